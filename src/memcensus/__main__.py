@@ -1,0 +1,3 @@
+from memcensus.cli import main
+
+main()

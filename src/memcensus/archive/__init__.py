@@ -1,0 +1,1 @@
+"""The append-only Parquet record of everything that sources have shown."""

@@ -1,0 +1,96 @@
+"""What a source writes to: rows wait here, outside the archive, until the load commits."""
+
+from collections import Counter, defaultdict
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from memcensus.archive.manifest import Observation
+from memcensus.archive.tables import TABLES
+from memcensus.progress import Progress
+
+BATCH_ROWS = 50_000
+
+
+class Intake:
+    """One reading of one source path."""
+
+    def __init__(
+        self, kind: str, path: Path, folder: Path, cursor: dict[str, Any], progress: Progress
+    ) -> None:
+        self.kind = kind
+        self.path = path
+        self.folder = folder
+        # The source may change this; it is saved with the load.
+        self.cursor = dict(cursor)
+        self.observations: list[Observation] = []
+        self.read: Counter[str] = Counter()
+        self.rejected: Counter[str] = Counter()
+        self.deferred: Counter[str] = Counter()
+        self.first_reject: dict[str, str] = {}
+        self.staged: dict[str, Path] = {}
+        self._progress = progress
+        self._written: Counter[str] = Counter()
+        self._writers: dict[str, pq.ParquetWriter] = {}
+        self._buffers: dict[str, list[dict[str, Any]]] = defaultdict(list)
+        folder.mkdir(parents=True)
+
+    def observe(self, subject: str, evidence: str, **details: Any) -> None:
+        fields = {"source": self.kind, "subject": subject, "evidence": evidence, **details}
+        self.observations.append(Observation.model_validate(fields))
+
+    def expect(self, table: str, rows: int) -> None:
+        """Count rows as the source holds them, before any is converted or rejected."""
+        self.read[table] += rows
+        if table not in self.staged:
+            self.staged[table] = self.folder / f"{table}.parquet"
+            self._writers[table] = pq.ParquetWriter(self.staged[table], TABLES[table].schema)
+
+    def write(self, table: str, rows: pa.Table) -> None:
+        """Add a batch. Columns that it lacks are NULL."""
+        self.expect(table, 0)
+        schema = TABLES[table].schema
+        if unknown := set(rows.column_names) - set(schema.names):
+            raise KeyError(f"{table} has no column {sorted(unknown)}")
+        columns = [
+            rows[field.name] if field.name in rows.column_names else pa.nulls(len(rows), field.type)
+            for field in schema
+        ]
+        self._writers[table].write_table(pa.table(columns, schema=schema))
+        self._written[table] += len(rows)
+        self._progress(f"{self.path.name}: {self._written[table]:,} {table}")
+
+    def add(self, table: str, **row: Any) -> None:
+        self._buffers[table].append(row)
+        if len(self._buffers[table]) >= BATCH_ROWS:
+            self._flush(table)
+
+    def reject(self, table: str, location: str, reason: str, *, row_kept: bool = False) -> None:
+        """Record an unreadable row, or an unreadable value in a row that is kept."""
+        if not row_kept:
+            self.rejected[table] += 1
+            self.first_reject.setdefault(table, f"{location}: {reason}")
+        self.add(
+            "rejects",
+            table_name=table,
+            file=self.path.name.encode(errors="replace").decode(),
+            location=location,
+            reason=reason,
+            is_row_kept=row_kept,
+        )
+
+    def defer(self, table: str) -> None:
+        """Count a row that is still being written. The next run reads it."""
+        self.deferred[table] += 1
+
+    def close(self) -> None:
+        for table in list(self._buffers):
+            self._flush(table)
+        for writer in self._writers.values():
+            writer.close()
+
+    def _flush(self, table: str) -> None:
+        if rows := self._buffers.pop(table):
+            self.write(table, pa.Table.from_pylist(rows, TABLES[table].schema))

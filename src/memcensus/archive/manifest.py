@@ -1,0 +1,80 @@
+"""The manifest: the one file whose replacement makes a load visible."""
+
+from datetime import date, datetime
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+FORMAT_VERSION = 1
+
+
+class File(BaseModel):
+    table: str
+    path: str
+    rows: int
+    sha256: str
+    first_at: datetime | None = None
+    last_at: datetime | None = None
+
+
+class LedgerLine(BaseModel):
+    """What became of the rows that one source read for one table."""
+
+    source: str
+    table: str
+    read: int = 0
+    archived: int = 0
+    held: int = 0
+    rejected: int = 0
+    deferred: int = 0
+
+
+class Observation(BaseModel):
+    """Something that a source can see. What no source declares is not measurable."""
+
+    source: str
+    subject: Literal["corpus", "brief", "search", "deliveries", "shadow"]
+    evidence: Literal["snapshot", "events", "counter"]
+    # When watching began, if that is known to be before the first event.
+    since: datetime | None = None
+    # Events: the archive has every one since the surface's first use.
+    # Counter: it counts every return over an item's life, and perhaps more.
+    is_complete: bool = False
+    # The same requests are in the system's main log, which wins where it is archived.
+    is_copy: bool = False
+
+
+class Load(BaseModel):
+    load_id: int
+    extracted_at: datetime
+    as_of: datetime
+    # Rows by table in this load's snapshot; empty when it took none.
+    snapshot: dict[str, int] = {}
+    files: list[File] = []
+    ledger: list[LedgerLine] = []
+    observations: list[Observation] = []
+
+
+class Pin(BaseModel):
+    snapshot_id: int | None
+    as_of: datetime
+
+
+class Manifest(BaseModel):
+    format_version: int = FORMAT_VERSION
+    system: str
+    loads: list[Load] = []
+    pins: dict[date, Pin] = {}
+    # Where each source kind may resume. A cursor only saves reading: rows are matched anyway.
+    cursors: dict[str, dict[str, Any]] = {}
+
+    def files(self, table: str | None = None) -> list[File]:
+        return [file for load in self.loads for file in load.files if table in (None, file.table)]
+
+    def snapshots(self) -> list[Load]:
+        return [load for load in self.loads if "items" in load.snapshot]
+
+    def up_to(self, load_id: int) -> "Manifest":
+        """The archive as it stood after that load."""
+        loads = [load for load in self.loads if load.load_id <= load_id]
+        return self.model_copy(update={"loads": loads})

@@ -1,0 +1,55 @@
+"""What each check means, as written in expectations/checks/, and what a config may change."""
+
+from functools import cache
+from typing import Literal
+
+from pydantic import Field
+
+from memcensus import resources
+from memcensus.yaml_files import Strict, read_mapping, suggestion, validated
+
+
+class Check(Strict):
+    kind: Literal["integrity", "health"]
+    title: str
+    rule: str
+    why: str
+    advice: str
+    # A Jinja template over `rows`, the rows that failed, and `threshold`.
+    seen: str
+    severity: Literal["warn", "fail"] = "fail"
+    threshold: float | None = None
+    # Ids from the evidence marts. The check is skipped while one is not measurable.
+    needs: list[str] = Field(default_factory=list)
+    # The column that a config's exceptions name.
+    subject: str | None = None
+    sample: list[str] = Field(default_factory=list)
+    sample_order: str = "all"
+
+
+class Exemption(Strict):
+    subject: str
+    reason: str = Field(min_length=1)
+
+
+class Override(Strict):
+    threshold: float | None = None
+    severity: Literal["warn", "fail", "off"] | Literal[False] | None = None  # YAML's off is False
+    exceptions: list[Exemption] = Field(default_factory=list)
+
+
+@cache
+def catalog() -> dict[str, Check]:
+    files = sorted((resources.folder("expectations") / "checks").glob("*.yml"))
+    return {file.stem: validated(Check, read_mapping(file), file) for file in files}
+
+
+def check_overrides(overrides: dict[str, Override]) -> None:
+    for check_id, override in overrides.items():
+        check = catalog().get(check_id)
+        if check is None:
+            raise ValueError(f"unknown check {check_id!r}; {suggestion(check_id, catalog())}")
+        if check.kind == "integrity":
+            raise ValueError(f"{check_id} is an integrity check, and cannot be changed")
+        if override.exceptions and check.subject is None:
+            raise ValueError(f"{check_id} judges the whole system, and takes no exceptions")

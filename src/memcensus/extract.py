@@ -1,0 +1,85 @@
+"""Step 1: read the sources and add what is new to the archive."""
+
+from contextlib import closing
+from pathlib import Path
+
+from memcensus import clock, database, sources
+from memcensus.archive.intake import Intake
+from memcensus.archive.load import LoadBuilder
+from memcensus.archive.manifest import Manifest
+from memcensus.archive.store import Archive
+from memcensus.config import Config
+from memcensus.errors import InputError
+from memcensus.home import Home
+from memcensus.plan import Plan, Request, choose_week, make_plan, standing_pin, with_pin
+from memcensus.progress import Progress, log
+
+FEW_ROWS = 10
+
+
+def extract(config: Config, request: Request, progress: Progress = log) -> Plan:
+    """Archive one load and plan the audit. On any error the home stays as it was."""
+    _check_sources(config)
+    home = Home(config.home)
+    archive = Archive(home.archive)
+    # Taken before reading, so that every event before as-of is already in its log.
+    as_of = request.as_of or clock.now().replace(microsecond=0)
+    with home.scratch() as scratch:
+        before = archive.open(config.name)
+        choose_week(before, request, as_of)
+        intakes = _read_sources(config, before, scratch, progress)
+        settings = {"memory_limit": f"{config.limits.memory_mb}MB", "temp_directory": str(scratch)}
+        with home.locked(), closing(database.connect(None, read_only=False, **settings)) as db:
+            progress("archiving new rows")
+            before = archive.open(config.name)
+            archive.require_intact(before)
+            builder = LoadBuilder(archive, before, db, scratch, as_of)
+            for intake in intakes:
+                builder.add_logs(intake)
+            week = choose_week(builder.manifest, request, as_of)
+            pin = standing_pin(before, week, request)
+            # A rerun's as-of is in the past, and today's corpus must not be filed under it.
+            if pin is None or pin.snapshot_id is None:
+                builder.add_snapshot(intakes)
+            plan = make_plan(builder.manifest, week, request)
+            builder.commit(with_pin(builder.manifest, plan))
+    home.clear_old_work()
+    ledger = builder.load.ledger
+    progress(
+        f"{sum(line.read for line in ledger):,} rows read, "
+        f"{sum(line.archived for line in ledger):,} new, "
+        f"{sum(line.rejected for line in ledger):,} unreadable"
+    )
+    return plan
+
+
+def _check_sources(config: Config) -> None:
+    if not config.sources:
+        raise InputError("no source given; name one, such as nox-mem:memory.db, or use --config")
+    for spec in config.sources:
+        if not spec.path.exists():
+            raise InputError(f"{spec.kind} source {spec.path} does not exist")
+
+
+def _read_sources(
+    config: Config, manifest: Manifest, scratch: Path, progress: Progress
+) -> list[Intake]:
+    intakes = []
+    for index, spec in enumerate(config.sources):
+        cursor = manifest.cursors.get(spec.kind, {})
+        intake = Intake(spec.kind, spec.path, scratch / str(index), cursor, progress)
+        with closing(intake):
+            sources.reader(spec.kind)(spec, intake)
+        _check_rejects(intake, config.limits.max_rejected_share)
+        intakes.append(intake)
+    return intakes
+
+
+def _check_rejects(intake: Intake, max_share: float) -> None:
+    for table, rejected in intake.rejected.items():
+        read = intake.read[table] - intake.deferred[table]
+        if rejected / read > max_share and (rejected > FEW_ROWS or rejected == read):
+            raise InputError(
+                f"{intake.path}: {rejected:,} of {read:,} rows are unreadable as {intake.kind} "
+                f"({intake.first_reject[table]}); mend them or raise limits.max_rejected_share"
+            )

@@ -1,0 +1,19 @@
+"""Source kinds. Each is a module with `read(spec, intake)`, imported only when it is used."""
+
+from collections.abc import Callable
+from importlib import import_module
+from typing import TYPE_CHECKING, cast
+
+if TYPE_CHECKING:
+    from memcensus.archive.intake import Intake
+    from memcensus.config import SourceSpec
+
+KINDS = {
+    "nox-mem": "memcensus.sources.nox_mem",
+    "nox-shadow-log": "memcensus.sources.nox_shadow_log",
+    "deliveries": "memcensus.sources.deliveries",
+}
+
+
+def reader(kind: str) -> Callable[["SourceSpec", "Intake"], None]:
+    return cast(Callable[["SourceSpec", "Intake"], None], import_module(KINDS[kind]).read)

@@ -1,0 +1,15 @@
+"""A nox-mem SQLite database: its chunks, its brief log and its search telemetry."""
+
+from memcensus.archive.intake import Intake
+from memcensus.config import SourceSpec
+from memcensus.sources.nox_mem import brief_log, chunks, telemetry
+from memcensus.sources.sqlite import open_database
+
+
+def read(spec: SourceSpec, intake: Intake) -> None:
+    with open_database(spec.path, intake.folder) as db:
+        parts = [chunks] + [part for part in (brief_log, telemetry) if db.columns(part.TABLE)]
+        for part in parts:
+            db.require(part.TABLE, part.COLUMNS)
+        for part in parts:
+            part.read(db, intake)

@@ -1,0 +1,86 @@
+"""The brief log, read from where the last load stopped."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from memcensus.archive.intake import Intake
+from memcensus.sources import columns
+from memcensus.sources.requests import with_request_ids
+from memcensus.sources.sqlite import Database
+
+TABLE = "brief_log"
+COLUMNS = ["id", "chunk_id", "scope", "agent", "served_at"]
+_BEGINNING = -(2**63)
+
+
+def _fingerprint(db: Database, row_id: int) -> str | None:
+    row = db.row("select chunk_id, served_at, scope, agent from brief_log where id = ?", row_id)
+    return repr(row) if row else None
+
+
+def _count(db: Database, comparison: str, row_id: int) -> int:
+    return int(db.row(f"select count(*) from brief_log where id {comparison} ?", row_id)[0])
+
+
+def _serves(db: Database, intake: Intake, start: int) -> Iterator[pa.Table]:
+    brief_id = "brief_id" if "brief_id" in db.columns(TABLE) else "null as brief_id"
+    query = f"select {', '.join(COLUMNS)}, {brief_id} from brief_log where id >= ? order by id"
+    for raw in db.batches(query, start):
+        needed = {
+            "chunk_id": columns.required(columns.whole_numbers(raw["chunk_id"])),
+            "served_at": columns.required(columns.instants(raw["served_at"])),
+        }
+        faults = {
+            row: f"{name} {reason}"
+            for name, column in needed.items()
+            for row, reason in column.faults.items()
+        }
+        for row, reason in sorted(faults.items()):
+            intake.reject("serves", f"brief_log id {raw['id'][row]}", reason)
+        serves = pa.table(
+            {
+                "item_id": needed["chunk_id"].array.cast(pa.string()),
+                "served_at": needed["served_at"].array,
+                "surface": pa.repeat("brief", len(raw["id"])),
+                "log_order": columns.whole_numbers(raw["id"]).array,
+                "request_id": columns.labels(raw["brief_id"]).array,
+                "agent": columns.labels(raw["agent"]).array,
+                "scope": columns.labels(raw["scope"]).array,
+            }
+        )
+        yield serves.filter(pc.field("item_id").is_valid() & pc.field("served_at").is_valid())
+
+
+def read(db: Database, intake: Intake) -> None:
+    cursor: dict[str, Any] = intake.cursor.get(TABLE, {})
+    last_seen = cursor.get("last_id", 0)
+    continues = bool(cursor) and _fingerprint(db, last_seen) == cursor["last_row"]
+    # A log that was reset, restored or filled in is read whole; the archive sorts out the rest.
+    resumes = continues and _count(db, "<", cursor["resume_id"]) <= cursor["rows_before"]
+    start = cursor["resume_id"] if resumes else _BEGINNING
+
+    intake.expect("serves", _count(db, ">=", start))
+    resume_id = start
+    for serves, resume_id in with_request_ids(_serves(db, intake, start)):  # noqa: B007
+        intake.write("serves", serves)
+
+    last_id = db.row("select max(id) from brief_log")[0]
+    if last_id is None:
+        intake.observe("brief", "events", is_complete=not cursor)
+        return
+    # nox-mem numbers rows from 1 and never prunes them, so a skipped number is a lost row.
+    is_complete = _count(db, ">", last_seen) == last_id - last_seen
+    if cursor:
+        pruned_up_to_cursor = _count(db, "<=", last_seen) == 0
+        is_complete = is_complete and cursor["is_complete"] and (continues or pruned_up_to_cursor)
+    intake.observe("brief", "events", is_complete=is_complete)
+    intake.cursor[TABLE] = {
+        "resume_id": resume_id,
+        "rows_before": _count(db, "<", resume_id),
+        "last_id": last_id,
+        "last_row": _fingerprint(db, last_id),
+        "is_complete": is_complete,
+    }

@@ -1,0 +1,56 @@
+"""The corpus. A chunk's text is hashed and measured, and not kept."""
+
+import hashlib
+from collections import defaultdict
+
+import pyarrow as pa
+
+from memcensus.archive.intake import Intake
+from memcensus.sources import columns
+from memcensus.sources.sqlite import Database
+
+TABLE = "chunks"
+_FIELDS = {
+    "source_file": ("path", columns.texts),
+    "chunk_type": ("kind", columns.texts),
+    "source_date": ("content_at", columns.instants),
+    "created_at": ("created_at", columns.instants),
+    "updated_at": ("updated_at", columns.instants),
+    "access_count": ("access_count", columns.whole_numbers),
+    "last_accessed_at": ("last_accessed_at", columns.instants),
+    "importance": ("importance", columns.numbers),
+    "pain": ("pain", columns.numbers),
+    "retention_days": ("retention_days", columns.numbers),
+}
+COLUMNS = ["id", "chunk_text", *_FIELDS]
+_BATCH_ROWS = 10_000  # rows carry their text
+
+
+def read(db: Database, intake: Intake) -> None:
+    intake.observe("corpus", "snapshot")
+    # Each sub-search counts all it keeps, before the final cut, and the count is never reset.
+    intake.observe("search", "counter", is_complete=True)
+    intake.expect("items", db.row("select count(*) from chunks")[0])
+    query = f"select id, cast(chunk_text as blob) as body, {', '.join(_FIELDS)} from chunks"
+    for raw in db.batches(query, rows=_BATCH_ROWS):
+        ids = columns.required(columns.whole_numbers(raw["id"]))
+        for reason in ids.faults.values():
+            intake.reject("items", "chunks", f"id {reason}")
+        bodies = raw["body"]
+        hashes = [None if body is None else hashlib.sha256(body).hexdigest() for body in bodies]
+        item = {
+            "item_id": ids.array.cast(pa.string()),
+            "content_hash": pa.array(hashes, pa.string()),
+            "size": pa.array([None if body is None else len(body) for body in bodies], pa.int64()),
+        }
+
+        # A chunk with a bad value is still in the corpus; leaving it out would read as a deletion.
+        unreadable: dict[int, list[str]] = defaultdict(list)
+        for name, (field, convert) in _FIELDS.items():
+            item[field], faults = convert(raw[name])
+            for row, reason in faults.items():
+                unreadable[row].append(field)
+                where = f"chunks id {ids.array[row]}"
+                intake.reject("items", where, f"{name} {reason}", row_kept=True)
+        item["unreadable"] = pa.array(map(unreadable.get, range(len(bodies))), pa.list_(pa.string()))
+        intake.write("items", pa.table(item).filter(ids.array.is_valid()))

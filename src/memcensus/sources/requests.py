@@ -1,0 +1,71 @@
+"""Grouping logged serves into requests where the log has no request id."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+# A request's rows are written one by one, so they can straddle two whole seconds.
+MAX_GAP = np.timedelta64(1, "s")
+
+
+def _codes(column: pa.ChunkedArray) -> NDArray[np.int64]:
+    encoded = column.combine_chunks().dictionary_encode(null_encoding="encode")
+    return np.asarray(encoded.indices, dtype=np.int64)
+
+
+def request_starts(serves: pa.Table) -> NDArray[np.bool_]:
+    """Mark rows that begin a request: a new id, scope or agent, a gap, or an item seen again."""
+    starts = np.ones(len(serves), dtype=bool)
+    starts[1:] = np.abs(np.diff(serves["served_at"].to_numpy())) > MAX_GAP
+    for name in ("request_id", "scope", "agent"):
+        starts[1:] |= np.diff(_codes(serves[name])) != 0
+    if not serves["request_id"].null_count:
+        return starts
+
+    items = _codes(serves["item_id"])
+    item_in_run = np.cumsum(starts) * (items.max() + 1) + items
+    order = np.argsort(item_in_run, kind="stable")
+    repeats = np.flatnonzero(np.diff(item_in_run[order]) == 0)
+    last_split = -1
+    for row, earlier in sorted(zip(order[repeats + 1], order[repeats], strict=True)):
+        if earlier >= last_split:
+            starts[row], last_split = True, row
+    return starts
+
+
+def _named(serves: pa.Table, starts: NDArray[np.bool_]) -> pa.Table:
+    logged = serves["request_id"]
+    origin = pc.if_else(logged.is_null(), "inferred", "logged")
+    if logged.null_count:
+        first = serves.filter(starts)
+        # The time keeps ids apart when a log is reset and its row numbers come round again.
+        parts = [first["served_at"].cast(pa.int64()), first["log_order"]]
+        names = pc.binary_join_element_wise("inferred", *(p.cast(pa.string()) for p in parts), "-")
+        logged = pc.coalesce(logged, names.take(np.cumsum(starts) - 1))
+    serves = serves.drop_columns("request_id")
+    return serves.append_column("request_id", logged).append_column("id_origin", origin)
+
+
+def with_request_ids(batches: Iterable[pa.Table]) -> Iterator[tuple[pa.Table, int]]:
+    """Give every serve a request id, whatever the batch size.
+
+    With each batch comes the `log_order` from which reading may safely begin again: the start
+    of a request that shares no timestamp with the row before it.
+    """
+    tail = None
+    for batch in batches:
+        serves = batch if tail is None else pa.concat_tables([tail, batch])
+        if not len(serves):
+            continue
+        starts = request_starts(serves)
+        later = np.diff(serves["served_at"].to_numpy()) > np.timedelta64(0)
+        safe = np.flatnonzero(starts[1:] & later)
+        cut = int(safe[-1]) + 1 if len(safe) else 0
+        tail = serves.slice(cut)
+        if cut:
+            yield _named(serves.slice(0, cut), starts[:cut]), tail["log_order"][0].as_py()
+    if tail is not None:
+        yield _named(tail, request_starts(tail)), tail["log_order"][0].as_py()

@@ -1,0 +1,95 @@
+"""One consistent, read-only view of a SQLite file that may be in use."""
+
+import shutil
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from memcensus.archive.intake import BATCH_ROWS
+from memcensus.errors import InputError, StepError
+
+_MAGIC = b"SQLite format 3\0"
+_BUSY_WAIT_SECONDS = 30
+
+
+class Database:
+    def __init__(self, connection: sqlite3.Connection, path: Path) -> None:
+        self._connection = connection
+        self.path = path
+
+    def columns(self, table: str) -> set[str]:
+        """The table's columns; none if there is no such table."""
+        rows = self._connection.execute("select name from pragma_table_info(?)", [table])
+        return {name.decode(errors="replace").lower() for (name,) in rows}
+
+    def require(self, table: str, columns: Sequence[str]) -> None:
+        present = self.columns(table)
+        if not present:
+            raise InputError(f"{self.path} has no table {table}")
+        if missing := [name for name in columns if name not in present]:
+            raise InputError(f"{self.path}: table {table} has no column {', '.join(missing)}")
+
+    def row(self, query: str, *parameters: object) -> Any:
+        return self._connection.execute(query, parameters).fetchone()
+
+    def batches(
+        self, query: str, *parameters: object, rows: int = BATCH_ROWS
+    ) -> Iterator[dict[str, Sequence[Any]]]:
+        """The query's result as columns by name. Text comes as bytes."""
+        cursor = self._connection.execute(query, parameters)
+        names = [column[0].lower() for column in cursor.description]
+        while batch := cursor.fetchmany(rows):
+            yield dict(zip(names, zip(*batch, strict=True), strict=True))
+
+
+def _stamp(*paths: Path) -> list[tuple[int, int]]:
+    return [(stat.st_size, stat.st_mtime_ns) for stat in (path.stat() for path in paths)]
+
+
+def _is_wal(path: Path) -> bool:
+    try:
+        with path.open("rb") as stream:
+            header = stream.read(20)
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    if len(header) < 20 or not header.startswith(_MAGIC):
+        raise InputError(f"{path} is not a SQLite database")
+    return header[18] == 2
+
+
+@contextmanager
+def open_database(path: Path, scratch: Path) -> Iterator[Database]:
+    """Open for reading, in one transaction, without creating a file beside the database.
+
+    Even a read-only connection leaves -wal and -shm files behind if they were absent. Without
+    them nobody has the database open, so it is read unlocked and checked for changes afterwards.
+    """
+    is_wal = _is_wal(path)
+    real = path.resolve()
+    wal, shm = (real.with_name(real.name + suffix) for suffix in ("-wal", "-shm"))
+    target, flags, unlocked = real, "mode=ro", []
+    if is_wal and not wal.exists():
+        flags, unlocked = "immutable=1", [real]
+    elif is_wal and not shm.exists():
+        target, unlocked = scratch / "copy.db", [real, wal]
+    before = _stamp(*unlocked)
+    if target != real:
+        shutil.copyfile(real, target)
+        shutil.copyfile(wal, scratch / "copy.db-wal")
+    changed = StepError(f"{path} changed while it was being read; run again")
+    try:
+        uri = f"{target.as_uri()}?{flags}"
+        with closing(sqlite3.connect(uri, uri=True, timeout=_BUSY_WAIT_SECONDS)) as connection:
+            connection.text_factory = bytes
+            connection.execute("begin")
+            yield Database(connection, path)
+    except sqlite3.DatabaseError as error:
+        if _stamp(*unlocked) != before:
+            raise changed from None
+        if error.sqlite_errorname.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
+            raise StepError(f"{path} stayed locked by its writer; run again") from None
+        raise InputError(f"cannot read {path}: {error}") from None
+    if _stamp(*unlocked) != before:
+        raise changed
