@@ -1,9 +1,9 @@
 """What each check means, as written in expectations/checks/, and what a config may change."""
 
 from functools import cache
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import Field
+from pydantic import BaseModel, Field
 
 from memcensus import resources
 from memcensus.yaml_files import Strict, read_mapping, suggestion, validated
@@ -16,7 +16,8 @@ class Check(Strict):
     why: str
     advice: str
     # A Jinja template over `rows`, the rows that failed, and `threshold`.
-    seen: str
+    seen: str | None = None
+    when_empty: str = "There is nothing to examine."
     severity: Literal["warn", "fail"] = "fail"
     threshold: float | None = None
     # Ids from the evidence marts. The check is skipped while one is not measurable.
@@ -25,6 +26,30 @@ class Check(Strict):
     subject: str | None = None
     sample: list[str] = Field(default_factory=list)
     sample_order: str = "all"
+
+
+class Result(BaseModel):
+    """How a check came out. This is its entry in report.json."""
+
+    id: str
+    kind: Literal["integrity", "health"]
+    title: str
+    status: Literal["pass", "warn", "fail", "error", "skipped"]
+    threshold: float | None = None
+    # What was seen, for a check that did not pass.
+    observed: str | None = None
+    # Why it was skipped, or what went wrong in it.
+    reason: str | None = None
+    why: str | None = None
+    advice: str | None = None
+    examined_rows: int = 0
+    failing_rows: int = 0
+    sample: list[dict[str, Any]] = []
+    exceptions: list[dict[str, str]] = []
+
+    @property
+    def is_failure(self) -> bool:
+        return self.status in ("fail", "error")
 
 
 class Exemption(Strict):

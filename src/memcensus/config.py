@@ -6,42 +6,18 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, field_validator
 
 from memcensus.checks import Override, check_overrides
 from memcensus.errors import InputError
+from memcensus.files import absolute
 from memcensus.policy import Policy
-from memcensus.sources import KINDS
-from memcensus.yaml_files import Strict, read_mapping, suggestion, validated
+from memcensus.sources.spec import SourceSpec
+from memcensus.yaml_files import Strict, read_mapping, validated
 
 UNNAMED = "default"
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
 _WEEKLY_CRON = re.compile(r"[0-5]?\d ([01]?\d|2[0-3]) \* \* ([0-7]|mon|tue|wed|thu|fri|sat|sun)")
-
-
-class SourceSpec(Strict):
-    kind: str
-    path: Path
-
-    @model_validator(mode="before")
-    @classmethod
-    def _from_text(cls, data: Any) -> Any:
-        if not isinstance(data, str):
-            return data
-        kind, _, path = data.partition(":")
-        if not path:
-            raise ValueError(f"{data!r} is not KIND:PATH, such as nox-mem:memory.db")
-        return {"kind": kind, "path": path}
-
-    @field_validator("kind")
-    @classmethod
-    def _known_kind(cls, kind: str) -> str:
-        if kind not in KINDS:
-            raise ValueError(f"unknown source kind {kind!r}; {suggestion(kind, KINDS)}")
-        return kind
-
-    def relative_to(self, folder: Path) -> "SourceSpec":
-        return self.model_copy(update={"path": _absolute(folder, self.path)})
 
 
 class Probes(Strict):
@@ -119,10 +95,6 @@ class Config(Strict):
         return checks
 
 
-def _absolute(folder: Path, path: Path) -> Path:
-    return Path(os.path.abspath(folder / path.expanduser()))  # noqa: PTH100 (keeps symlinks)
-
-
 def _substitute(value: Any, file: Path) -> Any:
     def look_up(match: re.Match[str]) -> str:
         if match[1] not in os.environ:
@@ -153,13 +125,13 @@ def load_config(
     config = validated(Config, data, file)
 
     here = Path.cwd()
-    folder = _absolute(here, file).parent if file else here
+    folder = absolute(here, file).parent if file else here
     specs = [validated(SourceSpec, text, None).relative_to(here) for text in sources]
     specs = specs or [spec.relative_to(folder) for spec in config.sources]
     own_home = config.home if "home" in data else Path("memcensus-home", config.name or UNNAMED)
     update: dict[str, Any] = {
         "sources": list({(spec.kind, spec.path): spec for spec in specs}.values()),
-        "home": _absolute(here, home) if home else _absolute(folder, own_home),
+        "home": absolute(here, home) if home else absolute(folder, own_home),
     }
     if probes_without_agent:
         update["probes"] = config.probes.model_copy(update={"without_agent": True})

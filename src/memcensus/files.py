@@ -1,9 +1,13 @@
-"""File writes that a crash cannot leave half done."""
+"""Paths, and file writes that a crash cannot leave half done."""
 
 import hashlib
 import os
 import uuid
 from pathlib import Path
+
+
+def absolute(folder: Path, path: Path) -> Path:
+    return Path(os.path.abspath(folder / path.expanduser()))  # noqa: PTH100 (keeps symlinks)
 
 
 def sha256(path: Path) -> str:

@@ -1,7 +1,6 @@
 """Reading YAML into validated models, with errors that fit one line."""
 
 import difflib
-import typing
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -52,11 +51,11 @@ class _Loader(yaml.SafeLoader):
     def construct_whole_number(self, node: yaml.ScalarNode) -> int | str:
         # YAML would read the id 007 as 7, and 010 as 8.
         number = self.construct_yaml_int(node)
-        return number if str(number) == node.value else typing.cast(str, node.value)
+        return number if str(number) == node.value else str(node.value)
 
 
 _Loader.add_constructor("tag:yaml.org,2002:int", _Loader.construct_whole_number)
-_Loader.add_constructor("tag:yaml.org,2002:timestamp", _Loader.construct_yaml_str)
+_Loader.add_constructor("tag:yaml.org,2002:timestamp", lambda _, node: node.value)
 
 
 def read_mapping(path: Path) -> dict[str, Any]:

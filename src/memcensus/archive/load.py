@@ -61,7 +61,7 @@ class LoadBuilder:
             if name == "serves":
                 new_serves = file
         if new_serves:
-            self._add_requests_of(new_serves, intake.kind)
+            self._add_requests_of(new_serves, intake)
         self._add_rejects(intake, of_snapshot=False)
 
     def add_snapshot(self, intakes: list[Intake]) -> None:
@@ -146,14 +146,23 @@ class LoadBuilder:
         """
         return self._write(table, new), database.count(self._db, "matched where is_held")
 
-    def _add_requests_of(self, serves: File, source: str) -> None:
+    def _add_requests_of(self, serves: File, intake: Intake) -> None:
         """A log of serves alone still implies its requests."""
-        requests = f"""(
+        table = TABLES["requests"]
+        given = relation(table, [intake.staged["requests"]] if "requests" in intake.staged else [])
+        self._db.execute(f"""
+            create or replace temp table implied as
             select request_id, min(served_at) as requested_at, surface, min(agent) as agent,
                 min(scope) as scope, min(id_origin) as id_origin, null::boolean as is_probe
-            from {read_parquet([self._drafts[serves.path]])} group by surface, request_id
-        )"""
-        self._append(TABLES["requests"], requests, source)
+            from {read_parquet([self._drafts[serves.path]])} anti join {given}
+                using (surface, request_id)
+            group by surface, request_id order by requested_at
+        """)
+        if read := database.count(self._db, "implied"):
+            file, held = self._append(table, "implied", intake.kind)
+            line = LedgerLine(source=intake.kind, table="requests", read=read, held=held)
+            line.archived = file.rows if file else 0
+            self.load.ledger.append(line)
 
     def _add_rejects(self, intake: Intake, *, of_snapshot: bool) -> None:
         if "rejects" not in intake.staged:
@@ -163,7 +172,9 @@ class LoadBuilder:
         rows = f"(select * from {staged} where table_name in ({names}))"
         if of_snapshot:
             # These describe one snapshot, and end when the source's row is mended.
-            self._write(TABLES["rejects"], f"select *, {literal(intake.kind)} as source from {rows}")
+            self._write(
+                TABLES["rejects"], f"select *, {literal(intake.kind)} as source from {rows}"
+            )
         else:
             self._append(TABLES["rejects"], rows, intake.kind)
 
@@ -171,7 +182,8 @@ class LoadBuilder:
         columns = ", ".join(table.columns)
         keys = list(table.key)
         readings = [f"select {columns}, source, 0 as part from {relation(table, [])}"] + [
-            f"select *, {literal(part.kind)}, {index} from {read_parquet([part.staged[table.name]])}"
+            f"select *, {literal(part.kind)}, {index} "
+            f"from {read_parquet([part.staged[table.name]])}"
             for index, part in enumerate(parts)
         ]
         self._db.execute(f"create or replace temp view seen as {' union all '.join(readings)}")

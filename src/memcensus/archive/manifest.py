@@ -74,6 +74,13 @@ class Manifest(BaseModel):
     def snapshots(self) -> list[Load]:
         return [load for load in self.loads if "items" in load.snapshot]
 
+    def observations(self) -> list[Observation]:
+        """What each source declared last. A source that is no longer read keeps its say."""
+        declared = (seen for load in self.loads for seen in load.observations)
+        return list(
+            {(seen.source, seen.subject, seen.evidence): seen for seen in declared}.values()
+        )
+
     def up_to(self, load_id: int) -> "Manifest":
         """The archive as it stood after that load."""
         loads = [load for load in self.loads if load.load_id <= load_id]

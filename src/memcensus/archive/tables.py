@@ -36,7 +36,7 @@ class Table:
         return {**self.columns, **change, "source": "varchar", "load_id": "bigint"}
 
 
-def _columns(text: str) -> dict[str, str]:
+def parse_columns(text: str) -> dict[str, str]:
     """Columns are varchar unless a type follows the name."""
     pairs = (word.partition(":") for word in text.split())
     return {name: kind or "varchar" for name, _, kind in pairs}
@@ -45,7 +45,7 @@ def _columns(text: str) -> dict[str, str]:
 _ALL = [
     Table(
         "items",
-        _columns("""item_id path kind name description created_at:timestamp updated_at:timestamp
+        parse_columns("""item_id path kind name description created_at:timestamp updated_at:timestamp
             content_at:timestamp importance:double pain:double access_count:bigint
             last_accessed_at:timestamp retention_days:double content_hash size:bigint title
             one_liner deleted_at:timestamp unreadable:varchar[] attributes"""),
@@ -54,26 +54,27 @@ _ALL = [
     ),
     Table(
         "links",
-        _columns("from_item_id target kind to_item_id"),
+        parse_columns("from_item_id target kind to_item_id"),
         key=("from_item_id", "target", "kind"),
         is_snapshot=True,
     ),
     Table(
         "index_entries",
-        _columns("index_name item_id chunks:bigint content_hash has_vector:boolean position:bigint"),
+        parse_columns("""index_name item_id chunks:bigint content_hash has_vector:boolean
+            position:bigint"""),
         key=("index_name", "item_id"),
         is_snapshot=True,
     ),
     Table(
         "requests",
-        _columns("""request_id requested_at:timestamp surface agent scope id_origin
+        parse_columns("""request_id requested_at:timestamp surface agent scope id_origin
             is_probe:boolean"""),
         key=("surface", "request_id"),
         is_unique=True,
     ),
     Table(
         "serves",
-        _columns("""item_id served_at:timestamp surface log_order:bigint request_id id_origin
+        parse_columns("""item_id served_at:timestamp surface log_order:bigint request_id id_origin
             agent scope rank:bigint channel"""),
         # An inferred request id depends on where reading began, so it identifies nothing.
         key=(
@@ -84,26 +85,26 @@ _ALL = [
     ),
     Table(
         "deliveries",
-        _columns("request_id item_id delivered_at:timestamp agent"),
+        parse_columns("request_id item_id delivered_at:timestamp agent"),
         key=("request_id", "item_id", "delivered_at"),
     ),
     Table(
         "shadow",
-        _columns("""request_id requested_at:timestamp agent scope mode dose:double arm_served
+        parse_columns("""request_id requested_at:timestamp agent scope mode dose:double arm_served
             control_ids:varchar[] treated_ids:varchar[] designated_ids:varchar[]"""),
         key=("request_id",),
         time="requested_at",
     ),
     Table(
         "searches",
-        _columns("""searched_at:timestamp request_id latency_ms:double mode_requested mode_used
+        parse_columns("""searched_at:timestamp request_id latency_ms:double mode_requested mode_used
             result_count:bigint caller error"""),
         key=("searched_at", "request_id", "caller", "latency_ms"),
         time="searched_at",
     ),
     Table(
         "rejects",
-        _columns("table_name file location reason is_row_kept:boolean"),
+        parse_columns("table_name file location reason is_row_kept:boolean"),
         key=("table_name", "file", "location", "reason"),
         is_unique=True,
     ),

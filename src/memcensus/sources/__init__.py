@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, cast
 
 if TYPE_CHECKING:
     from memcensus.archive.intake import Intake
-    from memcensus.config import SourceSpec
+    from memcensus.sources.spec import SourceSpec
 
 KINDS = {
     "nox-mem": "memcensus.sources.nox_mem",

@@ -1,9 +1,9 @@
 """What each response really held: JSON Lines with a request id and item ids."""
 
 from memcensus.archive.intake import Intake
-from memcensus.config import SourceSpec
 from memcensus.sources import values
 from memcensus.sources.jsonl import Record, read_lines
+from memcensus.sources.spec import SourceSpec
 
 _ONE_ITEM = ("item_id", "chunk_id", "memory_id")
 
@@ -19,7 +19,7 @@ def read(spec: SourceSpec, intake: Intake) -> None:
         agent = record.get(values.text, "agent")
         intake.expect("deliveries", max(1, len(item_ids)))
         # An empty response is evidence too: one row with no item.
-        for item_id in item_ids or [None]:
+        for item_id in item_ids or (None,):
             intake.add(
                 "deliveries",
                 request_id=request_id,

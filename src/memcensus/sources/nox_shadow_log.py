@@ -7,9 +7,9 @@ from collections import Counter
 
 from memcensus import clock
 from memcensus.archive.intake import Intake
-from memcensus.config import SourceSpec
 from memcensus.sources import values
 from memcensus.sources.jsonl import Record, read_lines
+from memcensus.sources.spec import SourceSpec
 
 _ARMS = {"controle": "control", "tratado": "treated"}
 

@@ -18,7 +18,9 @@ def _refuse(value: object, expected: str) -> Unreadable:
         return Unreadable("is missing")
     if isinstance(value, dict | list):
         # Structures may hold memory text, which must not reach the archive.
-        return Unreadable(f"is {'a list' if isinstance(value, list) else 'an object'}, not {expected}")
+        return Unreadable(
+            f"is {'a list' if isinstance(value, list) else 'an object'}, not {expected}"
+        )
     shown = value.decode(errors="replace") if isinstance(value, bytes) else value
     return Unreadable(f"is not {expected}: {shown!r:.40}")
 
@@ -81,7 +83,9 @@ def whole_number(value: object) -> int:
 def instant(value: object) -> datetime:
     """ISO 8601, or a number of epoch seconds or milliseconds from 2001 to 2286."""
     if isinstance(value, str | bytes):
-        found = clock.from_iso(value.decode(errors="replace") if isinstance(value, bytes) else value)
+        found = clock.from_iso(
+            value.decode(errors="replace") if isinstance(value, bytes) else value
+        )
         if found:
             return found
     elif isinstance(value, int | float):

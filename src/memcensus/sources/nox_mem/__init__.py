@@ -1,8 +1,8 @@
 """A nox-mem SQLite database: its chunks, its brief log and its search telemetry."""
 
 from memcensus.archive.intake import Intake
-from memcensus.config import SourceSpec
 from memcensus.sources.nox_mem import brief_log, chunks, telemetry
+from memcensus.sources.spec import SourceSpec
 from memcensus.sources.sqlite import open_database
 
 

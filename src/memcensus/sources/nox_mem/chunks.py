@@ -4,6 +4,7 @@ import hashlib
 from collections import defaultdict
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from memcensus.archive.intake import Intake
 from memcensus.sources import columns
@@ -23,6 +24,7 @@ _FIELDS = {
     "retention_days": ("retention_days", columns.numbers),
 }
 COLUMNS = ["id", "chunk_text", *_FIELDS]
+_AROUND_TITLE = r"(?is)^.*/|\.(md|txt|jsonl?)$"
 _BATCH_ROWS = 10_000  # rows carry their text
 
 
@@ -52,5 +54,8 @@ def read(db: Database, intake: Intake) -> None:
                 unreadable[row].append(field)
                 where = f"chunks id {ids.array[row]}"
                 intake.reject("items", where, f"{name} {reason}", row_kept=True)
-        item["unreadable"] = pa.array(map(unreadable.get, range(len(bodies))), pa.list_(pa.string()))
+        item["title"] = pc.replace_substring_regex(item["path"], _AROUND_TITLE, "")
+        item["unreadable"] = pa.array(
+            map(unreadable.get, range(len(bodies))), pa.list_(pa.string())
+        )
         intake.write("items", pa.table(item).filter(ids.array.is_valid()))

@@ -1,0 +1,20 @@
+name: memcensus
+profile: memcensus
+require-dbt-version: [">=1.11.0", "<1.12.0"]
+
+flags:
+  send_anonymous_usage_stats: false
+
+models:
+  memcensus:
+    staging:
+      +materialized: view
+    intermediate:
+      +materialized: table
+    marts:
+      +materialized: table
+      +contract:
+        enforced: true
+      checks:
+        # Views, so that a check judges the tables as they stand when it runs.
+        +materialized: view

@@ -1,0 +1,17 @@
+{% set fewest_requests = 20 %}
+
+-- Among a handful of requests, an item that is in all of them shows nothing.
+select
+    week_items.item_id,
+    week_items.path,
+    week_items.organic_request_share,
+    week_items.slot_share,
+    week_items.days_since_last_access,
+    ranks.rank as salience_rank,
+    ranks.rank_without_access_best
+from {{ ref('week_items') }} as week_items
+inner join {{ ref('week_summary') }} as weeks on week_items.surface = weeks.surface
+left join {{ ref('salience_ranks') }} as ranks on week_items.item_id = ranks.item_id
+where
+    week_items.surface = 'brief'
+    and coalesce(weeks.organic_requests, weeks.requests) >= {{ fewest_requests }}

@@ -1,0 +1,132 @@
+with run as (
+    select * from {{ source('audit', 'run') }}
+),
+
+corpus as (
+    select * from {{ ref('exposure_summary') }}
+),
+
+surfaces as (
+    select
+        *,
+        case
+            when has_counter and is_counter_complete then 'upper_bound'
+            when has_counter then 'estimate'
+            when is_log_complete then 'exact'
+            when has_events then 'lower_bound'
+            else 'not_measurable'
+        end as reach_basis,
+        'The ' || surface || ' log covers only the time from '
+        || {{ instant_text('observed_since') }} || ', or has lost rows.' as short_log,
+        case
+            when surface = 'brief'
+                then 'No brief is logged before as-of. Log the time and item ids of each brief.'
+            when has_dead_counter
+                then
+                    'No search results are logged, and the access counter is zero everywhere, '
+                    || 'which is what a dead counter shows. Log the ids that each search returns.'
+            else 'No search results are logged. Log the ids that each search returns.'
+        end as no_log,
+        case
+            when reach_basis = 'upper_bound'
+                then
+                    'The access counter marks every candidate of a tracked search, returned or not.'
+            when reach_basis = 'estimate'
+                then 'The access counter misses some returned items, and counts some others.'
+            when reach_basis = 'lower_bound' then short_log
+            when reach_basis = 'not_measurable' then no_log
+        end as reach_reason
+    from {{ ref('int_surfaces') }}
+),
+
+combined as (
+    select
+        case
+            when count(*) = 0 then 'not_measurable'
+            when bool_or(reach_basis in ('estimate', 'lower_bound')) then 'estimate'
+            when bool_or(reach_basis = 'upper_bound') then 'upper_bound'
+            else 'exact'
+        end as basis,
+        case
+            when count(*) = 0
+                then 'No surface is observed. Log the item ids of each brief or search.'
+            else string_agg(reach_reason, ' ' order by surface)
+        end as reason
+    from surfaces
+    where is_observed
+)
+
+select
+    'corpus' as evidence_id,
+    case
+        when snapshot_id is null then 'not_measurable'
+        when snapshot_as_of <> as_of then 'estimate'
+        else 'exact'
+    end as basis,
+    case
+        when snapshot_id is null
+            then
+                'No source gives the corpus. Add one that lists the stored items, '
+                || 'such as nox-mem:memory.db.'
+        when snapshot_as_of <> as_of
+            then 'The nearest snapshot is of ' || {{ instant_text('snapshot_as_of') }} || '.'
+    end as reason
+from run
+union all
+{{ evidence('corpus.items', 'live_items > 0', "'The snapshot holds no item.'") }}
+from corpus
+union all
+{{ evidence('floor', 'floor_items is not null', "'No item has an importance or a pain value.'") }}
+from corpus
+union all
+select
+    surface || '.events' as evidence_id,
+    case
+        when is_log_complete then 'exact'
+        when has_events then 'lower_bound'
+        else 'not_measurable'
+    end as basis,
+    case when not has_events then no_log when not is_log_complete then short_log end as reason
+from surfaces
+union all
+select
+    surface || '.reach' as evidence_id,
+    reach_basis as basis,
+    reach_reason as reason
+from surfaces
+union all
+select
+    surfaces.surface || '.history' as evidence_id,
+    case
+        when surfaces.has_counter and (surfaces.has_events or run.snapshots > 1) then 'estimate'
+        when surfaces.has_counter then 'not_measurable'
+        else surfaces.reach_basis
+    end as basis,
+    case
+        when surfaces.has_counter
+            then
+                'A counter is deleted with its item, so only items seen in an earlier snapshot '
+                || 'or in a log stay on record.'
+        else surfaces.reach_reason
+    end as reason
+from surfaces
+cross join run
+union all
+select
+    'exposure.reached' as evidence_id,
+    basis,
+    reason
+from combined
+union all
+select
+    'exposure.unreached' as evidence_id,
+    replace(basis, 'upper_bound', 'lower_bound') as basis,
+    reason
+from combined
+union all
+-- A bound on the counts is no bound on a statistic of them.
+select
+    'exposure.described' as evidence_id,
+    replace(basis, 'upper_bound', 'estimate') as basis,
+    reason
+from combined

@@ -1,0 +1,9 @@
+select
+    request_id,
+    requested_at,
+    agent,
+    dose,
+    arm_served,
+    control_ids,
+    treated_ids
+from {{ source('archive', 'shadow') }}

@@ -1,0 +1,154 @@
+id: concentration
+title: Concentration
+lead:
+  - The week's {brief.week.requests} briefs held {brief.week.distinct} different items.
+  - The top ten took {brief.week.top10_share} of the slots, and {brief.week.in_every_request} were in every brief.
+  - The week's {search.week.requests} searches returned {search.week.distinct} different items.
+caveat: A short brief should concentrate. These figures say how much it does, not whether that is right.
+
+figures:
+  - id: "{surface}.week.requests"
+    label: "{Surface} requests this week"
+    value: week_summary.requests
+    universe: &all The week's {surface} requests, probes included
+    needs: &counted ["{surface}.week", "{surface}.request_ids"]
+    headline: 21
+  - id: "{surface}.week.slots"
+    label: "{Surface} slots this week"
+    value: week_summary.slots
+    universe: *all
+    needs: &week ["{surface}.week"]
+    headline: 22
+  - id: "{surface}.week.distinct"
+    label: Ids in a {surface} this week
+    value: week_summary.distinct_items
+    universe: *all
+    needs: *week
+    headline: 20
+  - id: "{surface}.week.distinct_live"
+    label: Live items in a {surface} this week
+    value: week_summary.distinct_live
+    universe: Live items
+    needs: &live ["{surface}.week", corpus]
+  - id: "{surface}.week.in_every_request"
+    label: Items in every {surface}
+    value: week_summary.in_every_request
+    universe: *all
+    needs: *counted
+    headline: 23
+  - id: "{surface}.week.top10_share"
+    label: Top 10 items' share of {surface} slots
+    value: week_summary.top10_share
+    unit: share
+    universe: &slots The week's {surface} slots
+    needs: *week
+    undefined: &empty Every request of the week came back empty.
+    headline: 4
+  - id: "{surface}.week.top20_share"
+    label: Top 20 items' share of {surface} slots
+    value: week_summary.top20_share
+    unit: share
+    universe: *slots
+    needs: *week
+    undefined: *empty
+  - id: "{surface}.week.gini_served"
+    label: "{Surface} Gini, over served ids"
+    value: week_summary.gini_served
+    unit: number
+    universe: &served Ids in a {surface} this week
+    needs: *week
+    undefined: *empty
+  - id: "{surface}.week.gini_corpus"
+    label: "{Surface} Gini, over the corpus"
+    value: week_summary.gini_corpus
+    unit: number
+    universe: Live items, those with no slot included
+    needs: *live
+    undefined: No live item was served in the week.
+  - id: "{surface}.week.last_week_overlap"
+    label: "{Surface} ids also served last week"
+    value: week_summary.last_week_overlap
+    unit: share
+    universe: *served
+    needs: ["{surface}.week", "{surface}.last_week"]
+  - id: "{surface}.week.fixed_minute_share"
+    label: "{Surface} requests on fixed minutes"
+    value: week_summary.fixed_minute_share
+    unit: share
+    universe: *all
+    needs: *counted
+    undefined: Under 60 requests cannot show a schedule.
+  - id: "{surface}.week.probe_requests"
+    label: "{Surface} probes"
+    value: week_summary.probe_requests
+    universe: *all
+    needs: &probes ["{surface}.week", "{surface}.probes", "{surface}.request_ids"]
+  - id: "{surface}.week.organic_requests"
+    label: Organic {surface} requests
+    value: week_summary.organic_requests
+    universe: &organic The week's {surface} requests without probes
+    needs: *probes
+  - id: "{surface}.week.organic_slots"
+    label: Organic {surface} slots
+    value: week_summary.organic_slots
+    universe: *organic
+    needs: &without_probes ["{surface}.week", "{surface}.probes"]
+  - id: "{surface}.week.organic_distinct"
+    label: Ids in an organic {surface}
+    value: week_summary.organic_distinct
+    universe: *organic
+    needs: *without_probes
+
+charts:
+  - id: lorenz
+    title: Lorenz curve of the week's slots
+    table: lorenz_curve
+    alt: Lorenz curve. The further it sags below the diagonal, the fewer items take the slots. The Gini figures below measure that.
+    spec:
+      height: 230
+      layer:
+        - mark: {type: rule, strokeDash: [4, 4], color: "#8a94a3"}
+          encoding: {x: {datum: 0}, y: {datum: 0}, x2: {datum: 1}, y2: {datum: 1}}
+          transform: [{sample: 1}]
+        - mark: {type: line, strokeWidth: 2}
+          transform:
+            - {calculate: "datum.universe == 'corpus' ? 'whole corpus' : 'served ids'", as: over}
+          encoding:
+            x: {field: item_share, type: quantitative, title: "Share of items, least served first", axis: {format: "%", tickCount: 4}}
+            y: {field: slot_share, type: quantitative, title: Share of slots, axis: {format: "%", tickCount: 4}}
+            color: {field: surface, scale: {range: ["#2f74d0", "#1a9e8f"]}}
+            strokeDash: {field: over, scale: {domain: [served ids, whole corpus], range: [[1, 0], [2, 2]]}, legend: {symbolStrokeColor: "#8a94a3"}}
+            order: {field: item_share}
+  - id: minutes
+    title: Requests by minute of the hour
+    table: requests_by_minute
+    alt: Bar chart of requests by minute of the hour. {brief.week.fixed_minute_share} of briefs fall on fixed minutes.
+    spec:
+      height: 230
+      mark: {type: bar, width: 4}
+      encoding:
+        x: {field: minute_of_hour, type: quantitative, title: Minute, scale: {domain: [-1, 60], nice: false}}
+        y: {field: requests, type: quantitative, title: Requests, axis: {tickCount: 4, tickMinStep: 1}}
+        color: {field: surface, scale: {range: ["#2f74d0", "#1a9e8f"]}}
+
+tables:
+  - id: suspected_probes
+    title: Requests that look like probes
+    order_by: requested_at, request_id
+    note: They count as organic until a probe rule in the config matches them.
+    columns: {request_id: Request, requested_at: Time, agent: Agent, sign: Sign}
+  - id: week_items
+    title: The most served items
+    order_by: rank, surface
+    folded: true
+    columns: {surface: Surface, rank: Rank, item_id: Item, path: Path, title: Title, slots: Slots, slot_share: Of slots, request_share: Of requests, is_live: Live}
+  - id: week_days
+    title: By day
+    order_by: surface, day
+    note: A partial day does not compare with a closed one.
+    folded: true
+    columns: {surface: Surface, day: Day, requests: Requests, slots: Slots, distinct_items: Ids, first_time_items: First time in the log, is_partial: Partial}
+  - id: lorenz_curve
+    title: Lorenz curve
+  - id: requests_by_minute
+    title: Requests by minute of the hour

@@ -1,0 +1,41 @@
+id: coverage
+title: Coverage channel
+lead:
+  - The slots meant for never-served items draw on {pool.eligible} items, {pool.share} of the corpus.
+  - "{pool.never_served} of those have never been served."
+
+figures:
+  - id: pool.eligible
+    label: Items in the coverage pool
+    value: pool_summary.eligible
+    universe: Live items, for the agents and scopes seen this week
+    needs: &pool [corpus, corpus.items, pool]
+    headline: 6
+  - id: pool.share
+    label: Corpus in the coverage pool
+    value: pool_summary.share
+    unit: share
+    numerator: eligible
+    denominator: live_items
+    universe: Live items
+    needs: *pool
+  - id: pool.never_served
+    label: Never-served items in the pool
+    value: pool_summary.never_served
+    universe: The coverage pool
+    needs: [corpus, corpus.items, pool, brief.unserved]
+
+tables:
+  - id: pool_funnel
+    title: The coverage funnel
+    needs: *pool
+    order_by: step
+    note: The last column is the lever, the items that fail this condition and no other.
+    columns: {condition: Condition, failing: Items that fail it, removed: Removed at this step, remaining: Remaining, admitted_if_relaxed: Admitted if it alone is relaxed}
+  - id: pool_days
+    title: The pool by day
+    needs: [corpus, corpus.items, pool, brief.week]
+    order_by: sub_pool, day
+    note: Each day is judged by the week's snapshot, so items deleted since are missing.
+    folded: true
+    columns: {sub_pool: Sub-pool, day: Day, eligible: Eligible, served: Served, never_served: Never served, slots: Slots, slots_per_candidate: Slots per candidate, is_partial: Partial}

@@ -1,0 +1,19 @@
+kind: health
+severity: fail
+title: What was logged is what was delivered
+rule: No request has more dropped or unlogged slots than the threshold.
+threshold: 0
+needs: [delivery]
+subject: request_id
+seen: >-
+  In {{ rows | length | things('request') }}, the response differs from the log:
+  {{ rows | sum(attribute='dropped_slots') | things('slot') }} logged and never delivered, and
+  {{ rows | sum(attribute='unlogged_slots') | count }} delivered and not logged.
+why: >-
+  An item that is logged and then cut counts as served, and loses its turn, without reaching any
+  agent. One that is delivered and not logged is missing from every figure here.
+advice: >-
+  Write the log after rendering, from what the response holds. Where long briefs lose their last
+  items, a token budget is cutting them, so raise it or ask for fewer items.
+sample: [request_id, requested_at, agent, logged_slots, delivered_slots, dropped_ids, unlogged_ids]
+sample_order: requested_at, request_id

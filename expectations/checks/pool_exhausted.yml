@@ -1,0 +1,18 @@
+kind: health
+severity: warn
+title: The coverage channel has something new to serve
+rule: >-
+  Less than the threshold's share of the coverage pool has been served, unless nothing unserved
+  lies outside the pool.
+threshold: 1
+needs: [corpus, corpus.items, pool, brief.events]
+seen: >-
+  {% set pool = rows[0] %}The coverage pool holds {{ pool.eligible | things('item') }},
+  {{ pool.never_served | count }} of them never served. Outside it are
+  {{ pool.unserved_outside | things('item') }} that no brief has held,
+  {{ pool.unserved_above_floor_outside | count }} of them above the importance or pain floor.
+why: The slots meant for what was never served are repeating what was, and cannot reach the rest.
+advice: >-
+  Widen the pool. The coverage funnel shows how many items each condition would admit if it alone
+  were relaxed. More coverage slots would only repeat the same items faster.
+sample: [eligible, never_served, unserved_outside, unserved_above_floor_outside]

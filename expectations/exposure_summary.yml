@@ -1,0 +1,8 @@
+name: exposure_summary
+expectations:
+  - type: expect_column_values_to_be_between
+    kwargs: {column: exposed_share, min_value: 0, max_value: 1}
+    meta: {check: slot_accounting}
+  - type: expect_column_values_to_be_between
+    kwargs: {column: no_record_share, min_value: 0, max_value: 1}
+    meta: {check: slot_accounting}

@@ -1,0 +1,61 @@
+"""The command line. Commands import what they need, so that --help stays quick."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from memcensus import __version__
+from memcensus.cli import audit
+from memcensus.errors import MemcensusError
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"memcensus {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Audit which stored memories ever reach an AI agent.
+
+    Exit status: 0 published, 1 published with a failed health check, 2 bad usage or input,
+    3 not published.
+    """
+
+
+app.command()(audit.run)
+app.command()(audit.demo)
+
+
+def main() -> None:
+    try:
+        app(prog_name="memcensus")
+    except Exception as error:
+        # Python's own status for a crash is 1, which here means "published".
+        if os.environ.get("MEMCENSUS_DEBUG"):
+            import traceback
+
+            traceback.print_exc()
+        from memcensus.cli import console
+
+        if isinstance(error, MemcensusError):
+            console.error(str(error))
+            sys.exit(error.exit_code)
+        cause = " ".join(str(error).split())
+        console.error(f"{type(error).__name__}: {cause} (MEMCENSUS_DEBUG=1 shows where)")
+        sys.exit(3)

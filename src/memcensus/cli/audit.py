@@ -1,0 +1,61 @@
+"""Commands that end in a report."""
+
+from typing import Annotated
+
+import typer
+
+from memcensus.cli.options import AsOf, ConfigFile, HomeFolder, Name, Sources
+
+
+def run(
+    sources: Sources = None,
+    config_file: ConfigFile = None,
+    home: HomeFolder = None,
+    week: Annotated[
+        str | None,
+        typer.Option(metavar="DATE", help="The week's first day. Default: the last full week."),
+    ] = None,
+    as_of: AsOf = None,
+    refresh: Annotated[
+        bool, typer.Option("--refresh", help="Replace the week's pinned snapshot and as-of.")
+    ] = False,
+    name: Name = None,
+    probes_without_agent: Annotated[
+        bool, typer.Option("--probes-without-agent", help="Requests with no agent are probes.")
+    ] = False,
+) -> None:
+    """Audit one week: extract, transform, validate and publish."""
+    from memcensus import clock
+    from memcensus.cli import console
+    from memcensus.config import load_config
+
+    config = load_config(
+        config_file,
+        sources=sources or (),
+        home=home,
+        name=name,
+        probes_without_agent=probes_without_agent,
+    )
+    asked = clock.parse_week(week), clock.parse_as_of(as_of)
+
+    from memcensus import pipeline
+    from memcensus.plan import Request
+
+    published = pipeline.run(config, Request(*asked, refresh), console.step)
+    console.summary(published.report, published.html_path)
+    raise typer.Exit(published.exit_code)
+
+
+def demo(
+    home: HomeFolder = None,
+    airflow: Annotated[
+        bool, typer.Option("--airflow", help="Audit the last week through the Airflow DAG.")
+    ] = False,
+) -> None:
+    """Simulate a small fleet for a few weeks, and audit it."""
+    from memcensus.cli import console
+    from memcensus.demo.run import run_demo
+
+    published = run_demo(home, console.step, through_airflow=airflow)
+    console.summary(published.report, published.html_path)
+    raise typer.Exit(published.exit_code)

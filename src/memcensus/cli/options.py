@@ -1,0 +1,21 @@
+"""Arguments that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+Sources = Annotated[
+    list[str] | None,
+    typer.Argument(metavar="[KIND:PATH]...", help="Sources to read, in place of the config's."),
+]
+ConfigFile = Annotated[Path | None, typer.Option("--config", metavar="FILE", help="A YAML config.")]
+HomeFolder = Annotated[
+    Path | None,
+    typer.Option(metavar="DIR", help="Archive and reports. Default: memcensus-home/NAME."),
+]
+Name = Annotated[str | None, typer.Option(help="The system's name. A home belongs to one name.")]
+AsOf = Annotated[
+    str | None,
+    typer.Option(metavar="INSTANT", help="The instant that the snapshot describes. Default: now."),
+]

@@ -1,0 +1,75 @@
+"""Running dbt in this process."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from memcensus import resources
+from memcensus.errors import StepError
+from memcensus.progress import Progress
+
+# Parsing costs seconds, and a backfill or the demo builds many weeks in one process.
+_parsed: dict[Path, Any] = {}
+
+
+@contextmanager
+def _environment(**values: str) -> Iterator[None]:
+    before = {name: os.environ.get(name) for name in values}
+    os.environ.update(values)
+    try:
+        yield
+    finally:
+        for name, value in before.items():
+            if value is None:
+                del os.environ[name]
+            else:
+                os.environ[name] = value
+
+
+def _invoke(
+    command: Sequence[str],
+    project: Path,
+    output: Path,
+    manifest: Any = None,
+    on_event: Callable[[Any], None] | None = None,
+) -> Any:
+    from dbt.adapters.duckdb.connections import DuckDBConnectionManager
+    from dbt.cli.main import dbtRunner
+
+    arguments = [
+        *command,
+        *("--project-dir", str(project), "--profiles-dir", str(project), "--target", "audit"),
+        *("--target-path", str(output), "--log-path", str(output), "--log-level", "none"),
+        *("--no-send-anonymous-usage-stats", "--no-write-json", "--no-use-colors"),
+    ]
+    try:
+        outcome = dbtRunner(manifest, [on_event] if on_event else []).invoke(arguments)
+    finally:
+        # dbt keeps the file locked otherwise.
+        DuckDBConnectionManager.close_all_connections()
+    if outcome.success:
+        return outcome.result
+    failed = [each for each in outcome.result or [] if each.status in ("error", "fail")]
+    cause = failed[0].message if failed else outcome.exception
+    raise StepError(f"dbt failed: {' '.join(str(cause).split())} (log: {output / 'dbt.log'})")
+
+
+def run(
+    command: Sequence[str], warehouse: Path, cache: Path, memory_mb: int, progress: Progress
+) -> Any:
+    """Run a dbt command against a warehouse file. dbt writes nothing in the project folder."""
+    project = resources.folder("dbt_project")
+
+    def on_event(event: Any) -> None:
+        if event.info.name == "LogStartLine":
+            line = event.data
+            progress(f"{line.node_info.node_name} ({line.index} of {line.total})")
+
+    if project not in _parsed:
+        progress("reading the dbt project")
+        # Parsed apart from any one run's file, whose path would void dbt's parse cache.
+        _parsed[project] = _invoke(["parse"], project, cache / "dbt")
+    with _environment(MEMCENSUS_WAREHOUSE=str(warehouse), MEMCENSUS_MEMORY_MB=str(memory_mb)):
+        return _invoke(command, project, warehouse.parent / "dbt", _parsed[project], on_event)

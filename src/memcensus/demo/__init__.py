@@ -1,0 +1,1 @@
+"""A simulated fleet, audited by the same code as a real one."""

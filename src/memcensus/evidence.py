@@ -1,0 +1,45 @@
+"""How sure a figure is, from the marts whose names end in `_evidence`."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from memcensus.database import Connection, identifier
+from memcensus.errors import StepError
+from memcensus.yaml_files import suggestion
+
+NOT_MEASURABLE = "not_measurable"
+
+
+class Basis(NamedTuple):
+    basis: str
+    reason: str | None = None
+
+    @property
+    def is_measurable(self) -> bool:
+        return self.basis != NOT_MEASURABLE
+
+
+class Evidence:
+    def __init__(self, db: Connection) -> None:
+        self._known: dict[str, Basis] = {}
+        for (table,) in db.execute("show tables").fetchall():
+            if table.endswith("_evidence"):
+                query = f"select evidence_id, basis, reason from {identifier(table)}"
+                self._known |= {row[0]: Basis(*row[1:]) for row in db.execute(query).fetchall()}
+
+    def weakest(self, needs: Iterable[str]) -> Basis:
+        """The basis of something that rests on all of these. Opposite bounds make an estimate."""
+        doubts = []
+        for need in needs:
+            if need not in self._known:
+                raise StepError(f"no evidence mart has {need!r}; {suggestion(need, self._known)}")
+            found = self._known[need]
+            if not found.is_measurable:
+                return found
+            if found.basis != "exact":
+                doubts.append(found)
+        if not doubts:
+            return Basis("exact")
+        bases = {doubt.basis for doubt in doubts}
+        reasons = dict.fromkeys(doubt.reason for doubt in doubts if doubt.reason)
+        return Basis(bases.pop() if len(bases) == 1 else "estimate", " ".join(reasons))

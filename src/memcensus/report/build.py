@@ -1,0 +1,114 @@
+"""report.json, from which the pages are made."""
+
+from collections import defaultdict
+from importlib.metadata import version
+from typing import Any
+
+from memcensus import __version__, clock, database, formats
+from memcensus.archive.manifest import Manifest
+from memcensus.checks import Result
+from memcensus.config import Config
+from memcensus.database import Connection, identifier
+from memcensus.errors import StepError
+from memcensus.evidence import NOT_MEASURABLE, Evidence
+from memcensus.plan import Plan
+from memcensus.report import layout
+
+SCHEMA = 1
+MOST_TABLE_ROWS = 2000
+_WORST_FIRST = ("fail", "error", "warn", "pass", "skipped")
+
+
+def build_report(
+    db: Connection, config: Config, plan: Plan, manifest: Manifest, results: list[Result]
+) -> dict[str, Any]:
+    evidence = Evidence(db)
+    statuses = {result.status for result in results}
+    tables = [table for section in layout.sections() for table in section.tables]
+    about = {table.id: _about_table(db, evidence, table) for table in tables}
+    return {
+        "schema": SCHEMA,
+        "system": plan.system,
+        "week": plan.week.isoformat(),
+        "as_of": clock.iso(plan.as_of),
+        "partial": plan.is_partial,
+        "simulated": config.simulated,
+        "status": "fail"
+        if statuses & {"fail", "error"}
+        else "warn"
+        if "warn" in statuses
+        else "pass",
+        "notes": plan.notes + [row["note"] for row in _rows(db, "from audit_notes order by all")],
+        "figures": {figure.id: _figure(db, evidence, figure) for figure in layout.figures()},
+        "checks": [
+            result.model_dump(exclude_none=True)
+            for result in sorted(results, key=lambda each: _WORST_FIRST.index(each.status))
+        ],
+        "tables": {
+            table.id: _table(db, table, config.report.titles) if about[table.id]["rows"] else []
+            for table in tables
+        },
+        "table_info": about,
+        "provenance": _provenance(config, plan, manifest),
+    }
+
+
+def _rows(db: Connection, query: str) -> list[dict[str, Any]]:
+    return [formats.jsonable(row) for row in db.sql(query).to_arrow_table().to_pylist()]
+
+
+def _figure(db: Connection, evidence: Evidence, figure: layout.Figure) -> dict[str, Any]:
+    model, column = figure.value.split(".")
+    where = f"surface = {database.literal(figure.surface)}" if figure.surface else "true"
+    rows = _rows(db, f"from {identifier(model)} where {where} limit 2")
+    if len(rows) > 1 or (rows and column not in rows[0]):
+        raise StepError(f"figure {figure.id}: {model} must have one row, with a column {column}")
+    row = rows[0] if rows else {}
+    basis, reason = evidence.weakest(figure.needs)
+    if basis != NOT_MEASURABLE and row.get(column) is None:
+        basis, reason = NOT_MEASURABLE, figure.undefined
+    is_measured = basis != NOT_MEASURABLE
+    known = {name: value for name, value in row.items() if value is not None}
+    entry = {
+        "value": row[column] if is_measured else None,
+        "basis": basis,
+        "label": figure.label,
+        "unit": figure.unit,
+        "universe": figure.universe.format_map(defaultdict(lambda: "none", known)),
+    }
+    if reason:
+        entry["reason"] = reason
+    if is_measured and figure.numerator and figure.denominator:
+        entry |= {"numerator": row[figure.numerator], "denominator": row[figure.denominator]}
+    return entry
+
+
+def _relation(table: layout.Table) -> str:
+    return f"{identifier(table.model or table.id)} where {table.where}"
+
+
+def _about_table(db: Connection, evidence: Evidence, table: layout.Table) -> dict[str, Any]:
+    basis = evidence.weakest(table.needs)
+    rows = database.count(db, _relation(table)) if basis.is_measurable else None
+    return {"rows": rows, "basis": basis.basis} | ({"reason": basis.reason} if basis.reason else {})
+
+
+def _table(db: Connection, table: layout.Table, with_titles: bool) -> list[dict[str, Any]]:
+    rows = _rows(db, f"from {_relation(table)} order by {table.order_by} limit {MOST_TABLE_ROWS}")
+    return rows if with_titles else [{k: v for k, v in r.items() if k != "title"} for r in rows]
+
+
+def _provenance(config: Config, plan: Plan, manifest: Manifest) -> dict[str, Any]:
+    snapshot = next((each for each in manifest.loads if each.load_id == plan.snapshot_id), None)
+    return {
+        "generated_at": clock.iso(clock.now().replace(microsecond=0)),
+        "versions": {"memcensus": __version__}
+        | {name: version(name) for name in ("dbt-core", "duckdb", "great-expectations")},
+        "archive_format": manifest.format_version,
+        "load_id": plan.load_id,
+        "snapshot_id": plan.snapshot_id,
+        "snapshot_as_of": clock.iso(snapshot.as_of) if snapshot else None,
+        "sources": [{"kind": spec.kind, "file": spec.path.name} for spec in config.sources],
+        "ledger": [line.model_dump() for line in manifest.loads[-1].ledger],
+        "probes": config.probes.model_dump(),
+    }

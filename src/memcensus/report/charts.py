@@ -1,0 +1,33 @@
+"""Vega-Lite specs drawn as inline SVG, so that the page needs no script."""
+
+from typing import Any
+
+import vl_convert
+from markupsafe import Markup
+
+from memcensus import formats
+from memcensus.report.layout import Chart
+
+# report.css maps these colours to its own in dark mode.
+_INK, _RULE = "#3d4653", "#dde1e7"
+_TEXT = {"labelColor": _INK, "titleColor": _INK, "labelFontSize": 12, "titleFontSize": 12}
+_THEME = {
+    "background": None,
+    "font": "Liberation Sans, Arial, sans-serif",
+    "view": {"stroke": None},
+    "axis": {**_TEXT, "gridColor": _RULE, "domainColor": _RULE, "tickColor": _RULE},
+    "legend": {**_TEXT, "orient": "bottom", "title": None},
+    "text": {"color": _INK, "fontSize": 12},
+    "aria": False,
+}
+
+
+def svg(chart: Chart, rows: list[dict[str, Any]]) -> Markup:
+    values = [
+        {name: formats.plain(v) if isinstance(v, str) else v for name, v in row.items()}
+        for row in rows
+    ]
+    frame = {"width": 440, "autosize": {"type": "fit-x", "contains": "padding"}}
+    spec = {**frame, **chart.spec, "data": {"values": values}, "config": _THEME}
+    # Vega escapes the text that it draws.
+    return Markup(vl_convert.vegalite_to_svg(spec, allowed_base_urls=[]))

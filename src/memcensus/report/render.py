@@ -1,0 +1,44 @@
+"""The report's files."""
+
+import json
+from contextlib import suppress
+from pathlib import Path
+
+import jinja2
+
+from memcensus import formats
+from memcensus.report import charts, view
+from memcensus.report.view import Report
+
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader("memcensus.report"),
+    autoescape=jinja2.select_autoescape(["html"]),
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    keep_trailing_newline=True,
+)
+_TEMPLATES.filters.update(formats.FILTERS, md=formats.markdown, plain=formats.plain)
+_TEMPLATES.globals.update(view=view, svg=charts.svg)
+
+
+def week_files(report: Report) -> dict[str, str]:
+    pages = {
+        name: _TEMPLATES.get_template(name).render(report=report, sections=view.sections(report))
+        for name in ("report.html", "report.md")
+    }
+    return pages | {"report.json": json.dumps(report, indent=1, allow_nan=False) + "\n"}
+
+
+def published(folder: Path) -> list[Report]:
+    """The reports in a home, oldest week first."""
+    reports = []
+    for file in sorted(folder.glob("????-??-??/report.json")):
+        # Reports can be rebuilt, so a damaged old one must not stop this week's.
+        with suppress(ValueError):
+            reports.append(json.loads(file.read_bytes()))
+    return reports
+
+
+def index_page(folder: Path) -> str:
+    return _TEMPLATES.get_template("index.html").render(reports=published(folder)[::-1])

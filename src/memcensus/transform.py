@@ -1,0 +1,29 @@
+"""Step 2: build the run's warehouse from the archive, with dbt."""
+
+import shutil
+
+import duckdb
+
+from memcensus import dbt_runner, warehouse
+from memcensus.archive.store import Archive
+from memcensus.config import Config
+from memcensus.errors import StepError
+from memcensus.home import Home
+from memcensus.plan import Plan
+from memcensus.progress import Progress, log
+
+
+def transform(config: Config, plan: Plan, progress: Progress = log) -> None:
+    home = Home(config.home)
+    archive = Archive(home.archive)
+    manifest = archive.open(plan.system).up_to(plan.load_id)
+    path = warehouse.path_for(config, plan)
+    shutil.rmtree(path.parent, ignore_errors=True)  # a retry starts clean
+    path.parent.mkdir(parents=True)
+    try:
+        warehouse.prepare(path, config, plan, manifest)
+        built = dbt_runner.run(["run"], path, home.cache, config.limits.memory_mb, progress)
+    except (StepError, duckdb.Error):
+        archive.require_intact(manifest)  # a damaged file is the clearer cause, if there is one
+        raise
+    progress(f"{len(built)} models built")

@@ -1,0 +1,86 @@
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import yaml
+
+from memcensus import pipeline
+from memcensus.config import load_config
+from memcensus.extract import extract
+from memcensus.plan import Request
+from tests.stores import AS_OF, WEEK
+
+ROOT = Path(__file__).parent.parent
+
+
+@pytest.fixture(scope="session")
+def samples():
+    folder = Path(os.environ.get("MEMCENSUS_SAMPLES", ROOT.parent / "shared" / "data")).resolve()
+    if not folder.is_dir():
+        pytest.skip(f"no samples at {folder}; set MEMCENSUS_SAMPLES")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def configure():
+    """Write a config into a folder and load it. Its home is the folder's `home`."""
+
+    def write(folder, sources, **settings):
+        file = folder / "memcensus.yml"
+        file.write_text(yaml.safe_dump({"home": "home", "sources": sources, **settings}))
+        return load_config(file)
+
+    return write
+
+
+@pytest.fixture
+def home(tmp_path):
+    return tmp_path / "home"
+
+
+@pytest.fixture
+def load(tmp_path, configure):
+    """Run the extract step alone."""
+
+    def run(*sources, week=WEEK, as_of=AS_OF, refresh=True, **settings):
+        return extract(
+            configure(tmp_path, list(sources), **settings), Request(week, as_of, refresh)
+        )
+
+    return run
+
+
+@pytest.fixture
+def audit(tmp_path, configure):
+    """Run the whole pipeline in this process, and give report.json."""
+
+    def run(*sources, week=WEEK, as_of=AS_OF, refresh=False, **settings):
+        config = configure(tmp_path, list(sources), **settings)
+        return pipeline.run(config, Request(week, as_of, refresh)).report
+
+    return run
+
+
+@pytest.fixture
+def cli(tmp_path):
+    def run(*arguments, **environment):
+        command = [sys.executable, "-m", "memcensus", *map(str, arguments)]
+        env = os.environ | environment
+        return subprocess.run(command, cwd=tmp_path, env=env, capture_output=True, text=True)
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not program:
+        pytest.skip("chromium is not on PATH")
+    with sync_playwright() as playwright:
+        quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+        yield playwright.chromium.launch(executable_path=program, args=quiet)

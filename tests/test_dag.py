@@ -1,0 +1,83 @@
+"""The DAG in a real Airflow, in processes of its own."""
+
+import json
+import sqlite3
+import subprocess
+import sys
+
+import pytest
+
+from memcensus.embedded_airflow import EmbeddedAirflow
+from tests.stores import at, healthy_system
+
+DESCRIBE = """
+import json, sys
+from airflow.dag_processing.dagbag import DagBag
+before = set(sys.modules)
+bag = DagBag()
+heavy = {"dbt", "duckdb", "great_expectations", "pandas", "pyarrow"} & (set(sys.modules) - before)
+dag = bag.dags["memcensus_acme"]
+print(json.dumps({
+    "errors": bag.import_errors,
+    "heavy": sorted(heavy),
+    "graph": {task.task_id: sorted(task.upstream_task_ids) for task in dag.tasks},
+    "retries": {task.task_id: task.retries for task in dag.tasks},
+    "timetable": type(dag.timetable).__name__,
+    "active": dag.max_active_runs,
+}))
+"""
+
+
+@pytest.fixture(scope="module")
+def system(tmp_path_factory, configure):
+    folder = tmp_path_factory.mktemp("dag")
+    store, sources = healthy_system(folder)
+    configure(folder, sources, name="acme")
+    airflow = EmbeddedAirflow(folder / "airflow", folder / "memcensus.yml")
+    airflow.migrate()
+    return folder, store, sources, airflow
+
+
+def run_airflow(airflow, *arguments):
+    command = [sys.executable, *arguments]
+    return subprocess.run(command, env=airflow.environment, capture_output=True, text=True)
+
+
+def last_run(folder):
+    db = sqlite3.connect(folder / "airflow" / "airflow.db")
+    run_id, state = db.execute("select run_id, state from dag_run order by id desc").fetchone()
+    tasks = db.execute("select task_id, state from task_instance where run_id = ?", [run_id])
+    report = json.loads((folder / "home/reports/2026-01-05/report.json").read_text())
+    return state, dict(tasks), report
+
+
+def test_the_dag_is_wired_in_order_and_parses_without_heavy_imports(system):
+    done = run_airflow(system[3], "-c", DESCRIBE)
+    dag = json.loads(done.stdout.splitlines()[-1])
+    assert (dag["errors"], dag["heavy"], dag["active"]) == ({}, [], 1)
+    assert dag["timetable"] == "CronDataIntervalTimetable"
+    assert dag["graph"] == {
+        "extract": [],
+        "transform": ["extract"],
+        "validate": ["extract", "transform"],
+        "publish": ["extract", "validate"],
+        "health": ["validate"],
+    }
+    assert dag["retries"]["extract"] > 0 == dag["retries"]["health"]
+
+
+def test_the_dag_agrees_with_the_cli_and_a_failed_health_check_fails_the_run(system, audit):
+    folder, store, sources, airflow = system
+    assert airflow.run_dag("memcensus_acme", {"week": "2026-01-05", "as_of": "2026-01-12"})
+    state, _, report = last_run(folder)
+    assert state == "success"
+    direct = audit(*sources)
+    assert (report["figures"], report["tables"]) == (direct["figures"], direct["tables"])
+
+    # No params this time: the week comes from the interval that ends at this date.
+    store.brief("b3", at(hours=16), [9])
+    done = run_airflow(airflow, "-m", "airflow", "dags", "test", "memcensus_acme", "2026-01-13")
+    state, tasks, report = last_run(folder)
+    assert (done.returncode, state) == (1, "failed")
+    assert (tasks["publish"], tasks["health"]) == ("success", "failed")
+    assert report["figures"]["delivery.dropped"]["value"] == 1
