@@ -130,7 +130,7 @@ def load_config(
     specs = specs or [spec.relative_to(folder) for spec in config.sources]
     own_home = config.home if "home" in data else Path("memcensus-home", config.name or UNNAMED)
     update: dict[str, Any] = {
-        "sources": list({(spec.kind, spec.path): spec for spec in specs}.values()),
+        "sources": [spec for index, spec in enumerate(specs) if spec not in specs[:index]],
         "home": absolute(here, home) if home else absolute(folder, own_home),
     }
     if probes_without_agent:

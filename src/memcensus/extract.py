@@ -57,8 +57,7 @@ def _check_sources(config: Config) -> None:
     if not config.sources:
         raise InputError("no source given; name one, such as nox-mem:memory.db, or use --config")
     for spec in config.sources:
-        if not spec.path.exists():
-            raise InputError(f"{spec.kind} source {spec.path} does not exist")
+        spec.require_present()
 
 
 def _read_sources(
@@ -67,7 +66,7 @@ def _read_sources(
     intakes = []
     for index, spec in enumerate(config.sources):
         cursor = manifest.cursors.get(spec.kind, {})
-        intake = Intake(spec.kind, spec.path, scratch / str(index), cursor, progress)
+        intake = Intake(spec.kind, spec.label, scratch / str(index), cursor, progress)
         with closing(intake):
             sources.reader(spec.kind)(spec, intake)
         _check_rejects(intake, config.limits.max_rejected_share)
@@ -80,6 +79,6 @@ def _check_rejects(intake: Intake, max_share: float) -> None:
         read = intake.read[table] - intake.deferred[table]
         if rejected / read > max_share and (rejected > FEW_ROWS or rejected == read):
             raise InputError(
-                f"{intake.path}: {rejected:,} of {read:,} rows are unreadable as {intake.kind} "
+                f"{intake.label}: {rejected:,} of {read:,} rows are unreadable as {intake.kind} "
                 f"({intake.first_reject[table]}); mend them or raise limits.max_rejected_share"
             )

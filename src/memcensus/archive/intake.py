@@ -18,10 +18,11 @@ class Intake:
     """One reading of one source path."""
 
     def __init__(
-        self, kind: str, path: Path, folder: Path, cursor: dict[str, Any], progress: Progress
+        self, kind: str, label: str, folder: Path, cursor: dict[str, Any], progress: Progress
     ) -> None:
         self.kind = kind
-        self.path = path
+        # The file being read; a source with several files sets it for each.
+        self.label = label
         self.folder = folder
         # The source may change this; it is saved with the load.
         self.cursor = dict(cursor)
@@ -60,7 +61,7 @@ class Intake:
         ]
         self._writers[table].write_table(pa.table(columns, schema=schema))
         self._written[table] += len(rows)
-        self._progress(f"{self.path.name}: {self._written[table]:,} {table}")
+        self._progress(f"{self.label}: {self._written[table]:,} {table}")
 
     def add(self, table: str, **row: Any) -> None:
         self._buffers[table].append(row)
@@ -75,7 +76,7 @@ class Intake:
         self.add(
             "rejects",
             table_name=table,
-            file=self.path.name.encode(errors="replace").decode(),
+            file=self.label,
             location=location,
             reason=reason,
             is_row_kept=row_kept,

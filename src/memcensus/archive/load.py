@@ -189,7 +189,7 @@ class LoadBuilder:
         self._db.execute(f"create or replace temp view seen as {' union all '.join(readings)}")
         twice = f"select {', '.join(keys)} from seen group by all having count(*) > 1 limit 1"
         if repeated := self._db.execute(twice).fetchone():
-            names = " and ".join(str(part.path) for part in parts)
+            names = " and ".join(part.label for part in parts)
             raise InputError(f"{names}: {', '.join(keys)} {repeated[0]!r} occurs more than once")
 
         held = self._held(table)

@@ -45,10 +45,10 @@ def parse_columns(text: str) -> dict[str, str]:
 _ALL = [
     Table(
         "items",
-        parse_columns("""item_id path kind name description created_at:timestamp updated_at:timestamp
-            content_at:timestamp importance:double pain:double access_count:bigint
-            last_accessed_at:timestamp retention_days:double content_hash size:bigint title
-            one_liner deleted_at:timestamp unreadable:varchar[] attributes"""),
+        parse_columns("""item_id path kind name description created_at:timestamp
+            updated_at:timestamp content_at:timestamp importance:double pain:double
+            access_count:bigint last_accessed_at:timestamp retention_days:double content_hash
+            size:bigint title one_liner deleted_at:timestamp unreadable:varchar[] attributes"""),
         key=("item_id",),
         is_snapshot=True,
     ),

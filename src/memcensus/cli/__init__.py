@@ -1,14 +1,15 @@
 """The command line. Commands import what they need, so that --help stays quick."""
 
 import os
+import pkgutil
 import sys
-from pathlib import Path
+from importlib import import_module
 from typing import Annotated
 
 import typer
 
 from memcensus import __version__
-from memcensus.cli import audit
+from memcensus.cli import commands
 from memcensus.errors import MemcensusError
 
 app = typer.Typer(
@@ -38,8 +39,8 @@ def _options(
     """
 
 
-app.command()(audit.run)
-app.command()(audit.demo)
+for _module in pkgutil.iter_modules(commands.__path__):
+    import_module(f"{commands.__name__}.{_module.name}").register(app)
 
 
 def main() -> None:

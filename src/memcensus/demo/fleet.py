@@ -129,7 +129,13 @@ class Fleet:
             [str(self.now)],
         ).fetchall()
         rows.sort(key=lambda r: -(0.55 * r[2] + 0.1 * r[3] + 0.03 * math.log1p(r[4])))
-        pool = [r[0] for r in rows if "entities" in r[1] and max(r[2:4]) >= 0.7 and r[5] <= 30]
+        windows = {"memory/entities/": 30, "sessions/": 7}
+        pool = [
+            r[0]
+            for r in rows
+            if max(r[2:4]) >= 0.7
+            and any(r[1].startswith(p) and r[5] <= d for p, d in windows.items())
+        ]
         with self.deliveries.open("a") as deliveries:
             for agent in AGENTS:
                 own = [r[0] for r in rows if f"/{agent}/" in r[1]][:5]

@@ -5,6 +5,7 @@ from typing import Any
 
 from pydantic import field_validator, model_validator
 
+from memcensus.errors import InputError
 from memcensus.files import absolute
 from memcensus.sources import KINDS
 from memcensus.yaml_files import Strict, suggestion
@@ -30,6 +31,15 @@ class SourceSpec(Strict):
         if kind not in KINDS:
             raise ValueError(f"unknown source kind {kind!r}; {suggestion(kind, KINDS)}")
         return kind
+
+    @property
+    def label(self) -> str:
+        """What reports and the archive call it. It never holds a secret."""
+        return self.path.name.encode(errors="replace").decode()
+
+    def require_present(self) -> None:
+        if not self.path.exists():
+            raise InputError(f"{self.kind} source {self.path} does not exist")
 
     def relative_to(self, folder: Path) -> "SourceSpec":
         return self.model_copy(update={"path": absolute(folder, self.path)})

@@ -59,3 +59,8 @@ def demo(
     published = run_demo(home, console.step, through_airflow=airflow)
     console.summary(published.report, published.html_path)
     raise typer.Exit(published.exit_code)
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(run)
+    app.command()(demo)
