@@ -11,7 +11,9 @@ from pydantic import Field, field_validator
 from memcensus.checks import Override, check_overrides
 from memcensus.errors import InputError
 from memcensus.files import absolute
+from memcensus.linked.settings import Store
 from memcensus.policy import Policy
+from memcensus.retrieval.settings import Canary, Retrieval
 from memcensus.sources.spec import SourceSpec
 from memcensus.yaml_files import Strict, read_mapping, validated
 
@@ -68,6 +70,9 @@ class Config(Strict):
     probes: Probes = Probes()
     policy: Policy = Policy()
     replay: Replay = Replay()
+    store: Store = Store()
+    retrieval: Retrieval = Retrieval()
+    canary: Canary = Canary()
     checks: dict[str, Override] = Field(
         {}, description="`threshold`, `severity` and `exceptions` of health checks, by id."
     )

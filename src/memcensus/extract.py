@@ -1,6 +1,8 @@
 """Step 1: read the sources and add what is new to the archive."""
 
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from datetime import datetime
 from pathlib import Path
 
 from memcensus import clock, database, sources
@@ -19,30 +21,49 @@ FEW_ROWS = 10
 
 def extract(config: Config, request: Request, progress: Progress = log) -> Plan:
     """Archive one load and plan the audit. On any error the home stays as it was."""
+    as_of = _instant(request.as_of)
+    with _loading(config, as_of, progress) as (builder, intakes):
+        week = choose_week(builder.manifest, request, as_of)
+        pin = standing_pin(builder.manifest, week, request)
+        # A rerun's as-of is in the past, and today's corpus must not be filed under it.
+        if pin is None or pin.snapshot_id is None:
+            builder.add_snapshot(intakes)
+        plan = make_plan(builder.manifest, week, request)
+        builder.commit(with_pin(builder.manifest, plan))
+    return plan
+
+
+def extract_only(config: Config, as_of: datetime | None = None, progress: Progress = log) -> None:
+    """Archive one load between audits."""
+    with _loading(config, _instant(as_of), progress) as (builder, intakes):
+        builder.add_snapshot(intakes)
+        builder.commit(builder.manifest)
+
+
+def _instant(asked: datetime | None) -> datetime:
+    # Taken before reading, so that every event before as-of is already in its log.
+    return asked or clock.now().replace(microsecond=0)
+
+
+@contextmanager
+def _loading(
+    config: Config, as_of: datetime, progress: Progress
+) -> Iterator[tuple[LoadBuilder, list[Intake]]]:
+    """A load with the sources' logs in it, under the home's lock, for the caller to commit."""
     _check_sources(config)
     home = Home(config.home)
     archive = Archive(home.archive)
-    # Taken before reading, so that every event before as-of is already in its log.
-    as_of = request.as_of or clock.now().replace(microsecond=0)
     with home.scratch() as scratch:
-        before = archive.open(config.name)
-        choose_week(before, request, as_of)
-        intakes = _read_sources(config, before, scratch, progress)
+        intakes = _read_sources(config, archive.open(config.name), scratch, progress)
         settings = {"memory_limit": f"{config.limits.memory_mb}MB", "temp_directory": str(scratch)}
         with home.locked(), closing(database.connect(None, read_only=False, **settings)) as db:
             progress("archiving new rows")
-            before = archive.open(config.name)
-            archive.require_intact(before)
-            builder = LoadBuilder(archive, before, db, scratch, as_of)
+            manifest = archive.open(config.name)
+            archive.require_intact(manifest)
+            builder = LoadBuilder(archive, manifest, db, scratch, as_of)
             for intake in intakes:
                 builder.add_logs(intake)
-            week = choose_week(builder.manifest, request, as_of)
-            pin = standing_pin(before, week, request)
-            # A rerun's as-of is in the past, and today's corpus must not be filed under it.
-            if pin is None or pin.snapshot_id is None:
-                builder.add_snapshot(intakes)
-            plan = make_plan(builder.manifest, week, request)
-            builder.commit(with_pin(builder.manifest, plan))
+            yield builder, intakes
     home.clear_old_work()
     ledger = builder.load.ledger
     progress(
@@ -50,7 +71,6 @@ def extract(config: Config, request: Request, progress: Progress = log) -> Plan:
         f"{sum(line.archived for line in ledger):,} new, "
         f"{sum(line.rejected for line in ledger):,} unreadable"
     )
-    return plan
 
 
 def _check_sources(config: Config) -> None:

@@ -61,6 +61,8 @@ class Home:
             yield path
         finally:
             shutil.rmtree(path, ignore_errors=True)
+            if self.root in created and not self.archive.exists():
+                (self.root / ".lock").unlink(missing_ok=True)
             for parent in created:
                 with suppress(OSError):
                     parent.rmdir()

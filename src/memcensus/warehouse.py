@@ -1,6 +1,6 @@
 """What dbt starts from: views over the archive, and the run's settings as tables."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -34,6 +34,7 @@ def prepare(path: Path, config: Config, plan: Plan, manifest: Manifest) -> None:
         _add_run(db, config, plan, manifest)
         _add_policy(db, config, manifest)
         _add_manifest(db, archive, manifest)
+        _add(db, "settings", "key value:double", _numbers(config.model_dump()))
 
 
 def _add(db: Connection, name: str, columns: str, rows: Iterable[Sequence[Any]]) -> None:
@@ -46,6 +47,15 @@ def _add(db: Connection, name: str, columns: str, rows: Iterable[Sequence[Any]])
 def _add_row(db: Connection, name: str, **fields: tuple[str, Any]) -> None:
     columns = " ".join(f"{column}:{kind}" for column, (kind, _) in fields.items())
     _add(db, name, columns, [[value for _, value in fields.values()]])
+
+
+def _numbers(section: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, float]]:
+    """The config's numbers and switches by dotted key. Text is left out: it may be a secret."""
+    for key, value in section.items():
+        if isinstance(value, dict):
+            yield from _numbers(value, f"{prefix}{key}.")
+        elif isinstance(value, int | float):
+            yield prefix + key, float(value)
 
 
 def _add_run(db: Connection, config: Config, plan: Plan, manifest: Manifest) -> None:

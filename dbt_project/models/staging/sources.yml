@@ -20,6 +20,7 @@ sources:
       - {name: kind_importance, description: The importance of a kind's items that have none.}
       - {name: path_patterns, description: "LIKE patterns by role: global, agent or scope."}
       - {name: probes, description: Request ids and agents that the config calls probes.}
+      - {name: settings, description: "A number or switch of the config, by its dotted key."}
       - {name: loads, description: One load of the archive.}
       - {name: ledger, description: What became of the rows that each load read.}
       - {name: files, description: "An archive file, its listed rows and whether its hash matches."}

@@ -12,6 +12,9 @@ KINDS = {
     "nox-mem": "memcensus.sources.nox_mem",
     "nox-shadow-log": "memcensus.sources.nox_shadow_log",
     "deliveries": "memcensus.sources.deliveries",
+    "markdown": "memcensus.sources.markdown",
+    "claude-code": "memcensus.sources.claude_code",
+    "canary": "memcensus.sources.canary",
 }
 
 

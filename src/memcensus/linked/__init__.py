@@ -1,0 +1,1 @@
+"""Stores of linked Markdown records."""

@@ -1,0 +1,1 @@
+"""The health of semantic search."""

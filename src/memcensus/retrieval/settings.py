@@ -1,0 +1,11 @@
+"""Config sections. Airflow imports this at parse time, so it stays light."""
+
+from memcensus.yaml_files import Strict
+
+
+class Retrieval(Strict):
+    pass
+
+
+class Canary(Strict):
+    pass
