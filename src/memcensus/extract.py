@@ -84,7 +84,8 @@ def _read_sources(
     config: Config, manifest: Manifest, scratch: Path, progress: Progress
 ) -> list[Intake]:
     intakes = []
-    for index, spec in enumerate(config.sources):
+    specs = [part for spec in config.sources for part in getattr(spec, "expand", [spec].copy)()]
+    for index, spec in enumerate(specs):
         cursor = manifest.cursors.get(spec.kind, {})
         intake = Intake(spec.kind, spec.label, scratch / str(index), cursor, progress)
         with closing(intake):
