@@ -1,0 +1,63 @@
+id: index
+title: Index
+lead:
+  - "Records that no index entry names: {store.unindexed}. Entries that name no record: {store.index_dangling}."
+  - "Records that can never load, because their entry lies past the cap: {store.index_beyond_cap}."
+  - The retrieval index holds {index.chunks} chunks of {index.files} files.
+
+figures:
+  - id: store.unindexed
+    label: Records in no index
+    value: index_summary.unindexed
+    universe: Live items
+    needs: &index [index, corpus]
+    headline: 13
+  - id: store.index_dangling
+    label: Index entries that name no record
+    value: index_summary.dangling
+    universe: Distinct files that an index names
+    needs: *index
+  - id: store.index_beyond_cap
+    label: Records past the index's loading cap
+    value: index_summary.beyond_cap
+    universe: Live items, by their first entry
+    needs: &cap [index.cap, corpus]
+    headline: 14
+  - id: store.index_stale
+    label: Records changed since indexing
+    value: index_summary.stale
+    universe: Live items in the retrieval index, by content hash
+    needs: [index.retrieval, index.hashes, corpus]
+  - id: index.files
+    label: Files in the retrieval index
+    value: index_summary.files
+    universe: &held The retrieval index, leftovers included
+    needs: [index.retrieval, corpus]
+  - id: index.chunks
+    label: Chunks in the retrieval index
+    value: index_summary.chunks
+    universe: *held
+    needs: [index.retrieval, corpus]
+    undefined: The index does not give a chunk count for every file.
+  - id: index.without_vector
+    label: Indexed files with no vector
+    value: index_summary.without_vector
+    universe: *held
+    needs: [index.retrieval, index.vectors, corpus]
+
+tables:
+  - id: index_beyond_cap
+    title: Records that can never load
+    model: index_items
+    where: is_live and is_beyond_cap
+    order_by: position, item_id
+    needs: *cap
+    note: The loader cuts the index file before their line, so no session is told of them.
+    columns: {item_id: Record, title: Title, position: Line}
+  - id: index_problems
+    title: Where index and store differ
+    model: index_items
+    where: problem <> 'past the loading cap'
+    order_by: problem, index_name, item_id
+    needs: *index
+    columns: {item_id: Record, title: Title, problem: Problem, index_name: Index, position: Line}
