@@ -29,16 +29,16 @@ def test_encodings_and_line_endings_read_the_same(encoding, ending, tmp_path, ho
 
 
 def test_each_bad_line_is_kept_with_its_number_and_cause(tmp_path, home, load):
-    bad = ["{oops", "[1]", {"brief_id": "b"}, RECORD | {"item_ids": [1e20]}, "[" * 100_000]
+    bad = ["{oops", "[1]", {"brief_id": "b"}, RECORD | {"item_ids": [1.5]}, "[" * 100_000]
     source = f"deliveries:{write_lines(tmp_path / 'd.jsonl', [RECORD, *bad])}"
     load(source)
     load(source)
     assert archived(home, "rejects", "location, reason") == [
         ("line 2", "not valid JSON"),
         ("line 3", "not a JSON object"),
-        ("line 4", "item_ids is missing"),
-        ("line 5", "item_ids has an entry that is not an id: 1e+20"),
-        ("line 6", "not valid JSON"),
+        ("line 4", "item_id is missing"),
+        ("line 5", "item_ids has an entry that is not an id: 1.5"),
+        ("line 6", "nested over 200 levels deep, which is the limit"),
     ]
 
 

@@ -1,32 +1,19 @@
-"""What each response really held: JSON Lines with a request id and item ids."""
+"""What each response really held, from anyone's table."""
 
 from memcensus.archive.intake import Intake
-from memcensus.sources import values
-from memcensus.sources.jsonl import Record, read_lines
 from memcensus.sources.spec import SourceSpec
-
-_ONE_ITEM = ("item_id", "chunk_id", "memory_id")
+from memcensus.sources.tables.reader import TableReader
+from memcensus.sources.tables.shapes import DELIVERIES
 
 
 def read(spec: SourceSpec, intake: Intake) -> None:
-    def take(record: Record) -> None:
-        request_id = record.require(values.identifier, "request_id", "brief_id")
-        if record.has(*_ONE_ITEM):
-            item_ids = [record.require(values.identifier, *_ONE_ITEM)]
-        else:
-            item_ids = record.require(values.identifiers, "item_ids", "chunk_ids", "memory_ids")
-        delivered_at = record.get(values.instant, "delivered_at", "ts", "timestamp")
-        agent = record.get(values.text, "agent")
-        intake.expect("deliveries", max(1, len(item_ids)))
-        # An empty response is evidence too: one row with no item.
-        for item_id in item_ids or (None,):
-            intake.add(
-                "deliveries",
-                request_id=request_id,
-                item_id=item_id,
-                delivered_at=delivered_at,
-                agent=agent,
-            )
-
     intake.observe("deliveries", "events")
-    read_lines(spec.path, intake, "deliveries", take)
+    table = TableReader(spec, intake, DELIVERIES)
+    for record in table.records():
+        held = record.pop("item_ids", record.pop("item_id", None))
+        # An empty response is evidence too: one row with no item.
+        item_ids = (held or [None]) if isinstance(held, list) else [held]
+        table.keep()
+        intake.expect("deliveries", len(item_ids))
+        for item_id in item_ids:
+            intake.add("deliveries", item_id=item_id, **record)

@@ -1,16 +1,14 @@
 """JSON Lines files, which may still be growing."""
 
-import codecs
-import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
 from memcensus.archive.intake import Intake
-from memcensus.errors import InputError
+from memcensus.sources.json_values import Fault, json_lines
+from memcensus.sources.streams import File
 from memcensus.sources.values import Unreadable
 
-MAX_LINE_CHARACTERS = 16_000_000
 Value = TypeVar("Value")
 
 
@@ -35,41 +33,25 @@ class Record:
         return self.require(read, *given) if given else None
 
 
-def _lines(path: Path) -> Iterator[str]:
-    try:
-        with path.open("rb") as raw:
-            is_utf16 = raw.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-        encoding, errors = ("utf-16", "replace") if is_utf16 else ("utf-8", "surrogateescape")
-        with path.open(encoding=encoding, errors=errors) as stream:
-            while line := stream.readline(MAX_LINE_CHARACTERS):
-                if len(line) == MAX_LINE_CHARACTERS and not line.endswith("\n"):
-                    limit = f"{MAX_LINE_CHARACTERS:,} characters"
-                    raise InputError(f"{path} has a line of over {limit}; is it JSON Lines?")
-                # Files joined end to end carry a byte-order mark at each seam.
-                yield line.removeprefix("\ufeff")
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
+def leave_out(intake: Intake, table: str, fault: Fault) -> None:
+    """Count a row that cannot be read. One that is still being written waits for the next run."""
+    intake.expect(table, 1)
+    if fault.is_open:
+        intake.defer(table)
+    else:
+        intake.reject(table, fault.place, fault.reason)
 
 
 def read_lines(path: Path, intake: Intake, table: str, take: Callable[[Record], None]) -> None:
     """Pass each record to `take`. A line that fails counts as one rejected row of `table`."""
     intake.expect(table, 0)
-    for number, line in enumerate(_lines(path), 1):
-        if not line.strip():
+    for line in json_lines(File(path)):
+        if isinstance(line, Fault):
+            leave_out(intake, table, line)
             continue
         try:
-            fields = json.loads(line)
-        except (ValueError, RecursionError):
-            intake.expect(table, 1)
-            if line.startswith("{") and not line.endswith("\n"):
-                intake.defer(table)
-            else:
-                intake.reject(table, f"line {number}", "not valid JSON")
-            continue
-        try:
-            if not isinstance(fields, dict):
+            if not isinstance(line.value, dict):
                 raise Unreadable("not a JSON object")
-            take(Record(fields))
+            take(Record(line.value))
         except Unreadable as error:
-            intake.expect(table, 1)
-            intake.reject(table, f"line {number}", str(error))
+            leave_out(intake, table, Fault(line.place, str(error)))

@@ -20,7 +20,7 @@ def request_starts(serves: pa.Table) -> NDArray[np.bool_]:
     """Mark rows that begin a request: a new id, scope or agent, a gap, or an item seen again."""
     starts = np.ones(len(serves), dtype=bool)
     starts[1:] = np.abs(np.diff(serves["served_at"].to_numpy())) > MAX_GAP
-    for name in ("request_id", "scope", "agent"):
+    for name in {"request_id", "surface", "scope", "agent"}.intersection(serves.column_names):
         starts[1:] |= np.diff(_codes(serves[name])) != 0
     if not serves["request_id"].null_count:
         return starts

@@ -5,13 +5,20 @@ import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from memcensus.archive.intake import BATCH_ROWS
 from memcensus.errors import InputError, StepError
 
-_MAGIC = b"SQLite format 3\0"
+MAGIC = b"SQLite format 3\0"
 _BUSY_WAIT_SECONDS = 30
+_READING = (
+    sqlite3.SQLITE_SELECT,
+    sqlite3.SQLITE_READ,
+    sqlite3.SQLITE_FUNCTION,
+    sqlite3.SQLITE_RECURSIVE,
+)
 
 
 class Database:
@@ -24,6 +31,21 @@ class Database:
         rows = self._connection.execute("select name from pragma_table_info(?)", [table])
         return {name.decode(errors="replace").lower() for (name,) in rows}
 
+    def tables(self) -> list[str]:
+        """Tables and views. Virtual tables are left out, as most need an extension."""
+        rows = self._connection.execute("""
+            select name from sqlite_master
+            where type in ('table', 'view') and sql not like 'create virtual%' order by name
+        """)
+        return [name.decode(errors="replace") for (name,) in rows]
+
+    def select(self, query: str) -> sqlite3.Cursor:
+        """Run a user's query, which may do nothing but read."""
+        self._connection.set_authorizer(
+            lambda action, *_: sqlite3.SQLITE_OK if action in _READING else sqlite3.SQLITE_DENY
+        )
+        return self._connection.execute(query)
+
     def require(self, table: str, columns: Sequence[str]) -> None:
         present = self.columns(table)
         if not present:
@@ -33,6 +55,12 @@ class Database:
 
     def row(self, query: str, *parameters: object) -> Any:
         return self._connection.execute(query, parameters).fetchone()
+
+    def rows(self, query: str) -> Iterator[dict[str, Any]]:
+        """The query's rows by column name. Text comes as bytes."""
+        cursor = self._connection.execute(query)
+        names = [column[0].lower() for column in cursor.description]
+        return (dict(zip(names, row, strict=True)) for row in cursor)
 
     def batches(
         self, query: str, *parameters: object, rows: int = BATCH_ROWS
@@ -54,13 +82,19 @@ def _is_wal(path: Path) -> bool:
             header = stream.read(20)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
-    if len(header) < 20 or not header.startswith(_MAGIC):
+    if len(header) < 20 or not header.startswith(MAGIC):
         raise InputError(f"{path} is not a SQLite database")
     return header[18] == 2
 
 
 @contextmanager
-def open_database(path: Path, scratch: Path) -> Iterator[Database]:
+def open_database(path: Path, scratch: Path | None = None) -> Iterator[Database]:
+    with TemporaryDirectory(dir=scratch) as folder, _opened(path, Path(folder)) as db:
+        yield db
+
+
+@contextmanager
+def _opened(path: Path, scratch: Path) -> Iterator[Database]:
     """Open for reading, in one transaction, without creating a file beside the database.
 
     Even a read-only connection leaves -wal and -shm files behind if they were absent. Without
@@ -88,7 +122,10 @@ def open_database(path: Path, scratch: Path) -> Iterator[Database]:
     except sqlite3.DatabaseError as error:
         if _stamp(*unlocked) != before:
             raise changed from None
-        if error.sqlite_errorname.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
+        name = getattr(error, "sqlite_errorname", "")
+        if name == "SQLITE_AUTH":
+            raise InputError(f"{path}: the query may only read") from None
+        if name.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
             raise StepError(f"{path} stayed locked by its writer; run again") from None
         raise InputError(f"cannot read {path}: {error}") from None
     if _stamp(*unlocked) != before:

@@ -1,19 +1,21 @@
 """Single values from users' data, read exactly or refused."""
 
 import math
+import re
 from datetime import datetime, timedelta
 
 from memcensus import clock
 
 _EPOCH = datetime(1970, 1, 1)
 _LARGEST_EXACT_FLOAT = 2**53
+_WORD = re.compile(r"[^\W\d_]{2,}")
 
 
 class Unreadable(ValueError):
     """The message completes a sentence that starts with the field's name."""
 
 
-def _refuse(value: object, expected: str) -> Unreadable:
+def refuse(value: object, expected: str) -> Unreadable:
     if value is None:
         return Unreadable("is missing")
     if isinstance(value, dict | list):
@@ -22,6 +24,9 @@ def _refuse(value: object, expected: str) -> Unreadable:
             f"is {'a list' if isinstance(value, list) else 'an object'}, not {expected}"
         )
     shown = value.decode(errors="replace") if isinstance(value, bytes) else value
+    if isinstance(shown, str) and len(_WORD.findall(shown[:200])) > 3:
+        # So may a sentence in the wrong column.
+        return Unreadable(f"is text, not {expected}")
     return Unreadable(f"is not {expected}: {shown!r:.40}")
 
 
@@ -31,11 +36,11 @@ def text(value: object) -> str:
     if isinstance(value, int | float) and not isinstance(value, bool):
         return str(value)
     if not isinstance(value, str):
-        raise _refuse(value, "text")
+        raise refuse(value, "text")
     try:
         value.encode()
     except UnicodeEncodeError:
-        raise _refuse(value, "valid UTF-8") from None
+        raise refuse(value, "valid UTF-8") from None
     return value
 
 
@@ -43,10 +48,10 @@ def identifier(value: object) -> str:
     """An id as text: 007 stays 007, and a number too large to be exact is refused."""
     if isinstance(value, float):
         if not value.is_integer() or abs(value) >= _LARGEST_EXACT_FLOAT:
-            raise _refuse(value, "an id")
+            raise refuse(value, "an id")
         return str(int(value))
     if isinstance(value, bool) or not isinstance(value, int | str | bytes):
-        raise _refuse(value, "an id")
+        raise refuse(value, "an id")
     if not (found := text(value).strip()):
         raise Unreadable("is empty")
     return found
@@ -54,7 +59,7 @@ def identifier(value: object) -> str:
 
 def identifiers(value: object) -> list[str]:
     if not isinstance(value, list):
-        raise _refuse(value, "a list of ids")
+        raise refuse(value, "a list of ids")
     try:
         return [identifier(each) for each in value]
     except Unreadable as error:
@@ -68,7 +73,7 @@ def number(value: object) -> float:
                 return found
         except (ValueError, OverflowError):
             pass
-    raise _refuse(value, "a number")
+    raise refuse(value, "a number")
 
 
 def whole_number(value: object) -> int:
@@ -76,7 +81,7 @@ def whole_number(value: object) -> int:
         return value
     found = number(value)
     if not found.is_integer() or abs(found) >= _LARGEST_EXACT_FLOAT:
-        raise _refuse(value, "a whole number")
+        raise refuse(value, "a whole number")
     return int(found)
 
 
@@ -93,4 +98,4 @@ def instant(value: object) -> datetime:
             return _EPOCH + timedelta(seconds=value)
         if 1e12 <= value < 1e13:
             return _EPOCH + timedelta(milliseconds=value)
-    raise _refuse(value, "an ISO 8601 time")
+    raise refuse(value, "an ISO 8601 time")

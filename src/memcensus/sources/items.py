@@ -1,0 +1,44 @@
+"""The corpus from anyone's table. An item's text is hashed and measured, and not kept."""
+
+from datetime import datetime
+
+from memcensus.archive.intake import Intake
+from memcensus.sources.spec import SourceSpec
+from memcensus.sources.tables.reader import Record, TableReader
+from memcensus.sources.tables.shapes import ITEMS
+
+# Stands in for the time of a deletion that has none. `unreadable` then names deleted_at.
+LONG_AGO = datetime(1970, 1, 1)
+
+
+def _item(record: Record, unreadable: list[str]) -> Record:
+    if "content" in record:
+        content_hash, size = record.pop("content")
+        record = {"content_hash": content_hash, "size": size} | record
+    is_deleted = record.pop("is_deleted", None)
+    if is_deleted is False:
+        record.pop("deleted_at", None)
+    elif (is_deleted or "deleted_at" in unreadable) and "deleted_at" not in record:
+        record["deleted_at"] = record.get("updated_at") or record.get("created_at") or LONG_AGO
+        unreadable = [*dict.fromkeys([*unreadable, "deleted_at"])]
+    return record | {"unreadable": unreadable or None}
+
+
+def read(spec: SourceSpec, intake: Intake) -> None:
+    table = TableReader(spec, intake, ITEMS)
+    seen: set[str] = set()
+    for record in table.records():
+        # Only a table with no id column at all knows its items by something else.
+        key = next(name for name in ITEMS.needs[0] if name in table.fields_seen)
+        if key not in record:
+            table.reject(f"{table.columns[key].name if key in table.columns else key} is missing")
+        elif record[key] in seen:
+            table.reject(f"repeats the id {record[key]!r:.80}; the first row with it is kept")
+        else:
+            seen.add(record[key])
+            table.keep()
+            intake.expect("items", 1)
+            intake.add("items", **_item(record | {"item_id": record[key]}, [*table.unreadable]))
+    intake.observe("corpus", "snapshot")
+    if "access_count" in table.fields_seen:
+        intake.observe("search", "counter", is_complete=spec.complete)

@@ -1,0 +1,90 @@
+"""mcp-memory-service's SQLite store: memories, tombstones, access counters and vector coverage."""
+
+import hashlib
+import json
+from collections.abc import Callable
+from typing import Any
+
+from memcensus.archive.intake import Intake
+from memcensus.sources import values
+from memcensus.sources.items import LONG_AGO
+from memcensus.sources.spec import SourceSpec
+from memcensus.sources.sqlite import open_database
+
+_COLUMNS = ["content_hash", "content", "memory_type", "metadata", "created_at"]
+_LATER_COLUMNS = ["updated_at", "deleted_at", "superseded_by"]
+# The vector table itself cannot be read without its extension. This one lists its rows.
+_VECTORS = "memory_embeddings_rowids"
+_FIELDS: dict[str, tuple[str, Callable[[object], object]]] = {
+    "memory_type": ("kind", values.text),
+    "created_at": ("created_at", values.instant),
+    "updated_at": ("updated_at", values.instant),
+    "deleted_at": ("deleted_at", values.instant),
+    "access_count": ("access_count", values.whole_number),
+    "last_accessed_at": ("last_accessed_at", values.instant),
+}
+
+
+def _counters(metadata: object) -> dict[str, Any] | None:
+    try:
+        parsed = json.loads(values.text(metadata or "null")) or {}
+    except (ValueError, RecursionError):
+        return None
+    if not isinstance(parsed, dict):
+        return None
+    # The first counted search adds the key. `access_queries` holds query text, and is left.
+    count = parsed.get("access_count") or 0
+    return {"access_count": count, "last_accessed_at": parsed.get("last_accessed_at")}
+
+
+def _item(row: dict[str, Any], item_id: str, intake: Intake) -> dict[str, Any]:
+    item: dict[str, Any] = {"item_id": item_id}
+    faults = {}
+    counters = _counters(row["metadata"])
+    if counters is None:
+        faults["access_count"] = "metadata is not a JSON object"
+    for name, value in (row | (counters or {})).items():
+        if name in _FIELDS and value not in (None, b""):
+            field, convert = _FIELDS[name]
+            try:
+                item[field] = convert(value)
+            except values.Unreadable as error:
+                faults[field] = f"{name} {error}"
+    for reason in faults.values():
+        intake.reject("items", f"memories row {row['row_id']}", reason, row_kept=True)
+    if "deleted_at" in faults:
+        item["deleted_at"] = item.get("created_at", LONG_AGO)
+    if isinstance(text := row["content"], bytes):
+        item |= {"content_hash": hashlib.sha256(text).hexdigest(), "size": len(text)}
+    if row.get("superseded_by"):
+        item["attributes"] = json.dumps({"superseded_by": values.text(row["superseded_by"])})
+    return item | {"unreadable": list(faults) or None}
+
+
+def read(spec: SourceSpec, intake: Intake) -> None:
+    intake.observe("corpus", "snapshot")
+    # Hybrid and ranked search count more than they return, and exact search counts nothing.
+    intake.observe("search", "counter", is_complete=False)
+    with open_database(spec.path, intake.folder) as db:
+        db.require("memories", _COLUMNS)
+        columns = _COLUMNS + [name for name in _LATER_COLUMNS if name in db.columns("memories")]
+        if db.columns(_VECTORS):
+            columns.append(f"rowid in (select rowid from {_VECTORS}) as has_vector")
+        intake.expect("items", db.row("select count(*) from memories")[0])
+        for row in db.rows(f"select rowid as row_id, {', '.join(columns)} from memories"):
+            try:
+                item_id = values.identifier(row["content_hash"])
+            except values.Unreadable as error:
+                intake.reject("items", f"memories row {row['row_id']}", f"content_hash {error}")
+                continue
+            item = _item(row, item_id, intake)
+            intake.add("items", **item)
+            if "has_vector" in row and "deleted_at" not in item:
+                intake.expect("index_entries", 1)
+                intake.add(
+                    "index_entries",
+                    index_name="retrieval",
+                    item_id=item_id,
+                    chunks=1,
+                    has_vector=bool(row["has_vector"]),
+                )

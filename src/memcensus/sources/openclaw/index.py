@@ -1,0 +1,73 @@
+"""What each agent's index holds of the notes."""
+
+import hashlib
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from memcensus.archive.intake import Intake
+from memcensus.sources import values
+from memcensus.sources.openclaw.notes import MAIN, Workspace, note_path
+from memcensus.sources.sqlite import Database, open_database
+
+# The tables of files and of chunks, in the present layout and in the older one.
+_LAYOUTS = (("memory_index_sources", "memory_index_chunks"), ("files", "chunks"))
+
+
+def find_databases(state: Path) -> list[tuple[str, Path]]:
+    """Each agent's index. The main agent's come first, and the present layout before the older."""
+    found = [(x.parts[-3], x) for x in sorted(state.glob("agents/*/agent/openclaw-agent.sqlite"))]
+    found += [(x.stem, x) for x in sorted(state.glob("memory/*.sqlite"))]
+    return sorted(found, key=lambda each: each[0] != MAIN)
+
+
+def _entries(db: Database) -> Iterator[dict[str, Any]]:
+    for files, chunks in _LAYOUTS:
+        if db.columns(files) and db.columns(chunks) and db.row(f"select 1 from {files}"):
+            db.require(files, ["path", "hash"])
+            db.require(chunks, ["path", "model"])
+            # An embedding that failed is an empty blob, or [] in the older layout.
+            is_stored = "length(embedding) > 2" if "embedding" in db.columns(chunks) else "1"
+            yield from db.rows(f"""
+                select path, hash, coalesce(chunks, 0) as chunks, has_vector
+                from {files} left join (
+                    select path, count(*) as chunks,
+                        min(coalesce(model <> 'fts-only' and {is_stored}, 0)) as has_vector
+                    from {chunks} group by path
+                ) using (path)
+            """)
+            return
+
+
+def _file_hash(indexed: str, file: Path) -> str:
+    """OpenClaw hashes the decoded text, which differs from a file that is not valid UTF-8."""
+    with suppress(OSError):
+        raw = file.read_bytes()
+        if hashlib.sha256(raw.decode(errors="replace").encode()).hexdigest() == indexed:
+            return hashlib.sha256(raw).hexdigest()
+    return indexed
+
+
+def read(databases: list[tuple[str, Path]], workspaces: list[Workspace], intake: Intake) -> None:
+    by_agent = {workspace.agent: workspace for workspace in workspaces}
+    done: set[Workspace] = set()
+    for agent, path in databases:
+        workspace = by_agent.get(agent) or by_agent.get(MAIN)
+        if workspace is None or workspace in done:
+            continue
+        with open_database(path, intake.folder) as db:
+            entries = {note_path(values.text(row["path"] or "")): row for row in _entries(db)}
+        for note, row in entries.items():
+            if note is None:
+                continue
+            done.add(workspace)
+            intake.expect("index_entries", 1)
+            intake.add(
+                "index_entries",
+                index_name="retrieval",
+                item_id=workspace.item_id(note),
+                chunks=row["chunks"],
+                content_hash=_file_hash(values.text(row["hash"] or ""), workspace.folder / note),
+                has_vector=None if row["has_vector"] is None else bool(row["has_vector"]),
+            )

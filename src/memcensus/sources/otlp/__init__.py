@@ -1,0 +1,60 @@
+"""Retrieval spans in OTLP JSON, by the GenAI or the OpenInference conventions."""
+
+import re
+from pathlib import Path
+
+from memcensus.archive.intake import Intake
+from memcensus.sources import values
+from memcensus.sources.json_values import Fault, json_values
+from memcensus.sources.jsonl import leave_out
+from memcensus.sources.otlp.results import is_retrieval, results_of
+from memcensus.sources.otlp.spans import Span, spans_in
+from memcensus.sources.search_log import SearchLog
+from memcensus.sources.spec import SourceSpec
+from memcensus.sources.streams import File
+from memcensus.sources.tables import labels
+
+_AGENT = ("gen_ai.agent.name", "gen_ai.agent.id", "agent.name", "service.name")
+_SCOPE = ("gen_ai.data_source.id", "gen_ai.memory.store.id")
+
+
+def holds_traces(path: Path) -> bool:
+    return bool(re.search(r'"resource(S|_s)pans"\s*:', File(path).head_text(1_000_000)))
+
+
+def _add(span: Span, log: SearchLog) -> None:
+    at, results = span.started_at, results_of(span)
+    request = {"request_id": span.id, "id_origin": "logged"}
+    error = labels.error_class(span.text("error.type") or "error") if span.has_failed else None
+    log.add(
+        request | {"agent": span.text(*_AGENT), "scope": span.text(*_SCOPE)},
+        at,
+        results.ranked_ids,
+        result_count=results.returned,
+        latency_ms=span.latency_ms,
+        error=error,
+    )
+
+
+def read(spec: SourceSpec, intake: Intake) -> None:
+    intake.observe("search", "events", is_complete=spec.complete, since=spec.since)
+    intake.expect("searches", 0)
+    log = SearchLog(intake)
+    seen: set[str] = set()
+    for batch in json_values(File(spec.path, max_decompressed_mb=spec.max_decompressed_mb)):
+        if isinstance(batch, Fault):
+            leave_out(intake, "searches", batch)
+            continue
+        try:
+            spans = spans_in(batch.value)
+        except values.Unreadable as error:
+            leave_out(intake, "searches", Fault(batch.place, str(error)))
+            continue
+        for span in filter(is_retrieval, spans):
+            try:
+                # An exporter that tries again sends its spans twice.
+                if span.id not in seen:
+                    _add(span, log)
+                    seen.add(span.id)
+            except values.Unreadable as error:
+                leave_out(intake, "searches", Fault(f"{batch.place}, {span.label}", str(error)))

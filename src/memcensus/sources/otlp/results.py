@@ -1,0 +1,98 @@
+"""What a retrieval span says was returned."""
+
+import json
+import re
+from typing import Any, NamedTuple
+
+from memcensus.sources import values
+from memcensus.sources.otlp.spans import Span
+from memcensus.sources.tables import labels
+
+_DOCUMENTS, _RECORDS = "gen_ai.retrieval.documents", "gen_ai.memory.records"
+_FLATTENED = re.compile(r"retrieval\.documents\.([0-9]{1,9})\.document\.(\w+)")
+_BETWEEN_ENTRIES = re.compile(r"[\s,]*")
+BY_CONTENT = "sha256:"
+
+
+class Results(NamedTuple):
+    # None where the span does not say.
+    ranked_ids: list[tuple[int | None, str]] | None
+    returned: int | None
+
+
+def is_retrieval(span: Span) -> bool:
+    operation = span.attributes.get("gen_ai.operation.name")
+    kind = span.attributes.get("openinference.span.kind")
+    if operation in ("retrieval", "search_memory") or str(kind).upper() == "RETRIEVER":
+        return True
+    if operation or kind:
+        return False
+    # A span over the attribute limit loses its oldest attributes, and its kind was the first.
+    if _RECORDS in span.attributes:  # writes carry records too
+        return span.name.startswith("search_memory")
+    return _DOCUMENTS in span.attributes or any(map(_FLATTENED.match, span.attributes))
+
+
+def _entries(text: str) -> tuple[list[Any], bool]:
+    """A JSON list, and whether it is whole. The limit on a value's length cuts it anywhere."""
+    entries: list[Any] = []
+    text, at = text.strip(), 1
+    if not text.startswith("["):
+        return [], False
+    while True:
+        at = _BETWEEN_ENTRIES.match(text, at).end()  # type: ignore[union-attr]
+        if text.startswith("]", at):
+            return entries, True
+        try:
+            entry, at = json.JSONDecoder(strict=False).raw_decode(text, at)
+        except (ValueError, RecursionError):
+            return entries, False
+        if at < len(text) or isinstance(entry, dict):  # a number at the very end may be cut
+            entries.append(entry)
+
+
+def _id(document: Any, *, may_be_lost: bool = False) -> str | None:
+    if isinstance(document, str) and document.startswith("{"):
+        document = next(iter(_entries(f"[{document}]")[0]), {})
+    if not isinstance(document, dict):
+        # Bare text with spaces in it is a document's content, which must not become its id.
+        is_content = isinstance(document, str) and " " in document.strip()
+        document = {"content" if is_content else "id": document}
+    try:
+        if document.get("id") not in (None, ""):
+            return values.identifier(document["id"])
+    except values.Unreadable:
+        return None
+    if may_be_lost or document.get("content") in (None, "", "__REDACTED__"):
+        return None
+    return BY_CONTENT + labels.digest(document["content"])[0]
+
+
+def _results(ids: dict[int, str | None], returned: int | None) -> Results:
+    ranked: list[tuple[int | None, str]] = [(at + 1, x) for at, x in sorted(ids.items()) if x]
+    return Results(ranked if ranked or returned == 0 else None, returned)
+
+
+def results_of(span: Span) -> Results:
+    for key in (_DOCUMENTS, _RECORDS, "retrieval.documents"):
+        listed, is_whole = span.attributes.get(key), True
+        if isinstance(listed, str):
+            listed, is_whole = _entries(listed)
+        if isinstance(listed, list):
+            return _results(dict(enumerate(map(_id, listed))), len(listed) if is_whole else None)
+
+    documents: dict[int, dict[str, Any]] = {}
+    for key, value in span.attributes.items():
+        if part := _FLATTENED.match(key):
+            documents.setdefault(int(part[1]), {})[part[2]] = value
+    if not documents:
+        # An empty list flattens to nothing, just as one that was never recorded does.
+        output = "".join(str(span.attributes.get("output.value")).split())
+        return _results({}, 0 if output in ("[]", '{"documents":[]}') else None)
+    # Where attributes were dropped, a missing id was most likely among them.
+    is_cut = span.has_lost_attributes
+    has_ids = any("id" in document for document in documents.values())
+    ids = {at: _id(each, may_be_lost=is_cut and has_ids) for at, each in documents.items()}
+    # The Python SDK drops the first attributes, which the numbering reveals. Others drop the last.
+    is_count_known = not is_cut or ids.get(0) is None
+    return _results(ids, max(documents) + 1 if is_count_known else None)

@@ -1,0 +1,16 @@
+"""Search calls from anyone's table: when, how long, in which mode, with how many results."""
+
+from memcensus.archive.intake import Intake
+from memcensus.sources.spec import SourceSpec
+from memcensus.sources.tables.reader import TableReader
+from memcensus.sources.tables.shapes import SEARCHES
+
+
+def read(spec: SourceSpec, intake: Intake) -> None:
+    table = TableReader(spec, intake, SEARCHES)
+    for record in table.records():
+        if "latency_s" in record:
+            record.setdefault("latency_ms", record.pop("latency_s") * 1000)
+        table.keep()
+        intake.expect("searches", 1)
+        intake.add("searches", **record)

@@ -1,0 +1,1 @@
+"""Anyone's own tables, from files and databases, as typed records."""
