@@ -77,8 +77,8 @@ def write_lines(path, records):
 def healthy_system(folder):
     """Sources for a week in which 30 briefs rotate over items 1 to 6, and item 6 is deleted."""
     store = NoxStore(folder / "memory.db").chunks(range(1, 11))
-    store.chunk(1, access_count=3, last_accessed_at="2026-01-02T00:00:00.000Z")
-    store.chunk(7, access_count=1, last_accessed_at="2026-01-02T00:00:00.000Z")
+    store.chunk(1, access_count=3, last_accessed_at="2026-01-10T00:00:00.000Z")
+    store.chunk(7, access_count=1, last_accessed_at="2026-01-10T00:00:00.000Z")
     store.chunks([2, 8], source_file="memory/entities/e.md", chunk_type="person", importance=0.9)
     deliveries = []
     for number in range(30):

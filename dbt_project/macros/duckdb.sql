@@ -34,3 +34,8 @@
 {% macro id_order(id) -%}
     try_cast({{ id }} as hugeint) nulls last, {{ id }}
 {%- endmacro %}
+
+{# A name inside a LIKE pattern, where its `_` and `%` must match only themselves. #}
+{% macro like_literal(text) -%}
+    regexp_replace({{ text }}, '[\\%_]', '\\\0', 'g')
+{%- endmacro %}

@@ -17,6 +17,8 @@ class Check(Strict):
     advice: str
     # A Jinja template over `rows`, the rows that failed, and `threshold`.
     seen: str | None = None
+    # The table lists only faults, so that with its evidence there, no row means a pass.
+    lists_faults: bool = False
     when_empty: str = "There is nothing to examine."
     severity: Literal["warn", "fail"] = "fail"
     threshold: float | None = None
@@ -24,6 +26,8 @@ class Check(Strict):
     needs: list[str] = Field(default_factory=list)
     # The column that a config's exceptions name.
     subject: str | None = None
+    # Alert again when another subject fails while the check is failing already.
+    alerts_per_subject: bool = False
     sample: list[str] = Field(default_factory=list)
     sample_order: str = "all"
 

@@ -21,11 +21,13 @@ class Basis(NamedTuple):
 
 class Evidence:
     def __init__(self, db: Connection) -> None:
-        self._known: dict[str, Basis] = {}
-        for (table,) in db.execute("show tables").fetchall():
+        self._known: dict[str, list[Basis]] = {}
+        for (table,) in sorted(db.execute("show tables").fetchall()):
             if table.endswith("_evidence"):
                 query = f"select evidence_id, basis, reason from {identifier(table)}"
-                self._known |= {row[0]: Basis(*row[1:]) for row in db.execute(query).fetchall()}
+                # Several marts may speak of one id, and then the weakest word counts.
+                for evidence_id, *basis in db.execute(query).fetchall():
+                    self._known.setdefault(evidence_id, []).append(Basis(*basis))
 
     def weakest(self, needs: Iterable[str]) -> Basis:
         """The basis of something that rests on all of these. Opposite bounds make an estimate."""
@@ -33,11 +35,11 @@ class Evidence:
         for need in needs:
             if need not in self._known:
                 raise StepError(f"no evidence mart has {need!r}; {suggestion(need, self._known)}")
-            found = self._known[need]
-            if not found.is_measurable:
-                return found
-            if found.basis != "exact":
-                doubts.append(found)
+            for found in self._known[need]:
+                if not found.is_measurable:
+                    return found
+                if found.basis != "exact":
+                    doubts.append(found)
         if not doubts:
             return Basis("exact")
         bases = {doubt.basis for doubt in doubts}

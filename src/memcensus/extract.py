@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from datetime import datetime
+from datetime import date, datetime
 from pathlib import Path
 
 from memcensus import clock, database, sources
@@ -13,7 +13,15 @@ from memcensus.archive.store import Archive
 from memcensus.config import Config
 from memcensus.errors import InputError
 from memcensus.home import Home
-from memcensus.plan import Plan, Request, choose_week, make_plan, standing_pin, with_pin
+from memcensus.plan import (
+    Plan,
+    Request,
+    choose_week,
+    closed_weeks,
+    make_plan,
+    standing_pin,
+    with_pin,
+)
 from memcensus.progress import Progress, log
 
 FEW_ROWS = 10
@@ -21,6 +29,9 @@ FEW_ROWS = 10
 
 def extract(config: Config, request: Request, progress: Progress = log) -> Plan:
     """Archive one load and plan the audit. On any error the home stays as it was."""
+    if request.backfill and request.week and (plan := _from_archive(config, request.week, request)):
+        progress("nothing read; the week comes from the archive")
+        return plan
     as_of = _instant(request.as_of)
     with _loading(config, as_of, progress) as (builder, intakes):
         week = choose_week(builder.manifest, request, as_of)
@@ -38,6 +49,21 @@ def extract_only(config: Config, as_of: datetime | None = None, progress: Progre
     with _loading(config, _instant(as_of), progress) as (builder, intakes):
         builder.add_snapshot(intakes)
         builder.commit(builder.manifest)
+
+
+def _from_archive(config: Config, week: date, request: Request) -> Plan | None:
+    """A plan that reads no source, if the archive has seen the end of the week."""
+    home = Home(config.home)
+    archive = Archive(home.archive)
+    if not archive.manifest_path.exists():
+        return None
+    with home.locked():
+        manifest = archive.open(config.name)
+        if not manifest.loads or not closed_weeks(manifest, week, week):
+            return None
+        plan = make_plan(manifest, week, request)
+        archive.save(with_pin(manifest, plan))
+    return plan
 
 
 def _instant(asked: datetime | None) -> datetime:

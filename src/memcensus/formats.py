@@ -37,6 +37,13 @@ def in_unit(value: float, unit: str) -> str:
     return f"{value:,.1f}\N{MULTIPLICATION SIGN}" if unit == "ratio" else f"{value:,.3f}"
 
 
+def change(difference: float, unit: str) -> str:
+    if difference == 0:
+        return "same as last week"
+    size = in_unit(abs(difference), unit).replace("%", " points")
+    return f"{'up' if difference > 0 else 'down'} {size}"
+
+
 def cell(value: Any, column: str) -> str:
     """A table cell. A column whose name ends in `share` or `coverage` holds fractions."""
     if value is None:

@@ -6,7 +6,7 @@ from datetime import date, datetime, timedelta
 
 from pydantic import BaseModel, Field
 
-from memcensus.archive.manifest import Manifest, Pin
+from memcensus.archive.manifest import Load, Manifest, Pin
 from memcensus.clock import WEEK, iso, midnight
 from memcensus.errors import InputError
 
@@ -18,6 +18,8 @@ class Request:
     week: date | None = None
     as_of: datetime | None = None
     refresh: bool = False
+    # Rebuild a past week from the archive, and read no source.
+    backfill: bool = False
 
 
 class Plan(BaseModel):
@@ -29,6 +31,9 @@ class Plan(BaseModel):
     as_of: datetime
     load_id: int
     snapshot_id: int | None
+    # The snapshot that the week's changes are counted from.
+    baseline_id: int | None = None
+    is_backfill: bool = False
     notes: list[str] = []
 
     @property
@@ -42,6 +47,11 @@ class Plan(BaseModel):
     @property
     def is_partial(self) -> bool:
         return self.as_of < self.week_end
+
+    @property
+    def is_late(self) -> bool:
+        """As-of is so long after the week that cumulative figures describe another one."""
+        return self.as_of >= self.week_end + WEEK
 
 
 def choose_week(manifest: Manifest, request: Request, as_of: datetime) -> date:
@@ -59,47 +69,71 @@ def standing_pin(manifest: Manifest, week: date, request: Request) -> Pin | None
     return None if request.refresh else manifest.pins.get(week)
 
 
+def _as_of(manifest: Manifest, week_end: datetime, request: Request) -> datetime:
+    """The newest load's, unless the week is a past one that an earlier moment describes better."""
+    latest = manifest.loads[-1].as_of
+    is_current = request.as_of or request.refresh or latest < week_end + WEEK
+    if is_current and not request.backfill:
+        return latest
+    after = [each.as_of for each in manifest.snapshots() if each.as_of >= week_end]
+    return min(after, default=week_end)
+
+
+def _nearest(snapshots: list[Load], instant: datetime) -> Load | None:
+    return min(reversed(snapshots), key=lambda each: abs(each.as_of - instant), default=None)
+
+
+def _baseline(manifest: Manifest, week: date, snapshot: Load) -> Load | None:
+    earlier = [each for each in manifest.snapshots() if each.as_of < snapshot.as_of]
+    # Starting where last week's audit ended leaves no change uncounted, and none counted twice.
+    pin = manifest.pins.get(week - WEEK)
+    pinned = (each for each in earlier if pin and each.load_id == pin.snapshot_id)
+    return next(pinned, None) or _nearest(earlier, midnight(week))
+
+
 def make_plan(manifest: Manifest, week: date, request: Request) -> Plan:
-    """Plan an audit of the archive as it stands, its newest load being this run's."""
-    load = manifest.loads[-1]
-    week_end = midnight(week) + WEEK
-    snapshots = manifest.snapshots()
+    """Plan an audit of the archive as it stands."""
     pin = standing_pin(manifest, week, request)
-    notes = []
-
-    as_of = load.as_of
-    if pin:
-        as_of = pin.as_of
-        asked = f", not the {iso(request.as_of)} asked for" if request.as_of else ""
-        notes.append(
-            f"This week was audited before, so it keeps that run's snapshot and its as-of of "
-            f"{iso(as_of)}{asked if request.as_of != as_of else ''}. --refresh replaces both."
-        )
-    elif not request.as_of and not request.refresh and as_of >= week_end + WEEK:
-        # A past week is described best by the first snapshot taken after it closed.
-        after = [each.as_of for each in snapshots if week_end <= each.as_of <= as_of]
-        as_of = min(after, default=as_of)
-
-    if pin and pin.snapshot_id is not None:
-        snapshot = next(each for each in snapshots if each.load_id == pin.snapshot_id)
-    elif snapshots:
-        snapshot = min(reversed(snapshots), key=lambda each: abs(each.as_of - as_of))
-    else:
-        snapshot = None
-
-    if snapshot and (snapshot.as_of != as_of or as_of >= week_end + WEEK):
-        notes.append(
-            f"No snapshot was archived for this week. Corpus, salience and pool figures use the "
-            f"one of {iso(snapshot.as_of.replace(microsecond=0))} and describe that moment."
-        )
-    return Plan(
+    as_of = pin.as_of if pin else _as_of(manifest, midnight(week) + WEEK, request)
+    pinned = (each for each in manifest.snapshots() if pin and each.load_id == pin.snapshot_id)
+    snapshot = next(pinned, None) or _nearest(manifest.snapshots(), as_of)
+    plan = Plan(
         system=manifest.system,
         week=week,
         as_of=as_of,
-        load_id=load.load_id,
+        load_id=manifest.loads[-1].load_id,
         snapshot_id=snapshot.load_id if snapshot else None,
-        notes=notes,
+        is_backfill=request.backfill,
     )
+    if pin and not request.backfill:
+        asked = f", not the {iso(request.as_of)} asked for" if request.as_of else ""
+        plan.notes.append(
+            f"This week was audited before, so it keeps that run's snapshot and its as-of of "
+            f"{iso(as_of)}{asked if request.as_of != as_of else ''}. --refresh replaces both."
+        )
+    if snapshot and (plan.is_late or snapshot.as_of != as_of):
+        plan.notes.append(
+            f"No snapshot was archived for this week. Corpus, salience and pool figures use the "
+            f"one of {iso(snapshot.as_of)} and describe that moment."
+        )
+    elif snapshot and (baseline := _baseline(manifest, week, snapshot)):
+        plan.baseline_id = baseline.load_id
+    return plan
+
+
+def closed_weeks(manifest: Manifest, first: date | None, last: date | None) -> list[date]:
+    """The weeks from `first` to `last` that the archive has seen the end of."""
+    if first is None:
+        known = [file.first_at for file in manifest.files() if file.first_at]
+        earliest = min(known or [load.as_of - WEEK for load in manifest.loads]).date()
+        weekday = max(manifest.pins).weekday() if manifest.pins else 0
+        first = earliest - timedelta(days=(earliest.weekday() - weekday) % 7)
+    seen_until = max(load.as_of for load in manifest.loads)
+    weeks = []
+    while midnight(first) + WEEK <= seen_until and first <= (last or first):
+        weeks.append(first)
+        first += WEEK
+    return weeks
 
 
 def with_pin(manifest: Manifest, plan: Plan) -> Manifest:

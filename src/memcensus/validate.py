@@ -121,7 +121,7 @@ def _judge(
             {column: row[column] for column in check.sample} if check.sample else row
             for row in found.failing[:SAMPLE_ROWS]
         ]
-    elif found.examined:
+    elif found.examined or check.lists_faults:
         result.status = "pass"
     else:
         result.reason = "No row is left to examine." if override.exceptions else check.when_empty

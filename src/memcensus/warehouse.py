@@ -61,6 +61,7 @@ def _numbers(section: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, f
 def _add_run(db: Connection, config: Config, plan: Plan, manifest: Manifest) -> None:
     taken = [load for load in manifest.snapshots() if load.load_id <= (plan.snapshot_id or 0)]
     probes = config.probes
+    earlier_audits = [pin.as_of for pin in manifest.pins.values() if pin.as_of < plan.as_of]
     _add_row(
         db,
         "run",
@@ -73,6 +74,9 @@ def _add_run(db: Connection, config: Config, plan: Plan, manifest: Manifest) -> 
         snapshot_id=("bigint", plan.snapshot_id),
         snapshot_as_of=("timestamp", taken[-1].as_of if taken else None),
         snapshots=("bigint", len({load.as_of for load in taken})),
+        is_late=("boolean", plan.is_late),
+        baseline_id=("bigint", plan.baseline_id),
+        last_audit_as_of=("timestamp", max(earlier_audits, default=None)),
         probes_without_agent=("boolean", probes.without_agent),
         has_probe_rule=(
             "boolean",
@@ -127,11 +131,11 @@ def _add_manifest(db: Connection, archive: Archive, manifest: Manifest) -> None:
         db,
         "ledger",
         """load_id:bigint source table_name read:bigint archived:bigint held:bigint
-        rejected:bigint deferred:bigint""",
+        rejected:bigint deferred:bigint had:bigint skipped:bigint is_edited:boolean""",
         [
-            (load.load_id, x.source, x.table, x.read, x.archived, x.held, x.rejected, x.deferred)
+            (load.load_id, *line.model_dump().values())
             for load in manifest.loads
-            for x in load.ledger
+            for line in load.ledger
         ],
     )
     _add(

@@ -24,7 +24,7 @@ expanded as (
         replace(
             patterns.pattern,
             '{' || patterns.role || '}',
-            case when patterns.role = 'agent' then callers.agent else callers.scope end
+            {{ like_literal("if(patterns.role = 'agent', callers.agent, callers.scope)") }}
         ) as pattern
     from patterns
     cross join callers
@@ -55,5 +55,5 @@ select distinct
         else policy.local_window_days
     end as window_days
 from paths
-inner join folded_patterns on paths.folded like folded_patterns.pattern
+inner join folded_patterns on paths.folded like folded_patterns.pattern escape '\'
 inner join {{ source('audit', 'policy') }} as policy on policy.has_coverage

@@ -2,6 +2,7 @@ select
     request_id,
     requested_at,
     agent,
+    mode,
     dose,
     arm_served,
     control_ids,

@@ -30,6 +30,8 @@ class Intake:
         self.read: Counter[str] = Counter()
         self.rejected: Counter[str] = Counter()
         self.deferred: Counter[str] = Counter()
+        # LedgerLine fields by table, from a source whose log should only ever grow.
+        self.continuity: dict[str, dict[str, Any]] = {}
         self.first_reject: dict[str, str] = {}
         self.staged: dict[str, Path] = {}
         self._progress = progress

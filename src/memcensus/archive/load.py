@@ -5,6 +5,7 @@ from datetime import datetime
 from pathlib import Path
 
 from memcensus import clock, database, files
+from memcensus.archive.forget import without_text
 from memcensus.archive.intake import Intake
 from memcensus.archive.manifest import File, LedgerLine, Load, Manifest
 from memcensus.archive.store import Archive, relation
@@ -186,7 +187,8 @@ class LoadBuilder:
             f"from {read_parquet([part.staged[table.name]])}"
             for index, part in enumerate(parts)
         ]
-        self._db.execute(f"create or replace temp view seen as {' union all '.join(readings)}")
+        seen = without_text(table, f"({' union all '.join(readings)})", self._manifest.forgotten)
+        self._db.execute(f"create or replace temp view seen as {seen}")
         twice = f"select {', '.join(keys)} from seen group by all having count(*) > 1 limit 1"
         if repeated := self._db.execute(twice).fetchone():
             names = " and ".join(part.label for part in parts)
@@ -232,6 +234,7 @@ class LoadBuilder:
                 held=held,
                 rejected=intake.rejected[table],
                 deferred=intake.deferred[table],
+                **intake.continuity.get(table, {}),
             )
         )
 

@@ -27,6 +27,11 @@ class LedgerLine(BaseModel):
     held: int = 0
     rejected: int = 0
     deferred: int = 0
+    # Only for a log that should never lose a row: how many it had at the load before, how many
+    # the cursor passed over this time, and whether any of those has been edited.
+    had: int | None = None
+    skipped: int = 0
+    is_edited: bool = False
 
 
 class Observation(BaseModel):
@@ -67,6 +72,8 @@ class Manifest(BaseModel):
     pins: dict[date, Pin] = {}
     # Where each source kind may resume. A cursor only saves reading: rows are matched anyway.
     cursors: dict[str, dict[str, Any]] = {}
+    # Items whose text is blanked, in old snapshots and in new ones.
+    forgotten: list[str] = []
 
     def files(self, table: str | None = None) -> list[File]:
         return [file for load in self.loads for file in load.files if table in (None, file.table)]

@@ -53,6 +53,12 @@ class Archive:
             )
         return manifest
 
+    def open_existing(self, system: str | None) -> Manifest:
+        manifest = self.open(system)
+        if not manifest.loads:
+            raise InputError(f"{self.root.parent} has no archive; give --home or --config")
+        return manifest
+
     def save(self, manifest: Manifest) -> None:
         files.write_atomically(self.manifest_path, manifest.model_dump_json(indent=1) + "\n")
 
@@ -62,6 +68,10 @@ class Archive:
     def is_intact(self, file: File) -> bool:
         path = self.root / file.path
         return path.is_file() and files.sha256(path) == file.sha256
+
+    def unlisted(self, manifest: Manifest) -> list[Path]:
+        """Files that a load wrote before it died. Nothing reads them."""
+        return sorted(set(self.root.glob("*/*.parquet")) - set(self.paths(manifest.files())))
 
     def require_intact(self, manifest: Manifest) -> None:
         for file in manifest.files():

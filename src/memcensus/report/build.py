@@ -16,6 +16,7 @@ from memcensus.report import layout
 
 SCHEMA = 1
 MOST_TABLE_ROWS = 2000
+_CONTINUITY = {"had", "skipped", "is_edited"}
 _WORST_FIRST = ("fail", "error", "warn", "pass", "skipped")
 
 
@@ -32,6 +33,7 @@ def build_report(
         "week": plan.week.isoformat(),
         "as_of": clock.iso(plan.as_of),
         "partial": plan.is_partial,
+        "late": plan.is_late,
         "simulated": config.simulated,
         "status": "fail"
         if statuses & {"fail", "error"}
@@ -109,6 +111,6 @@ def _provenance(config: Config, plan: Plan, manifest: Manifest) -> dict[str, Any
         "snapshot_id": plan.snapshot_id,
         "snapshot_as_of": clock.iso(snapshot.as_of) if snapshot else None,
         "sources": [{"kind": spec.kind, "file": spec.label} for spec in config.sources],
-        "ledger": [line.model_dump() for line in manifest.loads[-1].ledger],
+        "ledger": [line.model_dump(exclude=_CONTINUITY) for line in manifest.loads[-1].ledger],
         "probes": config.probes.model_dump(),
     }

@@ -7,7 +7,7 @@ from pathlib import Path
 import jinja2
 
 from memcensus import formats
-from memcensus.report import charts, view
+from memcensus.report import charts, trends, view
 from memcensus.report.view import Report
 
 _TEMPLATES = jinja2.Environment(
@@ -19,7 +19,9 @@ _TEMPLATES = jinja2.Environment(
     keep_trailing_newline=True,
 )
 _TEMPLATES.filters.update(formats.FILTERS, md=formats.markdown, plain=formats.plain)
-_TEMPLATES.globals.update(view=view, svg=charts.svg)
+_TEMPLATES.globals.update(
+    view=view, svg=charts.svg, trend_chart=trends.chart, describes_week=trends.describes_week
+)
 
 
 def week_files(report: Report) -> dict[str, str]:
@@ -41,4 +43,6 @@ def published(folder: Path) -> list[Report]:
 
 
 def index_page(folder: Path) -> str:
-    return _TEMPLATES.get_template("index.html").render(reports=published(folder)[::-1])
+    reports = published(folder)
+    page = _TEMPLATES.get_template("index.html")
+    return page.render(latest=reports[-1], weeks=trends.with_gaps(reports)[::-1])

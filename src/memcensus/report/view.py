@@ -27,6 +27,8 @@ class Figure:
     universe: str
     reason: str | None
     fraction: str | None
+    # From last week, where that was audited and compares.
+    change: str | None
 
 
 @dataclass(frozen=True)
@@ -70,6 +72,7 @@ def figure(report: Report, figure_id: str) -> Figure | None:
         universe=entry["universe"],
         reason=entry.get("reason"),
         fraction=" / ".join(map(formats.count, parts)) if None not in parts else None,
+        change=formats.change(entry["change"], entry["unit"]) if "change" in entry else None,
     )
 
 
@@ -80,6 +83,16 @@ def headline_ids() -> list[str]:
 
 def headlines(report: Report) -> list[Figure]:
     return list(filter(None, (figure(report, each) for each in headline_ids())))[:HEADLINES]
+
+
+def trends(report: Report) -> list[tuple[Figure, list[dict[str, Any]]]]:
+    """Headline figures that have a value in two weeks or more, with their weeks."""
+    found = []
+    for each in headlines(report):
+        weeks = [row for row in report["tables"].get("trend", []) if row["figure"] == each.id]
+        if sum(row["value"] is not None for row in weeks) > 1:
+            found.append((each, weeks))
+    return found
 
 
 def not_measurable(report: Report) -> dict[str, list[str]]:
@@ -140,12 +153,12 @@ def sections(report: Report) -> list[Section]:
                 about.get("reason"),
             )
             for table in spec.tables
-            if table.columns and (rows := report["tables"][table.id])
+            if table.columns and (rows := report["tables"].get(table.id))
             for about in [report["table_info"][table.id]]
         ]
         if figures or tables:
             lead = list(filter(None, (sentence(report, each) for each in spec.lead)))
-            charts = [chart for chart in spec.charts if report["tables"][chart.table]]
+            charts = [chart for chart in spec.charts if report["tables"].get(chart.table)]
             reasons = list(dict.fromkeys(each.reason for each in figures if each.reason))
             shown.append(Section(spec, lead, figures, charts, tables, reasons))
     return shown

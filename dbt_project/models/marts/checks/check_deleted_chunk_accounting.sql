@@ -32,6 +32,20 @@ tombstones as (
     where is_deleted
 ),
 
+baseline_items as (
+    select changes.item_id
+    from {{ ref('stg_item_changes') }} as changes
+    inner join run on changes.snapshot_id <= run.baseline_id
+    cross join {{ ref('history_summary') }} as history
+    group by changes.item_id
+    having
+        arg_max(
+            changes.change <> 'removed'
+            and coalesce(changes.deleted_at > history.baseline_as_of, true),
+            changes.snapshot_id
+        )
+),
+
 logged_ids as (
     select
         surface,
@@ -62,6 +76,12 @@ select
     snapshots.snapshot_items as right_side
 from snapshots
 left join changes on snapshots.load_id = changes.snapshot_id
+union all
+select
+    'the week: baseline + added - deleted = live' as identity,
+    (select count(*) from baseline_items) + added - deleted as left_side,
+    (select count(*) from {{ ref('int_live_items') }}) as right_side
+from {{ ref('history_summary') }}
 union all
 {{ identity(
     'live + tombstones = rows that the source had',

@@ -54,32 +54,50 @@ def _serves(db: Database, intake: Intake, start: int) -> Iterator[pa.Table]:
         yield serves.filter(pc.field("item_id").is_valid() & pc.field("served_at").is_valid())
 
 
+def _between(db: Database, start: int, end: int) -> list[int]:
+    """The count and a cheap checksum of the rows that a cursor passes over."""
+    checksum = "coalesce(sum((cast(chunk_id as integer) % 1000003) * (id % 8191 + 1)), 0)"
+    query = f"select count(*), {checksum} from brief_log where id >= ? and id < ?"
+    return list(db.row(query, start, end))
+
+
 def read(db: Database, intake: Intake) -> None:
     cursor: dict[str, Any] = intake.cursor.get(TABLE, {})
     last_seen = cursor.get("last_id", 0)
     continues = bool(cursor) and _fingerprint(db, last_seen) == cursor["last_row"]
-    # A log that was reset, restored or filled in is read whole; the archive sorts out the rest.
-    resumes = continues and _count(db, "<", cursor["resume_id"]) <= cursor["rows_before"]
-    start = cursor["resume_id"] if resumes else _BEGINNING
+    start, skipped, checksum, is_edited = _BEGINNING, 0, 0, False
+    if continues:
+        rows, total = _between(db, _BEGINNING, cursor["resume_id"])
+        # A log that was reset, restored or filled in is read whole; the archive sorts it out.
+        if rows <= cursor["rows_before"]:
+            start, skipped, checksum = cursor["resume_id"], rows, total
+            is_edited = rows == cursor["rows_before"] and total != cursor["checksum"]
+    if cursor:
+        intake.continuity["serves"] = {
+            "had": cursor["rows"],
+            "skipped": skipped,
+            "is_edited": is_edited,
+        }
 
-    intake.expect("serves", _count(db, ">=", start))
+    unread = _count(db, ">=", start)
+    intake.expect("serves", unread)
     resume_id = start
     for serves, resume_id in with_request_ids(_serves(db, intake, start)):  # noqa: B007
         intake.write("serves", serves)
 
-    last_id = db.row("select max(id) from brief_log")[0]
-    if last_id is None:
-        intake.observe("brief", "events", is_complete=not cursor)
-        return
     # nox-mem numbers rows from 1 and never prunes them, so a skipped number is a lost row.
+    last_id = db.row("select max(id) from brief_log")[0] or 0
     is_complete = _count(db, ">", last_seen) == last_id - last_seen
     if cursor:
-        pruned_up_to_cursor = _count(db, "<=", last_seen) == 0
+        pruned_up_to_cursor = not continues and _count(db, "<=", last_seen) == 0
         is_complete = is_complete and cursor["is_complete"] and (continues or pruned_up_to_cursor)
     intake.observe("brief", "events", is_complete=is_complete)
+    passed, added = _between(db, start, resume_id)
     intake.cursor[TABLE] = {
         "resume_id": resume_id,
-        "rows_before": _count(db, "<", resume_id),
+        "rows": skipped + unread,
+        "rows_before": skipped + passed,
+        "checksum": checksum + added,
         "last_id": last_id,
         "last_row": _fingerprint(db, last_id),
         "is_complete": is_complete,

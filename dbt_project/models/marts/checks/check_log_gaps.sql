@@ -1,0 +1,37 @@
+with daily as (
+    select
+        requests.surface,
+        cast(requests.requested_at as date) as day,
+        count(*) as requests
+    from {{ ref('stg_requests') }} as requests
+    semi join {{ ref('int_event_logs') }} as logs
+        on requests.source = logs.source and requests.surface = logs.surface
+    inner join {{ source('audit', 'run') }} as run on requests.requested_at < run.window_end
+    group by all
+),
+
+habits as (
+    select
+        surface,
+        median(requests) as usual_requests,
+        min(day) as first_day,
+        list(distinct dayname(day)) as active_weekdays
+    from daily
+    group by surface
+)
+
+select
+    days.surface,
+    days.day,
+    days.requests,
+    dayname(days.day) as weekday,
+    -- A weekday that has come round before and never had traffic is a day off.
+    case
+        when days.requests > 0 then 0
+        when days.day - 7 >= habits.first_day and not list_contains(habits.active_weekdays, weekday)
+            then 0
+        else cast(habits.usual_requests as bigint)
+    end as missing_requests
+from {{ ref('week_days') }} as days
+inner join habits on days.surface = habits.surface
+where not days.is_partial

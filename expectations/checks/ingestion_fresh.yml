@@ -1,0 +1,19 @@
+kind: health
+severity: warn
+title: Every regular feed still adds items
+rule: >-
+  No path prefix that gained items on 5 or more days of its last 8 weeks has been silent for longer
+  than both the threshold, in days, and twice its longest pause. After 60 days it counts as retired.
+threshold: 3
+needs: [corpus]
+when_empty: No path prefix has gained items regularly enough to be missed.
+subject: path_prefix
+alerts_per_subject: true
+seen: >-
+  Nothing new has come under {{ rows[0].path_prefix }} for {{ rows[0].silent_days | count }} days
+  {%- if rows | length > 1 %}, and {{ (rows | length - 1) | things('other prefix', 'other prefixes') }}
+  also stopped{% endif %}.
+why: A job can report success and ingest nothing. Agents then work from old memory, and age windows empty.
+advice: Check what the job wrote, not its exit status. If the feed was retired, list its prefix as an exception.
+sample: [path_prefix, last_item_at, silent_days, longest_pause_days, active_days]
+sample_order: active_days desc, path_prefix

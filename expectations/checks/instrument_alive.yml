@@ -1,0 +1,16 @@
+kind: health
+severity: warn
+title: Every column and counter is still written
+rule: >-
+  No log column, score column, access counter or delivery log has been silent for more days than the
+  threshold while the system went on working.
+threshold: 5
+when_empty: No log shows the system at work.
+subject: instrument
+alerts_per_subject: true
+seen: >-
+  No longer written:
+  {% for row in rows %}{{ row.instrument }} ({{ row.silent_days | count }} days){{ ', ' if not loop.last }}{% endfor %}.
+why: Nothing breaks when an instrument dies, but every figure and score that rests on it goes stale.
+advice: Look at what was deployed when it stopped. If it was retired, list it as an exception.
+sample: [instrument, last_written_at, silent_days, rows_since]

@@ -1,0 +1,17 @@
+kind: health
+severity: warn
+title: The log keeps its rows
+rule: >-
+  Since the last audit, a log that should only grow has lost no more rows than the threshold, and none
+  has had its item changed. Files that rotate are not held to this.
+threshold: 0
+when_empty: No log that should only grow has been read twice yet.
+subject: source
+seen: >-
+  The {{ rows[0].source }} log has lost {{ rows | sum(attribute='rows_gone') | things('row') }} that it
+  had before{{ ', and older rows were edited' if rows | selectattr('is_edited') | list }}.
+why: >-
+  The archive still has those rows, but the system does not, and it will treat their items as never
+  served. Rows that came and went between two extracts are lost for good.
+advice: Find the prune, reset or restore. If it is routine, extract more often than it runs.
+sample: [source, noticed_at, rows_before, rows_gone, is_edited]

@@ -1,0 +1,17 @@
+kind: health
+severity: warn
+title: Every day has traffic
+rule: >-
+  No whole day is empty in a log whose usual day has the threshold's number of requests or more. A
+  weekday that has never had traffic is a day off from its second time.
+threshold: 4
+when_empty: No log covers a whole day of this week.
+subject: weekday
+seen: >-
+  The {{ rows | map(attribute='surface') | unique | join(' and ') }} log has no row on
+  {{ rows | map(attribute='day') | unique | join(', ') }}, where a usual day has
+  {{ rows[0].missing_requests | things('request') }}.
+why: Either agents went without memory, or the log failed silently and this week's figures are too low.
+advice: Check that the service ran and could write its log. List days off as exceptions, such as Sunday.
+sample: [surface, day, weekday, missing_requests]
+sample_order: day, surface

@@ -1,0 +1,19 @@
+kind: health
+severity: warn
+title: Deleted items are not served
+rule: >-
+  No item has more slots than the threshold after its time of deletion, or after the first snapshot
+  that lacked it.
+threshold: 0
+needs: [corpus, history.events, history.deletions]
+lists_faults: true
+subject: item_id
+seen: >-
+  {{ rows | length | things('deleted item') }} took
+  {{ rows | sum(attribute='slots') | things('slot') }} after being deleted.
+why: Agents are still being told things that someone removed, perhaps because they were wrong or private.
+advice: >-
+  Look for a cache, a replica or an index that outlives the delete, or a process that still has an
+  old copy of the store open.
+sample: [item_id, path, gone_at, slots, last_served_at]
+sample_order: slots desc, item_id

@@ -1,0 +1,17 @@
+kind: health
+severity: warn
+title: Served ids are in the corpus
+rule: No id that is in no snapshot has more slots than the threshold between two snapshots.
+threshold: 0
+needs: [corpus, history.events, history.baseline]
+lists_faults: true
+subject: item_id
+seen: >-
+  {{ rows | length | things('id') }} that no snapshot has ever held took
+  {{ rows | sum(attribute='slots') | things('slot') }}.
+why: Either the server reads another store than the audited one, or items live and die between snapshots.
+advice: >-
+  Check that the source is the store that production reads. If items are short-lived, take snapshots
+  more often, with extract_schedule or memcensus extract.
+sample: [item_id, slots, first_served_at, last_served_at]
+sample_order: slots desc, item_id

@@ -1,0 +1,57 @@
+"""Blanking an item's text. It is the one change that the archive makes to stored files."""
+
+import uuid
+from contextlib import closing
+
+from memcensus import database, files
+from memcensus.archive.store import Archive
+from memcensus.archive.tables import TABLES, Table
+from memcensus.database import literal, read_parquet
+from memcensus.errors import InputError
+from memcensus.home import Home
+
+# A mark and not NULL, so that counts of items that have a description stay as they were.
+MARK = "[forgotten]"
+_TEXT_COLUMNS = ("name", "description", "title", "one_liner")
+
+
+def without_text(table: Table, rows: str, item_ids: list[str]) -> str:
+    """A query over `rows` in which those items' text is blanked."""
+    if table.name != "items" or not item_ids:
+        return f"select * from {rows}"
+    listed = f"item_id in ({', '.join(map(literal, item_ids))})"
+    blanked = (
+        f"case when {listed} and {name} is not null then '{MARK}' else {name} end as {name}"
+        for name in _TEXT_COLUMNS
+    )
+    return f"select * replace ({', '.join(blanked)}) from {rows}"
+
+
+def forget(home: Home, system: str | None, item_id: str) -> int:
+    """Rewrite the files that hold the item, and say how many there were."""
+    archive = Archive(home.archive)
+    archive.open_existing(system)
+    with home.scratch() as scratch, home.locked(), closing(database.connect()) as db:
+        manifest = archive.open(system)
+        archive.require_intact(manifest)
+        rewritten = 0
+        for file in manifest.files("items"):
+            rows = read_parquet(archive.paths([file]))
+            if not database.count(db, f"{rows} where item_id = {literal(item_id)}"):
+                continue
+            draft = scratch / "items.parquet"
+            query = without_text(TABLES["items"], rows, [item_id])
+            db.execute(f"copy ({query}) to {literal(draft)} (format parquet, compression zstd)")
+            # A new name, so that the old manifest stays true until the new one replaces it.
+            file.path = f"{file.path.partition('-')[0]}-{uuid.uuid4().hex[:8]}.parquet"
+            file.sha256 = files.sha256(draft)
+            files.move_into_place(draft, archive.root / file.path)
+            rewritten += 1
+        if not rewritten:
+            raise InputError(f"no snapshot in {archive.root} has an item {item_id!r}")
+        manifest.forgotten = sorted({*manifest.forgotten, item_id})
+        archive.save(manifest)
+        for path in archive.unlisted(manifest):
+            if path.parent.name == "items":
+                path.unlink()
+    return rewritten

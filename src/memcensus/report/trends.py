@@ -1,0 +1,90 @@
+"""This week's figures beside those of the weeks already published."""
+
+from datetime import date
+from typing import Any
+
+from memcensus.clock import WEEK
+from memcensus.report import layout, view
+from memcensus.report.view import Report
+
+MOST_WEEKS = 53
+_OF_THE_WEEK = ("delivery.", "shadow.", "retrieval.")
+
+
+def describes_week(report: Report, figure_id: str) -> bool:
+    """False for a partial week, and for a figure that rests on another week's snapshot."""
+    if report["partial"]:
+        return False
+    if not report["late"] and report["provenance"]["snapshot_as_of"] in (None, report["as_of"]):
+        return True
+    needs = next((each.needs for each in layout.figures() if each.id == figure_id), [])
+    is_weekly = ".week." in figure_id or figure_id.startswith(_OF_THE_WEEK)
+    return "corpus" not in needs and (is_weekly or not report["late"])
+
+
+def _value(report: Report | None, figure_id: str) -> Any:
+    if report is None or not describes_week(report, figure_id):
+        return None
+    return report["figures"].get(figure_id, {}).get("value")
+
+
+def add_to(report: Report, published: list[Report]) -> None:
+    """Add last week's values and the `trend` table. A week with no report is a gap."""
+    by_week = {each["week"]: each for each in published} | {report["week"]: report}
+    weeks = [str(date.fromisoformat(report["week"]) - back * WEEK) for back in range(MOST_WEEKS)]
+    last_week = by_week.get(weeks[1])
+    for figure_id, entry in report["figures"].items():
+        now, before = _value(report, figure_id), _value(last_week, figure_id)
+        if now is not None and before is not None:
+            entry |= {"previous": before, "change": now - before}
+
+    oldest = min(week for week in weeks if week in by_week)
+    report["tables"]["trend"] = [
+        {"figure": figure.id, "week": week, "value": _value(by_week.get(week), figure.id)}
+        for figure in view.headlines(report)
+        if describes_week(report, figure.id)
+        for week in reversed(weeks)
+        if week >= oldest
+    ]
+
+
+def with_gaps(reports: list[Report]) -> list[tuple[date, Report | None]]:
+    """Reports by week, oldest first, with an empty place for each week between them."""
+    weeks: list[tuple[date, Report | None]] = []
+    for report in reports:
+        week = date.fromisoformat(report["week"])
+        while weeks and weeks[-1][0] + 2 * WEEK <= week:
+            weeks.append((weeks[-1][0] + WEEK, None))
+        weeks.append((week, report))
+    return weeks
+
+
+def chart(unit: str) -> layout.Chart:
+    numbers: dict[str, Any] = {"format": ".3~%" if unit == "share" else ",~f"}
+    if unit == "count":
+        numbers["tickMinStep"] = 1
+    spec = {
+        "width": 290,
+        "height": 100,
+        "mark": {"type": "line", "point": {"size": 22, "color": "#2f74d0"}, "color": "#2f74d0"},
+        "encoding": {
+            "x": {
+                "field": "week",
+                "type": "ordinal",
+                "title": None,
+                "axis": {
+                    "labelAngle": 0,
+                    "labelOverlap": True,
+                    "labelSeparation": 8,
+                    "labelExpr": "slice(datum.label, 5)",
+                },
+            },
+            "y": {
+                "field": "value",
+                "type": "quantitative",
+                "title": None,
+                "axis": {"tickCount": 3, **numbers},
+            },
+        },
+    }
+    return layout.Chart(id="trend", title="Trend", table="trend", alt="", spec=spec)

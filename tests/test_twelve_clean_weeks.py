@@ -1,0 +1,15 @@
+from tests.stores import at, checks
+from tests.test_twelve_faulty_weeks import FAULTS, raised
+from tests.weeks import System
+
+
+def test_a_healthy_system_raises_nothing(tmp_path, audit, webhook):
+    system = System(tmp_path)
+    for week in range(12):
+        system.run_week()
+        when = {"week": at(weeks=week).date(), "as_of": at(weeks=week + 1)}
+        report = audit(*system.sources, **when, alerts={"targets": [webhook.target("all")]})
+        assert raised(report) == set(), week
+    planted = {fault for faults in FAULTS for fault in faults}
+    assert {checks(report)[fault]["status"] for fault in planted} == {"pass"}
+    assert webhook.messages == []
