@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: install demo test lint docs constraints
+.PHONY: install demo test test-live lint docs constraints
 
 install: $(VENV)/.installed
 
@@ -19,6 +19,10 @@ demo: install
 
 test: install
 	$(BIN)/pytest --numprocesses auto --dist loadfile
+
+# Needs Postgres, redis-server and Chromium, and docker-compose to validate the compose file.
+test-live: install
+	$(BIN)/pytest tests/live
 
 lint: install
 	$(BIN)/ruff check .

@@ -7,31 +7,53 @@ Reads the system's logs and corpus, and publishes which memories ever reached an
 
 | Red task | Meaning | Do |
 |---|---|---|
-| extract | A source is unreadable. Nothing was archived. | Mend it and clear the task. |
+| extract | The config or a source is unreadable. Nothing is lost. | Mend it, and clear the task. |
 | transform | A dbt model failed. | Read the dbt log that the task names. |
 | validate | The audit's numbers do not close. The last report stays. | See the runbook. |
 | publish | The report could not be written. The last one stays. | Check the disk, then clear it. |
 | health | The audit worked, and **the memory system failed a check**. | Read the report. |
 
-Clearing any task is safe: a week keeps its snapshot, and no row is counted twice.
+Clearing a whole run is safe: the week keeps its snapshot, and no row or alert is repeated.
 """
 
 from datetime import UTC, datetime, timedelta
-from pathlib import Path
 from typing import Any
 
-from airflow.sdk import DAG, CronDataIntervalTimetable, Param, get_current_context, task
+from airflow.sdk import (
+    DAG,
+    Asset,
+    CronDataIntervalTimetable,
+    CronTriggerTimetable,
+    Param,
+    get_current_context,
+    task,
+)
 from airflow.sdk.exceptions import AirflowFailException
 
-from memcensus.airflow_support import config_file, dag_id, no_futile_retry, request_from
-from memcensus.config import load_config
 from memcensus.plan import Plan
+from memcensus.progress import log
+from memcensus.scheduling.systems import System, find_systems
+from memcensus.scheduling.tasks import CrashNotifier, no_futile_retry, request_from
 
 OPTIONAL_TEXT = ["null", "string"]
 
 
-def audit_dag(file: Path) -> DAG:
-    config = load_config(file)
+def shared_settings(system: System) -> dict[str, Any]:
+    return {
+        "doc_md": __doc__,
+        "start_date": datetime(2020, 1, 1, tzinfo=UTC),
+        "catchup": False,
+        "max_active_runs": 1,
+        "tags": {"memcensus"},
+        "default_args": {
+            "retry_delay": timedelta(minutes=2),
+            "on_failure_callback": CrashNotifier(system),
+        },
+    }
+
+
+def audit_dag(system: System) -> DAG:
+    report = Asset(name=f"{system.dag_id}_report", group="memcensus")
 
     # Sources can be locked or mid-write, so reading them is worth the most retries.
     @task(retries=3)
@@ -39,51 +61,50 @@ def audit_dag(file: Path) -> DAG:
         from memcensus.extract import extract
 
         with no_futile_retry():
-            return extract(config, request_from(get_current_context())).model_dump_json()
+            return extract(system.config(), request_from(get_current_context())).model_dump_json()
 
     @task(retries=1)
     def transform(plan: Any) -> None:
         from memcensus.transform import transform
 
         with no_futile_retry():
-            transform(config, Plan.model_validate_json(plan))
+            transform(system.config(), Plan.model_validate_json(plan))
 
     @task(retries=0)
     def validate(plan: Any) -> list[str]:
         from memcensus.validate import validate
 
-        results = validate(config, Plan.model_validate_json(plan))
+        results = validate(system.config(), Plan.model_validate_json(plan))
         return [f"{each.id}: {each.observed or each.reason}" for each in results if each.is_failure]
 
-    @task(retries=1)
+    @task(retries=1, outlets=[report])
     def publish(plan: Any) -> str:
         from memcensus.publish import publish
 
         with no_futile_retry():
-            return str(publish(config, Plan.model_validate_json(plan)).html_path)
+            published = publish(system.config(), Plan.model_validate_json(plan))
+        facts = {key: published.report[key] for key in ("week", "as_of", "status")}
+        get_current_context()["outlet_events"][report].extra = facts
+        return str(published.html_path)
 
     # Beside publish, not before it: a failed health check fails the run and is still reported.
-    @task(retries=0)
+    # Publishing sends its alert, so this task has no notifier.
+    @task(retries=0, on_failure_callback=[])
     def health(failures: Any) -> None:
         if failures:
             raise AirflowFailException(" ".join(failures))
 
     with DAG(
-        dag_id(config),
+        system.dag_id,
         description="Which stored memories ever reach an agent",
-        doc_md=__doc__,
         # A bare cron string would give an interval of zero width.
-        schedule=CronDataIntervalTimetable(config.schedule, timezone="UTC"),
-        start_date=datetime(2020, 1, 1, tzinfo=UTC),
-        catchup=False,
-        max_active_runs=1,
-        default_args={"retry_delay": timedelta(minutes=2)},
+        schedule=CronDataIntervalTimetable(system.outline.schedule, timezone="UTC"),
         params={
             "week": Param(None, type=OPTIONAL_TEXT, description="First day, as YYYY-MM-DD."),
             "as_of": Param(None, type=OPTIONAL_TEXT, description="When a copied source was taken."),
             "refresh": Param(False, type="boolean", description="Replace the week's pin."),
         },
-        tags={"memcensus"},
+        **shared_settings(system),
     ) as dag:
         plan = extract()
         failures = validate(plan)
@@ -92,4 +113,29 @@ def audit_dag(file: Path) -> DAG:
     return dag
 
 
-dag = audit_dag(config_file())
+def extract_dag(system: System, schedule: str) -> DAG:
+    @task(retries=3)
+    def extract() -> None:
+        from memcensus.alerts.notify import after_extract
+        from memcensus.extract import extract_only
+
+        with no_futile_retry():
+            config = system.config()
+            extract_only(config)
+        for problem in after_extract(config):
+            log(problem)
+
+    with DAG(
+        f"{system.dag_id}.extract",
+        description="Archives logs and a snapshot between audits",
+        schedule=CronTriggerTimetable(schedule, timezone="UTC"),
+        **shared_settings(system),
+    ) as dag:
+        extract()
+    return dag
+
+
+for each in find_systems():
+    globals()[each.dag_id] = audit_dag(each)
+    if each.outline.extract_schedule:
+        globals()[f"{each.dag_id}.extract"] = extract_dag(each, each.outline.extract_schedule)

@@ -11,6 +11,7 @@ from memcensus import pipeline
 from memcensus.config import load_config
 from memcensus.extract import extract
 from memcensus.plan import Request
+from tests import servers
 from tests.stores import AS_OF, WEEK
 
 ROOT = Path(__file__).parent.parent
@@ -84,3 +85,9 @@ def browser():
     with sync_playwright() as playwright:
         quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
         yield playwright.chromium.launch(executable_path=program, args=quiet)
+
+
+@pytest.fixture
+def webhook():
+    with servers.Webhook() as server:
+        yield server

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from memcensus.embedded_airflow import EmbeddedAirflow
+from memcensus.scheduling.embedded import EmbeddedAirflow
 from tests.stores import at, healthy_system
 
 DESCRIBE = """
@@ -19,6 +19,8 @@ heavy = {"dbt", "duckdb", "great_expectations", "pandas", "pyarrow"} & (set(sys.
 dag = bag.dags["memcensus_acme"]
 print(json.dumps({
     "errors": bag.import_errors,
+    "ids": sorted(bag.dags),
+    "outlets": [asset.name for asset in dag.get_task("publish").outlets],
     "heavy": sorted(heavy),
     "graph": {task.task_id: sorted(task.upstream_task_ids) for task in dag.tasks},
     "retries": {task.task_id: task.retries for task in dag.tasks},
@@ -32,8 +34,13 @@ print(json.dumps({
 def system(tmp_path_factory, configure):
     folder = tmp_path_factory.mktemp("dag")
     store, sources = healthy_system(folder)
-    configure(folder, sources, name="acme")
-    airflow = EmbeddedAirflow(folder / "airflow", folder / "memcensus.yml")
+    configure(folder, ["nox-mem:${conn:store}", sources[1]], name="acme", extract_schedule="@daily")
+    (folder / "memcensus.yml").rename(folder / "acme.yml")
+    (folder / "garbled.yml").write_text("name: [")
+    (folder / "copy.yml").write_text("name: acme")
+    airflow = EmbeddedAirflow(folder / "airflow", folder)
+    connection = {"conn_type": "fs", "extra": {"path": str(store.path)}}
+    airflow.environment["AIRFLOW_CONN_STORE"] = json.dumps(connection)
     airflow.migrate()
     return folder, store, sources, airflow
 
@@ -55,6 +62,13 @@ def test_the_dag_is_wired_in_order_and_parses_without_heavy_imports(system):
     done = run_airflow(system[3], "-c", DESCRIBE)
     dag = json.loads(done.stdout.splitlines()[-1])
     assert (dag["errors"], dag["heavy"], dag["active"]) == ({}, [], 1)
+    assert dag["ids"] == [
+        "memcensus_acme",
+        "memcensus_acme.extract",
+        "memcensus_acme_again",
+        "memcensus_garbled",
+    ]
+    assert dag["outlets"] == ["memcensus_acme_report"]
     assert dag["timetable"] == "CronDataIntervalTimetable"
     assert dag["graph"] == {
         "extract": [],
@@ -81,3 +95,13 @@ def test_the_dag_agrees_with_the_cli_and_a_failed_health_check_fails_the_run(sys
     assert (done.returncode, state) == (1, "failed")
     assert (tasks["publish"], tasks["health"]) == ("success", "failed")
     assert report["figures"]["delivery.dropped"]["value"] == 1
+
+
+def test_a_broken_config_fails_its_own_dag_and_alerts_through_a_connection(system, webhook):
+    folder, _, _, airflow = system
+    (folder / "typo.yml").write_text("name: typo\nsorces: []\nalerts: {targets: ['${conn:ops}']}")
+    airflow.environment["AIRFLOW_CONN_OPS"] = json.dumps({"password": webhook.target("s3cret")})
+    assert not airflow.run_dag("memcensus_typo", {})
+    (alert,) = webhook.messages
+    assert "CRASH extract" in alert["message"] and "did you mean 'sources'" in alert["message"]
+    assert "s3cret" not in airflow.log.read_text()

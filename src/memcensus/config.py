@@ -3,22 +3,24 @@
 import os
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import Field, field_validator
 
+from memcensus.alerts.settings import Alerts
 from memcensus.checks import Override, check_overrides
 from memcensus.errors import InputError
 from memcensus.files import absolute
 from memcensus.linked.settings import Store
 from memcensus.policy import Policy
+from memcensus.references import substitute
 from memcensus.retrieval.settings import Canary, Retrieval
 from memcensus.sources.spec import SourceSpec
 from memcensus.yaml_files import Strict, read_mapping, validated
 
 UNNAMED = "default"
-_VARIABLE = re.compile(r"\$\{(\w+)\}")
 _WEEKLY_CRON = re.compile(r"[0-5]?\d ([01]?\d|2[0-3]) \* \* ([0-7]|mon|tue|wed|thu|fri|sat|sun)")
 
 
@@ -59,7 +61,9 @@ class Config(Strict):
         f"name is used, or `{UNNAMED}`.",
     )
     home: Path = Field(
-        Path("memcensus-home/NAME"), description="The folder for archive, warehouse and reports."
+        Path("memcensus-home/NAME"),
+        description="The folder for archive, warehouse and reports. `MEMCENSUS_HOMES` in the "
+        "environment replaces the default's first part.",
     )
     sources: list[SourceSpec] = Field([], description="What to read, each as `KIND:PATH`.")
     simulated: bool = Field(False, description="Label the reports as simulated data.")
@@ -67,6 +71,12 @@ class Config(Strict):
         "0 3 * * mon",
         description="When the DAG runs: a weekly cron line, in UTC. Its weekday starts the week.",
     )
+    extract_schedule: str | None = Field(
+        None,
+        description="A cron line, in UTC, for a second DAG that only extracts. Set it where logs "
+        "expire or items come and go within a week.",
+    )
+    alerts: Alerts = Alerts()
     probes: Probes = Probes()
     policy: Policy = Policy()
     replay: Replay = Replay()
@@ -93,26 +103,21 @@ class Config(Strict):
             raise ValueError(f"{schedule!r} is not a weekly cron line such as '0 3 * * mon'")
         return schedule
 
+    @field_validator("extract_schedule")
+    @classmethod
+    def _cron(cls, schedule: str | None) -> str | None:
+        if schedule is not None:
+            from croniter import croniter
+
+            if not croniter.is_valid(schedule):
+                raise ValueError(f"{schedule!r} is not a cron line such as '0 2 * * *'")
+        return schedule
+
     @field_validator("checks")
     @classmethod
     def _known_checks(cls, checks: dict[str, Override]) -> dict[str, Override]:
         check_overrides(checks)
         return checks
-
-
-def _substitute(value: Any, file: Path) -> Any:
-    def look_up(match: re.Match[str]) -> str:
-        if match[1] not in os.environ:
-            raise InputError(f"{file}: the environment variable {match[1]} is not set")
-        return os.environ[match[1]]
-
-    if isinstance(value, str):
-        return _VARIABLE.sub(look_up, value)
-    if isinstance(value, list):
-        return [_substitute(item, file) for item in value]
-    if isinstance(value, dict):
-        return {key: _substitute(item, file) for key, item in value.items()}
-    return value
 
 
 def load_config(
@@ -124,20 +129,44 @@ def load_config(
     probes_without_agent: bool = False,
 ) -> Config:
     """Read a config file, if any, and lay the flags over it. Paths come out absolute."""
-    data = _substitute(read_mapping(file), file) if file else {}
+    data = substitute(read_mapping(file), file) if file else {}
     if name is not None:
         data["name"] = name
-    config = validated(Config, data, file)
+    config = _anchored(data, file, home, sources)
+    if probes_without_agent:
+        probes = config.probes.model_copy(update={"without_agent": True})
+        return config.model_copy(update={"probes": probes})
+    return config
 
+
+def salvage_config(file: Path, *, connections: bool) -> Config:
+    """The name, home, schedules and alerts of a config whose rest may be broken.
+
+    That is enough to keep its DAG on the schedule, and to say that it fails.
+    """
+    data: dict[str, Any] = {}
+    with suppress(InputError):
+        data = substitute(read_mapping(file), file, lenient=True, connections=connections)
+    kept: dict[str, Any] = {}
+    for key in ("name", "home", "schedule", "extract_schedule", "alerts"):
+        with suppress(KeyError, InputError):
+            validated(Config, {key: data[key]}, file)
+            kept[key] = data[key]
+    return _anchored(kept, file, None, ())
+
+
+def _anchored(
+    data: dict[str, Any], file: Path | None, home: Path | None, sources: Sequence[str]
+) -> Config:
+    config = validated(Config, data, file)
     here = Path.cwd()
     folder = absolute(here, file).parent if file else here
     specs = [validated(SourceSpec, text, None).relative_to(here) for text in sources]
     specs = specs or [spec.relative_to(folder) for spec in config.sources]
-    own_home = config.home if "home" in data else Path("memcensus-home", config.name or UNNAMED)
+    homes = os.environ.get("MEMCENSUS_HOMES") or "memcensus-home"
+    own_home = config.home if "home" in data else Path(homes, config.name or UNNAMED)
     update: dict[str, Any] = {
         "sources": [spec for index, spec in enumerate(specs) if spec not in specs[:index]],
         "home": absolute(here, home) if home else absolute(folder, own_home),
     }
-    if probes_without_agent:
-        update["probes"] = config.probes.model_copy(update={"without_agent": True})
     return config.model_copy(update=update)

@@ -1,5 +1,9 @@
 """Errors that end a run with one line for the user."""
 
+import re
+
+_URL_PASSWORD = re.compile(r"(?<=://)([^/\s:@]*):[^\s]*@")
+
 
 class MemcensusError(Exception):
     exit_code = 3
@@ -17,3 +21,9 @@ class StepError(MemcensusError):
 
 class IntegrityError(StepError):
     """The audit's own numbers do not close. Trying again will not help."""
+
+
+def describe(error: BaseException) -> str:
+    """One line, with no password that a library may have put in a URL."""
+    text = _URL_PASSWORD.sub(r"\1:***@", " ".join(str(error).split()))
+    return text if isinstance(error, MemcensusError) else f"{type(error).__name__}: {text}"

@@ -1,9 +1,12 @@
 """Paths, and file writes that a crash cannot leave half done."""
 
+import ctypes
 import hashlib
 import os
 import uuid
 from pathlib import Path
+
+_HERE, _EXCHANGE = -100, 2  # AT_FDCWD and RENAME_EXCHANGE
 
 
 def absolute(folder: Path, path: Path) -> Path:
@@ -27,6 +30,20 @@ def move_into_place(source: Path, target: Path) -> None:
     _sync(source)
     target.parent.mkdir(parents=True, exist_ok=True)
     source.replace(target)
+    _sync(target.parent)
+
+
+def replace_folder(source: Path, target: Path) -> None:
+    """Put a folder of files in another's place: all at once on Linux, else file by file."""
+    for file in source.iterdir():
+        _sync(file)
+    target.parent.mkdir(parents=True, exist_ok=True)
+    exchange = getattr(ctypes.CDLL(None), "renameat2", None)
+    if not target.exists():
+        source.rename(target)
+    elif not exchange or exchange(_HERE, bytes(source), _HERE, bytes(target), _EXCHANGE) != 0:
+        for file in sorted(source.iterdir()):
+            file.replace(target / file.name)
     _sync(target.parent)
 
 

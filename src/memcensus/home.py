@@ -41,9 +41,9 @@ class Home:
         return self.root / "work" / run_id
 
     @contextmanager
-    def locked(self) -> Iterator[None]:
+    def locked(self, purpose: str = "") -> Iterator[None]:
         try:
-            with FileLock(self.root / ".lock", timeout=LOCK_WAIT_SECONDS):
+            with FileLock(self.root / f".{purpose}lock", timeout=LOCK_WAIT_SECONDS):
                 yield
         except Timeout:
             raise StepError(f"another run has held {self.root} for an hour") from None

@@ -1,10 +1,16 @@
 """The steps in order. The DAG calls the same functions, one to a task."""
 
-from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from datetime import datetime
+from functools import partial
 
+from memcensus import files, warehouse
+from memcensus.alerts import notify
 from memcensus.config import Config
-from memcensus.extract import extract
+from memcensus.extract import extract, extract_only
+from memcensus.home import Home
 from memcensus.plan import Request
 from memcensus.progress import Progress, log
 from memcensus.publish import Published, publish
@@ -14,12 +20,48 @@ from memcensus.validate import validate
 Step = Callable[[str], AbstractContextManager[Progress]]
 
 
-def run(config: Config, request: Request, step: Step = lambda _: nullcontext(log)) -> Published:
-    with step("extract") as progress:
+def _quiet(_: str) -> AbstractContextManager[Progress]:
+    return nullcontext(log)
+
+
+@contextmanager
+def _alerting(config: Config, name: str, step: Step) -> Iterator[Progress]:
+    try:
+        with step(name) as progress:
+            yield progress
+    except Exception as error:
+        for problem in notify.after_crash(config, name, error):
+            error.add_note(problem)
+        raise
+
+
+def run(config: Config, request: Request, step: Step = _quiet) -> Published:
+    # A backfill is someone's own doing, about the past: it wakes nobody.
+    watched = step if request.backfill else partial(_alerting, config, step=step)
+    with watched("extract") as progress:
         plan = extract(config, request, progress)
+    with watched("transform") as progress:
+        transform(config, plan, progress)
+    with watched("validate") as progress:
+        validate(config, plan, progress)
+    with watched("publish") as progress:
+        return publish(config, plan, progress)
+
+
+def run_extract(config: Config, as_of: datetime | None, step: Step = _quiet) -> list[str]:
+    """Extract between audits, and give any problems with sending alerts."""
+    with _alerting(config, "extract", step) as progress:
+        extract_only(config, as_of, progress)
+    return notify.after_extract(config)
+
+
+def rebuild_warehouse(config: Config, request: Request, step: Step = _quiet) -> None:
+    """Make the home's warehouse anew for a published week, and leave its report as it is."""
+    plan = extract(config, request)
     with step("transform") as progress:
         transform(config, plan, progress)
     with step("validate") as progress:
         validate(config, plan, progress)
-    with step("publish") as progress:
-        return publish(config, plan, progress)
+    built = warehouse.path_for(config, plan)
+    files.move_into_place(built, Home(config.home).warehouse)
+    shutil.rmtree(built.parent)

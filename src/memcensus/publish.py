@@ -1,18 +1,19 @@
-"""Step 4: write the report, and make the run's warehouse the home's."""
+"""Step 4: write the report, make the run's warehouse the home's, and send alerts."""
 
 import shutil
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from memcensus import database, files, warehouse
+from memcensus.alerts import notify as alerts
 from memcensus.archive.store import Archive
 from memcensus.config import Config
 from memcensus.home import Home
 from memcensus.plan import Plan
 from memcensus.progress import Progress, log
-from memcensus.report import build, render
+from memcensus.report import build, render, trends
 from memcensus.validate import passed_results
 
 
@@ -20,6 +21,7 @@ from memcensus.validate import passed_results
 class Published:
     report: dict[str, Any]
     html_path: Path
+    alert_problems: list[str] = field(default_factory=list)
 
     @property
     def exit_code(self) -> int:
@@ -33,19 +35,22 @@ def publish(config: Config, plan: Plan, progress: Progress = log) -> Published:
     manifest = Archive(home.archive).open(plan.system).up_to(plan.load_id)
     with closing(database.connect(built, read_only=True)) as db:
         report = build.build_report(db, config, plan, manifest, results)
+    trends.add_to(report, render.published(home.reports))
     progress("drawing charts")
     # Everything is written before anything is replaced, so a full disk leaves the last report.
-    drafts = []
+    draft = built.with_name("report")
+    draft.mkdir(exist_ok=True)
     for name, text in render.week_files(report).items():
-        drafts.append(built.with_name(name))
-        drafts[-1].write_text(text, encoding="utf-8")
+        (draft / name).write_text(text, encoding="utf-8")
 
     folder = home.reports / plan.week.isoformat()
     with home.locked():
-        for draft in drafts:
-            files.move_into_place(draft, folder / draft.name)
+        files.replace_folder(draft, folder)
         files.write_atomically(home.reports / "index.html", render.index_page(home.reports))
         files.move_into_place(built, home.warehouse)
     shutil.rmtree(built.parent, ignore_errors=True)
+    problems = [] if plan.is_backfill else alerts.after_report(config, report)
+    for problem in problems:
+        progress(problem)
     progress(f"report for the week of {plan.week}")
-    return Published(report, folder / "report.html")
+    return Published(report, folder / "report.html", problems)

@@ -24,6 +24,8 @@ def transform(config: Config, plan: Plan, progress: Progress = log) -> None:
         warehouse.prepare(path, config, plan, manifest)
         built = dbt_runner.run(["run"], path, home.cache, config.limits.memory_mb, progress)
     except (StepError, duckdb.Error):
+        for partial in path.parent.glob(f"{path.name}*"):  # it may be what filled the disk
+            shutil.rmtree(partial) if partial.is_dir() else partial.unlink()
         archive.require_intact(manifest)  # a damaged file is the clearer cause, if there is one
         raise
     progress(f"{len(built)} models built")

@@ -10,7 +10,7 @@ import typer
 
 from memcensus import __version__
 from memcensus.cli import commands
-from memcensus.errors import MemcensusError
+from memcensus.errors import MemcensusError, describe
 
 app = typer.Typer(
     add_completion=False,
@@ -54,9 +54,7 @@ def main() -> None:
             traceback.print_exc()
         from memcensus.cli import console
 
-        if isinstance(error, MemcensusError):
-            console.error(str(error))
-            sys.exit(error.exit_code)
-        cause = " ".join(str(error).split())
-        console.error(f"{type(error).__name__}: {cause} (MEMCENSUS_DEBUG=1 shows where)")
-        sys.exit(3)
+        is_known = isinstance(error, MemcensusError)
+        console.error(describe(error) + ("" if is_known else " (MEMCENSUS_DEBUG=1 shows where)"))
+        console.warn(getattr(error, "__notes__", []))
+        sys.exit(error.exit_code if isinstance(error, MemcensusError) else 3)

@@ -29,6 +29,11 @@ def error(message: str) -> None:
     say(("error: ", "bold red"), message, stderr=True)
 
 
+def warn(problems: list[str]) -> None:
+    for problem in problems:
+        say(("warning: ", "bold yellow"), problem, stderr=True)
+
+
 @contextmanager
 def step(name: str) -> Iterator[Progress]:
     """Show a step's progress: a spinner on a terminal, an occasional line in a log."""
@@ -61,7 +66,8 @@ def summary(report: dict[str, Any], path: Path) -> None:
     for note in report["notes"]:
         say(f"  Note: {note}")
     for figure in view.headlines(report):
-        say(f"  {figure.label:<40}", figure.qualifier, (figure.number, "bold"))
+        change = (f"  {figure.change or ''}".rstrip(), "dim")
+        say(f"  {figure.label:<40}", figure.qualifier, (figure.number, "bold"), change)
     missing: dict[str, list[str]] = {}
     for entry in (report["figures"][each] for each in view.headline_ids()[: view.HEADLINES]):
         if entry["value"] is None:

@@ -10,11 +10,11 @@ from memcensus import clock, pipeline
 from memcensus.archive.store import Archive
 from memcensus.config import UNNAMED, load_config
 from memcensus.demo.fleet import Fleet
-from memcensus.embedded_airflow import EmbeddedAirflow
 from memcensus.errors import InputError, StepError
 from memcensus.home import Home
 from memcensus.plan import Request
 from memcensus.publish import Published
+from memcensus.scheduling.embedded import EmbeddedAirflow
 
 NAME = "demo"
 START = datetime(2026, 3, 2)

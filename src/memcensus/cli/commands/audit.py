@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from memcensus.cli.options import AsOf, ConfigFile, HomeFolder, Name, Sources
+from memcensus.errors import InputError
 
 
 def run(
@@ -42,6 +43,7 @@ def run(
     from memcensus.plan import Request
 
     published = pipeline.run(config, Request(*asked, refresh), console.step)
+    console.warn(published.alert_problems)
     console.summary(published.report, published.html_path)
     raise typer.Exit(published.exit_code)
 
@@ -61,6 +63,44 @@ def demo(
     raise typer.Exit(published.exit_code)
 
 
+def backfill(
+    config_file: ConfigFile = None,
+    home: HomeFolder = None,
+    first: Annotated[
+        str | None,
+        typer.Option("--from", metavar="DATE", help="The first week. Default: the logs' first."),
+    ] = None,
+    last: Annotated[
+        str | None,
+        typer.Option("--to", metavar="DATE", help="The last week. Default: the last closed one."),
+    ] = None,
+    refresh: Annotated[
+        bool, typer.Option("--refresh", help="Choose each week's snapshot and as-of anew.")
+    ] = False,
+    name: Name = None,
+) -> None:
+    """Rebuild past weeks' reports from the archive. It reads no source and sends no alert."""
+    from memcensus import clock
+    from memcensus.cli import console
+    from memcensus.cli.homes import archive_of
+
+    config, _, manifest = archive_of(config_file, home, name)
+
+    from memcensus import pipeline
+    from memcensus.plan import Request, closed_weeks
+
+    weeks = closed_weeks(manifest, clock.parse_week(first), clock.parse_week(last))
+    if not weeks:
+        raise InputError("the archive holds no closed week in that range")
+    worst = 0
+    for week in weeks:
+        published = pipeline.run(config, Request(week, None, refresh, backfill=True), console.step)
+        console.summary(published.report, published.html_path)
+        worst = max(worst, published.exit_code)
+    raise typer.Exit(worst)
+
+
 def register(app: typer.Typer) -> None:
     app.command()(run)
     app.command()(demo)
+    app.command()(backfill)

@@ -1,0 +1,1 @@
+"""Telling people once when something breaks, and once when it is mended."""

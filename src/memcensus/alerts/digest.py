@@ -1,0 +1,44 @@
+"""The words of an alert."""
+
+from collections import Counter
+
+from memcensus import formats
+from memcensus.alerts.outbox import Notice
+from memcensus.config import Config
+from memcensus.home import Home
+
+_LONGEST_TEXT = 600
+_COUNTED = {"CRASH": "crashed step", "FAIL": "failed check", "WARN": "warning"}
+
+
+def _label(notice: Notice) -> str:
+    return {"crash": "CRASH", "recovery": "RECOVERED"}.get(notice.kind, notice.severity.upper())
+
+
+def title(system: str, notices: list[Notice]) -> str:
+    labels = Counter(map(_label, notices))
+    parts = [formats.things(labels[name], noun) for name, noun in _COUNTED.items() if labels[name]]
+    parts += [f"{labels['RECOVERED']} recovered"] if labels["RECOVERED"] else []
+    return f"memcensus {system}: {', '.join(parts)}"
+
+
+def lines(notices: list[Notice]) -> list[str]:
+    """One paragraph a notice, oldest first. They hold users' text, such as ids and paths."""
+    paragraphs = []
+    for notice in notices:
+        week = f" (week of {notice.week})" if notice.week else ""
+        text = formats.plain(notice.text)
+        text = text if len(text) <= _LONGEST_TEXT else text[:_LONGEST_TEXT] + "..."
+        advice = f"\n{notice.advice}" if notice.advice else ""
+        paragraphs.append(f"{_label(notice)} {notice.name}{week}: {text}{advice}")
+    return paragraphs
+
+
+def link(config: Config, notices: list[Notice]) -> str | None:
+    week = max((notice.week for notice in notices if notice.week), default=None)
+    page = f"{week}/report.html" if week else "index.html"
+    path = Home(config.home).reports / page
+    if not path.exists():
+        return None
+    base = config.alerts.report_url
+    return f"{base.rstrip('/')}/{page}" if base else path.as_uri()

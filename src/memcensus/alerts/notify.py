@@ -1,0 +1,105 @@
+"""What each end of a run does about alerts. Each gives a list of what could not be sent."""
+
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from typing import Any, Literal
+
+from memcensus import files
+from memcensus.alerts import channels, digest
+from memcensus.alerts.outbox import Notice, Outbox
+from memcensus.archive.store import Archive
+from memcensus.config import UNNAMED, Config
+from memcensus.errors import InputError, MemcensusError, describe
+from memcensus.home import Home
+
+
+def after_report(config: Config, report: dict[str, Any]) -> list[str]:
+    def note(outbox: Outbox) -> None:
+        outbox.note_working([*outbox.crashed_steps])
+        outbox.note_report(report)
+
+    return _update(config, note) + _heartbeat(config)
+
+
+def after_extract(config: Config) -> list[str]:
+    return _update(config, lambda outbox: outbox.note_working(["extract"]))
+
+
+def after_crash(config: Config, step: str, error: BaseException | str) -> list[str]:
+    cause = error if isinstance(error, str) else describe(error)
+    return _update(config, lambda outbox: outbox.note_crash(step, cause))
+
+
+def try_out(config: Config) -> list[tuple[str, str | None]]:
+    """Send a test to every target and the heartbeat: each one's name, and its fault if any."""
+    title = f"memcensus {config.name or UNNAMED}: test"
+    text, link = ["This is a test of the alert set-up. Nothing is wrong."], digest.link(config, [])
+    results = [
+        (f"target {number} ({target.scheme})", channels.send(target, title, text, link, "info"))
+        for number, target in enumerate(config.alerts.targets, 1)
+    ]
+    if url := config.alerts.heartbeat_url:
+        results.append(("heartbeat", channels.ping(url.get_secret_value())))
+    return results
+
+
+def _heartbeat(config: Config) -> list[str]:
+    url = config.alerts.heartbeat_url
+    cause = channels.ping(url.get_secret_value()) if url else None
+    return [f"the heartbeat was not taken: {cause}"] if cause else []
+
+
+def _update(config: Config, note: Callable[[Outbox], None]) -> list[str]:
+    if not config.alerts.targets:
+        return []
+    home = Home(config.home)
+    system, is_own_home = _owner(config, home)
+    path, outbox = home.root / "alerts.json", Outbox()
+    with ExitStack() as held:
+        # A full disk or a lost mount is the worst time to go quiet, so the file is optional.
+        with suppress(OSError, ValueError, MemcensusError):
+            if is_own_home:
+                held.enter_context(home.locked("alerts"))
+                outbox = Outbox.model_validate_json(path.read_bytes())
+
+        def save() -> None:
+            with suppress(OSError):
+                if is_own_home:
+                    files.write_atomically(path, outbox.model_dump_json(indent=1))
+
+        note(outbox)
+        save()
+        return _flush(config, system, outbox, save)
+
+
+def _owner(config: Config, home: Home) -> tuple[str, bool]:
+    """The system's name, and whether the home is free for it to write to."""
+    try:
+        return Archive(home.archive).open(config.name).system, True
+    except (MemcensusError, OSError) as error:
+        return config.name or UNNAMED, not isinstance(error, InputError)
+
+
+def _tone(notices: list[Notice]) -> Literal["success", "warning", "failure"]:
+    severities = {notice.severity for notice in notices if notice.kind != "recovery"}
+    return "failure" if "fail" in severities else "warning" if severities else "success"
+
+
+def _flush(config: Config, system: str, outbox: Outbox, save: Callable[[], None]) -> list[str]:
+    """Send each target one digest. A notice is marked sent only after its delivery."""
+    problems = []
+    for number, target in enumerate(config.alerts.targets, 1):
+        if not (due := [notice for notice in outbox.pending if notice.is_due(target)]):
+            continue
+        words = digest.title(system, due), digest.lines(due), digest.link(config, due)
+        if cause := channels.send(target, *words, _tone(due)):
+            name = f"target {number} ({target.scheme})"
+            problems.append(f"the alert to {name} stays pending for the next run: {cause}")
+            continue
+        for notice in due:
+            notice.sent_to.append(target.key)
+        save()
+    targets = config.alerts.targets
+    outbox.pending = [each for each in outbox.pending if any(map(each.is_due, targets))]
+    save()
+    return problems

@@ -1,0 +1,1 @@
+"""What the DAGs and the plugin need besides wiring. All of it is imported by Airflow."""

@@ -1,0 +1,60 @@
+"""The published reports, served by Airflow's API server to people who may read the DAG."""
+
+from html import escape
+from urllib.parse import quote
+
+from airflow.api_fastapi.app import get_auth_manager
+from airflow.api_fastapi.auth.managers.models.resource_details import DagDetails
+from airflow.api_fastapi.core_api.security import GetUserDep, requires_authenticated
+from airflow.models import DagModel
+from fastapi import Depends, FastAPI, HTTPException
+from fastapi.responses import FileResponse, HTMLResponse, RedirectResponse, Response
+
+from memcensus.home import Home
+from memcensus.scheduling.systems import System, find_systems
+
+_TYPES = {".html": "text/html", ".json": "application/json", ".md": "text/plain; charset=utf-8"}
+# Reports hold users' text and are served from Airflow's own origin, so nothing in them may run.
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; img-src data:",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "private, no-cache",
+}
+
+# Plugin routes are open to anyone unless they ask for a login themselves.
+app = FastAPI(dependencies=[Depends(requires_authenticated())], openapi_url=None)
+
+
+def _readable(user: GetUserDep) -> dict[str, System]:
+    def may_read(system: System) -> bool:
+        details = DagDetails(id=system.dag_id, team_name=DagModel.get_team_name(system.dag_id))
+        return bool(get_auth_manager().is_authorized_dag(method="GET", details=details, user=user))
+
+    return {each.slug: each for each in find_systems() if not each.fault and may_read(each)}
+
+
+@app.get("/")
+def systems(user: GetUserDep) -> Response:
+    rows = [
+        f'<li><a href="{quote(slug)}/index.html">{escape(slug)}</a></li>'
+        if (Home(system.outline.home).reports / "index.html").exists()
+        else f"<li>{escape(slug)}: no report yet</li>"
+        for slug, system in _readable(user).items()
+    ]
+    style = "color-scheme: light dark; font: 15px/1.8 system-ui, sans-serif; padding: 8px 16px"
+    head = f'<!doctype html><html lang="en" style="{style}"><title>Memory audits</title>'
+    return HTMLResponse(f"{head}<h1>Memory audits</h1><ul>{''.join(rows)}</ul>", headers=_HEADERS)
+
+
+@app.get("/{slug}/{page:path}")
+def report(slug: str, page: str, user: GetUserDep) -> Response:
+    system = _readable(user).get(slug)
+    if system is None or "\0" in page:
+        raise HTTPException(404)
+    if not page:
+        return RedirectResponse("index.html")
+    folder = Home(system.outline.home).reports.resolve()
+    file = (folder / page).resolve()  # follows links, so that none leads out of the folder
+    if not file.is_relative_to(folder) or file.suffix not in _TYPES or not file.is_file():
+        raise HTTPException(404)
+    return FileResponse(file, media_type=_TYPES[file.suffix], headers=_HEADERS)

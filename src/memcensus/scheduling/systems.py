@@ -1,0 +1,62 @@
+"""Finding the configured systems. Airflow calls this at parse time, so it stays light."""
+
+import os
+import re
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from memcensus.config import Config, load_config, salvage_config
+from memcensus.errors import InputError, describe
+
+
+@dataclass(frozen=True)
+class System:
+    file: Path
+    # What the DAG ids and the reports' address are made of.
+    slug: str
+    # Only what parsing needs. Tasks read the whole file, so a broken one fails when it runs.
+    outline: Config
+    fault: str | None = None
+
+    @property
+    def dag_id(self) -> str:
+        return f"memcensus_{self.slug}"
+
+    def config(self) -> Config:
+        if self.fault:
+            raise InputError(self.fault)
+        return load_config(self.file)
+
+
+def config_files() -> list[Path]:
+    default = Path(os.environ.get("AIRFLOW_HOME", "~/airflow"), "memcensus")
+    place = Path(os.environ.get("MEMCENSUS_CONFIG") or default).expanduser()
+    if place.is_file():
+        return [place]
+    if not place.is_dir():
+        raise InputError(f"{place} does not exist; set MEMCENSUS_CONFIG to a folder of configs")
+    files = (file for file in place.iterdir() if not file.name.startswith("."))
+    return sorted(file for file in files if file.suffix in (".yml", ".yaml"))
+
+
+def _system(file: Path) -> System:
+    try:
+        outline, fault = salvage_config(file, connections=False), None
+    except Exception as error:  # whatever it is, the other systems keep their DAGs
+        outline, fault = Config(), f"{file}: {describe(error)}"
+    return System(file, re.sub(r"[^\w-]", "_", outline.name or file.stem), outline, fault)
+
+
+def find_systems() -> list[System]:
+    systems: list[System] = []
+    # Where two claim one name, the file that is named for it keeps its DAG.
+    for system in sorted(map(_system, config_files()), key=lambda s: s.slug != s.file.stem):
+        for other in systems:
+            same_home = system.outline.home == other.outline.home and not other.fault
+            if system.slug == other.slug or same_home:
+                fault = f"{system.file} has the name or the home of {other.file}"
+                system = replace(system, fault=fault)
+        while system.slug in (other.slug for other in systems):
+            system = replace(system, slug=f"{system.slug}_again")
+        systems.append(system)
+    return systems
