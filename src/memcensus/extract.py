@@ -110,7 +110,7 @@ def _read_sources(
     config: Config, manifest: Manifest, scratch: Path, progress: Progress
 ) -> list[Intake]:
     intakes = []
-    specs = [part for spec in config.sources for part in getattr(spec, "expand", [spec].copy)()]
+    specs = [part for spec in config.sources for part in spec.expand()]
     for index, spec in enumerate(specs):
         cursor = manifest.cursors.get(spec.kind, {})
         intake = Intake(spec.kind, spec.label, scratch / str(index), cursor, progress)

@@ -7,10 +7,10 @@ from datetime import datetime, timedelta
 import httpx
 import pytest
 import yaml
-from tests.postgres import running_postgres
 
 from memcensus import clock
 from tests.live.cluster import SERVICES, Cluster, wait_for
+from tests.postgres import running_postgres
 from tests.servers import Webhook
 from tests.stores import NoxStore, write_lines
 
