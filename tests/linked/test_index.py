@@ -1,33 +1,20 @@
-"""A retrieval index beside a corpus that has no links."""
+"""A retrieval index beside its store."""
 
-import sys
-from types import SimpleNamespace
+import hashlib
 
 from memcensus import sources
+from tests.linked.notes import write
 from tests.stores import checks, values
 
 
-def read(spec, intake):
-    intake.observe("corpus", "snapshot")
-    intake.expect("items", 4)
-    intake.expect("index_entries", 4)
-    for name in ("fine", "edited", "plain", "missed"):
-        intake.add("items", item_id=name, content_hash="now")
-    for name in ("fine", "edited", "plain", "gone"):
-        intake.add(
-            "index_entries",
-            index_name="retrieval",
-            item_id=name,
-            chunks=3,
-            content_hash="before" if name == "edited" else "now",
-            has_vector=name != "plain",
-        )
-
-
-def test_a_retrieval_index_is_compared_with_its_corpus(monkeypatch, tmp_path, audit):
-    monkeypatch.setitem(sys.modules, "indexed_corpus", SimpleNamespace(read=read))
-    monkeypatch.setitem(sources.KINDS, "indexed", "indexed_corpus")
-    report = audit(f"indexed:{tmp_path}")
+def test_a_retrieval_index_is_compared_with_its_store(monkeypatch, tmp_path, audit):
+    monkeypatch.setitem(sources.KINDS, "index", "memcensus.sources.index")
+    write(tmp_path / "s", {f"{name}.md": "now" for name in ("fine", "edited", "plain", "missed")})
+    now, before = (hashlib.sha256(text).hexdigest() for text in (b"now", b"before"))
+    chunks = [f"./fine.md,{now},true", f"edited.md,{before},true", f"gone.md,{now},true"] * 3
+    chunks += [f"plain.md,{now},{flag}" for flag in ("true", "false", "true")]
+    write(tmp_path, {"chunks.csv": "\n".join(["path,file_hash,has_vector", *chunks, ""])})
+    report = audit("markdown:s", "index:chunks.csv")
     expected = {
         "store.unindexed": 1,
         "store.index_dangling": 1,

@@ -6,6 +6,7 @@ import vl_convert
 from markupsafe import Markup
 
 from memcensus import formats
+from memcensus.report import graph
 from memcensus.report.layout import Chart
 
 # report.css maps these colours to its own in dark mode.
@@ -23,6 +24,8 @@ _THEME = {
 
 
 def svg(chart: Chart, rows: list[dict[str, Any]]) -> Markup:
+    if chart.spec.get("mark") == "graph":  # Vega-Lite lays out no networks
+        return graph.svg(rows)
     values = [
         {name: formats.plain(v) if isinstance(v, str) else v for name, v in row.items()}
         for row in rows

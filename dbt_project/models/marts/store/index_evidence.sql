@@ -8,7 +8,7 @@ with parts as (
     else {{ no_store() }} end
 {% endset %}
 {% set no_retrieval %}
-    case when has_store then 'No source lists what a retrieval index holds.'
+    case when has_store then 'No source lists what a retrieval index holds. Add index:FILE.'
     else {{ no_store() }} end
 {% endset %}
 {% set no_cap %}

@@ -1,0 +1,19 @@
+{{ config(materialized='view') }}
+
+-- Claude Code lets a link name a memory that is yet to be written, so there only a deletion counts.
+select
+    from_item_id as item_id,
+    target,
+    nearest_item_id,
+    deleted_item_id,
+    source = 'claude-code' and deleted_item_id is null as is_sound
+from {{ ref('dangling_links') }}
+union all
+select
+    from_item_id as item_id,
+    target,
+    null as nearest_item_id,
+    null as deleted_item_id,
+    true as is_sound
+from {{ ref('int_links') }}
+where from_item_id <> to_item_id

@@ -1,0 +1,157 @@
+id: store
+title: Linked records
+lead:
+  - The store holds {store.records} records and {store.links} links between them.
+  - "Records with no link in or out: {store.isolated}. Links that lead nowhere: {store.dangling_links}."
+  - "Records with no sign of exposure that are one link from an exposed one: {exposure.linked_reach}."
+  - "{gate.resolved} of {gate.files} records have a unique token."
+
+figures:
+  - id: store.records
+    label: Records
+    value: store_summary.records
+    universe: &records Markdown files, the index file excluded
+    needs: &store [store, corpus]
+  - id: store.bytes
+    label: Bytes
+    value: store_summary.size_bytes
+    universe: *records
+    needs: *store
+  - id: store.links
+    label: Links between records
+    value: store_summary.links
+    universe: Distinct resolved pairs; no self-links, and none from code
+    needs: *store
+    headline: 11
+  - id: store.dangling_links
+    label: Dangling links
+    value: store_summary.dangling_links
+    universe: Distinct pairs of a record and an unresolved target
+    needs: *store
+    headline: 15
+  - id: store.dangling_by_deletion
+    label: Links left dangling by a deletion
+    value: store_summary.dangling_by_deletion
+    universe: Dangling links
+    needs: [store, corpus, store.deletions]
+  - id: store.isolated
+    label: Records with no link in or out
+    value: store_summary.isolated
+    universe: Records; dangling links and index entries do not count
+    needs: *store
+    headline: 12
+  - id: store.components
+    label: Groups of linked records
+    value: store_summary.components
+    universe: Components of two or more records, with links taken both ways
+    needs: *store
+  - id: store.largest_component
+    label: Records in the largest group
+    value: store_summary.largest_component
+    universe: Records with a link
+    needs: *store
+  - id: store.incomplete
+    label: Incomplete records
+    value: store_summary.incomplete
+    universe: Records; a lesson also needs its reason and when it applies
+    needs: *store
+  - id: store.near_duplicates
+    label: Records that nearly repeat another
+    value: store_summary.near_duplicates
+    universe: Records of four words or more; the first of each set is not counted
+    needs: &twins [store, corpus, store.near_duplicates]
+  - id: store.duplicate_names
+    label: Names that several records have
+    value: store_summary.duplicate_names
+    universe: Frontmatter names, letter case ignored
+    needs: *store
+  - id: store.duplicate_ids
+    label: Ids that several records declare
+    value: store_summary.duplicate_ids
+    universe: Declared ids, letter case ignored
+    needs: *store
+  - id: exposure.linked_reach
+    label: No record, but one link from an exposed one
+    value: store_summary.linked_reach
+    universe: Records with no record of exposure, with links taken both ways
+    needs: &reach [store, corpus, exposure.described]
+  - id: gate.files
+    label: Records checked for a unique token
+    value: store_summary.records
+    universe: The whole store
+    needs: *store
+  - id: gate.resolved
+    label: Records with a unique token
+    value: store_summary.resolved
+    universe: The whole store; {resolved_by_id} by a declared id, the rest by their text
+    needs: *store
+  - id: gate.unresolved
+    label: Records with no unique token
+    value: store_summary.unresolved
+    universe: The whole store
+    needs: *store
+    headline: 16
+
+charts:
+  - id: graph
+    title: The graph
+    table: store_graph
+    alt: Network of {store.records} records and {store.links} links, in {store.components} groups; {store.isolated} records stand alone.
+    spec: {mark: graph}
+
+tables:
+  - id: store_graph
+    title: The graph
+    order_by: node
+    needs: *store
+  - id: dangling_links
+    title: Dangling links
+    order_by: deleted_item_id nulls last, from_item_id, target
+    needs: *store
+    note: A match under about 75% is more likely a record that was never written than a misspelling.
+    columns: {from_item_id: In record, target: Target, deleted_item_id: Deleted record, nearest_item_id: Nearest name, name_match_share: Match}
+  - id: near_duplicates
+    title: Near-duplicate records
+    model: store_records
+    where: twin_id is not null
+    order_by: shared_text_share desc, item_id
+    needs: *twins
+    columns: {item_id: Record, title: Title, twin_id: Nearly repeats, shared_text_share: Word pairs in common}
+  - id: gate_unresolved
+    title: Records with no unique token
+    model: store_records
+    where: token is null
+    order_by: item_id
+    needs: *store
+    folded: true
+    columns: {item_id: Record, title: Title, size_bytes: Bytes, twin_id: Nearly repeats}
+  - id: linked_reach
+    title: No record of exposure, but one link from an exposed record
+    model: store_records
+    where: is_within_reach
+    order_by: item_id
+    needs: *reach
+    folded: true
+    columns: {item_id: Record, title: Title, exposed_neighbour: Exposed neighbour}
+  - id: store_components
+    title: Groups of linked records
+    order_by: component
+    needs: *store
+    folded: true
+    columns: {component: Group, records: Records, links: Links, exposed: Exposed, hub_item_id: Most linked record}
+  - id: isolated_records
+    title: Records with no link in or out
+    model: store_records
+    where: component is null
+    order_by: item_id
+    needs: *store
+    folded: true
+    columns: {item_id: Record, title: Title, kind: Category, is_exposed: Exposed}
+  - id: incomplete_records
+    title: Incomplete records
+    model: store_records
+    where: missing is not null
+    order_by: item_id
+    needs: *store
+    folded: true
+    columns: {item_id: Record, title: Title, kind: Category, missing: Lacks}

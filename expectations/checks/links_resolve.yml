@@ -1,0 +1,18 @@
+kind: health
+severity: warn
+title: Links lead to records
+rule: >-
+  At least the threshold's share of links resolves. Claude Code allows a link to a record that is not
+  written yet, so there only a link to a deleted record counts against it.
+threshold: 1
+needs: [store]
+when_empty: The store holds no link.
+subject: target
+seen: >-
+  {{ rows | length | things('link leads', 'links lead') }} to no record{% set deleted = rows |
+  selectattr('deleted_item_id') | list %}{% if deleted %}, {{ deleted | length | count }} because
+  of a deletion{% endif %}.
+why: A fact is read without the one that qualifies it.
+advice: Point each link at the record that it means, or remove it. The nearest name is listed beside it.
+sample: [item_id, target, nearest_item_id, deleted_item_id]
+sample_order: deleted_item_id nulls last, item_id, target

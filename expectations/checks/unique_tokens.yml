@@ -1,0 +1,20 @@
+kind: health
+severity: warn
+title: Every record can be told from the others
+rule: >-
+  At least the threshold's share of records has a unique token, and shares no id, name or path with
+  another, letter case ignored.
+threshold: 1
+needs: [store]
+when_empty: The store holds no record.
+subject: item_id
+seen: >-
+  {{ rows | length | things('record') }} can be mistaken for another:
+  {% for problem, group in rows | groupby('problem') %}{{ group | length | count }} with
+  {{ problem }}{{ '.' if loop.last else ', ' }}{% endfor %}
+why: One writer can overwrite such a record, or take its links, and nothing shows that it happened.
+advice: >-
+  Rename or merge records that share a name or an id. `memcensus gate STORE STORE --stamp` gives an id
+  to each record that has none.
+sample: [item_id, problem, shared]
+sample_order: problem, shared, item_id

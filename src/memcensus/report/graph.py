@@ -1,0 +1,132 @@
+"""The picture of a store: each component laid out apart, and isolated records as a strip."""
+
+import math
+from typing import Any
+
+from markupsafe import Markup
+
+from memcensus import formats
+from memcensus.linked.names import stem
+from memcensus.report import graph_layout
+
+Row = dict[str, Any]
+Places = dict[int, tuple[float, float]]
+
+WIDTH = 960
+MOST_LABELS = 40
+_LETTER, _LINE = 6.3, 14
+_KEY = {
+    "exposed": "Exposed",
+    "within_reach": "No record, one link from an exposed one",
+    "no_record": "No record",
+}
+# The page's own colours, so that dark mode needs nothing more. On a phone the picture scrolls.
+_STYLE = Markup("""<style>
+#chart-graph { grid-column: 1 / -1; min-width: 0; }
+#chart-graph > div { overflow-x: auto; }
+#chart-graph svg { max-width: none; min-width: 720px; font: 12px system-ui, sans-serif; }
+#chart-graph path { stroke: var(--soft); fill: none; }
+#chart-graph circle { fill: #2f74d0; stroke: var(--card); stroke-width: 0.8; }
+#chart-graph circle:hover { stroke: var(--ink); stroke-width: 3; }
+#chart-graph .within_reach { fill: #e08a1e; }
+#chart-graph .no_record { fill: var(--card); stroke: var(--soft); stroke-width: 1.2; }
+#chart-graph text { fill: var(--ink); stroke: var(--card); stroke-width: 3; paint-order: stroke;
+  stroke-linejoin: round; pointer-events: none; }
+</style>""")
+
+
+def svg(rows: list[Row]) -> Markup:
+    number = {row["node"]: index for index, row in enumerate(rows)}
+    pairs = {(number[row["node"]], number[to]) for row in rows for to in row["links_to"] or ()}
+    edges = sorted({(min(pair), max(pair)) for pair in pairs})
+    neighbours: list[list[int]] = [[] for _ in rows]
+    for one, other in edges:
+        neighbours[one].append(other)
+        neighbours[other].append(one)
+
+    groups = [group for group in graph_layout.components(neighbours) if len(group) > 1]
+    places, bottom = _pack(neighbours, groups, top=30)
+    parts = [_key(rows)]
+    if alone := [node for node in range(len(rows)) if not neighbours[node]]:
+        what = "drawn link" if rows[0]["store_records"] > len(rows) else "link in or out"
+        parts.append(_text(0, bottom + 18, f"No {what} ({len(alone):,})"))
+        for index, node in enumerate(alone):
+            line, column = divmod(index, WIDTH // 13)
+            places[node] = 7 + 13 * column, bottom + 34 + 13 * line
+        bottom = places[alone[-1]][1] + 10
+
+    lines = "".join("M{:.0f} {:.0f}L{:.0f} {:.0f}".format(*places[a], *places[b]) for a, b in edges)
+    opacity = min(0.55, max(0.08, 13 / math.sqrt(len(edges) + 1)))
+    parts.append(Markup('<path stroke-opacity="{:.2f}" d="{}"/>').format(opacity, lines))
+    smallest = 4 if len(rows) < 200 else 2.2
+    radii = [min(11, smallest + 0.8 * math.sqrt(row["links"] or 2)) for row in rows]
+    for node, row in enumerate(rows):
+        title = f"{formats.plain(row['item_id'])}: {formats.things(row['links'], 'link')}"
+        parts.append(_dot(*places[node], radii[node], row["exposure"], title))
+    parts += _labels(rows, [node for group in groups for node in group], places, radii)
+    frame = Markup('<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {} {:.0f}">{}{}</svg>')
+    return frame.format(WIDTH, bottom + 4, _STYLE, Markup("").join(parts))
+
+
+def _pack(neighbours: list[list[int]], groups: list[list[int]], top: float) -> tuple[Places, float]:
+    """Components in rows, each with an area that follows its number of records."""
+    linked = sum(map(len, groups))
+    unit = min(110, WIDTH * 1.05 / math.sqrt(linked or 1))
+    places: Places = {}
+    left, bottom = 0.0, top
+    for group in groups:
+        points = graph_layout.place(neighbours, group)
+        if abs(points[:, 1]).max() > abs(points[:, 0]).max():
+            points = points[:, ::-1]
+        width = min(WIDTH, unit * math.sqrt(len(group)) * (1.3 if len(group) > 9 else 1))
+        margin = min(30, unit * 0.3)
+        half = width / 2 - margin
+        # A wide picture is stretched, so that it fills the page and not two screens of it.
+        half_height = half * min(1, 760 / width)
+        height = 2 * (margin + half_height * float(abs(points[:, 1]).max()))
+        if left + width > WIDTH:
+            left, top = 0, bottom
+        for node, (x, y) in zip(group, points.tolist(), strict=True):
+            places[node] = left + width / 2 + x * half, top + height / 2 + y * half_height
+        left, bottom = left + width, max(bottom, top + height)
+    return places, bottom
+
+
+def _labels(rows: list[Row], linked: list[int], places: Places, radii: list[float]) -> list[Markup]:
+    """The best-linked records get a name, wherever it covers no other name."""
+    taken: list[tuple[float, float, float]] = []
+    labels = []
+    for node in sorted(linked, key=lambda node: -rows[node]["links"])[:MOST_LABELS]:
+        name = formats.plain(stem(rows[node]["item_id"]))
+        name = name if len(name) <= 28 else name[:27] + "\N{HORIZONTAL ELLIPSIS}"
+        (x, y), width = places[node], len(name) * _LETTER + 8
+        left = min(max(0, x - width / 2), WIDTH - width)
+        for line in (y - radii[node] - 4, y + radii[node] + 12):
+            if all(
+                abs(line - other) > _LINE or left > end or left + width < start
+                for start, end, other in taken
+            ):
+                taken.append((left, left + width, line))
+                labels.append(_text(left + 4, line, name))
+                break
+    return labels
+
+
+def _key(rows: list[Row]) -> Markup:
+    parts, left = [], 0.0
+    for state, label in _KEY.items():
+        if any(row["exposure"] == state for row in rows):
+            parts += [_dot(left + 6, 10, 5, state, label), _text(left + 16, 14, label)]
+            left += 40 + len(label) * _LETTER
+    total = rows[0]["store_records"]
+    part = f"The best-linked {len(rows):,} of {total:,} records. " if total > len(rows) else ""
+    return Markup("").join([*parts, _text(left, 14, f"{part}Point at a dot for its name.")])
+
+
+def _dot(x: float, y: float, radius: float, state: str | None, title: str) -> Markup:
+    dot = Markup('<circle cx="{:.0f}" cy="{:.0f}" r="{:.1f}" class="{}"><title>{}</title></circle>')
+    return dot.format(x, y, radius, state or "", title)
+
+
+def _text(x: float, y: float, text: str) -> Markup:
+    return Markup('<text x="{:.0f}" y="{:.0f}">{}</text>').format(x, y, text)

@@ -1,0 +1,177 @@
+"""A folder of linked Markdown records, with or without an index file."""
+
+import hashlib
+import json
+import os
+import re
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+from memcensus.archive.intake import Intake
+from memcensus.errors import InputError
+from memcensus.linked import index_file, records
+from memcensus.linked.duplicates import near_duplicates
+from memcensus.linked.folder import Folder, read_folder
+from memcensus.linked.links import Link, links_of
+from memcensus.linked.names import fold, stem, without_suffix
+from memcensus.linked.nearest import Nearest
+from memcensus.linked.records import Record
+from memcensus.linked.resolve import Resolver, is_attachment, joined, spellings
+from memcensus.linked.settings import Store
+from memcensus.linked.tokens import Corpus
+from memcensus.sources.spec import SourceSpec
+
+_LABEL = r"\*\*{0}:?\*\*|^[#>*_ -]*{0}[*_]*(?::|\s*$)"
+_WHY = re.compile(_LABEL.format("why"), re.I | re.M)
+_HOW = re.compile(_LABEL.format("how to apply"), re.I | re.M)
+
+# A link that leads nowhere: the file that it is in, and its target.
+Dangling = list[tuple[str, str]]
+
+
+def settings_of(intake: Intake) -> Store:
+    return getattr(intake, "store", Store())
+
+
+def read(spec: SourceSpec, intake: Intake) -> None:
+    read_store(spec.path, intake, settings_of(intake))
+
+
+def read_store(root: Path, intake: Intake, settings: Store) -> Resolver:
+    folder = read_folder(root, settings)
+    is_empty = not (folder.records or folder.index_file or folder.skipped)
+    # The wrong folder must not be archived as the deletion of everything.
+    if is_empty and any(not entry.name.startswith(".") for entry in root.iterdir()):
+        raise InputError(f"{root} holds no Markdown file; is it the store's folder?")
+    intake.observe("corpus", "snapshot")
+    intake.expect("items", len(folder.records))
+    for path, reason in folder.skipped.items():
+        # Only a file that could have been a record is a row that is lost.
+        is_row = not reason.startswith("is a symbolic link")
+        intake.expect("items", int(is_row))
+        intake.reject("items", path, reason, row_kept=not is_row)
+
+    resolver = Resolver(folder.records)
+    dangling = _add_links(root, folder, resolver, intake, settings)
+    if folder.index_file:
+        dangling += _add_index(folder.index_file, resolver, intake, settings)
+    _add_items(folder, dangling, intake, settings)
+    return resolver
+
+
+def _is_other_file(root: Path, origin: str, link: Link, settings: Store) -> bool:
+    """Whether an unresolved link leads to something that is not meant to be a record."""
+    path = joined(origin, link.defined_as or link.target)
+    index = fold(without_suffix(settings.index_file))
+    if (root / settings.index_file).exists() and index in (
+        fold(without_suffix(path)),
+        fold(without_suffix(link.target)),
+    ):
+        return True
+    is_path = link.kind == "markdown" or link.defined_as is not None
+    return is_attachment(link) or (is_path and os.path.exists(root / path))  # noqa: PTH110 (never raises)
+
+
+def _add_links(
+    root: Path, folder: Folder, resolver: Resolver, intake: Intake, settings: Store
+) -> Dangling:
+    dangling = []
+    intake.expect("links", 0)
+    for record in folder.records:
+        origin = record.item_id
+        for link in {(link.kind, link.target): link for link in links_of(record)}.values():
+            found = resolver.resolve(origin, link)
+            if found is None:
+                if _is_other_file(root, origin, link, settings):
+                    continue
+                dangling.append((origin, link.target))
+            intake.expect("links", 1)
+            intake.add(
+                "links", from_item_id=origin, target=link.target, kind=link.kind, to_item_id=found
+            )
+    return dangling
+
+
+def _add_index(file: Path, resolver: Resolver, intake: Intake, settings: Store) -> Dangling:
+    try:
+        text, problem = records.decode(file.read_bytes())
+    except OSError as error:
+        raise InputError(f"cannot read the index {file}: {error.strerror}") from None
+    name = settings.index_file
+    if problem:
+        intake.reject("index_entries", name, problem, row_kept=True)
+    last = index_file.last_loaded_line(
+        text, settings.index_max_lines, settings.index_max_characters
+    )
+    lines: dict[str, int] = {}
+    dangling = []
+    for line, link in index_file.entries(text):
+        found = index_file.named_record(link, name, resolver)
+        item_id = found or index_file.named_file(link, name)
+        if found or not _is_other_file(file.parents[name.count("/")], name, link, settings):
+            lines.setdefault(item_id, line)
+            dangling += [] if found else [(name, item_id)]
+    intake.expect("index_entries", len(lines))
+    for item_id, line in lines.items():
+        part = "listing" if line <= last else "listing_past_cap"
+        intake.add("index_entries", index_name=part, item_id=item_id, position=line)
+    return dangling
+
+
+def _add_items(folder: Folder, dangling: Dangling, intake: Intake, settings: Store) -> None:
+    """The text is not archived, so what only the text can show is kept as attributes."""
+    corpus = Corpus(folder.records, settings.id_field)
+    twins = near_duplicates(corpus.bodies, settings.near_duplicate_similarity)
+    nearest = Nearest(spellings(folder.records))
+    nearest_to = defaultdict(list)
+    for origin, target in dict.fromkeys(dangling):
+        if found := nearest.to(target, origin):
+            nearest_to[found[0]].append({"origin": origin, "target": target, "alike": found[1]})
+
+    for number, record in enumerate(folder.records):
+        if record.problem:
+            intake.reject("items", record.item_id, record.problem, row_kept=True)
+        kind = record.value("type", "category")
+        token, declared = corpus.token(number, {number}), corpus.ids[number]
+        attributes: dict[str, Any] = {
+            "missing": _missing(record, kind, settings),
+            "token": token and token.kind,
+            "id": declared and fold(declared),
+            "name": record.name and _key(record.name),
+            "known_as": sorted(set(map(_key, [stem(record.item_id), *record.aliases]))),
+            "nearest_to": nearest_to.get(record.item_id),
+        }
+        if number in twins:
+            twin, similarity = twins[number]
+            attributes |= {"twin": folder.records[twin].item_id, "similarity": similarity}
+        intake.add(
+            "items",
+            item_id=record.item_id,
+            path=record.item_id,
+            kind=kind,
+            name=record.name,
+            title=record.value("title"),
+            created_at=record.instant("created", "created_at"),
+            updated_at=record.updated_at,
+            content_at=record.instant("date"),
+            content_hash=record.content_hash,
+            size=record.size,
+            attributes=json.dumps({key: value for key, value in attributes.items() if value}),
+        )
+
+
+def _key(name: str) -> str:
+    """Hashed, so that forgetting an item's name leaves no copy of it here."""
+    return hashlib.md5(fold(name).encode(), usedforsecurity=False).hexdigest()
+
+
+def _missing(record: Record, kind: str | None, settings: Store) -> str:
+    is_lesson = fold(kind or "") in map(fold, settings.lesson_kinds)
+    lacks = {
+        "description": not record.value("description"),
+        "category": not kind,
+        "why": is_lesson and not _WHY.search(record.body),
+        "how to apply": is_lesson and not _HOW.search(record.body),
+    }
+    return ", ".join(part for part, is_missing in lacks.items() if is_missing)
