@@ -1,0 +1,1 @@
+"""The merge gate: whether incoming records can join a store without overwriting anything."""
