@@ -9,6 +9,29 @@ with events as (
     group by all
 ),
 
+canary_hits as (
+    select
+        earliest_at,
+        latest_at,
+        unnest(hit_ids) as item_id
+    from {{ ref('int_canary_calls') }}
+),
+
+-- A counter is the canary's own when it last moved during a canary call that hit the item, and
+-- stands no higher than those calls can explain.
+canary_counts as (
+    select
+        changes.item_id,
+        changes.snapshot_id
+    from {{ ref('stg_item_changes') }} as changes
+    inner join canary_hits as hits
+        on changes.item_id = hits.item_id and changes.last_accessed_at >= hits.earliest_at
+    group by changes.item_id, changes.snapshot_id
+    having
+        bool_or(changes.last_accessed_at <= hits.latest_at)
+        and max(changes.access_count) <= count(*)
+),
+
 -- Every snapshot so far, so that an item stays on record after it is deleted.
 counted as (
     select distinct
@@ -17,6 +40,10 @@ counted as (
     from {{ ref('stg_item_changes') }} as changes
     inner join {{ source('audit', 'run') }} as run on changes.snapshot_id <= run.snapshot_id
     inner join {{ ref('int_surfaces') }} as surfaces on surfaces.has_counter
+    anti join canary_counts
+        on
+            changes.item_id = canary_counts.item_id
+            and changes.snapshot_id = canary_counts.snapshot_id
     where changes.access_count > 0
 )
 

@@ -14,6 +14,10 @@ with requests as (
 
 probes as (
     select * from {{ source('audit', 'probes') }}
+),
+
+echoes as (
+    {{ canary_echoes() }}
 )
 
 select
@@ -28,7 +32,8 @@ select
         is_marked_probe
         or (probes_without_agent and logs_agents and agent is null)
         or request_id in (select probes.request_id from probes)
-        or agent in (select probes.agent from probes),
+        or agent in (select probes.agent from probes)
+        or (surface = 'search' and request_id in (select echoes.request_id from echoes)),
         false
     ) as is_probe
 from requests

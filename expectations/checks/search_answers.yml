@@ -1,0 +1,18 @@
+kind: health
+severity: warn
+title: Search answers
+rule: >-
+  No more than the threshold's share of calls for semantic ranking, or of the canary's queries, ended
+  in an error. A canary that finds nothing at all counts as all errors.
+threshold: 0.05
+needs: [retrieval.answers]
+subject: witness
+seen: >-
+  {% for row in rows %}{{ row.failed_calls | count }} of {{ row.calls | count }}
+  {{ 'logged calls for semantic ranking' if row.witness == 'log' else 'canary queries' }} got no
+  usable answer.{{ '' if loop.last else ' ' }}{% endfor %}
+why: To an agent, a search that fails looks like a store with nothing on the subject.
+advice: >-
+  See that the service is up. If the canary gets answers but finds nothing, compare its targets with
+  the ids that `memcensus canary --json` shows.
+sample: [witness, calls, failed_calls]

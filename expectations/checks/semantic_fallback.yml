@@ -1,0 +1,24 @@
+kind: health
+severity: fail
+title: Semantic search is really served
+rule: >-
+  No more than the threshold's share of calls for semantic ranking got lexical ranking, in the week
+  and on each day with 20 such calls; and the latest canary run did not find lexical search only.
+threshold: 0.05
+needs: [retrieval.either]
+subject: period
+seen: >-
+  {% for row in rows | unique(attribute='witness') %}{% if row.witness == 'log' %}{{ row.fallback_calls
+  | count }} of {{ row.calls | things('call') }} for semantic ranking {{ 'in' if row.period == 'the week'
+  else 'on' }} {{ row.period }} got lexical ranking{% if row.censored_calls %}; {{ row.censored_calls
+  | count }} ran into the timeout{% endif %}.{% else %}The canary found lexical search only:
+  {{ row.fallback_calls | count }} of {{ row.calls | things('paraphrase') }} missed a record that its
+  own words found.{% endif %}{{ '' if loop.last else ' ' }}{% endfor %}
+why: >-
+  A fallback answers without an error, so dashboards stay green while every memory that is worded
+  differently from the question goes unfound.
+advice: >-
+  If calls run into the timeout, raise it or keep the embedding model loaded between calls. If they
+  fall back at once, check the embedding provider, its key, and that the index has vectors.
+sample: [witness, period, calls, fallback_calls, censored_calls]
+sample_order: witness desc, period = 'the week' desc, fallback_share desc, period

@@ -1,0 +1,14 @@
+kind: health
+severity: warn
+title: Semantic search has time to spare
+rule: The semantic path's 95th percentile leaves at least the threshold's share of the timeout.
+threshold: 0.2
+needs: [retrieval.time, retrieval.timeout]
+seen: >-
+  {% set row = rows[0] %}{% if row.is_p95_censored %}The semantic path needs more time than it is
+  given, by an amount that the log cannot show: {{ row.censored_calls | things('call was', 'calls were') }}
+  cut off.{% else %}The semantic path's 95th percentile is {{ '%.3g' % row.semantic_p95_s }} s, against
+  a timeout of {{ '%g' % row.timeout_s }} s.{% endif %}
+why: A store that grows a little, or a cold start, then turns semantic search off without an error.
+advice: Raise the timeout until no call is cut off, measure again, and leave a margin above the result.
+sample: [timeout_s, semantic_p95_s, censored_calls]
