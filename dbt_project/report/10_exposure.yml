@@ -3,6 +3,7 @@ title: Exposure
 lead:
   - The system stores {corpus.live} items.
   - Briefs have logged {brief.slots} slots, enough to show the corpus {brief.capacity_ratio} over, and have held {brief.coverage} of it.
+  - Searches have reached {search.distinct_live} items, which is {search.coverage} of the corpus.
   - "{exposure.no_record} items have no record on any observed surface, {floor.no_record} of them above the importance or pain floor."
 caveat: These figures are cumulative, and count what was selected. An item with no record may not have been needed.
 
@@ -13,6 +14,12 @@ figures:
     universe: The snapshot
     needs: [corpus]
     headline: 1
+  - id: corpus.deleted
+    label: Deleted items that the store still lists
+    value: deleted_summary.items
+    universe: The snapshot's tombstones
+    needs: [corpus]
+    undefined: The store marks no item as deleted. Give the corpus a deleted_at column.
   - id: exposure.live_union
     label: Items with a record
     value: exposure_summary.live_union
@@ -102,7 +109,7 @@ figures:
     label: In a {surface}, then deleted
     value: surface_summary.served_then_deleted
     universe: Ids on record that the snapshot lacks
-    needs: [corpus, "{surface}.history"]
+    needs: [corpus, "{surface}.history", "{surface}.ids"]
   - id: "{surface}.coverage"
     label: Corpus ever in a {surface}
     value: surface_summary.coverage

@@ -4,6 +4,7 @@ lead:
   - The week's {brief.week.requests} briefs held {brief.week.distinct} different items.
   - The top ten took {brief.week.top10_share} of the slots, and {brief.week.in_every_request} were in every brief.
   - The week's {search.week.requests} searches returned {search.week.distinct} different items.
+  - The top ten took {search.week.top10_share} of the results, and {search.week.in_every_request} were in every search.
 caveat: A short brief should concentrate. These figures say how much it does, not whether that is right.
 
 figures:
@@ -11,37 +12,37 @@ figures:
     label: "{Surface} requests this week"
     value: week_summary.requests
     universe: &all The week's {surface} requests, probes included
-    needs: &counted ["{surface}.week", "{surface}.request_ids"]
+    needs: ["{surface}.week", "{surface}.request_ids", "{surface}.requests"]
     headline: 21
   - id: "{surface}.week.slots"
     label: "{Surface} slots this week"
     value: week_summary.slots
     universe: *all
-    needs: &week ["{surface}.week"]
+    needs: &counts ["{surface}.week", "{surface}.results"]
     headline: 22
   - id: "{surface}.week.distinct"
     label: Ids in a {surface} this week
     value: week_summary.distinct_items
     universe: *all
-    needs: *week
+    needs: *counts
     headline: 20
   - id: "{surface}.week.distinct_live"
     label: Live items in a {surface} this week
     value: week_summary.distinct_live
     universe: Live items
-    needs: &live ["{surface}.week", corpus]
+    needs: ["{surface}.week", corpus, "{surface}.ids", "{surface}.results"]
   - id: "{surface}.week.in_every_request"
     label: Items in every {surface}
     value: week_summary.in_every_request
     universe: *all
-    needs: *counted
+    needs: ["{surface}.week", "{surface}.request_ids", "{surface}.common_items", "{surface}.result_shares"]
     headline: 23
   - id: "{surface}.week.top10_share"
     label: Top 10 items' share of {surface} slots
     value: week_summary.top10_share
     unit: share
     universe: &slots The week's {surface} slots
-    needs: *week
+    needs: &shares ["{surface}.week", "{surface}.result_shares"]
     undefined: &empty Every request of the week came back empty.
     headline: 4
   - id: "{surface}.week.top20_share"
@@ -49,40 +50,40 @@ figures:
     value: week_summary.top20_share
     unit: share
     universe: *slots
-    needs: *week
+    needs: *shares
     undefined: *empty
   - id: "{surface}.week.gini_served"
     label: "{Surface} Gini, over served ids"
     value: week_summary.gini_served
     unit: number
     universe: &served Ids in a {surface} this week
-    needs: *week
+    needs: *shares
     undefined: *empty
   - id: "{surface}.week.gini_corpus"
     label: "{Surface} Gini, over the corpus"
     value: week_summary.gini_corpus
     unit: number
     universe: Live items, those with no slot included
-    needs: *live
+    needs: ["{surface}.week", corpus, "{surface}.ids", "{surface}.result_shares"]
     undefined: No live item was served in the week.
   - id: "{surface}.week.last_week_overlap"
     label: "{Surface} ids also served last week"
     value: week_summary.last_week_overlap
     unit: share
     universe: *served
-    needs: ["{surface}.week", "{surface}.last_week"]
+    needs: ["{surface}.week", "{surface}.last_week", "{surface}.result_shares"]
   - id: "{surface}.week.fixed_minute_share"
     label: "{Surface} requests on fixed minutes"
     value: week_summary.fixed_minute_share
     unit: share
     universe: *all
-    needs: *counted
+    needs: ["{surface}.week", "{surface}.request_ids"]
     undefined: Under 60 requests cannot show a schedule.
   - id: "{surface}.week.probe_requests"
     label: "{Surface} probes"
     value: week_summary.probe_requests
     universe: *all
-    needs: &probes ["{surface}.week", "{surface}.probes", "{surface}.request_ids"]
+    needs: &probes ["{surface}.week", "{surface}.probes", "{surface}.request_ids", "{surface}.requests"]
   - id: "{surface}.week.organic_requests"
     label: Organic {surface} requests
     value: week_summary.organic_requests
@@ -92,12 +93,23 @@ figures:
     label: Organic {surface} slots
     value: week_summary.organic_slots
     universe: *organic
-    needs: &without_probes ["{surface}.week", "{surface}.probes"]
+    needs: &without_probes ["{surface}.week", "{surface}.probes", "{surface}.results"]
   - id: "{surface}.week.organic_distinct"
     label: Ids in an organic {surface}
     value: week_summary.organic_distinct
     universe: *organic
     needs: *without_probes
+
+  - id: search.week.truncated
+    label: Searches with truncated results
+    value: search_record_summary.truncated
+    universe: &traced The week's searches in traces or a recall journal
+    undefined: &untraced The week has no search in traces or in a recall journal.
+  - id: search.week.unrecorded
+    label: Searches with no documents recorded
+    value: search_record_summary.unrecorded
+    universe: *traced
+    undefined: *untraced
 
 charts:
   - id: lorenz
@@ -122,7 +134,7 @@ charts:
   - id: minutes
     title: Requests by minute of the hour
     table: requests_by_minute
-    alt: Bar chart of requests by minute of the hour. {brief.week.fixed_minute_share} of briefs fall on fixed minutes.
+    alt: Bar chart of requests by minute of the hour. The figures below give the share that falls on fixed minutes.
     spec:
       height: 230
       mark: {type: bar, width: 4}
@@ -132,6 +144,10 @@ charts:
         color: {field: surface, scale: {range: ["#2f74d0", "#1a9e8f"]}}
 
 tables:
+  - id: incomplete_searches
+    title: Searches with results missing from the record
+    order_by: searched_at, request_id
+    columns: {request_id: Request, searched_at: Time, problem: Problem, returned: Returned, ids_logged: Ids recovered}
   - id: suspected_probes
     title: Requests that look like probes
     order_by: requested_at, request_id

@@ -10,22 +10,31 @@ with logs as (
     group by all
 ),
 
-lossy_sources as (
-    select distinct source
+losses as (
+    select
+        source,
+        table_name = 'searches' as is_of_search
     from {{ source('archive', 'rejects') }}
-    where not is_row_kept and table_name in ('serves', 'requests')
+    where not is_row_kept and table_name in ('serves', 'requests', 'searches')
+    union
+    select
+        source,
+        true as is_of_search
+    from {{ ref('int_search_gaps') }}
 )
 
 select
     logs.*,
     least(observations.since, logs.first_event_at) as observed_since,
-    observations.is_complete and lossy_sources.source is null as is_complete
+    observations.is_complete and not exists (
+        select 1 from losses
+        where losses.source = logs.source and (logs.surface = 'search' or not losses.is_of_search)
+    ) as is_complete
 from logs
 inner join {{ source('audit', 'observations') }} as observations
     on
         logs.source = observations.source
         and logs.surface = observations.subject
         and observations.evidence = 'events'
-left join lossy_sources on logs.source = lossy_sources.source
 -- A shadow log repeats the main log's requests, so it counts only where that one is absent.
 qualify observations.is_copy = min(observations.is_copy) over (partition by logs.surface)

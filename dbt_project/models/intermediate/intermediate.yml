@@ -3,6 +3,10 @@ models:
     description: One row per item in the run's snapshot, rebuilt from the changes up to it.
   - name: int_event_logs
     description: One row per source and surface whose events count, with the log's span.
+  - name: int_search_gaps
+    description: One row per search before as-of whose record lacks some or all of its results.
+  - name: int_tombstones
+    description: One row per item that the run's snapshot still lists, marked as deleted.
   - name: int_surfaces
     description: One row per surface, saying whether events or a live counter observe it.
   - name: int_serves
@@ -45,6 +49,8 @@ unit_tests:
         rows: [{as_of: "2026-01-10"}]
       - input: source('archive', 'rejects')
         rows: []
+      - input: ref('int_search_gaps')
+        rows: []
       - input: source('audit', 'observations')
         rows:
           - {source: main, subject: brief, evidence: events, is_copy: false, is_complete: true}
@@ -56,6 +62,72 @@ unit_tests:
           - {source: shadow, surface: brief, requested_at: "2026-01-09"}
     expect:
       rows: [{source: main, requests: 1, is_complete: true}]
+
+  - name: a_search_with_lost_results_spoils_only_the_search_log
+    model: int_event_logs
+    given:
+      - input: source('audit', 'run')
+        rows: [{as_of: "2026-01-10"}]
+      - input: source('archive', 'rejects')
+        rows: []
+      - input: ref('int_search_gaps')
+        rows: [{source: s}]
+      - input: source('audit', 'observations')
+        rows:
+          - {source: s, subject: brief, evidence: events, is_copy: false, is_complete: true}
+          - {source: s, subject: search, evidence: events, is_copy: false, is_complete: true}
+      - input: ref('stg_requests')
+        rows:
+          - {source: s, surface: brief, requested_at: "2026-01-09"}
+          - {source: s, surface: search, requested_at: "2026-01-09"}
+    expect:
+      rows: [{surface: brief, is_complete: true}, {surface: search, is_complete: false}]
+
+  - name: unknown_results_are_a_gap_and_no_results_are_not
+    model: int_search_gaps
+    given:
+      - input: source('audit', 'run')
+        rows: [{as_of: "2026-01-10"}]
+      - input: source('archive', 'searches')
+        format: csv
+        rows: |
+          source,request_id,searched_at,result_count,error
+          otlp,whole,2026-01-09,1,
+          otlp,empty,2026-01-09,0,
+          otlp,failed,2026-01-09,,timeout
+          otlp,cut,2026-01-09,5,
+          otlp,cut somewhere,2026-01-09,,
+          otlp,unknown,2026-01-09,,
+          otlp,later,2026-01-10,,
+          searches,calls only,2026-01-09,3,
+      - input: ref('stg_serves')
+        rows:
+          - {source: otlp, request_id: whole}
+          - {source: otlp, request_id: cut}
+          - {source: otlp, request_id: cut somewhere}
+    expect:
+      rows:
+        - {request_id: cut, is_truncated: true}
+        - {request_id: cut somewhere, is_truncated: true}
+        - {request_id: unknown, is_truncated: false}
+
+  - name: a_tombstone_stands_until_it_is_purged_or_revived
+    model: int_tombstones
+    given:
+      - input: source('audit', 'run')
+        rows: [{snapshot_id: 2, as_of: "2026-01-10"}]
+      - input: ref('stg_item_changes')
+        format: csv
+        rows: |
+          snapshot_id,change,item_id,deleted_at
+          1,added,standing,2026-01-01
+          1,added,purged,2026-01-01
+          2,removed,purged,
+          1,added,revived,2026-01-01
+          2,changed,revived,
+          2,added,after as-of,2026-01-11
+    expect:
+      rows: [{item_id: standing}]
 
   - name: a_counter_that_is_zero_everywhere_observes_nothing
     model: int_surfaces

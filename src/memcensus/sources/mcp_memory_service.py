@@ -24,6 +24,11 @@ _FIELDS: dict[str, tuple[str, Callable[[object], object]]] = {
     "last_accessed_at": ("last_accessed_at", values.instant),
 }
 
+CANNOT_SEE = (
+    "The access counter is no bound: hybrid and ranked search count items that they do not "
+    "return, and exact search counts none. Tombstones are purged after 30 days."
+)
+
 
 def _counters(metadata: object) -> dict[str, Any] | None:
     try:

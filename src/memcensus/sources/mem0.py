@@ -14,6 +14,8 @@ from memcensus.sources.sqlite import open_database
 
 _COLUMNS = ["memory_id", "event", "new_memory", "created_at", "updated_at"]
 
+CANNOT_SEE = "mem0 records no search and no injection, so it shows only what is stored."
+
 
 def _event(value: object) -> str:
     if (event := values.text(value).strip().upper()) not in ("ADD", "UPDATE", "DELETE", "NONE"):

@@ -4,9 +4,16 @@ with weeks as (
         surfaces.has_events,
         surfaces.last_event_at,
         week_summary.* exclude (surface),
-        run.is_partial
+        run.is_partial,
+        gaps.incomplete,
+        gaps.unrecorded,
+        surfaces.surface in (
+            select requests.surface from {{ ref('int_week_requests') }} as requests
+            where requests.source = 'openclaw'
+        ) as omits_empty_requests
     from {{ ref('int_surfaces') }} as surfaces
     left join {{ ref('week_summary') }} as week_summary on surfaces.surface = week_summary.surface
+    left join {{ ref('search_record_summary') }} as gaps on surfaces.surface = 'search'
     cross join {{ source('audit', 'run') }} as run
 )
 
@@ -49,3 +56,26 @@ select
             then 'Some rows have no request id, so their requests are inferred from log order.'
     end as reason
 from weeks
+{% for id, basis in [('results', 'lower_bound'), ('result_shares', 'estimate')] %}
+    union all
+    select
+        surface || '.{{ id }}' as evidence_id,
+        case when incomplete > 0 then '{{ basis }}' else 'exact' end as basis,
+        case
+            when incomplete > 0
+                then 'The record lacks results of ' || format('{:,}', incomplete) || ' of the '
+                    || 'week''s searches.'
+        end as reason
+    from weeks
+{% endfor %}
+{% for id, basis in [('requests', 'lower_bound'), ('common_items', 'upper_bound')] %}
+    union all
+    select
+        surface || '.{{ id }}' as evidence_id,
+        case when unrecorded > 0 or omits_empty_requests then '{{ basis }}' else 'exact' end as basis,
+        case
+            when unrecorded > 0 then 'A search whose results were not recorded is left out.'
+            when omits_empty_requests then 'OpenClaw does not log a search that finds nothing.'
+        end as reason
+    from weeks
+{% endfor %}

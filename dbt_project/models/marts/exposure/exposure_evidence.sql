@@ -6,43 +6,61 @@ corpus as (
     select * from {{ ref('exposure_summary') }}
 ),
 
+mismatches as (
+    select
+        surface,
+        'Only ' || format('{:,}', known_ids) || ' of the ' || format('{:,}', served_ids)
+        || ' ids in the ' || surface || ' log match the corpus: the log has '
+        || left(served_example, 80) || ', and the corpus has ' || left(stored_example, 80)
+        || '. Give both sources the same ids.' as mismatch
+    from {{ ref('served_id_match') }}
+    where is_mismatched
+),
+
 surfaces as (
     select
-        *,
+        logs.*,
+        mismatches.mismatch,
         case
-            when has_counter and is_counter_complete then 'upper_bound'
-            when has_counter then 'estimate'
-            when is_log_complete then 'exact'
-            when has_events then 'lower_bound'
+            when logs.has_counter and logs.is_counter_complete then 'upper_bound'
+            when logs.has_counter then 'estimate'
+            when logs.is_log_complete then 'exact'
+            when logs.has_events then 'lower_bound'
             else 'not_measurable'
-        end as reach_basis,
-        'The ' || surface || ' log covers only the time from '
-        || {{ instant_text('observed_since') }} || ', or has lost rows.' as short_log,
+        end as log_basis,
         case
-            when surface = 'brief'
+            when mismatches.mismatch is not null then 'not_measurable'
+            else log_basis
+        end as reach_basis,
+        'The ' || logs.surface || ' log covers only the time from '
+        || {{ instant_text('logs.observed_since') }} || ', or has lost rows.' as short_log,
+        case
+            when logs.surface = 'brief'
                 then 'No brief is logged before as-of. Log the time and item ids of each brief.'
-            when has_dead_counter
+            when logs.has_dead_counter
                 then
                     'No search results are logged, and the access counter is zero everywhere, '
                     || 'which is what a dead counter shows. Log the ids that each search returns.'
             else 'No search results are logged. Log the ids that each search returns.'
         end as no_log,
         case
-            when reach_basis = 'upper_bound'
+            when log_basis = 'upper_bound'
                 then
                     'The access counter marks every candidate of a tracked search, returned or not.'
-            when reach_basis = 'estimate'
+            when log_basis = 'estimate'
                 then 'The access counter misses some returned items, and counts some others.'
-            when reach_basis = 'lower_bound' then short_log
-            when reach_basis = 'not_measurable' then no_log
-        end as reach_reason
-    from {{ ref('int_surfaces') }}
+            when log_basis = 'lower_bound' then short_log
+            when log_basis = 'not_measurable' then no_log
+        end as log_reason,
+        coalesce(mismatches.mismatch, log_reason) as reach_reason
+    from {{ ref('int_surfaces') }} as logs
+    left join mismatches on logs.surface = mismatches.surface
 ),
 
 combined as (
     select
         case
-            when count(*) = 0 then 'not_measurable'
+            when count(*) = 0 or count(mismatch) > 0 then 'not_measurable'
             when bool_or(reach_basis in ('estimate', 'lower_bound')) then 'estimate'
             when bool_or(reach_basis = 'upper_bound') then 'upper_bound'
             else 'exact'
@@ -50,6 +68,7 @@ combined as (
         case
             when count(*) = 0
                 then 'No surface is observed. Log the item ids of each brief or search.'
+            when count(mismatch) > 0 then string_agg(mismatch, ' ' order by surface)
             else string_agg(reach_reason, ' ' order by surface)
         end as reason
     from surfaces
@@ -67,7 +86,7 @@ select
         when snapshot_id is null
             then
                 'No source gives the corpus. Add one that lists the stored items, '
-                || 'such as nox-mem:memory.db.'
+                || 'such as items:corpus.csv.'
         when snapshot_as_of <> as_of
             then 'The nearest snapshot is of ' || {{ instant_text('snapshot_as_of') }} || '.'
     end as reason
@@ -99,18 +118,23 @@ select
     surfaces.surface || '.history' as evidence_id,
     case
         when surfaces.has_counter and (surfaces.has_events or run.snapshots > 1) then 'estimate'
+        when surfaces.has_counter and deleted.items > 0 then 'estimate'
         when surfaces.has_counter then 'not_measurable'
-        else surfaces.reach_basis
+        else surfaces.log_basis
     end as basis,
     case
         when surfaces.has_counter
             then
-                'A counter is deleted with its item, so only items seen in an earlier snapshot '
-                || 'or in a log stay on record.'
-        else surfaces.reach_reason
+                'A counter is deleted with its item, so only items seen in an earlier snapshot, '
+                || 'in a log or as a tombstone stay on record.'
+        else surfaces.log_reason
     end as reason
 from surfaces
 cross join run
+cross join {{ ref('deleted_summary') }} as deleted
+union all
+{{ evidence('ids', 'mismatch is null', 'mismatch', per_surface=true) }}
+from surfaces
 union all
 select
     'exposure.reached' as evidence_id,

@@ -38,6 +38,10 @@ gone as (
     group by surface
 ),
 
+tombstones as (
+    select count(*) as items from {{ ref('int_tombstones') }}
+),
+
 counts as (
     select
         surfaces.surface,
@@ -45,8 +49,9 @@ counts as (
         surfaces.last_event_at,
         surfaces.requests,
         corpus.live_items,
-        -- A counter goes with its item, so one snapshot cannot show what was deleted.
-        surfaces.has_events or (surfaces.has_counter and run.snapshots > 1) as sees_deleted,
+        -- A counter goes with its item, so one snapshot shows a deletion only by a tombstone.
+        surfaces.has_events
+        or (surfaces.has_counter and (run.snapshots > 1 or tombstones.items > 0)) as sees_deleted,
         case when surfaces.has_events then coalesce(logged.slots, 0) end as slots,
         case when sees_deleted then coalesce(logged.distinct_items, 0) end as distinct_items,
         case
@@ -61,6 +66,7 @@ counts as (
     left join still_live on surfaces.surface = still_live.surface
     left join gone on surfaces.surface = gone.surface
     cross join corpus
+    cross join tombstones
     cross join {{ source('audit', 'run') }} as run
 )
 

@@ -49,6 +49,8 @@ unit_tests:
         rows:
           - {surface: brief, has_events: true, has_counter: false, is_observed: true}
           - {surface: search, has_events: false, has_counter: false, is_observed: false}
+      - input: ref('int_tombstones')
+        rows: []
       - input: ref('int_live_items')
         rows: [{item_id: a}, {item_id: b}, {item_id: c}, {item_id: d}]
       - input: ref('int_item_records')

@@ -11,6 +11,11 @@ _SIGNS = (
     *("workspace/MEMORY.md", "workspace/memory", "memory/.dreams", "memory/main.sqlite"),
 )
 
+CANNOT_SEE = (
+    "The journal keeps the last 10,000 events, with 10 results each. It logs neither searches "
+    "that find nothing nor the injection of MEMORY.md."
+)
+
 
 def is_state_folder(folder: Path) -> bool:
     return any(any(folder.glob(sign)) for sign in _SIGNS)

@@ -17,6 +17,11 @@ from memcensus.sources.tables import labels
 _AGENT = ("gen_ai.agent.name", "gen_ai.agent.id", "agent.name", "service.name")
 _SCOPE = ("gen_ai.data_source.id", "gen_ai.memory.store.id")
 
+CANNOT_SEE = (
+    "Traces show neither the corpus, nor searches that sampling dropped, nor the results of a "
+    "span that was truncated or did not record them."
+)
+
 
 def holds_traces(path: Path) -> bool:
     return bool(re.search(r'"resource(S|_s)pans"\s*:', File(path).head_text(1_000_000)))

@@ -62,6 +62,8 @@ def read(file: File, layout: Layout, delimiter: str | None) -> Rows:
     headers = [_leniently(opening[at][:_LONGEST_HEADER], mark) for at, mark in options]
     best = best_header(layout, headers)
     (at, delimiter), names = options[best], tuple(headers[best])
+    if len(names) < 2 and not layout.resemblance(names) and file.is_log:
+        raise InputError(f"{layout.label}, line {at + 1}: not valid JSON, nor a table's header")
     layout.require(names)
     feed = _Feed(itertools.chain(opening[at + 1 :], lines), at + 1)
     yield from _rows(file, layout, feed, names, delimiter)

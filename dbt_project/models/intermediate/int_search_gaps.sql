@@ -1,0 +1,36 @@
+-- These sources count what a search returned apart from the ids that they kept of it.
+with searches as (
+    select
+        searches.source,
+        searches.request_id,
+        min(searches.searched_at) as searched_at,
+        max(searches.result_count) as returned,
+        count(searches.error) > 0 as has_failed
+    from {{ source('archive', 'searches') }} as searches
+    inner join {{ source('audit', 'run') }} as run on searches.searched_at < run.as_of
+    where searches.source in ('otlp', 'openclaw')
+    group by all
+),
+
+kept as (
+    select
+        source,
+        request_id,
+        count(*) as ids
+    from {{ ref('stg_serves') }}
+    where source in ('otlp', 'openclaw')
+    group by all
+)
+
+select
+    searches.source,
+    searches.request_id,
+    searches.searched_at,
+    searches.returned,
+    coalesce(kept.ids, 0) as ids_logged,
+    kept.ids is not null as is_truncated
+from searches
+left join kept on searches.source = kept.source and searches.request_id = kept.request_id
+where
+    searches.returned > coalesce(kept.ids, 0)
+    or (searches.returned is null and (kept.ids is not null or not searches.has_failed))

@@ -1,0 +1,14 @@
+with ledgers as (
+    select count(*) > 0 as keeps_deleted
+    from {{ source('audit', 'observations') }}
+    where source in ('mem0', 'mcp-memory-service')
+),
+
+tombstones as (
+    select count(*) as items from {{ ref('int_tombstones') }}
+)
+
+-- Elsewhere, no tombstone may only mean that the store keeps none.
+select case when ledgers.keeps_deleted or tombstones.items > 0 then tombstones.items end as items
+from tombstones
+cross join ledgers

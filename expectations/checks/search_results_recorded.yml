@@ -1,0 +1,15 @@
+kind: health
+severity: warn
+title: Every search's results are on record
+rule: No more of the week's searches than the threshold are truncated or lack their documents.
+threshold: 0
+when_empty: The week has no search in traces or in a recall journal.
+seen: >-
+  Of {{ rows[0].searches | things('search', 'searches') }}, {{ rows[0].truncated }} had results
+  truncated in the record, and {{ rows[0].unrecorded }} had no documents recorded.
+why: An item that only those searches returned reads as never served.
+advice: >-
+  A span with dropped attributes loses its top results: raise OTEL_SPAN_ATTRIBUTE_COUNT_LIMIT, or
+  leave out the documents' content. Recording gen_ai.retrieval.documents is opt-in. OpenClaw's
+  journal keeps 10 results of an event, so ask for no more.
+sample: [searches, truncated, unrecorded]

@@ -1,0 +1,87 @@
+"""The command that starts a config."""
+
+import shlex
+from datetime import datetime, timedelta
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from memcensus.cli.options import Name
+from memcensus.errors import InputError
+
+
+def init(
+    paths: Annotated[
+        list[str],
+        typer.Argument(metavar="PATH...", help="Stores, logs or folders, as PATH or KIND:PATH."),
+    ],
+    config_file: Annotated[
+        Path, typer.Option("--config", "--output", metavar="FILE", help="The config to write.")
+    ] = Path("memcensus.yml"),
+    name: Name = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace the file if it exists.")] = False,
+) -> None:
+    """Recognise sources, write a config for them, and say which questions they can answer."""
+    from memcensus import files, sources
+    from memcensus.cli import console
+    from memcensus.config import load_config
+    from memcensus.sources import starter
+    from memcensus.sources.survey import Survey
+
+    target = files.absolute(Path.cwd(), config_file)
+    if target.exists() and not force:
+        raise InputError(f"{config_file} exists; pass --force to replace it, or --config FILE")
+    given = load_config(sources=paths, name=name).sources
+    for spec in given:
+        spec.require_present()
+    specs = [each for spec in given for each in spec.recognised()]
+
+    survey, trouble = Survey(), None
+    try:
+        with console.step("read") as progress:
+            for spec in specs:
+                survey.take(spec, progress)
+    except InputError as error:
+        # The remedy is often a key on the source, so the config is written all the same.
+        trouble = error
+    answers = [] if trouble else survey.answers()
+    text = starter.config_text(name or starter.name_for(specs[0]), specs, answers, target.parent)
+    try:
+        files.write_atomically(target, text)
+    except OSError as error:
+        raise InputError(f"cannot write {config_file}: {error.strerror}") from None
+    if trouble:
+        raise InputError(f"{trouble}. Wrote {config_file}, where the source's keys can be set")
+
+    for line in survey.found:
+        console.say(line)
+    for kind in dict.fromkeys(spec.kind for spec in specs):
+        if limits := getattr(sources.module(kind), "CANNOT_SEE", None):
+            console.say((limits, "dim"))
+    for heading, is_answered in (("It can answer", True), ("It cannot answer yet", False)):
+        if group := [answer for answer in answers if answer.is_answered == is_answered]:
+            console.say()
+            console.say((f"{heading}:", "bold"))
+        for answer in group:
+            console.say(f"  {answer.question}")
+            if answer.remark:
+                console.say((f"    {answer.remark}", "dim"))
+    console.say()
+    if any(spec.url for spec in specs):
+        console.say(f"The URL is not in the config. Put it in {starter.URL_VARIABLE}.")
+    command = f"memcensus run --config {shlex.quote(str(config_file))}{_week(survey.last_event_at)}"
+    console.say(f"Wrote {config_file}. Next: ", (command, "bold"))
+
+
+def _week(last_event_at: datetime | None) -> str:
+    """An old export has nothing in the week that `run` would choose."""
+    from memcensus import clock
+
+    if last_event_at is None or last_event_at > clock.now() - clock.WEEK:
+        return ""
+    return f" --week {last_event_at.date() - timedelta(days=last_event_at.weekday())}"
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(init)
