@@ -1,4 +1,9 @@
-with latest as (
+with marked as (
+    select item_id from {{ ref('stg_item_changes') }}
+    where deleted_at is not null
+),
+
+latest as (
     select
         changes.item_id,
         changes.change,
@@ -6,10 +11,7 @@ with latest as (
         run.as_of
     from {{ ref('stg_item_changes') }} as changes
     inner join {{ source('audit', 'run') }} as run on changes.snapshot_id <= run.snapshot_id
-    where changes.item_id in (
-        select marked.item_id from {{ ref('stg_item_changes') }} as marked
-        where marked.deleted_at is not null
-    )
+    semi join marked on changes.item_id = marked.item_id
     qualify changes.snapshot_id = max(changes.snapshot_id) over (partition by changes.item_id)
 )
 

@@ -10,7 +10,7 @@ def read(spec: SourceSpec, intake: Intake) -> None:
     table = TableReader(spec, intake, SEARCHES)
     for record in table.records():
         if "latency_s" in record:
-            record.setdefault("latency_ms", record.pop("latency_s") * 1000)
+            record.setdefault("latency_ms", record.pop("latency_s"))
         table.keep()
         intake.expect("searches", 1)
         intake.add("searches", **record)

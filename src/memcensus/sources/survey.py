@@ -65,7 +65,7 @@ class Survey:
                 for table in _NOUNS.keys() & intake.staged.keys():
                     counts[_NOUNS[table]] += pq.read_metadata(intake.staged[table]).num_rows
                 counts["items"] -= len(_column(intake, "items", "deleted_at"))
-                counts["unreadable rows"] += intake.rejected.total()
+                counts["unreadable rows"] += sum(intake.rejected[table] for table in intake.staged)
         held = ", ".join(f"{noun} {count:,}" for noun, count in counts.items() if count)
         self.found.append(f"{spec.label} is read as {spec.kind}: {held or 'no rows yet'}.")
 

@@ -63,8 +63,7 @@ from weeks
         case when incomplete > 0 then '{{ basis }}' else 'exact' end as basis,
         case
             when incomplete > 0
-                then 'The record lacks results of ' || format('{:,}', incomplete) || ' of the '
-                    || 'week''s searches.'
+                then format('The record lacks results of {:,} of the week''s searches.', incomplete)
         end as reason
     from weeks
 {% endfor %}
@@ -72,7 +71,9 @@ from weeks
     union all
     select
         surface || '.{{ id }}' as evidence_id,
-        case when unrecorded > 0 or omits_empty_requests then '{{ basis }}' else 'exact' end as basis,
+        case
+            when unrecorded > 0 or omits_empty_requests then '{{ basis }}' else 'exact'
+        end as basis,
         case
             when unrecorded > 0 then 'A search whose results were not recorded is left out.'
             when omits_empty_requests then 'OpenClaw does not log a search that finds nothing.'

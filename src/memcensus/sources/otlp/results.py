@@ -21,9 +21,11 @@ class Results(NamedTuple):
 
 
 def is_retrieval(span: Span) -> bool:
-    operation = span.attributes.get("gen_ai.operation.name")
-    kind = span.attributes.get("openinference.span.kind")
-    if operation in ("retrieval", "search_memory") or str(kind).upper() == "RETRIEVER":
+    operation, kind = (
+        labels.keyword(str(span.attributes.get(key) or "").encode(errors="replace"))
+        for key in ("gen_ai.operation.name", "openinference.span.kind")
+    )
+    if operation in ("retrieval", "search_memory") or kind == "retriever":
         return True
     if operation or kind:
         return False

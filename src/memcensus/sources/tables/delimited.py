@@ -11,12 +11,11 @@ from memcensus.errors import InputError
 from memcensus.sources.json_values import Fault
 from memcensus.sources.streams import MAX_LINE_CHARACTERS, File, is_ended
 from memcensus.sources.tables.layout import Layout
+from memcensus.sources.tables.open_end import OpenEnd
 from memcensus.sources.tables.rows import HEADER_WITHIN_ROWS, Row, Rows, best_header
 
 _DELIMITERS = ",;\t|"
 _LONGEST_HEADER = 100_000
-# Values this long that never vary in length are times or UUIDs, and a shorter one was cut.
-_FIXED_WIDTH_FROM = 8
 
 
 class _Feed:
@@ -72,8 +71,7 @@ def read(file: File, layout: Layout, delimiter: str | None) -> Rows:
 def _rows(file: File, layout: Layout, feed: _Feed, names: tuple[str, ...], delimiter: str) -> Rows:
     parser = csv.reader(feed, delimiter=delimiter, skipinitialspace=True, strict=True)
     width = max(at for at, name in enumerate(names, 1) if name.strip())
-    last_widths: set[int] = set()
-    size = file.path.stat().st_size
+    ending = OpenEnd(file.path)
 
     def fits(cells: list[str]) -> bool:
         return width <= len(cells) and not "".join(cells[len(names) :]).strip()
@@ -103,18 +101,9 @@ def _rows(file: File, layout: Layout, feed: _Feed, names: tuple[str, ...], delim
                 raise InputError(f"{file.path}, {place}: a second table begins; give each a file")
             cause = f"has {len(cells)} fields, not {width}" if cells else "has an unclosed quote"
             yield Fault(place, cause, is_open)
-        elif is_open and (
-            _is_cut(cells[width - 1], last_widths) or file.path.stat().st_size != size
-        ):
+        elif is_open and ending.looks_cut(cells[width - 1]):
             yield Fault(place, "is half written", is_open=True)
         else:
-            if len(last_widths) < 2:
-                last_widths.add(len(cells[width - 1]))
+            ending.note(cells[width - 1])
             cells += [""] * (len(names) - len(cells))
             yield Row(place, names, cells, is_open, delimiter == ";")
-
-
-def _is_cut(last_cell: str, earlier_widths: set[int]) -> bool:
-    usual = max(earlier_widths) if len(earlier_widths) == 1 else 0
-    is_made_by_program = bool(re.fullmatch(r"[\da-fA-FTZ:.+/ -]+", last_cell))
-    return is_made_by_program and usual >= _FIXED_WIDTH_FROM and len(last_cell) < usual

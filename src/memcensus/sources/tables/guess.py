@@ -41,6 +41,11 @@ def guess(name: str, names: Sequence[str]) -> list[dict[str, str]]:
     listed = serves["item_ids"].name if "item_ids" in serves else None
     calls = [x for x in found["searches"].values() if x.field.name in _OF_SEARCHES]
     has_calls = any(column.name != listed for column in calls)
+    # In a log of calls, a bare `id` is the call's own.
+    is_own_id = "item_id" in serves and fold(serves["item_id"].name) == "id"
+    if found["searches"] and (has_calls or named == "searches") and (not serves or is_own_id):
+        return [{"kind": "searches"}]
+
     is_log = bool(serves.keys() & _OF_A_LOG) or named in ("serves", "searches")
     if serves and not is_log and named != "items" and not items.keys() & _OF_A_CORPUS:
         time = fold((serves.get("served_at") or serves["date"]).name)
@@ -50,10 +55,6 @@ def guess(name: str, names: Sequence[str]) -> list[dict[str, str]]:
     if serves and "served_at" in serves and kind_by_name(serves["served_at"].name) == "serves":
         is_log = True
 
-    # In a log of calls, a bare `id` is the call's own.
-    is_own_id = "item_id" in serves and fold(serves["item_id"].name) == "id"
-    if found["searches"] and (has_calls or named == "searches") and (not serves or is_own_id):
-        return [{"kind": "searches"}]
     if serves and is_log:
         if named != "searches" and not has_calls:
             return [{"kind": "serves"}]

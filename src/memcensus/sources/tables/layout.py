@@ -12,6 +12,7 @@ from memcensus.yaml_files import suggestion
 
 Type = (
     Literal["id", "id_or_ids", "ids", "request", "time", "real", "whole", "count"]
+    | Literal["milliseconds", "seconds"]
     | Literal["label", "keyword", "switch", "surface", "content", "error", "unread"]
 )
 _SHOWN_COLUMNS = 20

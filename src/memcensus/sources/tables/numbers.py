@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
+from datetime import timedelta
 from decimal import Decimal
 from unicodedata import normalize
 
@@ -51,6 +52,16 @@ class Numbers:
         if found < 0:
             raise values.refuse(value, "a count")
         return found
+
+    def duration_ms(self, value: object, unit: str) -> float:
+        """`unit` is the column's, which a value with one of its own overrides."""
+        if isinstance(value, timedelta):
+            return value.total_seconds() * 1000
+        if isinstance(value, str) and (named := re.fullmatch(r"(.{1,40}?)(ms|s)", value.strip())):
+            value, unit = named.groups()
+        if (found := self.real(value)) < 0:
+            raise values.refuse(value, "a duration")
+        return found * (1000 if unit == "s" else 1)
 
     def _plain(self, value: object, *, is_whole: bool) -> object:
         if isinstance(value, Decimal):

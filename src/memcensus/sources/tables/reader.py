@@ -26,6 +26,7 @@ Record = dict[str, Any]
 
 _NO_VALUE = {"", "null", "\\n", "none", "nan", "nat", "n/a", "na", "-", "never"}
 _TIME_OF_DAY = re.compile(r"\s*\d\d?:\d\d")
+_NUMBER_TYPES: tuple[Type, ...] = ("real", "whole", "count", "milliseconds", "seconds")
 _REMEMBERED_VALUES = 4096
 _REMEMBERED_HEADERS = 1000
 
@@ -75,7 +76,7 @@ class TableReader:
         self._intake = intake
         self._layout = Layout(shape, spec.columns, spec.label)
         self._columns_of = lru_cache(_REMEMBERED_HEADERS)(self._find_columns)
-        self._numbers = Numbers(spec.decimal, partial(self._texts, "real", "whole", "count"))
+        self._numbers = Numbers(spec.decimal, partial(self._texts, *_NUMBER_TYPES))
         times = Times(spec.date_order, spec.timezone, partial(self._texts, "time"))
         self._converters: dict[Type, Convert] = {
             "id": ids.one,
@@ -84,6 +85,8 @@ class TableReader:
             "request": lambda x: None if str(x).strip() in labels.NULLS else ids.one(x),
             "time": _or_nothing(times),
             "real": _or_nothing(self._numbers.real),
+            "milliseconds": _or_nothing(partial(self._numbers.duration_ms, unit="ms")),
+            "seconds": _or_nothing(partial(self._numbers.duration_ms, unit="s")),
             "whole": _or_nothing(self._numbers.whole),
             "count": _or_nothing(self._count),
             "label": labels.label,

@@ -92,8 +92,8 @@ SEARCHES = Shape(
     (
         Field("searched_at", "time", f"{_TIME} requested_at", _MAYBE_TIME, is_vital=True),
         Field("request_id", "request", _REQUEST, "trace_id id"),
-        Field("latency_ms", "real", "duration_ms elapsed_ms took_ms time_ms"),
-        Field("latency_s", "real", "latency_seconds duration_s duration_seconds elapsed_s"),
+        Field("latency_ms", "milliseconds", "duration_ms elapsed_ms took_ms time_ms"),
+        Field("latency_s", "seconds", "latency_seconds duration_s duration_seconds elapsed_s"),
         Field("mode_requested", "keyword", "requested_mode requested"),
         Field("mode_used", "keyword", "used_mode actual_mode effective_mode used", "mode"),
         Field(
