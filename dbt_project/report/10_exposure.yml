@@ -2,6 +2,7 @@ id: exposure
 title: Exposure
 lead:
   - The system stores {corpus.live} items.
+  - It still lists {corpus.deleted} more as deleted.
   - Briefs have logged {brief.slots} slots, enough to show the corpus {brief.capacity_ratio} over, and have held {brief.coverage} of it.
   - Searches have reached {search.distinct_live} items, which is {search.coverage} of the corpus.
   - "{exposure.no_record} items have no record on any observed surface, {floor.no_record} of them above the importance or pain floor."
@@ -20,6 +21,7 @@ figures:
     universe: The snapshot's tombstones
     needs: [corpus]
     undefined: The store marks no item as deleted. Give the corpus a deleted_at column.
+    headline: 200
   - id: exposure.live_union
     label: Items with a record
     value: exposure_summary.live_union

@@ -3,9 +3,9 @@ title: Concentration
 lead:
   - The week's {brief.week.requests} briefs held {brief.week.distinct} different items.
   - The top ten took {brief.week.top10_share} of the slots, and {brief.week.in_every_request} were in every brief.
-  - The week's {search.week.requests} searches returned {search.week.distinct} different items.
-  - The top ten took {search.week.top10_share} of the results, and {search.week.in_every_request} were in every search.
-caveat: A short brief should concentrate. These figures say how much it does, not whether that is right.
+  - In the week, {search.week.requests} searches returned {search.week.distinct} different items.
+  - The ten returned most often took {search.week.top10_share} of the results.
+caveat: A short brief or list of results should concentrate. These figures say how much it does, not whether that is right.
 
 figures:
   - id: "{surface}.week.requests"

@@ -65,6 +65,11 @@ def test_what_cannot_be_told_is_refused(content, cause, write, load):
         load(str(write("x.csv", content)))
 
 
+def test_the_canarys_log_is_not_taken_for_agents_searches(write):
+    line = f'{{"at": "{T}", "request_id": "r", "query": "control", "item_ids": []}}'
+    assert kinds(write("c.jsonl", line)) == ["canary"]
+
+
 def test_a_database_of_ones_own_gives_its_tables(tmp_path):
     sqlite3.connect(tmp_path / "app.db").executescript("""
         create table users (id, created_at);

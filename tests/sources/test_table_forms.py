@@ -136,6 +136,12 @@ FORMS = {
     "words.csv": headed(lambda name: f" {name.replace('_', ' ').title()} "),
     "camel.csv": headed(lambda name: name.title().replace("_", "")),
     "titles.csv": lambda rows: 'The "big export\nId,42\n\n' + text(rows),
+    "details like a header.csv": lambda rows: "Id,Date,Type,Text,Agent,Rank\n\n" + text(rows),
+    "blank below the header.csv": lambda rows: text([rows[0], [], *rows[1:]]),
+    "unix date.csv": dated(lambda at: f"{at:%a %b %d %H:%M:%S} UTC {at:%Y}"),
+    "java.csv": dated(
+        lambda at: f"{at + timedelta(hours=1):%Y-%m-%dT%H:%M:%S}+01:00[Europe/Paris]"
+    ),
     "blank rows.csv": lambda rows: text([*rows[:2], [], [" "], [""] * 4, *rows[2:], []]),
     "joined exports.csv": lambda rows: text(rows[:2]) + "\ufeff" + text([rows[0], *rows[2:]]),
     "reversed.csv": lambda rows: text([row[::-1] for row in rows]),

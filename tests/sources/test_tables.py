@@ -59,6 +59,30 @@ def test_a_logs_own_row_number_is_not_taken_for_the_item(write, reading):
     assert len(set(found("serves", "request_id"))) == 1
 
 
+def test_what_may_or_may_not_be_a_list_of_ids_is_not_guessed(write, reading):
+    file = write("a.csv", f"ts,chunk_id\n{T},1\n{T},2;3\n")
+    with pytest.raises(InputError, match="line 3: chunk_id has '2;3', which could be one id or"):
+        reading("serves", file)
+    assert sorted(reading("serves", file, list_separator=";")("serves", "item_id")) == [*"123"]
+    whole = reading("serves", file, columns={"item_id": "chunk_id"})
+    assert whole("serves", "item_id") == ["1", "2;3"]
+
+    with pytest.raises(InputError, match="results has single numbers, which could be counts"):
+        reading("serves", write("b.csv", f"ts,results\n{T},3\n{T},0\n"))
+    found = reading(
+        "serves", write("c.csv", f"ts,results\n{T},3\n{T},1;2\n{T},she is fond of tea\n")
+    )
+    assert found("serves", "item_id") == [*"312"]
+    assert "results holds sentences" in found.rejects[0][1]
+
+
+def test_a_home_among_the_data_is_not_read_as_data(tmp_path, write, home, load):
+    write("log.csv", f"ts,item_id\n{T},1\n")
+    load(f"serves:{tmp_path}")
+    load(f"serves:{tmp_path}")
+    assert (len(archived(home, "serves")), archived(home, "rejects")) == (1, [])
+
+
 def test_a_mapping_reaches_into_json_and_must_name_a_column(tmp_path, reading):
     record = {"meta": {"when": T}, "out": [{"doc": {"key": "007"}}]}
     file = write_lines(tmp_path / "l.jsonl", [record])

@@ -25,7 +25,11 @@ def matches(path: Path) -> dict[str, Path]:
             found = list(base.glob(str(path.relative_to(base))))
         except ValueError as error:
             raise InputError(f"{path} is not a usable pattern: {error}") from None
-    named = {file.relative_to(base): file for file in sorted(found) if file.is_file()}
+    # A home of memcensus's own may lie among the data, and its archive is made of tables.
+    folders = {parent for file in found for parent in file.parents if base in parent.parents}
+    homes = {folder for folder in folders if (folder / "archive" / "manifest.json").exists()}
+    found = [file for file in sorted(found) if file.is_file() and homes.isdisjoint(file.parents)]
+    named = {file.relative_to(base): file for file in found}
     # Hidden files and Excel's lock files are never data, unless the pattern asks for them.
     asked = {part[:1] for part in path.relative_to(base).parts}
     return {

@@ -1,5 +1,6 @@
 """Telling from what a path holds which kind of source it is."""
 
+import re
 from contextlib import closing, suppress
 from itertools import islice
 from pathlib import Path
@@ -99,6 +100,8 @@ def _file(file: Path) -> list[SourceSpec]:
         return [_spec(file, kind="otlp")]
     if '"ids_controle"' in File(file).head_text():
         return [_spec(file, kind="nox-shadow-log")]
+    if re.search(r'"query": ?"(paraphrase|control|decoy)"', File(file).head_text(2000)):
+        return [_spec(file, kind="canary")]
     # Titles above a header may look like one kind's header, so every kind looks for its own.
     headers: list[tuple[int, tuple[str, ...]]] = []
     errors = []

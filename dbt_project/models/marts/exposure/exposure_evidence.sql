@@ -17,6 +17,24 @@ mismatches as (
     where is_mismatched
 ),
 
+-- What a program leaves out by design, which says more than that a log is missing.
+blind_spots (source, surface, note) as (
+    values
+    ('openclaw', 'brief', 'OpenClaw does not log the injection of MEMORY.md.'),
+    ('openclaw', 'search', 'OpenClaw keeps its last 10,000 events, with 10 results each.'),
+    ('mem0', 'search', 'mem0 itself records no search.'),
+    ('otlp', 'search', 'Traces lack the searches that sampling dropped.')
+),
+
+notes as (
+    select
+        blind_spots.surface,
+        string_agg(' ' || blind_spots.note, '' order by blind_spots.note) as note
+    from blind_spots
+    semi join {{ source('audit', 'observations') }} as seen on blind_spots.source = seen.source
+    group by blind_spots.surface
+),
+
 surfaces as (
     select
         logs.*,
@@ -33,7 +51,8 @@ surfaces as (
             else log_basis
         end as reach_basis,
         'The ' || logs.surface || ' log covers only the time from '
-        || {{ instant_text('logs.observed_since') }} || ', or has lost rows.' as short_log,
+        || {{ instant_text('logs.observed_since') }} || ', or has lost rows.'
+        || coalesce(notes.note, '') as short_log,
         case
             when logs.surface = 'brief'
                 then 'No brief is logged before as-of. Log the time and item ids of each brief.'
@@ -42,7 +61,7 @@ surfaces as (
                     'No search results are logged, and the access counter is zero everywhere, '
                     || 'which is what a dead counter shows. Log the ids that each search returns.'
             else 'No search results are logged. Log the ids that each search returns.'
-        end as no_log,
+        end || coalesce(notes.note, '') as no_log,
         case
             when log_basis = 'upper_bound'
                 then
@@ -55,6 +74,7 @@ surfaces as (
         coalesce(mismatches.mismatch, log_reason) as reach_reason
     from {{ ref('int_surfaces') }} as logs
     left join mismatches on logs.surface = mismatches.surface
+    left join notes on logs.surface = notes.surface
 ),
 
 combined as (

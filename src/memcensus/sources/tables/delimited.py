@@ -57,10 +57,10 @@ def read(file: File, layout: Layout, delimiter: str | None) -> Rows:
     opening = list(itertools.islice(lines, HEADER_WITHIN_ROWS))
     if declared := re.fullmatch(r'"?sep=(.)"?\s*', opening[0], re.I):
         delimiter = delimiter or declared[1]
-    options = list(itertools.product(range(len(opening)), delimiter or _DELIMITERS))
-    headers = [_leniently(opening[at][:_LONGEST_HEADER], mark) for at, mark in options]
-    best = best_header(layout, headers)
-    (at, delimiter), names = options[best], tuple(headers[best])
+    marks = delimiter or _DELIMITERS
+    headers = [[_leniently(line[:_LONGEST_HEADER], mark) for mark in marks] for line in opening]
+    at, way = best_header(layout, headers)
+    delimiter, names = marks[way], tuple(headers[at][way])
     if len(names) < 2 and not layout.resemblance(names) and file.is_log:
         raise InputError(f"{layout.label}, line {at + 1}: not valid JSON, nor a table's header")
     layout.require(names)

@@ -3,11 +3,13 @@
 import csv
 import json
 import re
+from collections.abc import Callable
 from decimal import Decimal
 from unicodedata import normalize
 from uuid import UUID
 
 from memcensus.sources import values
+from memcensus.sources.tables.doubt import Ambiguous
 from memcensus.sources.values import Unreadable
 
 # A spreadsheet keeps 15 digits of a number, and shows 12 or more like this.
@@ -84,6 +86,8 @@ def _split(text: str, separator: str | None) -> list[object]:
 def many(value: object, separator: str | None = None) -> list[str]:
     if isinstance(value, bytes):
         value = value.decode(errors="surrogateescape")
+    if value == "NULL":
+        raise Unreadable("is missing")
     if isinstance(value, str):
         value = _split(value.strip(), separator) if value.strip() else []
     if not isinstance(value, list):
@@ -104,3 +108,28 @@ def one_or_many(value: object, separator: str | None = None) -> str | list[str]:
     elif not isinstance(value, list):
         return one(value)
     return many(value, separator)
+
+
+def one_for_sure(value: object, column: str) -> str | list[str]:
+    """For a column that was only recognised: 1,2 may be two ids, or one with a comma in it."""
+    found = one_or_many(value)
+    if isinstance(found, str) and (mark := re.search("[,;|]", found)):
+        parts = [part.strip() for part in found.split(mark[0])]
+        if all(" " not in part and re.search(r"[\d/.]", part) for part in parts):
+            raise Ambiguous(
+                f"has {found!r:.60}, which could be one id or several; on the source, set "
+                f'list_separator: "{mark[0]}" for several, '
+                f"or columns: {{item_id: {column}}} for one"
+            )
+    return found
+
+
+def many_for_sure(value: object, column: str, has_lists: Callable[[], bool]) -> list[str]:
+    """For a column with a name such as `results`, which may as well hold a count or texts."""
+    settled = f"if these are ids, set columns: {{item_ids: {column}}} on the source"
+    if not isinstance(value, list) and str(value).strip().isdigit() and not has_lists():
+        raise Ambiguous(f"has single numbers, which could be counts; {settled}")
+    found = many(value)
+    if any(len(each.split()) > 3 and not each.endswith(".md") for each in found):
+        raise Unreadable(f"holds sentences; {settled}")
+    return found

@@ -56,6 +56,8 @@ class Column(NamedTuple):
     name: str
     # Keys into a cell that holds JSON.
     inside: tuple[str, ...] = ()
+    # The config names it, so nothing about it is a guess.
+    is_mapped: bool = False
 
 
 class Layout:
@@ -129,7 +131,7 @@ class Layout:
                 ]
                 if not options:
                     continue
-                best = found[field.name] = options[0]
+                best = found[field.name] = options[0]._replace(is_mapped=tier == _MAPPED)
                 tiers[field.name] = tier
                 is_key = tier == _USUAL and field.name in ("item_id", "item_ids")
                 rivals = [x.name for x in options if is_key or x.name.strip() == best.name.strip()]

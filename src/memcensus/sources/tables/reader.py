@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Callable, Iterator
 from datetime import datetime, time
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from typing import Any
 
 from memcensus.archive.intake import Intake
@@ -15,7 +15,7 @@ from memcensus.sources.spec import SourceSpec
 from memcensus.sources.tables import ids, labels
 from memcensus.sources.tables.doubt import Ambiguous
 from memcensus.sources.tables.formats import open_rows
-from memcensus.sources.tables.layout import Column, Layout, Shape, Type
+from memcensus.sources.tables.layout import Column, Layout, Shape, Type, fold
 from memcensus.sources.tables.numbers import Numbers
 from memcensus.sources.tables.rows import Row, Rows
 from memcensus.sources.tables.times import Times
@@ -76,6 +76,7 @@ class TableReader:
         self._intake = intake
         self._layout = Layout(shape, spec.columns, spec.label)
         self._columns_of = lru_cache(_REMEMBERED_HEADERS)(self._find_columns)
+        self._has_lists = cache(self._find_lists)
         self._numbers = Numbers(spec.decimal, partial(self._texts, *_NUMBER_TYPES))
         times = Times(spec.date_order, spec.timezone, partial(self._texts, "time"))
         self._converters: dict[Type, Convert] = {
@@ -150,10 +151,23 @@ class TableReader:
     def _steps(self) -> list[tuple[str, Column, Column | None, Convert, dict[str, Any]]]:
         day = self.columns.get("date")
         return [
-            (name, column, day if kind == "time" else None, self._converters[kind], {})
+            (name, column, day if kind == "time" else None, self._converter(column), {})
             for name, column in self.columns.items()
             if (kind := column.field.type) != "unread"
         ]
+
+    def _converter(self, column: Column) -> Convert:
+        convert, kind = self._converters[column.field.type], column.field.type
+        if column.is_mapped or self._spec.list_separator:
+            return convert
+        if kind == "id_or_ids":
+            return partial(ids.one_for_sure, column=column.name.strip())
+        if kind == "ids" and not fold(column.name).endswith("ids"):
+            return partial(ids.many_for_sure, column=column.name.strip(), has_lists=self._has_lists)
+        return convert
+
+    def _find_lists(self) -> bool:
+        return any(text.strip() and not text.strip().isdigit() for text in self._texts("ids"))
 
     def _record(
         self, row: Row, steps: list[tuple[str, Column, Column | None, Convert, dict[str, Any]]]

@@ -32,6 +32,10 @@ _DATE_AND_CLOCK = re.compile(
     )?""",
     re.X | re.A,
 )
+_YEAR_LAST = re.compile(
+    r"^([a-z]{3} \d\d?) (\d\d:\d\d:\d\d(?: \S+)?) (\d{4})$"
+)  # as date(1) prints
+_ZONE_AFTER_OFFSET = re.compile(r"(?:(?<=[+-]\d\d:\d\d)|(?<=z))\[[\w/+-]+\]$")  # as Java does
 _COMPACT = re.compile(r"(\d{4})(\d\d)(\d\d)t?(?:(\d\d)(\d\d)(\d\d)(z|[+-]\d{4})?)?", re.A)
 _THREE_NUMBERS = re.compile(r"(\d{1,4})([./-]) ?(\d\d?)\2 ?(\d{1,4})\.?", re.A)
 _DAY_THEN_NAME = re.compile(r"(?P<d>\d\d?)\.?[ /-](?P<m>[a-z]+)\.?,?[ /-](?P<y>\d{4}|\d\d)", re.A)
@@ -69,6 +73,7 @@ def _possible_days(text: str) -> dict[str, date]:
 
 def _tidy(text: str) -> str:
     text = _WEEKDAY.sub("", " ".join(normalize("NFKC", text[:100]).lower().split()))
+    text = _ZONE_AFTER_OFFSET.sub("", _YEAR_LAST.sub(r"\1 \3 \2", text))
     if compact := _COMPACT.fullmatch(text):
         year, month, day, hour, minute, second, zone = compact.groups("")
         return f"{year}-{month}-{day}" + (f" {hour}:{minute}:{second}{zone}" if hour else "")

@@ -38,7 +38,7 @@ def _cells(sheet: Any) -> Iterator[list[Any]]:
 def _header(sheet: Any, layout: Layout) -> tuple[int, tuple[str, ...]]:
     opening = itertools.islice(_cells(sheet), HEADER_WITHIN_ROWS)
     candidates = [tuple(map(str, cells)) for cells in opening] or [()]
-    at = best_header(layout, candidates)
+    at, _ = best_header(layout, [[names] for names in candidates])
     return at + 1, candidates[at]
 
 
