@@ -9,6 +9,7 @@ Reads the system's logs and corpus, and publishes which memories ever reached an
 |---|---|---|
 | extract | The config or a source is unreadable. Nothing is lost. | Mend it, and clear the task. |
 | transform | A dbt model failed. | Read the dbt log that the task names. |
+| replay | A candidates or rankings file is unreadable. | Mend it, and clear the task. |
 | validate | The audit's numbers do not close. The last report stays. | See the runbook. |
 | publish | The report could not be written. The last one stays. | Check the disk, then clear it. |
 | health | The audit worked, and **the memory system failed a check**. | Read the report. |
@@ -70,6 +71,13 @@ def audit_dag(system: System) -> DAG:
         with no_futile_retry():
             transform(system.config(), Plan.model_validate_json(plan))
 
+    @task(retries=1)
+    def replay(plan: Any) -> None:
+        from memcensus.replay.step import replay
+
+        with no_futile_retry():
+            replay(system.config(), Plan.model_validate_json(plan))
+
     @task(retries=0)
     def validate(plan: Any) -> list[str]:
         from memcensus.validate import validate
@@ -108,7 +116,7 @@ def audit_dag(system: System) -> DAG:
     ) as dag:
         plan = extract()
         failures = validate(plan)
-        transform(plan) >> failures >> publish(plan)
+        transform(plan) >> replay(plan) >> failures >> publish(plan)
         health(failures)
     return dag
 

@@ -58,7 +58,9 @@ def commands(group: Any = None, prefix: str = "memcensus") -> str:
 def figures() -> str:
     described = {}
     for file in (resources.folder("dbt_project") / "models").rglob("*.yml"):
-        for model in yaml.safe_load(file.read_text()).get("models", []):
+        content = yaml.safe_load(file.read_text())
+        tables = [table for source in content.get("sources", []) for table in source["tables"]]
+        for model in content.get("models", []) + tables:
             described[model["name"]] = model["description"]
             for column in model.get("columns", []):
                 described[f"{model['name']}.{column['name']}"] = column["description"]

@@ -12,6 +12,8 @@ from memcensus.database import connect
 WEEK = date(2026, 1, 5)
 START = datetime(2026, 1, 5)
 AS_OF = datetime(2026, 1, 12)
+# For stores whose briefs no ranker chose, where low fidelity is beside the point.
+NO_REPLAY = {"replay": {"enabled": False}}
 
 
 def at(**offset):

@@ -5,7 +5,7 @@ import pytest
 from memcensus.alerts import notify
 from memcensus.errors import InputError
 from tests.servers import Mailbox, free_port
-from tests.stores import NoxStore, at, healthy_system
+from tests.stores import NO_REPLAY, NoxStore, at, healthy_system
 
 HOSTILE = "<!channel> @all <b>x</b> [a](http://x.test) *b*\r\nBcc: x@example.com"
 
@@ -99,7 +99,8 @@ def test_runs_alert_on_a_crash_its_end_and_a_failed_check(tmp_path, webhook, aud
     for _ in range(2):
         with pytest.raises(InputError):
             audit("nox-mem:absent.db", name="acme", alerts=alerts)
-    audit(store.brief("b3", at(hours=16), [9]).source, sources[1], name="acme", alerts=alerts)
+    store.brief("b3", at(hours=16), [9])
+    audit(*sources, name="acme", alerts=alerts, **NO_REPLAY)
     assert titles(webhook) == ["1 crashed step", "1 failed check, 1 recovered"]
     assert "absent.db does not exist" in webhook.messages[0]["message"]
     digest = webhook.messages[1]["message"]

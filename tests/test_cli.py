@@ -55,7 +55,8 @@ def test_the_demo_is_labelled_warns_and_exits_0(cli, home):
     reports = sorted(home.glob("reports/*/report.json"))
     assert len(reports) == 4
     found = checks(json.loads(reports[-1].read_text()))
-    assert found["frozen_top"]["status"] == found["pool_exhausted"]["status"] == "warn"
+    warned = {name for name, check in found.items() if check["status"] == "warn"}
+    assert warned == {"frozen_top", "pool_exhausted", "ingestion_fresh"}
     assert "Simulated data" in reports[-1].with_suffix(".html").read_text()
 
 

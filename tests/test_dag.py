@@ -73,7 +73,8 @@ def test_the_dag_is_wired_in_order_and_parses_without_heavy_imports(system):
     assert dag["graph"] == {
         "extract": [],
         "transform": ["extract"],
-        "validate": ["extract", "transform"],
+        "replay": ["extract", "transform"],
+        "validate": ["extract", "replay"],
         "publish": ["extract", "validate"],
         "health": ["validate"],
     }

@@ -100,7 +100,7 @@ def test_forget_removes_text_for_good_and_keeps_counts(history, copy, cli, home,
     texts = [
         row[1:] for row in archived(home, "items", "item_id, title, one_liner") if row[0] == "1"
     ]
-    assert len(texts) == 1 and set(texts[0]) <= {"[forgotten]", None}
+    assert len(texts) == 1 and set(texts[0]) == {"[forgotten]"}
     assert Archive(home / "archive").unlisted(Archive(home / "archive").open(None)) == []
     old = json.loads((home / "reports/2026-01-05/report.json").read_text())
     assert old["tables"]["week_items"][0]["title"] == "[forgotten]"

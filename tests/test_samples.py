@@ -9,7 +9,7 @@ from datetime import date, datetime
 import pytest
 
 from memcensus import database
-from tests.stores import checks, values
+from tests.stores import NO_REPLAY, checks, values
 
 PROBES = {"without_agent": True}
 
@@ -31,6 +31,7 @@ def test_the_production_shadow_log(samples, audit):
     for name in ("corpus.live", "brief.coverage", "exposure.no_record", "pool.eligible"):
         assert report["figures"][name]["basis"] == "not_measurable"
         assert "No source gives the corpus" in report["figures"][name]["reason"]
+    assert "No policy is set" in checks(report)["replay_fidelity"]["reason"]
     fixed = [row for row in report["tables"]["requests_by_minute"] if row["is_fixed"]]
     assert [row["minute_of_hour"] for row in fixed] == [7, 22, 37, 52]
 
@@ -82,6 +83,10 @@ def test_the_twin_gives_the_papers_values(samples, tmp_path, audit):
 
     assert {name: values(report)[name] for name in PAPER} == PAPER
     assert report["figures"]["exposure.no_record"]["basis"] == "lower_bound"
+    # No ranker chose the twin's briefs.
+    assert values(report)["replay.fidelity"] < 0.1 and values(report)["replay.ceiling"] is None
+    assert checks(report)["replay_fidelity"]["status"] == "warn"
+    assert tables["dose_response"] == tables["levers"] == []
     kinds = csv.DictReader((samples / "paper/types.csv").read_text().splitlines())
     assert {row["kind"]: (row["items"], row["exposed"]) for row in tables["exposure_by_kind"]} == {
         row["tipo"]: (int(row["n"]), int(row["expostos"])) for row in kinds
@@ -113,7 +118,7 @@ def test_the_sample_store_and_its_deliveries(samples, home, audit):
     folder = samples / "nox-mem"
     truth = json.loads((folder / "truth.json").read_text())
     sources = [f"nox-mem:{folder}/memory.db", f"deliveries:{folder}/deliveries.jsonl"]
-    report = audit(*sources, week=date(2026, 8, 17), as_of=datetime(2026, 8, 24))
+    report = audit(*sources, week=date(2026, 8, 17), as_of=datetime(2026, 8, 24), **NO_REPLAY)
 
     assert report["status"] == "fail"
     assert (values(report)["delivery.dropped"], values(report)["delivery.unlogged"]) == (71, 0)

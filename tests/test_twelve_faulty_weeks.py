@@ -1,4 +1,4 @@
-from tests.stores import at, checks
+from tests.stores import NO_REPLAY, at, checks
 from tests.weeks import System
 
 FAULTS = [
@@ -26,7 +26,8 @@ def test_each_fault_is_raised_in_its_week_and_in_no_other(tmp_path, audit, webho
     for week, faults in enumerate(FAULTS):
         system.run_week(*faults)
         when = {"week": at(weeks=week).date(), "as_of": at(weeks=week + 1)}
-        report = audit(*system.sources, **when, alerts={"targets": [webhook.target("all")]})
+        alerts = {"targets": [webhook.target("all")]}
+        report = audit(*system.sources, **when, alerts=alerts, **NO_REPLAY)
         assert raised(report) == faults, week
         assert len(webhook.messages) == week
         for fault in faults:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from pydantic import Field, field_validator
 
@@ -16,6 +16,7 @@ from memcensus.files import absolute
 from memcensus.linked.settings import Store
 from memcensus.policy import Policy
 from memcensus.references import substitute
+from memcensus.replay.settings import Replay
 from memcensus.retrieval.settings import Canary, Retrieval
 from memcensus.sources.spec import SourceSpec
 from memcensus.yaml_files import Strict, read_mapping, validated
@@ -28,12 +29,6 @@ class Probes(Strict):
     without_agent: bool = Field(False, description="Requests with no agent are probes.")
     request_ids: list[str] = Field([], description="These requests are probes.")
     agents: list[str] = Field([], description="Requests from these agents are probes.")
-
-
-class Replay(Strict):
-    states: int | Literal["all"] = Field(350, description="Reserved for replay; no effect yet.")
-    candidates: Path | None = Field(None, description="Reserved for replay; no effect yet.")
-    seed: str | None = Field(None, description="Reserved for replay; no effect yet.")
 
 
 class Limits(Strict):
@@ -167,6 +162,7 @@ def _anchored(
     own_home = config.home if "home" in data else Path(homes, config.name or UNNAMED)
     update: dict[str, Any] = {
         "sources": [spec for index, spec in enumerate(specs) if spec not in specs[:index]],
+        "replay": config.replay.relative_to(folder),
         "home": absolute(here, home) if home else absolute(folder, own_home),
     }
     return config.model_copy(update=update)

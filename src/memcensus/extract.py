@@ -23,6 +23,7 @@ from memcensus.plan import (
     with_pin,
 )
 from memcensus.progress import Progress, log
+from memcensus.replay import inputs as replay_inputs
 
 FEW_ROWS = 10
 
@@ -104,6 +105,8 @@ def _check_sources(config: Config) -> None:
         raise InputError("no source given; name one, such as nox-mem:memory.db, or use --config")
     for spec in config.sources:
         spec.require_present()
+    if config.replay.enabled:
+        replay_inputs.check(config.replay)
 
 
 def _read_sources(
@@ -114,6 +117,7 @@ def _read_sources(
     for index, spec in enumerate(specs):
         cursor = manifest.cursors.get(spec.kind, {})
         intake = Intake(spec.kind, spec.label, scratch / str(index), cursor, progress)
+        intake.keeps_one_liners = config.replay.needs_one_liners(config.policy, spec.kind)
         with closing(intake):
             sources.reader(spec.kind)(spec, intake)
         _check_rejects(intake, config.limits.max_rejected_share)

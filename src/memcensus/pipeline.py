@@ -14,6 +14,7 @@ from memcensus.home import Home
 from memcensus.plan import Request
 from memcensus.progress import Progress, log
 from memcensus.publish import Published, publish
+from memcensus.replay.step import replay
 from memcensus.transform import transform
 from memcensus.validate import validate
 
@@ -42,6 +43,8 @@ def run(config: Config, request: Request, step: Step = _quiet) -> Published:
         plan = extract(config, request, progress)
     with watched("transform") as progress:
         transform(config, plan, progress)
+    with watched("replay") as progress:
+        replay(config, plan, progress)
     with watched("validate") as progress:
         validate(config, plan, progress)
     with watched("publish") as progress:
@@ -60,6 +63,8 @@ def rebuild_warehouse(config: Config, request: Request, step: Step = _quiet) -> 
     plan = extract(config, request)
     with step("transform") as progress:
         transform(config, plan, progress)
+    with step("replay") as progress:
+        replay(config, plan, progress)
     with step("validate") as progress:
         validate(config, plan, progress)
     built = warehouse.path_for(config, plan)

@@ -1,4 +1,4 @@
-"""Step 4: write the report, make the run's warehouse the home's, and send alerts."""
+"""Step 5: write the report, make the run's warehouse the home's, and send alerts."""
 
 import shutil
 from contextlib import closing

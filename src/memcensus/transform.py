@@ -13,16 +13,19 @@ from memcensus.plan import Plan
 from memcensus.progress import Progress, log
 
 
-def transform(config: Config, plan: Plan, progress: Progress = log) -> None:
+def transform(
+    config: Config, plan: Plan, progress: Progress = log, select: str | None = None
+) -> None:
     home = Home(config.home)
     archive = Archive(home.archive)
     manifest = archive.open(plan.system).up_to(plan.load_id)
     path = warehouse.path_for(config, plan)
     shutil.rmtree(path.parent, ignore_errors=True)  # a retry starts clean
     path.parent.mkdir(parents=True)
+    command = ["run", *(["--select", select] if select else [])]
     try:
         warehouse.prepare(path, config, plan, manifest)
-        built = dbt_runner.run(["run"], path, home.cache, config.limits.memory_mb, progress)
+        built = dbt_runner.run(command, path, home.cache, config.limits.memory_mb, progress)
     except (StepError, duckdb.Error):
         for partial in path.parent.glob(f"{path.name}*"):  # it may be what filled the disk
             shutil.rmtree(partial) if partial.is_dir() else partial.unlink()

@@ -1,4 +1,4 @@
-"""Step 3: judge the run's warehouse. A failed integrity check stops publication."""
+"""Step 4: judge the run's warehouse. A failed integrity check stops publication."""
 
 from contextlib import closing
 from dataclasses import dataclass, field

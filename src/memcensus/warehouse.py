@@ -15,6 +15,7 @@ from memcensus.config import Config
 from memcensus.database import Connection
 from memcensus.home import Home
 from memcensus.plan import Plan
+from memcensus.replay import tables as replay_tables
 
 # DuckDB names a database after its file and dbt writes that name into views, so it never changes.
 FILE_NAME = "warehouse.duckdb"
@@ -31,6 +32,7 @@ def prepare(path: Path, config: Config, plan: Plan, manifest: Manifest) -> None:
         for name, table in TABLES.items():
             rows = relation(table, archive.paths(manifest.files(name)))
             db.execute(f"create view archive.{name} as select * from {rows}")
+        replay_tables.create(db)
         _add_run(db, config, plan, manifest)
         _add_policy(db, config, manifest)
         _add_manifest(db, archive, manifest)
@@ -99,6 +101,7 @@ def _add_policy(db: Connection, config: Config, manifest: Manifest) -> None:
         has_coverage=("boolean", applies and coverage.slots > 0),
         **{f"{term}_weight": ("double", weight) for term, weight in salience.weights},
         access_saturation=("double", salience.access_saturation),
+        access_half_life_days=("double", salience.access_half_life_days),
         default_importance=("double", salience.default_importance),
         default_pain=("double", salience.default_pain),
         undated_recency=("double", salience.undated_recency),

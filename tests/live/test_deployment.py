@@ -12,7 +12,7 @@ from memcensus import clock
 from tests.live.cluster import SERVICES, Cluster, wait_for
 from tests.postgres import running_postgres
 from tests.servers import Webhook
-from tests.stores import NoxStore, write_lines
+from tests.stores import NO_REPLAY, NoxStore, write_lines
 
 # The interval that unpausing starts: the last one that ended at 03:00 on a Monday.
 _THEN = clock.now() - timedelta(hours=3)
@@ -35,7 +35,9 @@ def add_system(cluster, name, drops, **settings):
         "sources": [store.source, f"deliveries:{deliveries}"],
         "alerts": {"targets": ["${conn:ops}"], "report_url": f"{cluster.url}/memcensus/{name}"},
     }
-    (cluster.folder / "configs" / f"{name}.yml").write_text(yaml.safe_dump(config | settings))
+    (cluster.folder / "configs" / f"{name}.yml").write_text(
+        yaml.safe_dump(config | NO_REPLAY | settings)
+    )
     return store
 
 

@@ -13,7 +13,7 @@ latest as (
     group by item_id
 )
 
-select changes.* exclude (snapshot_id, change, deleted_at)
+select changes.* exclude (snapshot_id, change, deleted_at, one_liner)
 from changes
 inner join latest
     on changes.item_id = latest.item_id and changes.snapshot_id = latest.snapshot_id

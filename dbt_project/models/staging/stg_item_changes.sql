@@ -5,6 +5,7 @@ select
     path,
     kind,
     coalesce(title, name) as title,
+    one_liner,
     created_at,
     updated_at,
     importance,

@@ -26,6 +26,8 @@ class Intake:
         self.folder = folder
         # The source may change this; it is saved with the load.
         self.cursor = dict(cursor)
+        # Replay needs each item's first line to deduplicate as the system does. Nothing else does.
+        self.keeps_one_liners = False
         self.observations: list[Observation] = []
         self.read: Counter[str] = Counter()
         self.rejected: Counter[str] = Counter()

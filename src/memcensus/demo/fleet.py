@@ -1,17 +1,27 @@
-"""A seeded fleet of agents over a nox-mem database, simulated a day at a time."""
+"""A seeded fleet of agents over a nox-mem database, whose briefs come from the composer."""
 
 import json
-import math
 import random
 import sqlite3
 import uuid
-from datetime import datetime, timedelta
-from pathlib import Path
+from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
+from pathlib import Path, PurePosixPath
+
+import numpy as np
+import pyarrow as pa
 
 from memcensus import clock
+from memcensus.policy import Policy
+from memcensus.replay.composer import Composer
+from memcensus.replay.corpus import NEVER, SECOND, Corpus
+from memcensus.replay.main_pools import Ask
+from memcensus.replay.text import one_liner
+from memcensus.sources import columns
 
 AGENTS = ("planner", "coder", "support", "analyst")
 BRIEF_SIZE = 10
+SHIFT = timedelta(hours=12)
 _SCHEMA = """
     pragma journal_mode = wal;
     pragma synchronous = off;
@@ -51,7 +61,10 @@ class Fleet:
         self.random = random.Random(seed)
         self.db = sqlite3.connect(self.database)
         self.db.executescript(_SCHEMA)
-        self._last_served: dict[int, datetime] = {}
+        self._last_served: dict[int, float] = {}
+        self.searches_per_shift = 12
+        # Agents whose sessions are no longer ingested.
+        self.stalled_feeds: set[str] = set()
         for kind, (_, count, _, _) in _KINDS.items():
             for _ in range(count):
                 self.ingest(kind, start - timedelta(days=self.random.uniform(1, 200)))
@@ -89,25 +102,32 @@ class Fleet:
             )
 
     def run_days(self, days: int) -> None:
-        for _ in range(days):
+        """Each day has two shifts. The corpus changes between them, and briefs run all through."""
+        for _ in range(2 * days):
             self._maintain()
-            self._serve_briefs()
             self._search()
+            self._serve_briefs()
             self.db.commit()
-            self.now += timedelta(days=1)
+            self.now += SHIFT
 
     def _maintain(self) -> None:
+        if self.now.hour:
+            return
         for agent in AGENTS:
-            self.ingest("distilled", self.now, agent)
+            if agent not in self.stalled_feeds:
+                self.ingest("distilled", self.now, agent)
         for kind in ("daily", "daily", "lesson", self.random.choice(["other", "team", "person"])):
             self.ingest(kind, self.now)
-        old = self.db.execute("select id from chunks where chunk_type in ('daily', 'distilled')")
-        self.db.executemany("delete from chunks where id = ?", self.random.sample(list(old), 3))
+        expired = self.db.execute(
+            "select id from chunks where chunk_type in ('daily', 'distilled') and created_at < ?",
+            [str(self.now - timedelta(days=30))],
+        )
+        self.db.executemany("delete from chunks where id = ?", self.random.sample(list(expired), 3))
 
     def _search(self) -> None:
         ids = [row[0] for row in self.db.execute("select id from chunks order by id * 7919 % 4001")]
-        for minute in sorted(self.random.sample(range(1440), 25)):
-            at = self.now + timedelta(minutes=minute)
+        for second in range(self.searches_per_shift):
+            at = self.now + timedelta(seconds=second * 7)
             # A few topics draw most searches. The counter also marks candidates that were cut.
             places = (int(len(ids) * self.random.random() ** 9) for _ in range(7))
             kept = list(dict.fromkeys(ids[place] for place in places))
@@ -122,37 +142,59 @@ class Fleet:
                 (str(at), len(kept[:5]), latency, json.dumps(kept[:5]), agent),
             )
 
+    def _corpus(self) -> tuple[list[int], Corpus]:
+        ids, paths, texts, kinds, dated, created, updated, *scores = zip(
+            *self.db.execute("select * from chunks order by id"), strict=True
+        )
+        counts, accessed, importance, pain, retention = scores
+        rows = {
+            "path": paths,
+            "kind": kinds,
+            "title": [PurePosixPath(path).stem for path in paths],
+            "one_liner": [one_liner(text) for text in texts],
+            "dated_at": columns.instants(dated).array,
+            "created_at": columns.instants(created).array,
+            "updated_at": columns.instants(updated).array,
+            "last_accessed_at": columns.instants(accessed).array,
+            "access_count": counts,
+            "importance": importance,
+            "pain": pain,
+            "retention_days": retention,
+            "is_last_access_unreadable": [False] * len(ids),
+            "is_present": [True] * len(ids),
+        }
+        return list(ids), Corpus(pa.table(rows))
+
     def _serve_briefs(self) -> None:
-        rows = self.db.execute(
-            "select id, source_file, importance, pain, access_count, "
-            "julianday(?) - julianday(source_date) from chunks",
-            [str(self.now)],
-        ).fetchall()
-        rows.sort(key=lambda r: -(0.55 * r[2] + 0.1 * r[3] + 0.03 * math.log1p(r[4])))
-        windows = {"memory/entities/": 30, "sessions/": 7}
-        pool = [
-            r[0]
-            for r in rows
-            if max(r[2:4]) >= 0.7
-            and any(r[1].startswith(p) and r[5] <= d for p, d in windows.items())
-        ]
+        ids, corpus = self._corpus()
+        composer = Composer(corpus, Policy(), (_clock(self.now), _clock(self.now + SHIFT)))
+        last_served = np.array([self._last_served.get(item, NEVER) for item in ids])
         with self.deliveries.open("a") as deliveries:
+            for at, agent in self._schedule():
+                ask = Ask(agent, "global", BRIEF_SIZE if agent else BRIEF_SIZE // 2, _clock(at))
+                served = composer.in_final_order(
+                    composer.slate(ask, last_served).serve().served, ask
+                )
+                last_served[served] = ask.clock
+                items = [ids[each] for each in served]
+                self._last_served |= dict.fromkeys(items, ask.clock)
+                brief_id = str(uuid.UUID(int=self.random.getrandbits(128)))
+                self.db.executemany(
+                    "insert into brief_log values (null, ?, 'global', ?, ?, ?)",
+                    [(item, agent, str(at), brief_id) for item in items],
+                )
+                record = {"brief_id": brief_id, "delivered_at": clock.iso(at), "item_ids": items}
+                deliveries.write(json.dumps(record) + "\n")
+
+    def _schedule(self) -> Iterator[tuple[datetime, str | None]]:
+        """Agents start in an hourly burst, so some share a second. A probe runs once a shift."""
+        for hour in range(SHIFT // timedelta(hours=1)):
+            at = self.now + timedelta(hours=hour, minutes=7)
             for agent in AGENTS:
-                own = [r[0] for r in rows if f"/{agent}/" in r[1]][:5]
-                main = own + [r[0] for r in rows[:8] if r[0] not in own][:3]
-                for hour in range(24):
-                    at = self.now + timedelta(hours=hour, minutes=7)
-                    pool.sort(key=lambda item: self._last_served.get(item, datetime.min))
-                    items = main + [item for item in pool if item not in main][:2]
-                    self._last_served |= dict.fromkeys(items, at)
-                    brief_id = str(uuid.UUID(int=self.random.getrandbits(128)))
-                    self.db.executemany(
-                        "insert into brief_log values (null, ?, 'global', ?, ?, ?)",
-                        [(item, agent, str(at), brief_id) for item in items],
-                    )
-                    record = {
-                        "brief_id": brief_id,
-                        "delivered_at": clock.iso(at),
-                        "item_ids": items,
-                    }
-                    deliveries.write(json.dumps(record) + "\n")
+                at += timedelta(seconds=self.random.choice([0, 1, 1]))
+                yield at, agent
+        yield at + timedelta(minutes=30), None
+
+
+def _clock(at: datetime) -> float:
+    return at.replace(tzinfo=UTC).timestamp() * SECOND

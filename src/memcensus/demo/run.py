@@ -57,6 +57,8 @@ def run_demo(root: Path | None, step: pipeline.Step, *, through_airflow: bool) -
             week = fleet.now.date()
             with step("simulate") as progress:
                 progress(f"week {number} of {WEEKS}")
+                if number == WEEKS:
+                    fleet.stalled_feeds.add("support")
                 fleet.run_days(7)
             if number < WEEKS or not through_airflow:
                 published = pipeline.run(config, Request(week, fleet.now), step)

@@ -14,6 +14,12 @@ Report = dict[str, Any]
 HEADLINES = 6
 PAGE_ROWS = 25
 _QUALIFIERS = {"lower_bound": "at least ", "upper_bound": "at most ", "estimate": "about "}
+# Sentences are written for many, and sometimes there is one.
+_ONE_OF_MANY = re.compile(
+    r"((?<![\d.,])1 (?:different |distinct )?(?:item|brief|slot|id|record|link|search))e?s\b"
+    r"( have| were| are)?"
+)
+_SINGULAR = {" have": " has", " were": " was", " are": " is"}
 _PLACEHOLDER = re.compile(r"\{([\w.]+)\}")
 
 
@@ -137,6 +143,7 @@ def sentence(report: Report, template: str) -> str | None:
     if len(texts) < len(shown):
         return None
     text = _PLACEHOLDER.sub(lambda match: texts[match[1]], template)
+    text = _ONE_OF_MANY.sub(lambda match: match[1] + _SINGULAR.get(match[2], ""), text)
     return text[0].upper() + text[1:]
 
 

@@ -25,7 +25,7 @@ def run(
         bool, typer.Option("--probes-without-agent", help="Requests with no agent are probes.")
     ] = False,
 ) -> None:
-    """Audit one week: extract, transform, validate and publish."""
+    """Audit one week: extract, transform, replay, validate and publish."""
     from memcensus import clock
     from memcensus.cli import console
     from memcensus.config import load_config

@@ -1,4 +1,4 @@
-"""The corpus. A chunk's text is hashed and measured, and not kept."""
+"""The corpus. A chunk's text is hashed and measured. At most its first line is kept."""
 
 import hashlib
 from collections import defaultdict
@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from memcensus.archive.intake import Intake
+from memcensus.replay.text import one_liner
 from memcensus.sources import columns
 from memcensus.sources.sqlite import Database
 
@@ -54,6 +55,9 @@ def read(db: Database, intake: Intake) -> None:
                 unreadable[row].append(field)
                 where = f"chunks id {ids.array[row]}"
                 intake.reject("items", where, f"{name} {reason}", row_kept=True)
+        if intake.keeps_one_liners:
+            lines = [one_liner((body or b"").decode(errors="replace")) for body in bodies]
+            item["one_liner"] = pa.array(lines, pa.string())
         item["title"] = pc.replace_substring_regex(item["path"], _AROUND_TITLE, "")
         item["unreadable"] = pa.array(
             map(unreadable.get, range(len(bodies))), pa.list_(pa.string())

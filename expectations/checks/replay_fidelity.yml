@@ -1,0 +1,17 @@
+kind: health
+severity: warn
+title: Replay reproduces the log
+rule: >-
+  Replay reproduces at least the threshold's share of the week's last states, or of an earlier stretch.
+  Below that, no counterfactual is given.
+threshold: 0.75
+needs: [replay.run]
+when_empty: Every replayed request is a probe.
+seen: >-
+  Replay reproduces {{ rows[0].matched | count }} of the last {{ rows[0].states | things('request') }}.
+  {{- ' ' ~ rows[0].hint if rows[0].hint }}
+why: The system does not choose as the policy says, so salience and pool figures may not describe it either.
+advice: >-
+  Compare the misses in the Replay section with the policy in the config. If the corpus changes fast,
+  extract daily. For another kind of ranker, give its own lists as replay.rankings.
+sample: [states, matched, fidelity, requests, reproduced]

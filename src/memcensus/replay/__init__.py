@@ -1,0 +1,1 @@
+"""Composing logged briefs again, as they were and under changes that were never made."""

@@ -1,0 +1,155 @@
+"""Replay by our own composer: fidelity first, and then the experiments that it allows."""
+
+import sys
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from memcensus import formats
+from memcensus.progress import Progress
+from memcensus.replay import inputs
+from memcensus.replay.bonus import GRAINS, Rows, Trials
+from memcensus.replay.designation import designations
+from memcensus.replay.fidelity import Attempt
+from memcensus.replay.findings import Findings
+from memcensus.replay.model import Model
+from memcensus.replay.settings import Replay
+from memcensus.replay.traffic import Brief
+
+_SHUFFLES = 3
+_STAGES: dict[str, dict[str, Any]] = {
+    "agent routing": {"routing": {"agent_patterns": []}},
+    "the shortlist cut": {"main": {"shortlist": sys.maxsize}},
+    "the salience re-sort": {"main": {"sort_by_salience": False}},
+    "deduplication": {"main": {"deduplicate": False}},
+    "quotas": {"main": {"quotas": False}},
+    "pins": {"main": {"pin_pain": None}},
+}
+
+
+def _namer(model: Model) -> Callable[[int], str]:
+    return lambda item: str(model.traffic.ids[item].as_py())
+
+
+def attempts(model: Model, briefs: list[Brief]) -> list[Attempt]:
+    found, name_of = [], _namer(model)
+    for brief, state in model.traffic.walk(briefs):
+        served = model.slate(brief, state.last_served).serve().served
+        logged, replayed = set(brief.logged), set(served)
+        ordered = logged == replayed and model.composer(brief).in_final_order(served, brief.ask)
+        found.append(
+            Attempt(
+                brief.request_id,
+                brief.at,
+                brief.ask.agent,
+                brief.is_probe,
+                [name_of(item) for item in sorted(logged - replayed)],
+                [name_of(item) for item in sorted(replayed - logged)],
+                ordered == brief.logged,
+            )
+        )
+    return found
+
+
+def gated_states(model: Model, found: Findings, settings: Replay, threshold: float) -> list[Brief]:
+    briefs = model.traffic.briefs
+    matched = found.gate(attempts(model, briefs), settings, threshold)
+    if not matched and model.policy.coverage.slots:
+        # nox-mem ships with the channel off, so this is the likeliest mistake in a policy.
+        plain = attempts(
+            model.under(model.policy.changed({"coverage": {"slots": 0}})), briefs[-50:]
+        )
+        if (share := sum(each.is_match for each in plain) / len(plain)) >= max(threshold, 0.5):
+            found.summary["hint"] = (
+                f"With policy.coverage.slots at 0 it reproduces {formats.share(share)} of the "
+                "latest ones, so the channel seems to be off."
+            )
+    return [brief for brief in briefs if brief.request_id in matched]
+
+
+def run(
+    model: Model,
+    states: list[Brief],
+    found: Findings,
+    settings: Replay,
+    knows_probes: bool,
+    progress: Progress,
+) -> None:
+    progress(f"removing stages from {len(states):,} states")
+    found.tables["stage_ablation"] = _ablation(model, states)
+    found.have("stages")
+    if not model.policy.coverage.slots:
+        found.lack(
+            "The policy has no coverage slots, so no bonus applies.", "bonus", "times", "probes"
+        )
+        return
+
+    traffic = model.traffic
+    pool: set[int] = set()
+    from_channel = 0
+    for brief, state in traffic.walk(states):
+        pool.update(*(each.items for each in model.slate(brief, state.last_served).pools))
+        without = model.composer(brief).main.choose(brief.ask, state.last_served, 0)
+        from_channel += len(set(brief.logged) - set(without))
+    found.summary |= {
+        "coverage_slots": from_channel,
+        "coverage_per_brief": from_channel / len(states),
+    }
+
+    candidates = inputs.read_candidates(settings.candidates) if settings.candidates else None
+    items = traffic.items_by_id([each.item_id for each in candidates or []])
+    if pool.isdisjoint(items.values() if candidates else pool):
+        reason = "No candidate is in" if candidates else "There is no item in"
+        found.lack(f"{reason} the coverage pool of these states.", "bonus", "times", "probes")
+        return
+
+    progress(f"dosing {len(states):,} states")
+    trials = Trials(settings, *designations(settings, candidates, items, sorted(pool)), spread=1)
+    size = len(traffic.ids)
+    orders = {"id descending": np.arange(size)[::-1]} | {
+        f"shuffle {n}": np.random.RandomState(n).permutation(size) for n in range(1, _SHUFFLES + 1)
+    }
+    reordered = {name: Model(traffic, model.policy, order) for name, order in orders.items()}
+    for brief, state in traffic.walk(states):
+        slate = model.slate(brief, state.last_served)
+        control = slate.serve()
+        trials.add_state(brief.request_id, slate, control)
+        variants = {name: model.slate(brief, state.last_served, g) for name, g in GRAINS.items()}
+        variants |= {
+            name: other.slate(brief, state.last_served) for name, other in reordered.items()
+        }
+        if knows_probes:
+            variants["without probes"] = model.slate(brief, state.without_probes)
+        for name, variant in variants.items():
+            trials.add_variant(name, brief.request_id, variant, control)
+
+    found.add_bonus(trials, candidates, _namer(model))
+    found.tables["tie_breaks"] = [{"tie_break": name, **trials.counts(name)} for name in orders]
+    changed = trials.arms["id descending"].controls_changed
+    found.summary["tie_break_share"] = changed / len(states)
+    if knows_probes:
+        counts = trials.counts("without probes")
+        found.summary |= {"without_probes": counts["moved"], "probe_overlap": counts["in_common"]}
+        found.have("probes")
+
+
+def _ablation(model: Model, states: list[Brief]) -> Rows:
+    variants = {"nothing": model} | {
+        name: model.under(model.policy.changed(change)) for name, change in _STAGES.items()
+    }
+    changed = dict.fromkeys(variants, 0)
+    main_items: dict[str, set[int]] = {name: set() for name in variants}
+    for brief, state in model.traffic.walk(states):
+        for name, variant in variants.items():
+            slate = variant.slate(brief, state.last_served)
+            if name == "agent routing":
+                # The stage is the agent's main pool. Its coverage sub-pool stays as it was.
+                slate = replace(slate, pools=model.slate(brief, state.last_served).pools)
+            changed[name] += set(slate.serve().served) != set(brief.logged)
+            main_items[name].update(slate.head)
+    return [
+        {"step": step, "removed": name, "briefs_changed": changed[name], "main_items": len(items)}
+        for step, (name, items) in enumerate(main_items.items())
+    ]

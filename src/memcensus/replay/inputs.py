@@ -1,0 +1,149 @@
+"""The two files that replay reads: candidates for the bonus, and a ranker's own lists."""
+
+import codecs
+import csv
+import json
+from collections.abc import Iterator
+from datetime import datetime
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from memcensus import clock
+from memcensus.errors import InputError
+from memcensus.replay.settings import Replay
+from memcensus.sources import values
+
+_SEVERITIES = {"S1": 0.25, "S2": 0.5, "S3": 0.75, "S4": 1.0}
+_ALIASES = {"id": "item_id", "chunk_id": "item_id", "brief_id": "request_id", "last_served": "key"}
+
+
+class Candidate(NamedTuple):
+    group: str
+    severity: float
+    item_id: str
+
+
+class Ranked(NamedTuple):
+    item_id: str
+    key: float | datetime | None
+    score: float
+
+
+class Ranking(NamedTuple):
+    slots: int
+    entries: list[Ranked]
+
+
+def _name(heading: str) -> str:
+    name = "_".join(heading.lower().replace("-", " ").split())
+    return _ALIASES.get(name, name)
+
+
+def _lines(path: Path) -> Iterator[str]:
+    try:
+        with path.open("rb") as raw:
+            is_utf16 = raw.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+        with path.open(encoding="utf-16" if is_utf16 else "utf-8-sig") as stream:
+            yield from stream
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    except UnicodeError:
+        raise InputError(f"{path} is not UTF-8 text") from None
+
+
+def _records(path: Path, names: list[str]) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Rows of a CSV or JSON Lines file. A CSV with no header has its columns in this order."""
+    header, delimiter = None, None
+    for number, line in enumerate(_lines(path), 1):
+        where = f"{path}, line {number}"
+        if not line.strip(" \t\n,;") or line.startswith(("#", "sep=")):
+            continue
+        try:
+            if line.lstrip().startswith("{"):
+                record = {_name(key): value for key, value in json.loads(line).items()}
+            else:
+                delimiter = delimiter or max(",;\t", key=line.count)
+                cells = [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter))]
+                if set(map(_name, cells)) >= set(names):
+                    header = list(map(_name, cells))
+                    continue
+                if any(cells[len(header or names) :]):
+                    raise InputError(f"{where} has more than the columns {', '.join(names)}")
+                record = dict(zip(header or names, cells, strict=False))
+                if delimiter != "," and "score" in record:
+                    record["score"] = record["score"].replace(",", ".")
+        except (ValueError, RecursionError, csv.Error):
+            raise InputError(f"{where} is neither a row of CSV nor a JSON object") from None
+        if missing := [name for name in names if name not in record and name != "key"]:
+            raise InputError(f"{where} has no {missing[0]}; the columns are {', '.join(names)}")
+        yield where, record
+
+
+def _field(where: str, record: dict[str, Any], name: str, read: Any) -> Any:
+    try:
+        return read(record.get(name))
+    except values.Unreadable as error:
+        raise InputError(f"{where}: {name} {error}") from None
+
+
+def _severity(value: object) -> float:
+    if (name := str(value).upper()) not in _SEVERITIES:
+        raise values.Unreadable(f"is not S1, S2, S3 or S4: {value!r:.40}")
+    return _SEVERITIES[name]
+
+
+def _key(value: object) -> float | datetime | None:
+    if value is None or str(value).lower() in ("", "null", "none"):
+        return None
+    return clock.from_iso(str(value)) or values.number(value)
+
+
+def read_candidates(path: Path) -> list[Candidate]:
+    found = [
+        Candidate(
+            _field(where, record, "group", values.identifier),
+            _field(where, record, "severity", _severity),
+            _field(where, record, "item_id", values.identifier),
+        )
+        for where, record in _records(path, ["group", "severity", "item_id"])
+    ]
+    if not found:
+        raise InputError(f"{path} lists no candidate")
+    return found
+
+
+def _ranked(path: Path) -> Iterator[tuple[str, str, int, Ranked]]:
+    for where, record in _records(path, ["request_id", "item_id", "key", "score", "slots"]):
+        yield (
+            where,
+            _field(where, record, "request_id", values.identifier),
+            _field(where, record, "slots", values.whole_number),
+            Ranked(
+                _field(where, record, "item_id", values.identifier),
+                _field(where, record, "key", _key),
+                _field(where, record, "score", values.number),
+            ),
+        )
+
+
+def read_rankings(path: Path, wanted: set[str]) -> dict[str, Ranking]:
+    found: dict[str, Ranking] = {}
+    key_types = set()
+    for where, request_id, slots, entry in _ranked(path):
+        key_types.add(type(entry.key))
+        if {float, datetime} <= key_types:
+            raise InputError(f"{where}: keys must be all numbers or all times")
+        if request_id in wanted:
+            ranking = found.setdefault(request_id, Ranking(slots, []))
+            if slots != ranking.slots or slots < 0:
+                raise InputError(f"{where}: slots must be one count for all of a request's rows")
+            ranking.entries.append(entry)
+    return found
+
+
+def check(settings: Replay) -> None:
+    """Refuse a bad file before anything is archived. A long rankings file is only sampled."""
+    if settings.candidates:
+        read_candidates(settings.candidates)
+    if settings.rankings:
+        next(_ranked(settings.rankings), None)

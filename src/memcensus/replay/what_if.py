@@ -1,0 +1,56 @@
+"""Trying a change of policy on a week that is in the archive. Nothing is published."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from datetime import date
+from typing import Any
+
+from memcensus import warehouse
+from memcensus.archive.manifest import Manifest
+from memcensus.config import Config
+from memcensus.errors import InputError
+from memcensus.home import Home
+from memcensus.pipeline import Step
+from memcensus.plan import Plan, Request, choose_week, make_plan
+from memcensus.replay import experiments, levers, step
+from memcensus.replay.findings import Findings
+from memcensus.report import render
+from memcensus.transform import transform
+
+
+@contextmanager
+def _built(config: Config, manifest: Manifest, week: date | None, show: Step) -> Iterator[Plan]:
+    if week is None and (reports := render.published(Home(config.home).reports)):
+        week = date.fromisoformat(reports[-1]["week"])
+    request = Request(week)
+    plan = make_plan(manifest, choose_week(manifest, request, manifest.loads[-1].as_of), request)
+    try:
+        with show("transform") as progress:
+            transform(config, plan, progress, select=step.MODELS)
+        yield plan
+    finally:
+        shutil.rmtree(warehouse.path_for(config, plan).parent, ignore_errors=True)
+
+
+def what_if(
+    config: Config, manifest: Manifest, week: date | None, changes: levers.Changes, show: Step
+) -> dict[str, Any]:
+    """Today's policy beside the changed one, or beside the standard levers if none is given."""
+    config.policy.changed(changes)  # refuses a bad key before the slow part
+    with (
+        _built(config, manifest, week, show) as plan,
+        closing(step.open_warehouse(config, plan)) as db,
+        show("replay") as progress,
+    ):
+        model = step.todays_model(db, config)
+        if isinstance(model, str):
+            raise InputError(model)
+        found = Findings()
+        if not experiments.gated_states(model, found, config.replay, step.min_fidelity(config)):
+            raise InputError(f"{found.evidence['states'].reason} {found.summary.get('hint', '')}")
+        tried = {"Changed policy": changes} if changes else levers.standard(config.policy)
+        rows = levers.compare(model, tried, progress)
+        progress(f"{len(model.traffic.briefs):,} requests, {len(rows)} policies")
+    counts = {name: found.summary[name] for name in ("requests", "reproduced")}
+    return {"system": plan.system, "week": str(plan.week), **counts, "policies": rows}

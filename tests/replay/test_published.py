@@ -1,0 +1,88 @@
+"""Against briefs that the studied system's own code chose."""
+
+import json
+from collections import defaultdict
+from datetime import date, datetime
+
+import pytest
+
+from memcensus import database, pipeline
+from memcensus.plan import Request
+from memcensus.policy import Policy
+from memcensus.replay.corpus import Scorer
+from memcensus.replay.designation import designate
+from memcensus.replay.inputs import read_candidates
+from memcensus.replay.traffic import Traffic
+from tests.replay.plain import microseconds
+from tests.stores import checks, values
+
+AS_OF = datetime(2026, 8, 24)
+
+
+@pytest.fixture(scope="module")
+def sample(samples, tmp_path_factory, configure):
+    folder = samples / "nox-mem"
+    truth = json.loads((folder / "truth.json").read_text())
+    replay = {
+        "candidates": str(folder / "candidates.csv"),
+        "seed": truth["designation"]["seed"],
+        "other_seeds": [each["seed"] for each in truth["summary"]["other_seeds"]],
+        "levers": False,
+    }
+    sources, probes = [f"nox-mem:{folder}/memory.db"], {"without_agent": True}
+    config = configure(tmp_path_factory.mktemp("sample"), sources, replay=replay, probes=probes)
+    report = pipeline.run(config, Request(date(2026, 8, 17), AS_OF)).report
+    return truth, report, database.connect(config.home / "warehouse.duckdb", read_only=True)
+
+
+def test_every_brief_is_reproduced_and_the_counts_match(sample):
+    _, report, _ = sample
+    expected = {
+        "replay.requests": 4729,
+        "replay.reproduced": 4729,
+        "replay.in_order": 4729,
+        "replay.matched": 350,
+        "replay.coverage_slots": 700,
+        "replay.ceiling_states": 28,
+        "replay.ceiling_without_probes": 22,
+        "replay.saturation_dose": pytest.approx(4.951728, abs=1e-6),
+    }
+    assert {name: values(report)[name] for name in expected} == expected
+    assert report["figures"]["replay.ceiling"]["basis"] == "exact"
+    moved = {name: [row.get("moved") for row in rows] for name, rows in report["tables"].items()}
+    assert moved["dose_response"] == [0, 15, 19, 25, 26, 28, 28, 28, 28]
+    assert moved["ceiling_by_resolution"] == [28, 190, 280, 350]
+    assert (moved["ceiling_by_draw"][:3], len(moved["ceiling_by_draw"])) == ([32, 31, 31], 1000)
+    assert checks(report)["replay_controls"]["status"] == "pass"
+
+
+def test_each_state_matches_id_by_id(sample):
+    truth, _, db = sample
+    ours = defaultdict(dict)
+    for experiment, request_id, ids in db.execute("from replay_moves").fetchall():
+        ours[experiment][request_id] = sorted(map(int, ids))
+
+    def moves(by_state):
+        return {state: sorted(ids) for state, ids in by_state.items() if ids}
+
+    for dose in truth["doses"]:
+        theirs = {state["brief_id"]: state["would_enter"][str(dose)] for state in truth["states"]}
+        assert ours[f"dose {dose:g}"] == moves(theirs)
+    for resolution, theirs in truth["summary"]["truncation"].items():
+        assert ours[resolution] == moves(theirs["would_enter"])
+    assert ours["without probes"] == moves(truth["summary"]["without_probes"]["would_enter"])
+
+
+def test_replay_scores_as_dbt_does(sample):
+    db = sample[2]
+    traffic = Traffic(db, 1)
+    corpus = traffic.corpus(traffic.briefs[0].snapshot_id)
+    scores = Scorer(corpus, Policy().salience).at(corpus.matching([]), microseconds(AS_OF))
+    in_dbt = db.execute("select salience from item_salience order by item_id::int").fetchall()
+    assert scores.tolist() == pytest.approx([row[0] for row in in_dbt], abs=1e-12, rel=0)
+
+
+def test_the_papers_designation(samples):
+    published = json.loads((samples / "paper/designation.json").read_text())
+    chosen = designate(read_candidates(samples / "paper/candidates.csv"), published["seed"])
+    assert sorted(int(each.item_id) for each in chosen) == published["designados_ids"]
