@@ -5,6 +5,7 @@ with weeks as (
         surfaces.last_event_at,
         week_summary.* exclude (surface),
         run.is_partial,
+        logs.reason as no_log,
         gaps.incomplete,
         gaps.unrecorded,
         surfaces.surface in (
@@ -14,6 +15,8 @@ with weeks as (
     from {{ ref('int_surfaces') }} as surfaces
     left join {{ ref('week_summary') }} as week_summary on surfaces.surface = week_summary.surface
     left join {{ ref('search_record_summary') }} as gaps on surfaces.surface = 'search'
+    inner join {{ ref('exposure_evidence') }} as logs
+        on logs.evidence_id = surfaces.surface || '.events'
     cross join {{ source('audit', 'run') }} as run
 )
 
@@ -22,9 +25,7 @@ with weeks as (
         when has_events
             then 'The ' || surface || ' log has no request in this week. Its last before as-of '
                 || 'is at ' || {{ instant_text('last_event_at') }} || '.'
-        when surface = 'brief'
-            then 'No brief is logged before as-of. Log the time and item ids of each brief.'
-        else 'No search results are logged. Log the ids that each search returns.'
+        else no_log
     end
 {% endset %}
 {% set no_last_week %}
