@@ -2,8 +2,9 @@ kind: health
 severity: warn
 title: Every regular feed still adds items
 rule: >-
-  No path prefix that gained items on 5 or more days of its last 8 weeks has been silent for longer
-  than both the threshold, in days, and twice its longest pause. After 60 days it counts as retired.
+  No regular feed has been silent for longer than both the threshold, in days, and twice its longest
+  pause. A path prefix is regular when its last 5 to 14 active days lie at most 8 days apart. After 60
+  days of silence it counts as retired.
 threshold: 3
 needs: [corpus]
 when_empty: No path prefix has gained items regularly enough to be missed.

@@ -1,5 +1,7 @@
 {% set habit_days = 56 %}
 {% set fewest_active_days = 5 %}
+{% set most_active_days = 14 %}
+{% set longest_regular_pause_days = 8 %}
 {% set retired_after_days = 60 %}
 
 -- Deleted items count too: they show that the pipeline ran.
@@ -21,7 +23,7 @@ with arrivals as (
 recent as (
     select *
     from arrivals
-    qualify day > max(day) over (partition by path_prefix) - {{ habit_days }}
+    qualify row_number() over (partition by path_prefix order by day desc) <= {{ most_active_days }}
 ),
 
 pauses as (
@@ -44,6 +46,10 @@ prefixes as (
 
 select
     *,
-    case when silent_days > 2 * longest_pause_days then silent_days else 0 end as overdue_days
+    case
+        when longest_pause_days > {{ longest_regular_pause_days }} then 0
+        when silent_days > 2 * longest_pause_days then silent_days
+        else 0
+    end as overdue_days
 from prefixes
 where active_days >= {{ fewest_active_days }} and silent_days <= {{ retired_after_days }}

@@ -7,7 +7,7 @@ models:
         description: The prefix.
       - name: active_days
         data_type: bigint
-        description: Days on which it gained items, in the 8 weeks up to the last one.
+        description: Recent days on which it gained items, at most 14.
       - name: last_item_at
         data_type: timestamp
         description: When its newest item was created.
@@ -19,4 +19,4 @@ models:
         description: Days from its newest item to the snapshot.
       - name: overdue_days
         data_type: double
-        description: silent_days where that is over twice the longest pause; else 0.
+        description: silent_days where the feed is regular and that is over twice its longest pause; else 0.
