@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import subprocess
@@ -15,6 +16,7 @@ from tests import servers
 from tests.stores import AS_OF, WEEK
 
 ROOT = Path(__file__).parent.parent
+gc.set_threshold(100_000)  # as the command line does
 
 
 @pytest.fixture(scope="session")

@@ -23,7 +23,7 @@ figures:
     label: Never-served items in the pool
     value: pool_summary.never_served
     universe: The coverage pool
-    needs: [corpus, corpus.items, pool, brief.unserved]
+    needs: [corpus, corpus.items, pool, brief.unserved, brief.ids]
 
 tables:
   - id: pool_funnel

@@ -5,7 +5,7 @@ rule: >-
   No whole day is empty in a log whose usual day has the threshold's number of requests or more. A
   weekday that has never had traffic is a day off from its second time.
 threshold: 4
-when_empty: No log covers a whole day of this week.
+when_empty: No log has both 3 days of traffic to go by and a whole day in this week.
 subject: weekday
 seen: >-
   The {{ rows | map(attribute='surface') | unique | join(' and ') }} log has no row on

@@ -5,7 +5,7 @@ rule: >-
   Less than the threshold's share of the coverage pool has been served, unless nothing unserved
   lies outside the pool.
 threshold: 1
-needs: [corpus, corpus.items, pool, brief.events]
+needs: [corpus, corpus.items, pool, brief.events, brief.ids]
 seen: >-
   {% set pool = rows[0] %}The coverage pool holds {{ pool.eligible | things('item') }},
   {{ pool.never_served | count }} of them never served. Outside it are

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.stores import archived, at, write_lines
+from tests.stores import archived, at, checks, values, write_lines
 
 GENAI = {"gen_ai.operation.name": "retrieval"}
 DOCUMENTS = "gen_ai.retrieval.documents"
@@ -89,3 +89,12 @@ def test_a_folder_of_rotated_packed_and_indented_files_is_one_log(write, tmp_pat
     write("t/settings.json", "{}")
     load(f"otlp:{tmp_path / 't'}")
     assert archived(home, "serves", "item_id") == [("0",), ("1",), ("2",)]
+
+
+def test_content_finds_its_item_and_an_undated_deletion_accuses_nobody(write, tmp_path, audit):
+    corpus = write("c.csv", "id,text,deleted\na,first text,no\nb,second text,no\nc,third,yes\n")
+    span = batch(GENAI | {DOCUMENTS: [{"content": "first text"}, {"id": "c"}]})
+    report = audit(f"items:{corpus}", f"otlp:{write_lines(tmp_path / 't.jsonl', [span])}")
+    assert [row["item_id"] for row in report["tables"]["week_items"]] == ["a", "c"]
+    assert values(report)["exposure.no_record"] == 1
+    assert checks(report)["served_after_deletion"]["status"] != "warn"

@@ -19,5 +19,6 @@ select
     case
         when not {{ is_unreadable('content_at') }} then coalesce(content_at, created_at)
     end as dated_at,
+    {{ is_unreadable('deleted_at') }} as is_deletion_undated,
     {{ is_unreadable('last_accessed_at') }} as is_last_access_unreadable
 from {{ source('archive', 'items') }}

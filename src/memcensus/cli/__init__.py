@@ -1,5 +1,6 @@
 """The command line. Commands import what they need, so that --help stays quick."""
 
+import gc
 import os
 import pkgutil
 import sys
@@ -44,6 +45,9 @@ for _module in pkgutil.iter_modules(commands.__path__):
 
 
 def main() -> None:
+    # dbt and Great Expectations make millions of lasting objects, which the default threshold
+    # has the collector walk again and again.
+    gc.set_threshold(100_000)
     try:
         app(prog_name="memcensus")
     except Exception as error:

@@ -18,6 +18,7 @@ habits as (
         list(distinct dayname(day)) as active_weekdays
     from daily
     group by surface
+    having count(*) >= 3
 )
 
 select
