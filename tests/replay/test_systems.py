@@ -149,7 +149,7 @@ def test_first_lines_are_archived_only_for_replay(settings, tmp_path, home, load
     "text",
     [
         "a|b,S2,007\n",
-        "Group;Severity;Item ID\r\n\r\na|b;s2;007\r\n",
+        "Candidates;;\r\nGroup;Severity;Item ID\r\n\r\na|b;s2;007\r\n",
         "id\tgroup\tseverity\n007\ta|b\tS2",
     ],
 )

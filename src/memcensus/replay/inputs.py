@@ -3,8 +3,10 @@
 import codecs
 import csv
 import json
+import re
 from collections.abc import Iterator
 from datetime import datetime
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,7 +14,9 @@ from memcensus import clock
 from memcensus.errors import InputError
 from memcensus.replay.settings import Replay
 from memcensus.sources import values
+from memcensus.sources.tables import ids
 
+_HEADER_WITHIN_LINES = 20
 _SEVERITIES = {"S1": 0.25, "S2": 0.5, "S3": 0.75, "S4": 1.0}
 _ALIASES = {"id": "item_id", "chunk_id": "item_id", "brief_id": "request_id", "last_served": "key"}
 
@@ -51,10 +55,17 @@ def _lines(path: Path) -> Iterator[str]:
         raise InputError(f"{path} is not UTF-8 text") from None
 
 
+def _is_header(cells: list[str], names: list[str]) -> bool:
+    return {_name(cell.strip('" \n')) for cell in cells} >= set(names)
+
+
 def _records(path: Path, names: list[str]) -> Iterator[tuple[str, dict[str, Any]]]:
     """Rows of a CSV or JSON Lines file. A CSV with no header has its columns in this order."""
     header, delimiter = None, None
-    for number, line in enumerate(_lines(path), 1):
+    # Rows above a header are its titles.
+    top = enumerate(islice(_lines(path), _HEADER_WITHIN_LINES), 1)
+    first = next((n for n, line in top if _is_header(re.split("[,;\t]", line), names)), 1)
+    for number, line in islice(enumerate(_lines(path), 1), first - 1, None):
         where = f"{path}, line {number}"
         if not line.strip(" \t\n,;") or line.startswith(("#", "sep=")):
             continue
@@ -64,7 +75,7 @@ def _records(path: Path, names: list[str]) -> Iterator[tuple[str, dict[str, Any]
             else:
                 delimiter = delimiter or max(",;\t", key=line.count)
                 cells = [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter))]
-                if set(map(_name, cells)) >= set(names):
+                if _is_header(cells, names):
                     header = list(map(_name, cells))
                     continue
                 if any(cells[len(header or names) :]):
@@ -103,7 +114,7 @@ def read_candidates(path: Path) -> list[Candidate]:
         Candidate(
             _field(where, record, "group", values.identifier),
             _field(where, record, "severity", _severity),
-            _field(where, record, "item_id", values.identifier),
+            _field(where, record, "item_id", ids.one),
         )
         for where, record in _records(path, ["group", "severity", "item_id"])
     ]
@@ -116,10 +127,10 @@ def _ranked(path: Path) -> Iterator[tuple[str, str, int, Ranked]]:
     for where, record in _records(path, ["request_id", "item_id", "key", "score", "slots"]):
         yield (
             where,
-            _field(where, record, "request_id", values.identifier),
+            _field(where, record, "request_id", ids.one),
             _field(where, record, "slots", values.whole_number),
             Ranked(
-                _field(where, record, "item_id", values.identifier),
+                _field(where, record, "item_id", ids.one),
                 _field(where, record, "key", _key),
                 _field(where, record, "score", values.number),
             ),

@@ -10,6 +10,7 @@ from memcensus.archive.intake import Intake
 from memcensus.sources import values
 from memcensus.sources.jsonl import Record, read_lines
 from memcensus.sources.spec import SourceSpec
+from memcensus.sources.tables import labels
 
 _ARMS = {"controle": "control", "tratado": "treated"}
 
@@ -31,7 +32,7 @@ def read(spec: SourceSpec, intake: Intake) -> None:
         treated = record.require(values.identifiers, "ids_tratado")
         caller = {name: record.get(values.text, name) for name in ("agent", "scope")}
         experiment = {
-            "mode": record.get(values.text, "modo"),
+            "mode": record.get(labels.keyword, "modo"),
             "dose": record.get(values.number, "w"),
             "designated_ids": record.get(values.identifiers, "designated_ids"),
         }
