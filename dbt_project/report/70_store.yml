@@ -4,7 +4,7 @@ lead:
   - The store holds {store.records} records and {store.links} links between them.
   - "Records with no link in or out: {store.isolated}. Links that lead nowhere: {store.dangling_links}."
   - "Records with no sign of exposure that are one link from an exposed one: {exposure.linked_reach}."
-  - "{gate.resolved} of {gate.files} records have a unique token."
+  - A unique token identifies {gate.resolved} of the records.
 
 figures:
   - id: store.records

@@ -86,10 +86,11 @@ def test_a_name_wins_over_an_alias_a_path_and_a_stem():
         ("---\nname: n\nmetadata:\n  id: 007\n---\nbody".encode("utf-16"), None),
         (b"---\nname: n\ndescription: a: b\nid: 007\n---\nbody", "not valid YAML at line 3"),
         (b"---\nname: n\nid: 007\n\nbody", "no closing"),
+        (b"---\nname: n\nid: 007\n---\nbody\0", "NUL"),
         (b"---\nname: n\nid: 007\nby: Ren\xe9\n---\nbody", "not UTF-8"),
         (b"---\nname: n\nid: 007\nx: " + b"[" * 50_000 + b"\n---\nbody", "not valid YAML"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_a_damaged_file_keeps_what_can_be_read(data, problem):
     parsed = records.parse("a.md", data)

@@ -30,9 +30,9 @@ PARAPHRASES = {
 _MEANS = {"ship": "releases", "copies": "snapshots", "incidents": "alert", "clients": "customers"}
 
 
-def lexical(query):
+def lexical(query, records=RECORDS):
     asked = set(re.findall(r"\w+", query.lower()))
-    scores = {name: asked & set(re.findall(r"\w+", text.lower())) for name, text in RECORDS.items()}
+    scores = {name: asked & set(re.findall(r"\w+", text.lower())) for name, text in records.items()}
     return sorted(filter(scores.get, scores), key=lambda name: -len(scores[name]))
 
 
@@ -42,7 +42,7 @@ def by_thesaurus(query):
 
 
 @contextmanager
-def serving(log, *, timeout_s, semantic_s, semantic=by_thesaurus):
+def serving(log, *, timeout_s, semantic_s, semantic=by_thesaurus, records=RECORDS):
     """Gives the address, and appends a line to `log` for each search."""
 
     def slowly(query):
@@ -61,7 +61,7 @@ def serving(log, *, timeout_s, semantic_s, semantic=by_thesaurus):
             try:
                 found, used = pool.submit(slowly, query).result(timeout_s), "semantic"
             except TimeoutError:
-                found, used = lexical(query), "lexical"
+                found, used = lexical(query, records), "lexical"
             line = {
                 "at": at.isoformat(),
                 "latency_ms": (time.perf_counter() - started) * 1000,
@@ -70,7 +70,7 @@ def serving(log, *, timeout_s, semantic_s, semantic=by_thesaurus):
             }
             with log.open("a") as stream:
                 stream.write(json.dumps(line) + "\n")
-            results = [{"path": f"/srv/notes/{name}", "text": RECORDS[name]} for name in found]
+            results = [{"path": f"/srv/notes/{name}", "text": records[name]} for name in found]
             self.send_response(200)
             self.end_headers()
             self.wfile.write(json.dumps({"results": results}).encode())

@@ -97,12 +97,12 @@ def test_a_flag_that_cannot_tell_is_not_measurable_and_a_dead_search_is_down(
     run = canary(url=url + "?key=s3cret&q={query}")
     assert run.verdict == "down" and "s3cret" not in run.file.read_text()
     store = NoxStore(tmp_path / "m.db").chunk(1)
-    store.sql("create table search_telemetry (ts, has_semantic, latency_ms)")
-    store.sql(
-        f"insert into search_telemetry values ('{clock.now() - timedelta(hours=1)}', 1, 30000)"
-    )
-    report = audit(store.source, retrieval={"timeout_s": 30}, **this_week())
-    assert values(report)["retrieval.calls"] == 1
+    store.sql("create table search_telemetry (ts, has_semantic, latency_ms, top_chunk_ids)")
+    for when, ids in [(clock.now() - timedelta(hours=1), [1]), (run.calls[0].at[:19], [])]:
+        store.sql(f"insert into search_telemetry values ('{when}', 1, 30000, '{ids}')")
+    when = this_week() | {"as_of": clock.now() + timedelta(seconds=1)}
+    report = audit(store.source, retrieval={"timeout_s": 30}, **when)
+    assert [values(report)[x] for x in ("retrieval.calls", "search.week.probe_requests")] == [2, 1]
     assert values(report)["retrieval.fallback_share"] is None
     statuses = [
         checks(report)[name]["status"] for name in ("semantic_fallback", "timeout_headroom")

@@ -32,4 +32,4 @@ left join {{ ref('stg_serves') }} as serves
 group by meanwhile.request_id, meanwhile.call_id, meanwhile.hit_ids
 having
     count(distinct serves.item_id) = len(meanwhile.hit_ids)
-    and coalesce(bool_and(list_contains(meanwhile.hit_ids, serves.item_id)), true)
+    and bool_and(serves.item_id is null or list_contains(meanwhile.hit_ids, serves.item_id))

@@ -15,6 +15,7 @@ NEIGHBOURS = 3
 FEWEST_WORDS = 4
 _VERIFIED = 4
 _SLACK = 0.2
+_RANKS = BANDS * ROWS + 1
 _SALTS = words.runs(np.arange(1, BANDS * ROWS + 3, dtype=np.uint32), 3) >> np.uint64(32)
 _MULTIPLIERS = _SALTS.astype(np.uint32)[:, None] | np.uint32(1)
 
@@ -32,7 +33,7 @@ def _similarity(one: Words, other: Words) -> float:
 def near_duplicates(bodies: Sequence[Words], threshold: float) -> dict[int, tuple[int, float]]:
     """For each record that nearly repeats an earlier one: that one, and the Jaccard index."""
     numbers = [number for number, body in enumerate(bodies) if len(body) >= FEWEST_WORDS]
-    if len(numbers) < 2:
+    if (count := len(numbers)) < 2:
         return {}
     signatures = np.stack([_signature(bodies[number]) for number in numbers])
     keys = words.runs(signatures.ravel(), ROWS)[::ROWS].reshape(-1, BANDS)
@@ -43,20 +44,20 @@ def near_duplicates(bodies: Sequence[Words], threshold: float) -> dict[int, tupl
             one, other = order[:-gap], order[gap:]
             shared = keys[one, band] == keys[other, band]
             one, other = one[shared], other[shared]
-            agreement = (signatures[one] == signatures[other]).mean(axis=1)
-            pairs = np.stack([np.maximum(one, other), -agreement, np.minimum(one, other)], axis=1)
-            met.append(pairs[agreement >= threshold - _SLACK])
+            misses = np.count_nonzero(signatures[one] != signatures[other], axis=1)
+            packed = (np.maximum(one, other) * _RANKS + misses) * count + np.minimum(one, other)
+            met.append(packed[misses <= (1 - threshold + _SLACK) * BANDS * ROWS])
 
-    candidates = np.concatenate(met)
-    candidates = candidates[np.lexsort(candidates.T[::-1])]
-    likeliest: dict[int, dict[int, None]] = {}
-    for later, earlier in candidates[:, [0, 2]].astype(int).tolist():
-        if len(listed := likeliest.setdefault(numbers[later], {})) < _VERIFIED:
-            listed[numbers[earlier]] = None
-    found = {}
-    for later, listed in likeliest.items():
-        for earlier in listed:
-            if (similarity := _similarity(bodies[later], bodies[earlier])) >= threshold:
+    # In this order each record's likeliest twins come first, and only those are verified.
+    pairs = np.sort(np.concatenate(met))
+    pairs = pairs[np.diff(pairs, prepend=-1) > 0]
+    laters = pairs // (count * _RANKS)
+    pairs = pairs[np.arange(len(pairs)) - laters.searchsorted(laters) < _VERIFIED]
+    found: dict[int, tuple[int, float]] = {}
+    for pair in pairs.tolist():
+        later, earlier = numbers[pair // (count * _RANKS)], numbers[pair % count]
+        if later not in found:
+            similarity = _similarity(bodies[later], bodies[earlier])
+            if similarity >= threshold:
                 found[later] = earlier, similarity
-                break
     return found

@@ -9,6 +9,7 @@ from memcensus.linked.names import fold, stem
 
 # No look-up compares more names than this, however large the store.
 SHORTLIST = 1000
+_FINALISTS = 100
 _SEPARATORS = str.maketrans("-_.", "   ")
 
 
@@ -35,12 +36,12 @@ class Nearest:
         if len(self._names) <= SHORTLIST:
             return list(range(len(self._names)))
         votes: Counter[int] = Counter()
-        room = 4 * SHORTLIST
+        room = SHORTLIST
         for holders in sorted((self._holders.get(each, []) for each in _trigrams(name)), key=len):
             votes.update(holders[:room])
             if (room := room - len(holders)) <= 0:
                 break
-        return [number for number, _ in votes.most_common(SHORTLIST // 4)] or list(range(SHORTLIST))
+        return [number for number, _ in votes.most_common(_FINALISTS)] or list(range(_FINALISTS))
 
     def to(self, target: str, origin: str) -> tuple[str, float] | None:
         """The nearest record other than `origin`, and how alike the names are, from 0 to 1."""

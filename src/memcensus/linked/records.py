@@ -70,7 +70,9 @@ def decode(data: bytes) -> tuple[str, str | None]:
         text = data.decode("cp1252", errors="replace")
         problem = "is not UTF-8, and was read as Windows-1252"
     if "\0" in text:
-        return "", "holds binary data, not text"
+        if text.count("\0") > max(3, len(text) // 1000):
+            return "", "holds binary data, not text"
+        text, problem = text.replace("\0", ""), "has a NUL character, which was left out"
     return text.replace("\r\n", "\n").replace("\r", "\n"), problem
 
 

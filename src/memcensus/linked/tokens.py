@@ -82,7 +82,9 @@ class Corpus:
         self._id_counts = Counter(fold(each) for each in self.ids if each)
         self.bodies: list[Words] = []
         self._texts: list[Words] = []
+        self._line_counts: Counter[int] = Counter()
         for record in records:
+            self._line_counts.update(set(map(hash, record.body.split("\n"))))
             header = words.split(record.text[: len(record.text) - len(record.body)])
             text = words.numbered(header + words.split(record.body))
             self._texts.append(text)
@@ -107,6 +109,8 @@ class Corpus:
     def distinctive(self, number: int, own: Collection[int]) -> Iterator[str]:
         """Runs of words that no other record has; for a line with none, the line if none has it."""
         for line in self.records[number].body.split("\n"):
+            if self._line_counts[hash(line)] > len(own):
+                continue  # boilerplate, which is most of a store written from a template
             spelt = words.split(line)
             if len(whole := b" ".join(spelt)) < SHORTEST_BYTES:
                 continue

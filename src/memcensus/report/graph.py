@@ -48,6 +48,7 @@ def svg(rows: list[Row]) -> Markup:
     places, bottom = _pack(neighbours, groups, top=30)
     parts = [_key(rows)]
     if alone := [node for node in range(len(rows)) if not neighbours[node]]:
+        alone.sort(key=lambda node: rows[node]["exposure"] or "")
         what = "drawn link" if rows[0]["store_records"] > len(rows) else "link in or out"
         parts.append(_text(0, bottom + 18, f"No {what} ({len(alone):,})"))
         for index, node in enumerate(alone):
@@ -101,7 +102,13 @@ def _labels(rows: list[Row], linked: list[int], places: Places, radii: list[floa
         name = name if len(name) <= 28 else name[:27] + "\N{HORIZONTAL ELLIPSIS}"
         (x, y), width = places[node], len(name) * _LETTER + 8
         left = min(max(0, x - width / 2), WIDTH - width)
-        for line in (y - radii[node] - 4, y + radii[node] + 12):
+        under = [down for across, down in places.values() if left <= across <= left + width]
+        lines = y - radii[node] - 4, y + radii[node] + 12
+        hidden = {line: sum(line - _LINE < down < line + 4 for down in under) for line in lines}
+        # A dot can hide under a name in a crowd, but would be missed in a small picture.
+        for line in sorted(lines, key=hidden.__getitem__):
+            if hidden[line] and len(rows) <= MOST_LABELS:
+                continue
             if all(
                 abs(line - other) > _LINE or left > end or left + width < start
                 for start, end, other in taken

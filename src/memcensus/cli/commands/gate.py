@@ -1,6 +1,7 @@
 """The merge gate."""
 
 import json
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -75,7 +76,9 @@ def gate(
         settings = validated(Store, settings.model_dump() | {"id_field": id_field}, None)
     result = run_gate(Options(paths[:-1], paths[-1], commit, base, claims, stamp, verify), settings)
     lines = map(formats.plain, output.as_text(result))
-    print(json.dumps(result, indent=1) if as_json else "\n".join(lines))
+    text = json.dumps(result, indent=1) if as_json else "\n".join(lines)
+    # A hook may run in an ASCII locale.
+    print(text.encode(sys.stdout.encoding, "backslashreplace").decode(sys.stdout.encoding))
     raise typer.Exit(0 if result["status"] == "pass" else 1)
 
 
