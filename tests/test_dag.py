@@ -7,7 +7,9 @@ import sys
 
 import pytest
 
+from memcensus.errors import InputError
 from memcensus.scheduling.embedded import EmbeddedAirflow
+from memcensus.scheduling.systems import find_systems
 from tests.stores import at, healthy_system
 
 DESCRIBE = """
@@ -106,3 +108,10 @@ def test_a_broken_config_fails_its_own_dag_and_alerts_through_a_connection(syste
     (alert,) = webhook.messages
     assert "CRASH extract" in alert["message"] and "did you mean 'sources'" in alert["message"]
     assert "s3cret" not in airflow.log.read_text()
+
+
+def test_with_no_config_one_dag_says_so(tmp_path, monkeypatch):
+    monkeypatch.setenv("MEMCENSUS_CONFIG", str(tmp_path / "absent"))
+    (system,) = find_systems()
+    with pytest.raises(InputError, match="absent holds no config"):
+        system.config()

@@ -28,15 +28,10 @@ class System:
         return load_config(self.file)
 
 
-def config_files() -> list[Path]:
-    default = Path(os.environ.get("AIRFLOW_HOME", "~/airflow"), "memcensus")
-    place = Path(os.environ.get("MEMCENSUS_CONFIG") or default).expanduser()
+def _config_files(place: Path) -> list[Path]:
     if place.is_file():
         return [place]
-    if not place.is_dir():
-        raise InputError(f"{place} does not exist; set MEMCENSUS_CONFIG to a folder of configs")
-    files = (file for file in place.iterdir() if not file.name.startswith("."))
-    return sorted(file for file in files if file.suffix in (".yml", ".yaml"))
+    return sorted(file for file in place.glob("[!.]*") if file.suffix in (".yml", ".yaml"))
 
 
 def _system(file: Path) -> System:
@@ -48,9 +43,15 @@ def _system(file: Path) -> System:
 
 
 def find_systems() -> list[System]:
+    default = Path(os.environ.get("AIRFLOW_HOME", "~/airflow"), "memcensus")
+    place = Path(os.environ.get("MEMCENSUS_CONFIG") or default).expanduser()
+    if not (files := _config_files(place)):
+        # A DAG that says what is missing is easier to act on than no DAG at all.
+        fault = f"{place} holds no config; put one there, or set MEMCENSUS_CONFIG"
+        return [System(place, "unconfigured", Config(), fault)]
     systems: list[System] = []
     # Where two claim one name, the file that is named for it keeps its DAG.
-    for system in sorted(map(_system, config_files()), key=lambda s: s.slug != s.file.stem):
+    for system in sorted(map(_system, files), key=lambda s: s.slug != s.file.stem):
         for other in systems:
             same_home = system.outline.home == other.outline.home and not other.fault
             if system.slug == other.slug or same_home:
