@@ -7,6 +7,7 @@ Reads the system's logs and corpus, and publishes which memories ever reached an
 
 | Red task | Meaning | Do |
 |---|---|---|
+| canary | Its set-up is wrong. The audit went on without it. | Try `memcensus canary`. |
 | extract | The config or a source is unreadable. Nothing is lost. | Mend it, and clear the task. |
 | transform | A dbt model failed. | Read the dbt log that the task names. |
 | replay | A candidates or rankings file is unreadable. | Mend it, and clear the task. |
@@ -56,8 +57,20 @@ def shared_settings(system: System) -> dict[str, Any]:
 def audit_dag(system: System) -> DAG:
     report = Asset(name=f"{system.dag_id}_report", group="memcensus")
 
+    # Its searches are real traffic, so it is never retried, and never run for a past week.
+    @task(retries=0)
+    def canary() -> None:
+        from memcensus.alerts.notify import after_step
+        from memcensus.retrieval.canary import run_canary
+
+        if not request_from(get_current_context()).backfill:
+            config = system.config()
+            log(run_canary(config, folder=system.file.parent).verdict)
+            for problem in after_step(config, "canary"):
+                log(problem)
+
     # Sources can be locked or mid-write, so reading them is worth the most retries.
-    @task(retries=3)
+    @task(retries=3, trigger_rule="all_done")
     def extract() -> str:
         from memcensus.extract import extract
 
@@ -117,20 +130,23 @@ def audit_dag(system: System) -> DAG:
         plan = extract()
         failures = validate(plan)
         transform(plan) >> replay(plan) >> failures >> publish(plan)
-        health(failures)
+        verdict = health(failures)
+        if system.has_canary:
+            # A canary that cannot run fails the run through health, and does not stop the audit.
+            canary() >> [plan, verdict]
     return dag
 
 
 def extract_dag(system: System, schedule: str) -> DAG:
     @task(retries=3)
     def extract() -> None:
-        from memcensus.alerts.notify import after_extract
+        from memcensus.alerts.notify import after_step
         from memcensus.extract import extract_only
 
         with no_futile_retry():
             config = system.config()
             extract_only(config)
-        for problem in after_extract(config):
+        for problem in after_step(config, "extract"):
             log(problem)
 
     with DAG(

@@ -19,6 +19,12 @@ ROOT = Path(__file__).parent.parent
 gc.set_threshold(100_000)  # as the command line does
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _own_airflow_home(tmp_path_factory):
+    """Importing Airflow writes to its home, which must never be the user's."""
+    os.environ["AIRFLOW_HOME"] = str(tmp_path_factory.mktemp("airflow-home"))
+
+
 @pytest.fixture(scope="session")
 def samples():
     folder = Path(os.environ.get("MEMCENSUS_SAMPLES", ROOT.parent / "shared" / "data")).resolve()

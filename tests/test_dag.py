@@ -10,7 +10,9 @@ import pytest
 from memcensus.errors import InputError
 from memcensus.scheduling.embedded import EmbeddedAirflow
 from memcensus.scheduling.systems import find_systems
-from tests.stores import at, healthy_system
+from tests.linked.notes import write
+from tests.retrieval import server
+from tests.stores import at, checks, healthy_system
 
 DESCRIBE = """
 import json, sys
@@ -33,11 +35,12 @@ print(json.dumps({
 
 
 @pytest.fixture(scope="module")
-def system(tmp_path_factory, configure):
+def system(tmp_path_factory):
     folder = tmp_path_factory.mktemp("dag")
     store, sources = healthy_system(folder)
-    configure(folder, ["nox-mem:${conn:store}", sources[1]], name="acme", extract_schedule="@daily")
-    (folder / "memcensus.yml").rename(folder / "acme.yml")
+    config = {"name": "acme", "home": "home", "extract_schedule": "@daily"}
+    config["sources"] = ["nox-mem:${conn:store}", sources[1]]
+    (folder / "acme.yml").write_text(json.dumps(config))
     (folder / "garbled.yml").write_text("name: [")
     (folder / "copy.yml").write_text("name: acme")
     airflow = EmbeddedAirflow(folder / "airflow", folder)
@@ -115,3 +118,19 @@ def test_with_no_config_one_dag_says_so(tmp_path, monkeypatch):
     (system,) = find_systems()
     with pytest.raises(InputError, match="absent holds no config"):
         system.config()
+
+
+def test_the_canary_task_finds_a_fallback_in_the_same_run(system, tmp_path):
+    folder, _, _, airflow = system
+    write(tmp_path / "notes", server.RECORDS)
+    with server.serving(tmp_path / "log.jsonl", timeout_s=0.01, semantic_s=0.2) as address:
+        probes = [{"target": name, "paraphrase": text} for name, text in server.PARAPHRASES.items()]
+        config = {
+            "name": "notes",
+            "sources": [f"markdown:{tmp_path / 'notes'}"],
+            "canary": {"url": f"{address}?q={{query}}", "probes": probes},
+        }
+        (folder / "notes.yml").write_text(json.dumps(config))
+        assert not airflow.run_dag("memcensus_notes", {})
+    (report,) = folder.glob("memcensus-home/notes/reports/*/report.json")
+    assert checks(json.loads(report.read_text()))["semantic_fallback"]["status"] == "fail"

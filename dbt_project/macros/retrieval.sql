@@ -13,12 +13,3 @@
 {% macro has_word(text, words) -%}
     regexp_matches(regexp_replace(lower({{ text }}), '[^a-z0-9]+', ' ', 'g'), '\b({{ words }})\b')
 {%- endmacro %}
-
-{# The ids of logged searches that were the canary's. A unit test need not supply them. #}
-{% macro canary_echoes() -%}
-    {% if model is defined and model.resource_type == 'unit_test' -%}
-        select cast(null as varchar) as request_id where false
-    {%- else -%}
-        select request_id from {{ ref('int_canary_echoes') }}
-    {%- endif %}
-{%- endmacro %}

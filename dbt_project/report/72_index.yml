@@ -52,6 +52,7 @@ tables:
     where: is_live and is_beyond_cap
     order_by: position, item_id
     needs: *cap
+    in_full: true
     note: The loader cuts the index file before their line, so no session is told of them.
     columns: {item_id: Record, title: Title, position: Line}
   - id: index_problems

@@ -4,7 +4,7 @@ title: The top of the brief changes
 rule: No item is in the threshold's share of the week's briefs, or more. Probes do not count.
 threshold: 0.95
 needs: [brief.week]
-when_empty: The week has under 20 briefs other than probes.
+when_empty: The week has under 20 briefs other than probes, or its briefs are a whole index.
 subject: item_id
 seen: >-
   {{ rows | length | things('item') }} appeared in {{ threshold | share }} or more of the week's

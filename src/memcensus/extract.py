@@ -101,7 +101,7 @@ def _loading(
 
 
 def _check_sources(config: Config) -> None:
-    if not config.sources:
+    if not config.sources and not config.canary.is_enabled:
         raise InputError("no source given; name one, such as nox-mem:memory.db, or use --config")
     for spec in config.sources:
         spec.require_present()
@@ -118,6 +118,7 @@ def _read_sources(
         cursor = manifest.cursors.get(spec.kind, {})
         intake = Intake(spec.kind, spec.label, scratch / str(index), cursor, progress)
         intake.keeps_one_liners = config.replay.needs_one_liners(config.policy, spec.kind)
+        intake.store = config.store
         with closing(intake):
             sources.reader(spec.kind)(spec, intake)
         _check_rejects(intake, config.limits.max_rejected_share)

@@ -55,7 +55,7 @@ def run_extract(config: Config, as_of: datetime | None, step: Step = _quiet) -> 
     """Extract between audits, and give any problems with sending alerts."""
     with _alerting(config, "extract", step) as progress:
         extract_only(config, as_of, progress)
-    return notify.after_extract(config)
+    return notify.after_step(config, "extract")
 
 
 def rebuild_warehouse(config: Config, request: Request, step: Step = _quiet) -> None:

@@ -2,19 +2,18 @@
 
 import hashlib
 
-from memcensus import sources
 from tests.linked.notes import write
 from tests.stores import checks, values
 
 
-def test_a_retrieval_index_is_compared_with_its_store(monkeypatch, tmp_path, audit):
-    monkeypatch.setitem(sources.KINDS, "index", "memcensus.sources.index")
+def test_a_retrieval_index_is_compared_with_its_store(tmp_path, audit):
     write(tmp_path / "s", {f"{name}.md": "now" for name in ("fine", "edited", "plain", "missed")})
     now, before = (hashlib.sha256(text).hexdigest() for text in (b"now", b"before"))
     chunks = [f"./fine.md,{now},true", f"edited.md,{before},true", f"gone.md,{now},true"] * 3
     chunks += [f"plain.md,{now},{flag}" for flag in ("true", "false", "true")]
     write(tmp_path, {"chunks.csv": "\n".join(["path,file_hash,has_vector", *chunks, ""])})
-    report = audit("markdown:s", "index:chunks.csv")
+    write(tmp_path / "s", {"drafts/ignored.md": "x"})
+    report = audit("markdown:s", "index:chunks.csv", store={"ignore": ["drafts"]})
     expected = {
         "store.unindexed": 1,
         "store.index_dangling": 1,

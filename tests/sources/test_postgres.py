@@ -113,7 +113,7 @@ def test_one_history_gives_the_same_figures_in_three_forms(samples, url, tmp_pat
         (tmp_path / name).mkdir()
         sources = [*sources, f"deliveries:{samples}/nox-mem/deliveries.jsonl"]
         settings = {"policy": {"preset": "nox-mem"}, "probes": {"without_agent": True}}
-        config = configure(tmp_path / name, sources, **settings)
+        config = configure(tmp_path / name, sources, replay={"levers": False}, **settings)
         report = pipeline.run(config, Request(date(2026, 8, 17), datetime(2026, 8, 24))).report
         figures[name] = {key: (x["value"], x["basis"]) for key, x in report["figures"].items()}
     assert figures["nox-mem"]["corpus.live"] == (5426, "exact")

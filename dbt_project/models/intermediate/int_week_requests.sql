@@ -17,7 +17,7 @@ probes as (
 ),
 
 echoes as (
-    {{ canary_echoes() }}
+    select request_id from {{ ref('int_canary_echoes') }}
 )
 
 select

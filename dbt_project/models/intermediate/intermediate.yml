@@ -148,6 +148,8 @@ unit_tests:
     given:
       - input: source('audit', 'run')
         rows: [{week_start: "2026-01-05", window_end: "2026-01-12", probes_without_agent: true}]
+      - input: ref('int_canary_echoes')
+        rows: []
       - input: source('audit', 'probes')
         rows: [{request_id: listed}, {agent: monitor}]
       - input: ref('int_event_logs')

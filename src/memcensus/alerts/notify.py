@@ -15,14 +15,15 @@ from memcensus.home import Home
 
 def after_report(config: Config, report: dict[str, Any]) -> list[str]:
     def note(outbox: Outbox) -> None:
-        outbox.note_working([*outbox.crashed_steps])
+        outbox.note_working([step for step in outbox.crashed_steps if step != "canary"])
         outbox.note_report(report)
 
     return _update(config, note) + _heartbeat(config)
 
 
-def after_extract(config: Config) -> list[str]:
-    return _update(config, lambda outbox: outbox.note_working(["extract"]))
+def after_step(config: Config, step: str) -> list[str]:
+    """For a step that runs apart from the audit, and has worked."""
+    return _update(config, lambda outbox: outbox.note_working([step]))
 
 
 def after_crash(config: Config, step: str, error: BaseException | str) -> list[str]:

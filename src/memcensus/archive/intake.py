@@ -9,6 +9,7 @@ import pyarrow.parquet as pq
 
 from memcensus.archive.manifest import Observation
 from memcensus.archive.tables import TABLES
+from memcensus.linked.settings import Store
 from memcensus.progress import Progress
 
 BATCH_ROWS = 50_000
@@ -28,6 +29,7 @@ class Intake:
         self.cursor = dict(cursor)
         # Replay needs each item's first line to deduplicate as the system does. Nothing else does.
         self.keeps_one_liners = False
+        self.store = Store()
         self.observations: list[Observation] = []
         self.read: Counter[str] = Counter()
         self.rejected: Counter[str] = Counter()

@@ -1,5 +1,6 @@
 """One snapshot as arrays. An item is its position, and positions follow id order."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 
 from memcensus.archive.forget import MARK
 from memcensus.policy import Salience
-from memcensus.replay.text import Signature
+from memcensus.replay.text import AROUND_TITLE, Signature
 
 Items = NDArray[np.intp]
 Numbers = NDArray[np.float64]
@@ -81,7 +82,9 @@ class Corpus:
     def _signature(self, item: int) -> Signature | None:
         if item not in self._signatures:
             line = self._lines[item].as_py()
-            title = self._titles[item].as_py() or ""
+            title = self._titles[item].as_py() or re.sub(
+                AROUND_TITLE, "", self._paths[item].as_py()
+            )
             self._signatures[item] = None if line in (None, MARK) else Signature.of(title, line)
         return self._signatures[item]
 

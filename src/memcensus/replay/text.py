@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+# A title is what is left of a path without this.
+AROUND_TITLE = r"(?is)^.*/|\.(md|txt|jsonl?)$"
 _LONGEST = 140  # in UTF-16 units, as JavaScript counts
 _FEWEST_TOKENS = 3
 _SHARED_TOKENS = 0.6

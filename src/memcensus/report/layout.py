@@ -40,6 +40,8 @@ class Table(Strict):
     # Headings of the columns that pages show. report.json has every column.
     columns: dict[str, str] = Field(default_factory=dict)
     folded: bool = False
+    # Pages show every row that report.json has, not only the first few.
+    in_full: bool = False
 
 
 class Chart(Strict):

@@ -124,9 +124,11 @@ def verdict(report: Report) -> str:
     return (", ".join(parts) or "No check failed") + unmade
 
 
-def grid(rows: list[dict[str, Any]], columns: dict[str, str] | None, total: int) -> Grid:
+def grid(
+    rows: list[dict[str, Any]], columns: dict[str, str] | None, total: int, in_full: bool = False
+) -> Grid:
     """The first rows as text. A column that is empty throughout is left out."""
-    rows = rows[:PAGE_ROWS]
+    rows = rows if in_full else rows[:PAGE_ROWS]
     headings = columns or {name: name.replace("_", " ").capitalize() for name in rows[0]}
     names = [name for name in headings if any(row.get(name) is not None for row in rows)]
     return Grid(
@@ -155,7 +157,7 @@ def sections(report: Report) -> list[Section]:
         tables = [
             Table(
                 table,
-                grid(rows, table.columns, about["rows"]),
+                grid(rows, table.columns, about["rows"], table.in_full),
                 about["basis"].replace("_", " "),
                 about.get("reason"),
             )

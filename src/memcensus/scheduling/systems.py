@@ -2,11 +2,13 @@
 
 import os
 import re
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from memcensus.config import Config, load_config, salvage_config
 from memcensus.errors import InputError, describe
+from memcensus.yaml_files import read_mapping
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,14 @@ class System:
     @property
     def dag_id(self) -> str:
         return f"memcensus_{self.slug}"
+
+    @property
+    def has_canary(self) -> bool:
+        # From the file as written: its URL may be a secret that only workers can fill in.
+        with suppress(InputError):
+            canary = read_mapping(self.file).get("canary")
+            return isinstance(canary, dict) and bool(canary.get("command") or canary.get("url"))
+        return False
 
     def config(self) -> Config:
         if self.fault:

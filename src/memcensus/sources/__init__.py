@@ -26,6 +26,7 @@ KINDS = {
     "serves": "memcensus.sources.serves",
     "deliveries": "memcensus.sources.deliveries",
     "searches": "memcensus.sources.searches",
+    "index": "memcensus.sources.index",
 }
 TABLE_KINDS = ("items", "serves", "deliveries", "searches")
 ENTRY_POINT_GROUP = "memcensus.sources"

@@ -1,4 +1,4 @@
-"""The corpus from anyone's table. An item's text is hashed and measured, and not kept."""
+"""The corpus from anyone's table. Of an item's text, at most the first line is kept."""
 
 from datetime import datetime
 
@@ -12,9 +12,7 @@ LONG_AGO = datetime(1970, 1, 1)
 
 
 def _item(record: Record, unreadable: list[str]) -> Record:
-    if "content" in record:
-        content_hash, size = record.pop("content")
-        record = {"content_hash": content_hash, "size": size} | record
+    record = record.pop("content", {}) | record
     is_deleted = record.pop("is_deleted", None)
     if is_deleted is False:
         record.pop("deleted_at", None)

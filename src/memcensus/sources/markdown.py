@@ -30,12 +30,8 @@ _HOW = re.compile(_LABEL.format("how to apply"), re.I | re.M)
 Dangling = list[tuple[str, str]]
 
 
-def settings_of(intake: Intake) -> Store:
-    return getattr(intake, "store", Store())
-
-
 def read(spec: SourceSpec, intake: Intake) -> None:
-    read_store(spec.path, intake, settings_of(intake))
+    read_store(spec.path, intake, intake.store)
 
 
 def read_store(root: Path, intake: Intake, settings: Store) -> Resolver:

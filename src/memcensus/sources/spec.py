@@ -26,7 +26,7 @@ _OF_TABLES = (
     *("date_order", "timezone", "encoding"),
 )
 # The built-in kinds that take each key. A key that would be ignored is refused.
-_TAKEN_BY = dict.fromkeys(_OF_TABLES, TABLE_KINDS) | {
+_TAKEN_BY = dict.fromkeys(_OF_TABLES, (*TABLE_KINDS, "index")) | {
     "surface": ("serves",),
     "complete": ("items", "serves", "otlp"),
     "since": ("serves", "otlp"),

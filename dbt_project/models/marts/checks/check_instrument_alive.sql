@@ -45,6 +45,7 @@ chances as (
         count(requests.request_id) as written
     from {{ source('archive', 'searches') }} as searches
     left join requests on searches.request_id = requests.request_id and requests.surface = 'search'
+    where searches.source <> 'canary'
     group by all
 ),
 

@@ -16,7 +16,7 @@ def read(spec: SourceSpec, intake: Intake) -> None:
     memory = spec.path / "memory"
     if not memory.is_dir():
         raise InputError(f"{spec.path} has no memory/ folder; {_hint(spec.path)}")
-    given = markdown.settings_of(intake)
+    given = intake.store
     caps = {
         "index_max_lines": given.index_max_lines or INDEX_MAX_LINES,
         "index_max_characters": given.index_max_characters or INDEX_MAX_CHARACTERS,

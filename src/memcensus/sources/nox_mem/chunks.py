@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from memcensus.archive.intake import Intake
-from memcensus.replay.text import one_liner
+from memcensus.replay.text import AROUND_TITLE, one_liner
 from memcensus.sources import columns
 from memcensus.sources.sqlite import Database
 
@@ -25,7 +25,6 @@ _FIELDS = {
     "retention_days": ("retention_days", columns.numbers),
 }
 COLUMNS = ["id", "chunk_text", *_FIELDS]
-_AROUND_TITLE = r"(?is)^.*/|\.(md|txt|jsonl?)$"
 _BATCH_ROWS = 10_000  # rows carry their text
 
 
@@ -58,7 +57,7 @@ def read(db: Database, intake: Intake) -> None:
         if intake.keeps_one_liners:
             lines = [one_liner((body or b"").decode(errors="replace")) for body in bodies]
             item["one_liner"] = pa.array(lines, pa.string())
-        item["title"] = pc.replace_substring_regex(item["path"], _AROUND_TITLE, "")
+        item["title"] = pc.replace_substring_regex(item["path"], AROUND_TITLE, "")
         item["unreadable"] = pa.array(
             map(unreadable.get, range(len(bodies))), pa.list_(pa.string())
         )

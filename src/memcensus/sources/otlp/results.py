@@ -67,7 +67,7 @@ def _id(document: Any, *, may_be_lost: bool = False) -> str | None:
         return None
     if may_be_lost or document.get("content") in (None, "", "__REDACTED__"):
         return None
-    return BY_CONTENT + labels.digest(document["content"])[0]
+    return f"{BY_CONTENT}{labels.digest(document['content'])['content_hash']}"
 
 
 def _results(ids: dict[int, str | None], returned: int | None) -> Results:

@@ -7,6 +7,7 @@ from decimal import Decimal
 from unicodedata import normalize
 from uuid import UUID
 
+from memcensus.replay.text import one_liner
 from memcensus.sources import values
 
 # How database exports write NULL.
@@ -52,12 +53,13 @@ def surface(value: object) -> str | None:
     return word and _SURFACES[word]
 
 
-def digest(value: object) -> tuple[str, int]:
-    """A text's SHA-256 and size, which is all that is kept of it."""
+def digest(value: object, *, with_first_line: bool = False) -> dict[str, object]:
+    """All that is kept of a text: its SHA-256, its size, and for replay its first line."""
     if isinstance(value, dict | list):
         value = json.dumps(value, sort_keys=True, default=str)
     body = value if isinstance(value, bytes) else str(value).encode(errors="surrogatepass")
-    return hashlib.sha256(body).hexdigest(), len(body)
+    line = one_liner(body.decode(errors="replace")) if with_first_line else None
+    return {"content_hash": hashlib.sha256(body).hexdigest(), "size": len(body), "one_liner": line}
 
 
 def error_class(value: object) -> str | None:

@@ -94,7 +94,7 @@ class TableReader:
             "keyword": labels.keyword,
             "switch": labels.switch,
             "surface": labels.surface,
-            "content": labels.digest,
+            "content": partial(labels.digest, with_first_line=intake.keeps_one_liners),
             "error": labels.error_class,
         }
 
