@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from datetime import datetime
 from functools import partial
 
-from memcensus import files, warehouse
+from memcensus import files, validate_ahead, warehouse
 from memcensus.alerts import notify
 from memcensus.config import Config
 from memcensus.extract import extract, extract_only
@@ -36,17 +36,19 @@ def _alerting(config: Config, name: str, step: Step) -> Iterator[Progress]:
         raise
 
 
-def run(config: Config, request: Request, step: Step = _quiet) -> Published:
+def run(config: Config, request: Request, step: Step = _quiet, *, ahead: bool = False) -> Published:
+    """`ahead` suits a process that makes one run: validate starts up beside dbt."""
     # A backfill is someone's own doing, about the past: it wakes nobody.
     watched = step if request.backfill else partial(_alerting, config, step=step)
     with watched("extract") as progress:
         plan = extract(config, request, progress)
-    with watched("transform") as progress:
-        transform(config, plan, progress)
-    with watched("replay") as progress:
-        replay(config, plan, progress)
-    with watched("validate") as progress:
-        validate(config, plan, progress)
+    with validate_ahead.started() if ahead else nullcontext(validate) as check:
+        with watched("transform") as progress:
+            transform(config, plan, progress)
+        with watched("replay") as progress:
+            replay(config, plan, progress)
+        with watched("validate") as progress:
+            check(config, plan, progress)
     with watched("publish") as progress:
         return publish(config, plan, progress)
 

@@ -1,5 +1,6 @@
 """The command line. Commands import what they need, so that --help stays quick."""
 
+import atexit
 import gc
 import os
 import pkgutil
@@ -46,8 +47,9 @@ for _module in pkgutil.iter_modules(commands.__path__):
 
 def main() -> None:
     # dbt and Great Expectations make millions of lasting objects, which the default threshold
-    # has the collector walk again and again.
+    # has the collector walk again and again, and once more at exit.
     gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     try:
         app(prog_name="memcensus")
     except Exception as error:
