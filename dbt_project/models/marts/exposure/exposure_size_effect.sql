@@ -19,13 +19,18 @@ left_out as (
     select 0 as sample_number
 ),
 
+kind_count as (
+    select count(*) as total from kinds
+),
+
 samples as (
     select
         left_out.sample_number,
         kinds.*
     from kinds
     inner join left_out on kinds.kind_number <> left_out.sample_number
-    where (select max(sample_number) from left_out) between 3 and {{ most_kinds }}
+    cross join kind_count
+    where kind_count.total between 3 and {{ most_kinds }}
 ),
 
 -- A binomial logit of exposure on log size, by Newton's method.

@@ -27,10 +27,9 @@ terms as (
         *,
         {{ clamp01('raw_importance') }} as importance,
         {{ clamp01('raw_pain') }} as pain,
-        {{ clamp01('raw_access') }} * coalesce(
-            pow(2, -greatest(0, {{ days_between('last_accessed_at', 'as_of') }}) / access_half_life_days),
-            1
-        ) as access,
+        greatest(0, {{ days_between('last_accessed_at', 'as_of') }}) as idle_days,
+        {{ clamp01('raw_access') }} * coalesce(pow(2, -idle_days / access_half_life_days), 1)
+            as access,
         {{ recency('touched_at') }} as recency,
         {{ recency('dated_at') }} as untouched_recency
     from inputs
