@@ -5,7 +5,8 @@ lead:
   - It still lists {corpus.deleted} more as deleted.
   - Briefs have logged {brief.slots} slots, enough to show the corpus {brief.capacity_ratio} over, and have held {brief.coverage} of it.
   - Searches have reached {search.distinct_live} items, which is {search.coverage} of the corpus.
-  - "{exposure.no_record} items have no record on any observed surface, {floor.no_record} of them above the importance or pain floor."
+  - "{exposure.no_record} items have no record on any observed surface."
+  - Of those, {floor.no_record} items are above the importance or pain floor.
 caveat: These figures are cumulative, and count what was selected. An item with no record may not have been needed.
 
 figures:
