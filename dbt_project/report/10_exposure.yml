@@ -130,6 +130,7 @@ charts:
     alt: Bar chart of live items by surface. {exposure.live_union} have a record, and {exposure.no_record} have none.
     spec:
       height: {step: 34}
+      padding: {left: 5, top: 5, bottom: 5, right: 60}  # room for a long bar's label
       transform:
         - {calculate: "format(datum.items, ',') + ' (' + format(datum.share, '.2%') + ')'", as: label}
       encoding:

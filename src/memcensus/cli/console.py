@@ -67,7 +67,7 @@ def summary(report: dict[str, Any], path: Path) -> None:
         say(f"  Note: {note}")
     for figure in view.headlines(report):
         change = (f"  {figure.change or ''}".rstrip(), "dim")
-        say(f"  {figure.label:<40}", figure.qualifier, (figure.number, "bold"), change)
+        say(f"  {figure.label:<42} ", figure.qualifier, (figure.number, "bold"), change)
     missing: dict[str, list[str]] = {}
     for entry in (report["figures"][each] for each in view.headline_ids()[: view.HEADLINES]):
         if entry["value"] is None:
