@@ -3,13 +3,14 @@
 import os
 import secrets
 import shutil
-import socket
 import subprocess
 import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
+
+from tests.servers import free_port
 
 
 def _programs():
@@ -20,16 +21,10 @@ def _programs():
     return Path(on_path or installed[-1]).resolve().parent
 
 
-def _free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
-
-
 @contextmanager
 def running_postgres():
     """Start an empty server and give its URL, which holds a password."""
-    programs, port, password = _programs(), _free_port(), secrets.token_hex(12)
+    programs, port, password = _programs(), free_port(), secrets.token_hex(12)
     # Postgres refuses to run as root, and another user cannot enter pytest's own folders.
     user = "nobody" if os.geteuid() == 0 else None
     with tempfile.TemporaryDirectory(prefix="memcensus-postgres-") as folder:

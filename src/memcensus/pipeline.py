@@ -11,7 +11,7 @@ from memcensus.alerts import notify
 from memcensus.config import Config
 from memcensus.extract import extract, extract_only
 from memcensus.home import Home
-from memcensus.plan import Request
+from memcensus.plan import Plan, Request
 from memcensus.progress import Progress, log
 from memcensus.publish import Published, publish
 from memcensus.replay.step import replay
@@ -36,6 +36,16 @@ def _alerting(config: Config, name: str, step: Step) -> Iterator[Progress]:
         raise
 
 
+def _build(config: Config, plan: Plan, step: Step, check: validate_ahead.Validate) -> None:
+    """The steps that take a plan to a validated warehouse."""
+    with step("transform") as progress:
+        transform(config, plan, progress)
+    with step("replay") as progress:
+        replay(config, plan, progress)
+    with step("validate") as progress:
+        check(config, plan, progress)
+
+
 def run(config: Config, request: Request, step: Step = _quiet, *, ahead: bool = False) -> Published:
     """`ahead` suits a process that makes one run: validate starts up beside dbt."""
     # A backfill is someone's own doing, about the past: it wakes nobody.
@@ -43,12 +53,7 @@ def run(config: Config, request: Request, step: Step = _quiet, *, ahead: bool = 
     with watched("extract") as progress:
         plan = extract(config, request, progress)
     with validate_ahead.started() if ahead else nullcontext(validate) as check:
-        with watched("transform") as progress:
-            transform(config, plan, progress)
-        with watched("replay") as progress:
-            replay(config, plan, progress)
-        with watched("validate") as progress:
-            check(config, plan, progress)
+        _build(config, plan, watched, check)
     with watched("publish") as progress:
         return publish(config, plan, progress)
 
@@ -63,12 +68,7 @@ def run_extract(config: Config, as_of: datetime | None, step: Step = _quiet) -> 
 def rebuild_warehouse(config: Config, request: Request, step: Step = _quiet) -> None:
     """Make the home's warehouse anew for a published week, and leave its report as it is."""
     plan = extract(config, request)
-    with step("transform") as progress:
-        transform(config, plan, progress)
-    with step("replay") as progress:
-        replay(config, plan, progress)
-    with step("validate") as progress:
-        validate(config, plan, progress)
+    _build(config, plan, step, validate)
     built = warehouse.path_for(config, plan)
     files.move_into_place(built, Home(config.home).warehouse)
     shutil.rmtree(built.parent)

@@ -34,9 +34,7 @@ class _Findings:
 
 
 def validate(config: Config, plan: Plan, progress: Progress = log) -> list[Result]:
-    path = warehouse.path_for(config, plan)
-    if not path.exists():
-        raise StepError(f"{path} is gone; run the transform step again")
+    path = warehouse.built_for(config, plan)
     _results_path(config, plan).unlink(missing_ok=True)
     progress("loading Great Expectations")
     runner = suites.Runner()

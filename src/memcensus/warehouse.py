@@ -13,6 +13,7 @@ from memcensus.archive.store import Archive, relation
 from memcensus.archive.tables import TABLES, parse_columns
 from memcensus.config import Config
 from memcensus.database import Connection
+from memcensus.errors import StepError
 from memcensus.home import Home
 from memcensus.plan import Plan
 from memcensus.replay import tables as replay_tables
@@ -23,6 +24,14 @@ FILE_NAME = "warehouse.duckdb"
 
 def path_for(config: Config, plan: Plan) -> Path:
     return Home(config.home).work(plan.run_id) / FILE_NAME
+
+
+def built_for(config: Config, plan: Plan) -> Path:
+    """The run's warehouse, for a step that comes after transform."""
+    path = path_for(config, plan)
+    if not path.exists():
+        raise StepError(f"{path} is gone; run the transform step again")
+    return path
 
 
 def prepare(path: Path, config: Config, plan: Plan, manifest: Manifest) -> None:

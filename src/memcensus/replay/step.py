@@ -5,7 +5,6 @@ from contextlib import closing
 from memcensus import checks, database, warehouse
 from memcensus.config import Config
 from memcensus.database import Connection
-from memcensus.errors import StepError
 from memcensus.evidence import Basis
 from memcensus.plan import Plan
 from memcensus.progress import Progress, log
@@ -29,9 +28,7 @@ def replay(config: Config, plan: Plan, progress: Progress = log) -> None:
 
 
 def open_warehouse(config: Config, plan: Plan) -> Connection:
-    path = warehouse.path_for(config, plan)
-    if not path.exists():
-        raise StepError(f"{path} is gone; run the transform step again")
+    path = warehouse.built_for(config, plan)
     return database.connect(path, read_only=False, memory_limit=f"{config.limits.memory_mb}MB")
 
 
