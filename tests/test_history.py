@@ -58,6 +58,14 @@ def test_snapshots_give_the_weeks_changes(history):
     assert (distinct["previous"], distinct["change"]) == (2, -1)
 
 
+@pytest.mark.parametrize(("before", "status"), [(0, "skipped"), (3, "warn")])
+def test_a_dead_counter_does_not_pass_as_monotonic(before, status, tmp_path, load, audit):
+    store = NoxStore(tmp_path / "m.db").chunk(1, access_count=before)
+    load(store.source)
+    report = audit(store.chunk(1).source, week=at(weeks=1).date(), as_of=at(weeks=2))
+    assert checks(report)["counter_monotonic"]["status"] == status
+
+
 def test_a_week_that_was_not_audited_is_a_gap(history):
     report = history[1][3]
     trend = [row["value"] for row in report["tables"]["trend"] if row["figure"] == "corpus.live"]

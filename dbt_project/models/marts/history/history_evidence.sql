@@ -3,7 +3,12 @@ with facts as (
         run.*,
         history.baseline_as_of,
         search.has_counter,
-        search.has_counter or search.has_dead_counter as declares_counter,
+        -- A counter that is zero everywhere shows nothing, unless it has just fallen to zero.
+        search.has_counter
+        or exists (
+            select 1 from {{ ref('week_item_changes') }} as changes
+            where changes.counter_fall > 0
+        ) as has_counts,
         search.is_counter_complete,
         greatest(
             abs({{ days_between('run.week_start', 'history.baseline_as_of') }}),
@@ -33,7 +38,7 @@ union all
 {{ evidence('history.deletions', 'baseline_as_of is not null or has_deletion_times', no_baseline) }}
 from facts
 union all
-{{ evidence('history.counter', 'declares_counter', "'No source has an access counter.'") }}
+{{ evidence('history.counter', 'has_counts', "'No access counter is being written.'") }}
 from facts
 union all
 -- Across an unaudited week, changes cannot be put down to this one.
