@@ -144,7 +144,7 @@ def test_a_misspelt_expectation_is_an_error(expectation):
 def test_the_dbt_unit_tests_pass(corrupt):
     config, plan = corrupt("select 1")
     command = ["test", "--select", "test_type:unit"]
-    results = dbt_runner.run(command, warehouse.path_for(config, plan), config.home, 512, print)
+    results = dbt_runner.run(command, warehouse.path_for(config, plan), config, print)
     assert {str(result.status) for result in results} == {"pass"}
 
 

@@ -1,6 +1,7 @@
 """What each check means, as written in expectations/checks/, and what a config may change."""
 
 from functools import cache
+from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import BaseModel, Field
@@ -68,16 +69,17 @@ class Override(Strict):
 
 
 @cache
-def catalog() -> dict[str, Check]:
-    files = sorted((resources.folder("expectations") / "checks").glob("*.yml"))
+def catalog(project: Path | None = None) -> dict[str, Check]:
+    files = sorted((resources.folder("expectations", project) / "checks").glob("*.yml"))
     return {file.stem: validated(Check, read_mapping(file), file) for file in files}
 
 
-def check_overrides(overrides: dict[str, Override]) -> None:
+def check_overrides(overrides: dict[str, Override], project: Path | None = None) -> None:
+    known = catalog(project) if overrides else {}
     for check_id, override in overrides.items():
-        check = catalog().get(check_id)
+        check = known.get(check_id)
         if check is None:
-            raise ValueError(f"unknown check {check_id!r}; {suggestion(check_id, catalog())}")
+            raise ValueError(f"unknown check {check_id!r}; {suggestion(check_id, known)}")
         if check.kind == "integrity":
             raise ValueError(f"{check_id} is an integrity check, and cannot be changed")
         if override.exceptions and check.subject is None:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from pydantic import Field, field_validator
+from pydantic import Field, ValidationInfo, field_validator
 
 from memcensus.alerts.settings import Alerts
 from memcensus.checks import Override, check_overrides
@@ -61,6 +61,9 @@ class Config(Strict):
         "environment replaces the default's first part.",
     )
     sources: list[SourceSpec] = Field([], description="What to read, each as `KIND:PATH`.")
+    project: Path | None = Field(
+        None, description="A folder with your own `dbt_project/` and `expectations/`."
+    )
     simulated: bool = Field(False, description="Label the reports as simulated data.")
     schedule: str = Field(
         "0 3 * * mon",
@@ -110,8 +113,10 @@ class Config(Strict):
 
     @field_validator("checks")
     @classmethod
-    def _known_checks(cls, checks: dict[str, Override]) -> dict[str, Override]:
-        check_overrides(checks)
+    def _known_checks(
+        cls, checks: dict[str, Override], info: ValidationInfo
+    ) -> dict[str, Override]:
+        check_overrides(checks, info.data.get("project"))
         return checks
 
 
@@ -153,9 +158,11 @@ def salvage_config(file: Path, *, connections: bool) -> Config:
 def _anchored(
     data: dict[str, Any], file: Path | None, home: Path | None, sources: Sequence[str]
 ) -> Config:
-    config = validated(Config, data, file)
     here = Path.cwd()
     folder = absolute(here, file).parent if file else here
+    if isinstance(data.get("project"), str):  # first, because it says which checks there are
+        data = data | {"project": absolute(folder, Path(data["project"]))}
+    config = validated(Config, data, file)
     specs = [validated(SourceSpec, text, None).relative_to(here) for text in sources]
     specs = specs or [spec.relative_to(folder) for spec in config.sources]
     homes = os.environ.get("MEMCENSUS_HOMES") or "memcensus-home"

@@ -7,7 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from memcensus import resources
+from memcensus.config import Config
 from memcensus.errors import StepError
+from memcensus.home import Home
 from memcensus.progress import Progress
 
 # Parsing costs seconds, and a backfill or the demo builds many weeks in one process.
@@ -57,11 +59,9 @@ def _invoke(
     raise StepError(f"dbt failed: {' '.join(str(cause).split())} (log: {output / 'dbt.log'})")
 
 
-def run(
-    command: Sequence[str], warehouse: Path, cache: Path, memory_mb: int, progress: Progress
-) -> Any:
+def run(command: Sequence[str], warehouse: Path, config: Config, progress: Progress) -> Any:
     """Run a dbt command against a warehouse file. dbt writes nothing in the project folder."""
-    project = resources.folder("dbt_project")
+    project = resources.folder("dbt_project", config.project)
 
     def on_event(event: Any) -> None:
         if event.info.name == "LogStartLine":
@@ -71,6 +71,7 @@ def run(
     if project not in _parsed:
         progress("reading the dbt project")
         # Parsed apart from any one run's file, whose path would void dbt's parse cache.
-        _parsed[project] = _invoke(["parse"], project, cache / "dbt")
-    with _environment(MEMCENSUS_WAREHOUSE=str(warehouse), MEMCENSUS_MEMORY_MB=str(memory_mb)):
+        _parsed[project] = _invoke(["parse"], project, Home(config.home).cache / "dbt")
+    memory_mb = str(config.limits.memory_mb)
+    with _environment(MEMCENSUS_WAREHOUSE=str(warehouse), MEMCENSUS_MEMORY_MB=memory_mb):
         return _invoke(command, project, warehouse.parent / "dbt", _parsed[project], on_event)

@@ -3,6 +3,7 @@
 import logging
 import os
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
@@ -22,10 +23,12 @@ class Outcome:
     failing_rows: list[int] = field(default_factory=list)
 
 
-def load() -> dict[str, dict[str, list[dict[str, Any]]]]:
+def load(project: Path | None = None) -> dict[str, dict[str, list[dict[str, Any]]]]:
     """Expectations by check id and table. Each names its check under `meta`."""
-    found: dict[str, dict[str, list[dict[str, Any]]]] = {check: {} for check in checks.catalog()}
-    for file in sorted(resources.folder("expectations").glob("*.yml")):
+    found: dict[str, dict[str, list[dict[str, Any]]]] = {
+        check: {} for check in checks.catalog(project)
+    }
+    for file in sorted(resources.folder("expectations", project).glob("*.yml")):
         suite = read_mapping(file)
         for expectation in suite.get("expectations") or []:
             check = (expectation.get("meta") or {}).get("check")

@@ -25,7 +25,7 @@ def transform(
     command = ["run", *(["--select", select] if select else [])]
     try:
         warehouse.prepare(path, config, plan, manifest)
-        built = dbt_runner.run(command, path, home.cache, config.limits.memory_mb, progress)
+        built = dbt_runner.run(command, path, config, progress)
     except (StepError, duckdb.Error):
         for partial in path.parent.glob(f"{path.name}*"):  # it may be what filled the disk
             shutil.rmtree(partial) if partial.is_dir() else partial.unlink()

@@ -41,10 +41,11 @@ def validate(config: Config, plan: Plan, progress: Progress = log) -> list[Resul
     results = []
     with closing(database.connect(path, read_only=True)) as db:
         evidence = Evidence(db)
-        for check_id, tables in suites.load().items():
+        for check_id, tables in suites.load(config.project).items():
             progress(check_id)
             override = config.checks.get(check_id, Override())
-            results.append(_judge(check_id, override, tables, db, evidence, runner))
+            check = checks.catalog(config.project)[check_id]
+            results.append(_judge(check_id, check, override, tables, db, evidence, runner))
     files.write_atomically(_results_path(config, plan), _RESULTS.dump_json(results).decode())
     _require_integrity(results)
     made = sum(result.status != "skipped" for result in results)
@@ -75,13 +76,13 @@ def _require_integrity(results: list[Result]) -> None:
 
 def _judge(
     check_id: str,
+    check: Check,
     override: Override,
     tables: dict[str, list[dict[str, Any]]],
     db: Connection,
     evidence: Evidence,
     runner: suites.Runner,
 ) -> Result:
-    check = checks.catalog()[check_id]
     threshold = check.threshold if override.threshold is None else override.threshold
     result = Result(
         id=check_id,

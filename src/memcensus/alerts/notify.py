@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from typing import Any, Literal
 
-from memcensus import files
+from memcensus import checks, files
 from memcensus.alerts import channels, digest
 from memcensus.alerts.outbox import Notice, Outbox
 from memcensus.archive.store import Archive
@@ -16,7 +16,7 @@ from memcensus.home import Home
 def after_report(config: Config, report: dict[str, Any]) -> list[str]:
     def note(outbox: Outbox) -> None:
         outbox.note_working([step for step in outbox.crashed_steps if step != "canary"])
-        outbox.note_report(report)
+        outbox.note_report(report, checks.catalog(config.project))
 
     return _update(config, note) + _heartbeat(config)
 

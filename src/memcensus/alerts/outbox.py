@@ -5,8 +5,8 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from memcensus import checks
 from memcensus.alerts.settings import Severity, Target
+from memcensus.checks import Check
 
 
 class Problem(BaseModel):
@@ -49,7 +49,7 @@ class Outbox(BaseModel):
                 text = "The step works again."
                 self.pending.append(Notice(kind="recovery", severity="fail", name=step, text=text))
 
-    def note_report(self, report: dict[str, Any]) -> None:
+    def note_report(self, report: dict[str, Any], catalog: dict[str, Check]) -> None:
         week = date.fromisoformat(report["week"])
         if self.week and week < self.week:
             return
@@ -60,7 +60,7 @@ class Outbox(BaseModel):
             if check["status"] == "pass":
                 self._note_pass(check, week)
             elif check["status"] != "skipped":
-                self._note_failure(check, week)
+                self._note_failure(check, catalog[check["id"]], week)
 
     def _note_pass(self, check: dict[str, Any], week: date) -> None:
         if known := self.checks.pop(check["id"], None):
@@ -71,9 +71,8 @@ class Outbox(BaseModel):
                 )
             )
 
-    def _note_failure(self, check: dict[str, Any], week: date) -> None:
+    def _note_failure(self, check: dict[str, Any], definition: Check, week: date) -> None:
         severity: Severity = "warn" if check["status"] == "warn" else "fail"
-        definition = checks.catalog()[check["id"]]
         subjects = []
         if definition.alerts_per_subject and definition.subject:
             subjects = [str(row[definition.subject]) for row in check["sample"]]

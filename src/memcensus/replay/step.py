@@ -35,7 +35,8 @@ def open_warehouse(config: Config, plan: Plan) -> Connection:
 def min_fidelity(config: Config) -> float:
     """The check's threshold is also the gate, so that the two cannot disagree."""
     own = config.checks.get("replay_fidelity", checks.Override()).threshold
-    return own if own is not None else checks.catalog()["replay_fidelity"].threshold or 0
+    default = checks.catalog(config.project)["replay_fidelity"].threshold
+    return own if own is not None else default or 0
 
 
 def todays_model(db: Connection, config: Config) -> Model | str:
