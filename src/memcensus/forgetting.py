@@ -2,6 +2,7 @@
 
 import shutil
 from datetime import date
+from pathlib import Path
 
 from memcensus import files, pipeline
 from memcensus.archive.forget import MARK, forget
@@ -17,7 +18,7 @@ def forget_everywhere(config: Config, item_id: str, step: pipeline.Step) -> None
     with step("forget") as progress:
         progress(f"archive files rewritten: {forget(home, config.name, item_id)}")
         with home.locked():
-            _blank_titles(home, item_id)
+            _blank_titles(home, item_id, config.project)
             # A DuckDB file keeps old blocks, so warehouses are removed and not edited.
             had_warehouse = home.warehouse.exists()
             home.warehouse.unlink(missing_ok=True)
@@ -28,12 +29,12 @@ def forget_everywhere(config: Config, item_id: str, step: pipeline.Step) -> None
         pipeline.rebuild_warehouse(config, Request(weeks[-1], backfill=True), step)
 
 
-def _blank_titles(home: Home, item_id: str) -> None:
+def _blank_titles(home: Home, item_id: str, project: Path | None) -> None:
     for report in render.published(home.reports):
         rows = [row for table in report["tables"].values() for row in table]
         titled = [row for row in rows if row.get("item_id") == item_id and row.get("title")]
         for row in titled:
             row["title"] = MARK
         if titled:
-            for name, text in render.week_files(report).items():
+            for name, text in render.week_files(report, project).items():
                 files.write_atomically(home.reports / report["week"] / name, text)

@@ -35,18 +35,20 @@ def publish(config: Config, plan: Plan, progress: Progress = log) -> Published:
     manifest = Archive(home.archive).open(plan.system).up_to(plan.load_id)
     with closing(database.connect(built, read_only=True)) as db:
         report = build.build_report(db, config, plan, manifest, results)
-    trends.add_to(report, render.published(home.reports))
+    trends.add_to(report, render.published(home.reports), config.project)
     progress("drawing charts")
     # Everything is written before anything is replaced, so a full disk leaves the last report.
     draft = built.with_name("report")
     draft.mkdir(exist_ok=True)
-    for name, text in render.week_files(report).items():
+    for name, text in render.week_files(report, config.project).items():
         (draft / name).write_text(text, encoding="utf-8")
 
     folder = home.reports / plan.week.isoformat()
     with home.locked():
         files.replace_folder(draft, folder)
-        files.write_atomically(home.reports / "index.html", render.index_page(home.reports))
+        files.write_atomically(
+            home.reports / "index.html", render.index_page(home.reports, config.project)
+        )
         files.move_into_place(built, home.warehouse)
     shutil.rmtree(built.parent, ignore_errors=True)
     problems = [] if plan.is_backfill else alerts.after_report(config, report)

@@ -56,7 +56,7 @@ def step(name: str) -> Iterator[Progress]:
     say(("\N{CHECK MARK} ", "green"), f"{name:<10}{latest}", (took, "dim"), stderr=True)
 
 
-def summary(report: dict[str, Any], path: Path) -> None:
+def summary(report: dict[str, Any], path: Path, project: Path | None = None) -> None:
     from memcensus.report import view
 
     labels = [label for label in ("partial", "simulated") if report[label]]
@@ -65,11 +65,11 @@ def summary(report: dict[str, Any], path: Path) -> None:
     say((title, "bold"), f" ({', '.join(labels)})" if labels else "")
     for note in report["notes"]:
         say(f"  Note: {note}")
-    for figure in view.headlines(report):
+    for figure in view.headlines(report, project):
         change = (f"  {figure.change or ''}".rstrip(), "dim")
         say(f"  {figure.label:<42} ", figure.qualifier, (figure.number, "bold"), change)
     missing: dict[str, list[str]] = {}
-    for entry in (report["figures"][each] for each in view.headline_ids()[: view.HEADLINES]):
+    for entry in (report["figures"][each] for each in view.headline_ids(project)[: view.HEADLINES]):
         if entry["value"] is None:
             missing.setdefault(entry["reason"], []).append(entry["label"].lower())
     for reason, names in missing.items():

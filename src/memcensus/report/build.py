@@ -25,7 +25,7 @@ def build_report(
 ) -> dict[str, Any]:
     evidence = Evidence(db)
     statuses = {result.status for result in results}
-    tables = [table for section in layout.sections() for table in section.tables]
+    tables = [table for section in layout.sections(config.project) for table in section.tables]
     about = {table.id: _about_table(db, evidence, table) for table in tables}
     return {
         "schema": SCHEMA,
@@ -41,7 +41,9 @@ def build_report(
         if "warn" in statuses
         else "pass",
         "notes": plan.notes + [row["note"] for row in _rows(db, "from audit_notes order by all")],
-        "figures": {figure.id: _figure(db, evidence, figure) for figure in layout.figures()},
+        "figures": {
+            figure.id: _figure(db, evidence, figure) for figure in layout.figures(config.project)
+        },
         "checks": [
             result.model_dump(exclude_none=True)
             for result in sorted(results, key=lambda each: _WORST_FIRST.index(each.status))

@@ -1,6 +1,7 @@
 """The report's sections, as written in the dbt project's report/ folder."""
 
 from functools import cache
+from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import Field, model_validator
@@ -80,10 +81,10 @@ def _for_surface(figure: Figure, surface: str) -> Figure:
 
 
 @cache
-def sections() -> list[Section]:
-    files = sorted((resources.folder("dbt_project") / "report").glob("*.yml"))
+def sections(project: Path | None = None) -> list[Section]:
+    files = sorted((resources.folder("dbt_project", project) / "report").glob("*.yml"))
     return [validated(Section, read_mapping(file), file) for file in files]
 
 
-def figures() -> list[Figure]:
-    return [figure for section in sections() for figure in section.figures]
+def figures(project: Path | None = None) -> list[Figure]:
+    return [figure for section in sections(project) for figure in section.figures]

@@ -24,9 +24,11 @@ _TEMPLATES.globals.update(
 )
 
 
-def week_files(report: Report) -> dict[str, str]:
+def week_files(report: Report, project: Path | None = None) -> dict[str, str]:
     pages = {
-        name: _TEMPLATES.get_template(name).render(report=report, sections=view.sections(report))
+        name: _TEMPLATES.get_template(name).render(
+            report=report, project=project, sections=view.sections(report, project)
+        )
         for name in ("report.html", "report.md")
     }
     return pages | {"report.json": json.dumps(report, indent=1, allow_nan=False) + "\n"}
@@ -42,7 +44,7 @@ def published(folder: Path) -> list[Report]:
     return reports
 
 
-def index_page(folder: Path) -> str:
+def index_page(folder: Path, project: Path | None = None) -> str:
     reports = published(folder)
     page = _TEMPLATES.get_template("index.html")
-    return page.render(latest=reports[-1], weeks=trends.with_gaps(reports)[::-1])
+    return page.render(latest=reports[-1], project=project, weeks=trends.with_gaps(reports)[::-1])

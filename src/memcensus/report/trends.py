@@ -1,6 +1,7 @@
 """This week's figures beside those of the weeks already published."""
 
 from datetime import date
+from pathlib import Path
 from typing import Any
 
 from memcensus.clock import WEEK
@@ -11,38 +12,38 @@ MOST_WEEKS = 53
 _OF_THE_WEEK = ("delivery.", "shadow.", "retrieval.")
 
 
-def describes_week(report: Report, figure_id: str) -> bool:
+def describes_week(report: Report, figure_id: str, project: Path | None = None) -> bool:
     """False for a partial week, and for a figure that rests on another week's snapshot."""
     if report["partial"]:
         return False
     if not report["late"] and report["provenance"]["snapshot_as_of"] in (None, report["as_of"]):
         return True
-    needs = next((each.needs for each in layout.figures() if each.id == figure_id), [])
+    needs = next((each.needs for each in layout.figures(project) if each.id == figure_id), [])
     is_weekly = ".week." in figure_id or figure_id.startswith(_OF_THE_WEEK)
     return "corpus" not in needs and (is_weekly or not report["late"])
 
 
-def _value(report: Report | None, figure_id: str) -> Any:
-    if report is None or not describes_week(report, figure_id):
+def _value(report: Report | None, figure_id: str, project: Path | None) -> Any:
+    if report is None or not describes_week(report, figure_id, project):
         return None
     return report["figures"].get(figure_id, {}).get("value")
 
 
-def add_to(report: Report, published: list[Report]) -> None:
+def add_to(report: Report, published: list[Report], project: Path | None = None) -> None:
     """Add last week's values and the `trend` table. A week with no report is a gap."""
     by_week = {each["week"]: each for each in published} | {report["week"]: report}
     weeks = [str(date.fromisoformat(report["week"]) - back * WEEK) for back in range(MOST_WEEKS)]
     last_week = by_week.get(weeks[1])
     for figure_id, entry in report["figures"].items():
-        now, before = _value(report, figure_id), _value(last_week, figure_id)
+        now, before = _value(report, figure_id, project), _value(last_week, figure_id, project)
         if now is not None and before is not None:
             entry |= {"previous": before, "change": now - before}
 
     oldest = min(week for week in weeks if week in by_week)
     report["tables"]["trend"] = [
-        {"figure": figure.id, "week": week, "value": _value(by_week.get(week), figure.id)}
-        for figure in view.headlines(report)
-        if describes_week(report, figure.id)
+        {"figure": figure.id, "week": week, "value": _value(by_week.get(week), figure.id, project)}
+        for figure in view.headlines(report, project)
+        if describes_week(report, figure.id, project)
         for week in reversed(weeks)
         if week >= oldest
     ]

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from memcensus import formats
@@ -82,19 +83,21 @@ def figure(report: Report, figure_id: str) -> Figure | None:
     )
 
 
-def headline_ids() -> list[str]:
-    leading = [each for each in layout.figures() if each.headline]
+def headline_ids(project: Path | None = None) -> list[str]:
+    leading = [each for each in layout.figures(project) if each.headline]
     return [each.id for each in sorted(leading, key=lambda each: each.headline or 0)]
 
 
-def headlines(report: Report) -> list[Figure]:
-    return list(filter(None, (figure(report, each) for each in headline_ids())))[:HEADLINES]
+def headlines(report: Report, project: Path | None = None) -> list[Figure]:
+    return list(filter(None, (figure(report, each) for each in headline_ids(project))))[:HEADLINES]
 
 
-def trends(report: Report) -> list[tuple[Figure, list[dict[str, Any]]]]:
+def trends(
+    report: Report, project: Path | None = None
+) -> list[tuple[Figure, list[dict[str, Any]]]]:
     """Headline figures that have a value in two weeks or more, with their weeks."""
     found = []
-    for each in headlines(report):
+    for each in headlines(report, project):
         weeks = [row for row in report["tables"].get("trend", []) if row["figure"] == each.id]
         if sum(row["value"] is not None for row in weeks) > 1:
             found.append((each, weeks))
@@ -149,10 +152,10 @@ def sentence(report: Report, template: str) -> str | None:
     return text[0].upper() + text[1:]
 
 
-def sections(report: Report) -> list[Section]:
+def sections(report: Report, project: Path | None = None) -> list[Section]:
     """The sections that have something to show."""
     shown = []
-    for spec in layout.sections():
+    for spec in layout.sections(project):
         figures = list(filter(None, (figure(report, each.id) for each in spec.figures)))
         tables = [
             Table(

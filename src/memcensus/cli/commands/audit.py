@@ -44,7 +44,7 @@ def run(
 
     published = pipeline.run(config, Request(*asked, refresh), console.step, ahead=True)
     console.warn(published.alert_problems)
-    console.summary(published.report, published.html_path)
+    console.summary(published.report, published.html_path, config.project)
     raise typer.Exit(published.exit_code)
 
 
@@ -95,7 +95,7 @@ def backfill(
     worst = 0
     for week in weeks:
         published = pipeline.run(config, Request(week, None, refresh, backfill=True), console.step)
-        console.summary(published.report, published.html_path)
+        console.summary(published.report, published.html_path, config.project)
         worst = max(worst, published.exit_code)
     raise typer.Exit(worst)
 
