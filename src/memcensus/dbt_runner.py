@@ -45,7 +45,7 @@ def _invoke(
         *("--project-dir", str(project), "--profiles-dir", str(project), "--target", "audit"),
         *("--target-path", str(output), "--log-path", str(output), "--log-level", "none"),
         *("--no-send-anonymous-usage-stats", "--no-write-json", "--no-use-colors"),
-        *("--log-level-file", "debug" if os.environ.get("MEMCENSUS_DEBUG") else "info"),
+        *("--log-level-file", "debug" if os.environ.get("MEMCENSUS_DEBUG") else "none"),
     ]
     try:
         outcome = dbtRunner(manifest, [on_event] if on_event else []).invoke(arguments)
