@@ -9,7 +9,7 @@ Reads the system's logs and corpus, and publishes which memories ever reached an
 |---|---|---|
 | canary | Its set-up is wrong. The audit went on without it. | Try `memcensus canary`. |
 | extract | The config or a source is unreadable. Nothing is lost. | Mend it, and clear the task. |
-| transform | A dbt model failed. | Read the dbt log that the task names. |
+| transform | A dbt model failed, or your project has a mistake. | Read the file it names. |
 | replay | A candidates or rankings file is unreadable. | Mend it, and clear the task. |
 | validate | The audit's numbers do not close. The last report stays. | See the runbook. |
 | publish | The report could not be written. The last one stays. | Check the disk, then clear it. |
@@ -34,6 +34,7 @@ from airflow.sdk.exceptions import AirflowFailException
 
 from memcensus.plan import Plan
 from memcensus.progress import log
+from memcensus.project import runs
 from memcensus.scheduling.systems import System, find_systems
 from memcensus.scheduling.tasks import CrashNotifier, no_futile_retry, request_from
 
@@ -75,14 +76,18 @@ def audit_dag(system: System) -> DAG:
         from memcensus.extract import extract
 
         with no_futile_retry():
-            return extract(system.config(), request_from(get_current_context())).model_dump_json()
+            config = system.config()
+            plan = extract(config, request_from(get_current_context()))
+            return runs.noted(config, plan).model_dump_json()
 
     @task(retries=1)
     def transform(plan: Any) -> None:
         from memcensus.transform import transform
 
         with no_futile_retry():
-            transform(system.config(), Plan.model_validate_json(plan))
+            config = runs.pinned(system.config())
+            with runs.naming_conflicts(config):
+                transform(config, Plan.model_validate_json(plan))
 
     @task(retries=1)
     def replay(plan: Any) -> None:
@@ -95,7 +100,7 @@ def audit_dag(system: System) -> DAG:
     def validate(plan: Any) -> list[str]:
         from memcensus.validate import validate
 
-        results = validate(system.config(), Plan.model_validate_json(plan))
+        results = validate(runs.pinned(system.config()), Plan.model_validate_json(plan))
         return [f"{each.id}: {each.observed or each.reason}" for each in results if each.is_failure]
 
     @task(retries=1, outlets=[report])
@@ -103,7 +108,7 @@ def audit_dag(system: System) -> DAG:
         from memcensus.publish import publish
 
         with no_futile_retry():
-            published = publish(system.config(), Plan.model_validate_json(plan))
+            published = publish(runs.pinned(system.config()), Plan.model_validate_json(plan))
         facts = {key: published.report[key] for key in ("week", "as_of", "status")}
         get_current_context()["outlet_events"][report].extra = facts
         return str(published.html_path)

@@ -1,7 +1,7 @@
 memcensus:
-  target: audit
+  target: "{{ 'audit' if env_var('MEMCENSUS_WAREHOUSE', '') else 'local' }}"
   outputs:
-    audit:
+    audit: &audit
       type: duckdb
       path: "{{ env_var('MEMCENSUS_WAREHOUSE', 'warehouse.duckdb') }}"
       threads: 2
@@ -11,3 +11,7 @@ memcensus:
       settings:
         TimeZone: UTC
         memory_limit: "{{ env_var('MEMCENSUS_MEMORY_MB', '2048') }}MB"
+    # Plain dbt with no warehouse named. It says what to do, unless one is in the working folder.
+    local:
+      <<: *audit
+      plugins: [{module: memcensus.workbench.plugin}]

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,7 @@ from memcensus.errors import InputError
 from memcensus.files import absolute
 from memcensus.linked.settings import Store
 from memcensus.policy import Policy
+from memcensus.project import assembly, changes
 from memcensus.references import substitute
 from memcensus.replay.settings import Replay
 from memcensus.retrieval.settings import Canary, Retrieval
@@ -62,7 +63,9 @@ class Config(Strict):
     )
     sources: list[SourceSpec] = Field([], description="What to read, each as `KIND:PATH`.")
     project: Path | None = Field(
-        None, description="A folder with your own `dbt_project/` and `expectations/`."
+        None,
+        description="A folder with your own `dbt_project/` and `expectations/`, which "
+        "`memcensus project copy` makes. See [Extending](extending.md).",
     )
     simulated: bool = Field(False, description="Label the reports as simulated data.")
     schedule: str = Field(
@@ -116,7 +119,9 @@ class Config(Strict):
     def _known_checks(
         cls, checks: dict[str, Override], info: ValidationInfo
     ) -> dict[str, Override]:
-        check_overrides(checks, info.data.get("project"))
+        project = info.data.get("project") if checks else None
+        with assembly.reading(project) if project else nullcontext() as folder:
+            check_overrides(checks, folder)
         return checks
 
 
@@ -162,6 +167,7 @@ def _anchored(
     folder = absolute(here, file).parent if file else here
     if isinstance(data.get("project"), str):  # first, because it says which checks there are
         data = data | {"project": absolute(folder, Path(data["project"]))}
+        changes.require_project(data["project"])
     config = validated(Config, data, file)
     specs = [validated(SourceSpec, text, None).relative_to(here) for text in sources]
     specs = specs or [spec.relative_to(folder) for spec in config.sources]

@@ -59,6 +59,15 @@ def _invoke(
     raise StepError(f"dbt failed: {' '.join(str(cause).split())} (log: {output / 'dbt.log'})")
 
 
+def parsed(config: Config) -> Any:
+    """dbt's manifest of the project."""
+    project = resources.folder("dbt_project", config.project)
+    if project not in _parsed:
+        # Parsed apart from any one run's file, whose path would void dbt's parse cache.
+        _parsed[project] = _invoke(["parse"], project, Home(config.home).cache / "dbt")
+    return _parsed[project]
+
+
 def run(command: Sequence[str], warehouse: Path, config: Config, progress: Progress) -> Any:
     """Run a dbt command against a warehouse file. dbt writes nothing in the project folder."""
     project = resources.folder("dbt_project", config.project)
@@ -68,10 +77,8 @@ def run(command: Sequence[str], warehouse: Path, config: Config, progress: Progr
             line = event.data
             progress(f"{line.node_info.node_name} ({line.index} of {line.total})")
 
-    if project not in _parsed:
-        progress("reading the dbt project")
-        # Parsed apart from any one run's file, whose path would void dbt's parse cache.
-        _parsed[project] = _invoke(["parse"], project, Home(config.home).cache / "dbt")
+    progress("reading the dbt project")
+    manifest = parsed(config)
     memory_mb = str(config.limits.memory_mb)
     with _environment(MEMCENSUS_WAREHOUSE=str(warehouse), MEMCENSUS_MEMORY_MB=memory_mb):
-        return _invoke(command, project, warehouse.parent / "dbt", _parsed[project], on_event)
+        return _invoke(command, project, warehouse.parent / "dbt", manifest, on_event)

@@ -13,6 +13,7 @@ from memcensus.extract import extract, extract_only
 from memcensus.home import Home
 from memcensus.plan import Plan, Request
 from memcensus.progress import Progress, log
+from memcensus.project import runs
 from memcensus.publish import Published, publish
 from memcensus.replay.step import replay
 from memcensus.transform import transform
@@ -38,7 +39,7 @@ def _alerting(config: Config, name: str, step: Step) -> Iterator[Progress]:
 
 def _build(config: Config, plan: Plan, step: Step, check: validate_ahead.Validate) -> None:
     """The steps that take a plan to a validated warehouse."""
-    with step("transform") as progress:
+    with step("transform") as progress, runs.naming_conflicts(config):
         transform(config, plan, progress)
     with step("replay") as progress:
         replay(config, plan, progress)
@@ -52,6 +53,7 @@ def run(config: Config, request: Request, step: Step = _quiet, *, ahead: bool = 
     watched = step if request.backfill else partial(_alerting, config, step=step)
     with watched("extract") as progress:
         plan = extract(config, request, progress)
+        plan, config = runs.noted(config, plan), runs.pinned(config)
     with validate_ahead.started() if ahead else nullcontext(validate) as check:
         _build(config, plan, watched, check)
     with watched("publish") as progress:
@@ -67,7 +69,7 @@ def run_extract(config: Config, as_of: datetime | None, step: Step = _quiet) -> 
 
 def rebuild_warehouse(config: Config, request: Request, step: Step = _quiet) -> None:
     """Make the home's warehouse anew for a published week, and leave its report as it is."""
-    plan = extract(config, request)
+    plan, config = extract(config, request), runs.pinned(config)
     _build(config, plan, step, validate)
     built = warehouse.path_for(config, plan)
     files.move_into_place(built, Home(config.home).warehouse)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from memcensus import database, files, warehouse
+from memcensus import database, files, lineage, warehouse
 from memcensus.alerts import notify as alerts
 from memcensus.archive.store import Archive
 from memcensus.config import Config
@@ -35,6 +35,7 @@ def publish(config: Config, plan: Plan, progress: Progress = log) -> Published:
     manifest = Archive(home.archive).open(plan.system).up_to(plan.load_id)
     with closing(database.connect(built, read_only=True)) as db:
         report = build.build_report(db, config, plan, manifest, results)
+    lineage.publish(home, built)
     trends.add_to(report, render.published(home.reports), config.project)
     progress("drawing charts")
     # Everything is written before anything is replaced, so a full disk leaves the last report.

@@ -6,8 +6,10 @@ _PACKAGE = Path(__file__).resolve().parent
 
 
 def folder(name: str, project: Path | None = None) -> Path:
-    """A top-level folder: the user's project's, else the wheel's, else the checkout's."""
+    """A top-level folder: the wheel's or the checkout's, with a project's changes laid over it."""
     if project:
-        return project / name
+        from memcensus.project.assembly import assemble
+
+        return assemble(project) / name
     bundled = _PACKAGE / "bundle" / name
     return bundled if bundled.is_dir() else _PACKAGE.parent.parent / name

@@ -4,18 +4,20 @@ import shutil
 
 import duckdb
 
-from memcensus import dbt_runner, warehouse
+from memcensus import dbt_runner, lineage, warehouse
 from memcensus.archive.store import Archive
 from memcensus.config import Config
 from memcensus.errors import StepError
 from memcensus.home import Home
 from memcensus.plan import Plan
 from memcensus.progress import Progress, log
+from memcensus.project import faults
 
 
 def transform(
     config: Config, plan: Plan, progress: Progress = log, select: str | None = None
 ) -> None:
+    faults.check_files(config.project)
     home = Home(config.home)
     archive = Archive(home.archive)
     manifest = archive.open(plan.system).up_to(plan.load_id)
@@ -31,4 +33,7 @@ def transform(
             shutil.rmtree(partial) if partial.is_dir() else partial.unlink()
         archive.require_intact(manifest)  # a damaged file is the clearer cause, if there is one
         raise
+    if not select:
+        faults.check_marts(config.project, path)
+        lineage.draft(config, path, lambda: dbt_runner.parsed(config))
     progress(f"{len(built)} models built")

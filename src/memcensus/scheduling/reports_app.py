@@ -10,6 +10,7 @@ from airflow.models import DagModel
 from fastapi import Depends, FastAPI, HTTPException
 from fastapi.responses import FileResponse, HTMLResponse, RedirectResponse, Response
 
+from memcensus import lineage
 from memcensus.home import Home
 from memcensus.scheduling.systems import System, find_systems
 
@@ -20,6 +21,9 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "private, no-cache",
 }
+# The lineage page is a script. The sandbox gives it an origin of its own, so it cannot use the
+# reader's Airflow login.
+_LINEAGE_HEADERS = _HEADERS | {"Content-Security-Policy": lineage.SERVED_POLICY}
 
 # Plugin routes are open to anyone unless they ask for a login themselves.
 app = FastAPI(dependencies=[Depends(requires_authenticated())], openapi_url=None)
@@ -57,4 +61,5 @@ def report(slug: str, page: str, user: GetUserDep) -> Response:
     file = (folder / page).resolve()  # follows links, so that none leads out of the folder
     if not file.is_relative_to(folder) or file.suffix not in _TYPES or not file.is_file():
         raise HTTPException(404)
-    return FileResponse(file, media_type=_TYPES[file.suffix], headers=_HEADERS)
+    headers = _LINEAGE_HEADERS if file == folder / lineage.PAGE else _HEADERS
+    return FileResponse(file, media_type=_TYPES[file.suffix], headers=headers)

@@ -1,0 +1,49 @@
+"""dbt's own command line, on a home."""
+
+from typing import Annotated
+
+import typer
+
+from memcensus.cli.options import ConfigFile, HomeFolder, Name
+
+_HELP = {"--help", "-h"}
+_VERSION = {"--version", "-V", "-v"}
+
+
+def dbt(
+    context: typer.Context,
+    arguments: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[COMMAND]...", help="A dbt command and its flags."),
+    ] = None,
+    config_file: ConfigFile = None,
+    home: HomeFolder = None,
+    name: Name = None,
+    fresh: Annotated[
+        bool, typer.Option("--fresh", help="Drop what earlier dbt commands built in the copy.")
+    ] = False,
+) -> None:
+    """Run any dbt command on a copy of a home's warehouse. Output and exit status are dbt's."""
+    if not arguments or arguments[0] in _HELP:
+        print(context.get_help())
+        raise typer.Exit(0 if arguments else 2)
+
+    from memcensus.cli import console
+    from memcensus.config import load_config
+    from memcensus.workbench import bench, command_line
+
+    if (_HELP | _VERSION) & set(arguments):
+        raise typer.Exit(command_line.run(arguments, {}))
+    config = load_config(config_file, home=home, name=name)
+    if arguments[:2] == ["docs", "serve"]:  # it lasts, and must not keep other commands out
+        with bench.prepared(config, fresh=fresh) as folder:
+            settings = bench.environment(config, folder)
+        raise typer.Exit(command_line.run(arguments, settings))
+    with bench.prepared(config, fresh=fresh) as folder:
+        console.say((f"dbt works on a copy of the warehouse, in {folder}", "dim"), stderr=True)
+        status = command_line.run(arguments, bench.environment(config, folder))
+    raise typer.Exit(status)
+
+
+def register(app: typer.Typer) -> None:
+    app.command(add_help_option=False, context_settings={"ignore_unknown_options": True})(dbt)

@@ -1,0 +1,59 @@
+"""Commands for a project of one's own."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+Folder = Annotated[Path, typer.Argument(metavar="DIR", help="The project's folder.")]
+
+
+def copy(folder: Folder) -> None:
+    """Copy the models, suites and report sections out, for you to add to and edit."""
+    from memcensus.cli import console
+    from memcensus.project import copies
+
+    console.say(f"Copied {copies.copy(folder)} files. To use them, add this to your config:")
+    console.say(f"  project: {folder.absolute()}")
+
+
+def status(folder: Folder) -> None:
+    """List the files that you added, edited or deleted, and conflicts with this release."""
+    from memcensus.cli import console
+    from memcensus.formats import things
+    from memcensus.project import changes
+
+    found = changes.compare(folder)
+    for word, names in (
+        ("added", found.added),
+        ("edited", found.edited),
+        ("deleted", found.deleted),
+    ):
+        for name in names:
+            console.say(f"{'conflict' if name in found.conflicts else word:<9}{name}")
+    console.say(f"Runs take {things(len(found.outdated), 'newer file')} from this release.")
+
+
+def update(folder: Folder) -> None:
+    """Bring the files that you have not changed up to this release. Yours stay as they are."""
+    from memcensus.cli import console
+    from memcensus.formats import things
+    from memcensus.project import changes, copies
+
+    found = copies.update(folder)
+    console.say(f"Updated {things(len(found.outdated), 'file')}.")
+    console.warn(
+        [
+            f"this release changed {name} too; merge {name}{changes.THEIRS}, then delete it"
+            if name in found.release
+            else f"this release no longer has {name}, which you edited; it is kept"
+            for name in found.conflicts
+        ]
+    )
+
+
+def register(app: typer.Typer) -> None:
+    group = typer.Typer(help="Keep your own marts, checks and figures.", no_args_is_help=True)
+    for command in (copy, status, update):
+        group.command()(command)
+    app.add_typer(group, name="project")

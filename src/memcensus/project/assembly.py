@@ -1,0 +1,50 @@
+"""The folder that a run reads: the installed project, with the user's changes laid over it.
+
+It is named for its content, so whatever is cached by its path cannot go stale.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from memcensus.errors import InputError, MemcensusError
+from memcensus.project import changes, exposure
+
+# Marks an assembled folder, and holds the path of the user's.
+_ORIGIN = ".origin"
+
+
+@cache
+def _scratch() -> TemporaryDirectory[str]:
+    # Not in the project or the home: commands that only read must work where those are read-only.
+    return TemporaryDirectory(prefix="memcensus-project-")
+
+
+def origin(project: Path) -> Path:
+    marker = project / _ORIGIN
+    return Path(marker.read_text(encoding="utf-8")) if marker.is_file() else project
+
+
+def assemble(project: Path) -> Path:
+    if origin(project) != project:
+        return project
+    found = changes.compare(project)
+    files = found.merged() | {_ORIGIN: str(project).encode()}
+    folder = Path(_scratch().name, changes.digest(files)[:16])
+    if not (folder / _ORIGIN).exists():  # which is written last
+        if exposure.FILE in files and exposure.FILE not in found.edited:
+            files[exposure.FILE] = exposure.text(files).encode()
+        changes.write(folder, files)
+    return folder
+
+
+@contextmanager
+def reading(project: Path) -> Iterator[Path]:
+    """The assembled folder. An error about a file in it names the user's file instead."""
+    folder = assemble(project)
+    try:
+        yield folder
+    except MemcensusError as error:
+        raise InputError(str(error).replace(str(folder), str(origin(folder)))) from None

@@ -1,0 +1,56 @@
+"""The report as a dbt exposure, worked out from the report's sections and the suites."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import PurePosixPath
+from typing import Any
+
+import yaml
+
+from memcensus.project.changes import Files
+
+FILE = "dbt_project/models/exposures.yml"
+_REPLAY = "dbt_project/models/replay/replay.yml"
+_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+_HEAD = """\
+# Generated from report/ and the suites: by `make docs`, and by each run of a copied project.
+exposures:
+  - name: weekly_report
+    label: Weekly report
+    type: dashboard
+    maturity: high
+    description: The figures, tables and checks of report.html, report.json and report.md.
+    owner: {name: memcensus}
+    depends_on:
+"""
+
+
+def _tables_in(path: PurePosixPath, content: Any) -> Iterator[str]:
+    if path.parent.name == "expectations":
+        yield content.get("name", path.stem)
+    else:
+        yield from (figure["value"].split(".")[0] for figure in content.get("figures", []))
+        yield from (table.get("model") or table["id"] for table in content.get("tables", []))
+
+
+def text(files: Files) -> str:
+    paths = [PurePosixPath(name) for name in files]
+    known = {
+        path.stem: f"ref('{path.stem}')"
+        for path in paths
+        if path.is_relative_to("dbt_project/models") and path.suffix in (".sql", ".py")
+    }
+    read = {"audit_notes"}
+    for path in paths:
+        # A broken file is reported by the step that needs it, with its cause.
+        with suppress(yaml.YAMLError, AttributeError, LookupError, TypeError, ValueError):
+            if str(path) == _REPLAY:
+                for table in yaml.load(files[_REPLAY], _LOADER)["sources"][0]["tables"]:
+                    known[table["name"]] = f"source('replay', '{table['name']}')"
+            elif path.suffix == ".yml" and str(path.parent) in (
+                "dbt_project/report",
+                "expectations",
+            ):
+                read.update(_tables_in(path, yaml.load(files[str(path)], _LOADER)))
+    used = [call for name, call in known.items() if name in read or name.endswith("_evidence")]
+    return _HEAD + "".join(f"      - {call}\n" for call in sorted(used))

@@ -1,0 +1,1 @@
+"""Running dbt by hand, apart from the pipeline."""
