@@ -4,7 +4,7 @@ import uuid
 from contextlib import closing
 
 from memcensus import database, files
-from memcensus.archive.store import Archive
+from memcensus.archive.store import PARQUET, Archive
 from memcensus.archive.tables import TABLES, Table
 from memcensus.database import literal, read_parquet
 from memcensus.errors import InputError
@@ -41,7 +41,7 @@ def forget(home: Home, system: str | None, item_id: str) -> int:
                 continue
             draft = scratch / "items.parquet"
             query = without_text(TABLES["items"], rows, [item_id])
-            db.execute(f"copy ({query}) to {literal(draft)} (format parquet, compression zstd)")
+            db.execute(f"copy ({query}) to {literal(draft)} ({PARQUET})")
             # A new name, so that the old manifest stays true until the new one replaces it.
             file.path = f"{file.path.partition('-')[0]}-{uuid.uuid4().hex[:8]}.parquet"
             file.sha256 = files.sha256(draft)

@@ -53,7 +53,10 @@ class Intake:
         self.read[table] += rows
         if table not in self.staged:
             self.staged[table] = self.folder / f"{table}.parquet"
-            self._writers[table] = pq.ParquetWriter(self.staged[table], TABLES[table].schema)
+            # The file is read once and dropped, so dictionaries would only cost time.
+            self._writers[table] = pq.ParquetWriter(
+                self.staged[table], TABLES[table].schema, use_dictionary=False
+            )
 
     def write(self, table: str, rows: pa.Table) -> None:
         """Add a batch. Columns that it lacks are NULL."""

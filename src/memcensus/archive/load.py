@@ -1,6 +1,7 @@
 """Turning staged rows into a load: keep what is new, then commit it all at once."""
 
 import uuid
+from collections import Counter
 from datetime import datetime
 from pathlib import Path
 
@@ -8,7 +9,7 @@ from memcensus import clock, database, files
 from memcensus.archive.forget import without_text
 from memcensus.archive.intake import Intake
 from memcensus.archive.manifest import File, LedgerLine, Load, Manifest
-from memcensus.archive.store import Archive, relation
+from memcensus.archive.store import PARQUET, Archive, relation
 from memcensus.archive.tables import TABLES, Table
 from memcensus.database import Connection, literal, read_parquet
 from memcensus.errors import InputError
@@ -194,35 +195,55 @@ class LoadBuilder:
             names = " and ".join(part.label for part in parts)
             raise InputError(f"{names}: {', '.join(keys)} {repeated[0]!r} occurs more than once")
 
-        held = self._held(table)
-        self._db.execute(f"""
-            create or replace temp view previous as
-            select held.* from {held} as held
-            semi join (
-                select {", ".join(keys)}, max(load_id) as load_id from {held} group by all
-            ) as latest on {_same([*keys, "load_id"], "held", "latest")}
-            where change <> 'removed'
-        """)
-        same_row = _same(list(table.columns), "seen", "previous")
-        changes = f"""
-            select seen.* exclude (part),
-                case when previous.change is null then 'added' else 'changed' end as change
-            from seen left join previous on {_same(keys, "seen", "previous")}
-            where not ({same_row})
-            union all by name
-            select {", ".join(keys)}, source, 'removed' as change
-            from previous anti join seen on {_same(keys, "seen", "previous")}
-        """
-        self._write(table, changes)
-        tally = f"""
-            select part, count(*), count(previous.change)
-            from seen left join previous on {same_row} group by part
-        """
-        counts = {part: (rows, same) for part, rows, same in self._db.execute(tally).fetchall()}
+        rows = self._by_part("seen")
+        if self._manifest.files(table.name):
+            self._write(table, self._differences(table))
+            same = self._by_part("compared where change is null")
+        else:
+            self._write(table, "select *, 'added' as change from seen")
+            same = Counter()
         for index, part in enumerate(parts):
-            rows, same = counts.get(index, (0, 0))
-            self._enter(part, table.name, archived=rows - same, held=same)
-        self.load.snapshot[table.name] = sum(rows for rows, _ in counts.values())
+            self._enter(part, table.name, archived=rows[index] - same[index], held=same[index])
+        self.load.snapshot[table.name] = rows.total()
+
+    def _by_part(self, rows: str) -> Counter[int]:
+        counts = self._db.execute(f"select part, count(*) from {rows} group by part")
+        return Counter(dict(counts.fetchall()))
+
+    def _differences(self, table: Table) -> str:
+        """A query for the rows of `seen` that are new or changed, and the keys that are gone."""
+        keys, held = list(table.key), self._held(table)
+        listed = ", ".join(keys)
+        # Rows are compared by a 64-bit digest, so that the join holds keys and not whole rows.
+        digest = f"hash({', '.join(table.columns)}) as digest"
+        self._db.execute(f"""
+            create or replace temp table compared as
+            with previous as (
+                select {listed}, source, {digest} from {held} as held
+                anti join (
+                    select {listed}, max(load_id) as load_id from {held}
+                    where load_id > (select min(load_id) from {held})
+                    group by all
+                ) as later on {_same(keys, "held", "later")} and held.load_id < later.load_id
+                where change <> 'removed'
+            )
+            select seen.part, previous.source as last_source,
+                case
+                    when previous.digest is null then 'added'
+                    when seen.digest is null then 'removed'
+                    when seen.digest <> previous.digest then 'changed'
+                end as change,
+                {", ".join(f"coalesce(seen.{key}, previous.{key}) as {key}" for key in keys)}
+            from (select {listed}, part, {digest} from seen) as seen
+            full join previous on {_same(keys, "seen", "previous")};
+            create or replace temp table differing as from compared where change is not null
+        """)
+        return f"""
+            select seen.*, differing.change
+            from seen join differing on {_same(keys, "seen", "differing")}
+            union all by name
+            select {listed}, last_source as source, change from differing where change = 'removed'
+        """
 
     def _enter(self, intake: Intake, table: str, *, archived: int, held: int) -> None:
         self.load.ledger.append(
@@ -251,7 +272,7 @@ class LoadBuilder:
         columns = ", ".join(f"{col}::{kind} as {col}" for col, kind in table.stored_columns.items())
         rows = self._db.execute(f"""
             copy (select {columns} from (select *, {self.load.load_id} as load_id from ({query})))
-            to {literal(draft)} (format parquet, compression zstd)
+            to {literal(draft)} ({PARQUET})
         """).fetchall()[0][0]
         if not rows:
             return None

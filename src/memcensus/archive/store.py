@@ -11,6 +11,7 @@ from memcensus.config import UNNAMED
 from memcensus.errors import InputError, IntegrityError
 
 RESTORE = "restore the archive folder from a backup"
+PARQUET = "format parquet, parquet_version v2, compression zstd, compression_level 1"
 
 
 def relation(table: Table, paths: list[Path]) -> str:

@@ -42,7 +42,11 @@ def texts(raw: Sequence[object]) -> Column:
 def labels(raw: Sequence[object]) -> Column:
     """Text in which empty means absent."""
     array, faults = texts(raw)
-    return Column(pc.if_else(pc.equal(array, ""), None, array), faults)
+    return Column(without_empty(array), faults)
+
+
+def without_empty(array: pa.Array) -> pa.Array:
+    return pc.if_else(pc.equal(array, ""), None, array)
 
 
 def numbers(raw: Sequence[object]) -> Column:
@@ -62,12 +66,19 @@ def whole_numbers(raw: Sequence[object]) -> Column:
     return _one_by_one(raw, values.whole_number, pa.int64())
 
 
+def plain_instants(text: pa.Array) -> pa.Array | None:
+    """ISO 8601 times that all have a zone or all lack one; otherwise None."""
+    if not pc.any(pc.starts_with(text, "0000")).as_py():
+        for zone in (None, "UTC"):
+            with suppress(*_NOT_CLEAN):
+                return text.cast(pa.timestamp("us", zone)).cast(pa.timestamp("us"))
+    return None
+
+
 def instants(raw: Sequence[object]) -> Column:
-    for zone in (None, "UTC"):
-        with suppress(*_NOT_CLEAN):
-            text = pa.array(raw, pa.binary()).cast(pa.string())
-            if not pc.any(pc.starts_with(text, "0000")).as_py():
-                return Column(text.cast(pa.timestamp("us", zone)).cast(pa.timestamp("us")), {})
+    with suppress(*_NOT_CLEAN):
+        if (array := plain_instants(pa.array(raw, pa.binary()).cast(pa.string()))) is not None:
+            return Column(array, {})
     return _one_by_one(raw, values.instant, pa.timestamp("us"))
 
 

@@ -11,6 +11,13 @@ from numpy.typing import NDArray
 MAX_GAP = np.timedelta64(1, "s")
 
 
+def _differs(column: pa.ChunkedArray) -> NDArray[np.bool_]:
+    """Whether each value but the first differs from the one before. NULL equals NULL."""
+    before, after = column[:-1], column[1:]
+    one_is_null = pc.not_equal(before.is_null(), after.is_null())
+    return np.asarray(pc.coalesce(pc.not_equal(before, after), one_is_null), dtype=bool)
+
+
 def _codes(column: pa.ChunkedArray) -> NDArray[np.int64]:
     encoded = column.combine_chunks().dictionary_encode(null_encoding="encode")
     return np.asarray(encoded.indices, dtype=np.int64)
@@ -21,7 +28,7 @@ def request_starts(serves: pa.Table) -> NDArray[np.bool_]:
     starts = np.ones(len(serves), dtype=bool)
     starts[1:] = np.abs(np.diff(serves["served_at"].to_numpy())) > MAX_GAP
     for name in {"request_id", "surface", "scope", "agent"}.intersection(serves.column_names):
-        starts[1:] |= np.diff(_codes(serves[name])) != 0
+        starts[1:] |= _differs(serves[name])
     if not serves["request_id"].null_count:
         return starts
 

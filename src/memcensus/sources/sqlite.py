@@ -115,7 +115,8 @@ def _opened(path: Path, scratch: Path) -> Iterator[Database]:
     changed = StepError(f"{path} changed while it was being read; run again")
     try:
         uri = f"{target.as_uri()}?{flags}"
-        with closing(sqlite3.connect(uri, uri=True, timeout=_BUSY_WAIT_SECONDS)) as connection:
+        opened = sqlite3.connect(uri, timeout=_BUSY_WAIT_SECONDS, uri=True, check_same_thread=False)
+        with closing(opened) as connection:
             connection.text_factory = bytes
             connection.execute("begin")
             yield Database(connection, path)

@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 
 from memcensus.archive.intake import Intake
 from memcensus.sources import columns
+from memcensus.sources.nox_mem import packed_log
 from memcensus.sources.requests import with_request_ids
 from memcensus.sources.sqlite import Database
 
@@ -26,9 +27,22 @@ def _count(db: Database, comparison: str, row_id: int) -> int:
 
 
 def _serves(db: Database, intake: Intake, start: int) -> Iterator[pa.Table]:
-    brief_id = "brief_id" if "brief_id" in db.columns(TABLE) else "null as brief_id"
-    query = f"select {', '.join(COLUMNS)}, {brief_id} from brief_log where id >= ? order by id"
-    for raw in db.batches(query, start):
+    brief_id = "brief_id" if "brief_id" in db.columns(TABLE) else "null"
+    for batch in packed_log.batches(db, start, brief_id):
+        if batch.serves is None:
+            yield from _row_by_row(db, intake, batch, brief_id)
+        else:
+            yield batch.serves
+
+
+def _row_by_row(
+    db: Database, intake: Intake, batch: packed_log.Batch, brief_id: str
+) -> Iterator[pa.Table]:
+    query = f"""
+        select {", ".join(COLUMNS)}, {brief_id} as brief_id from brief_log
+        where id between ? and ? order by id
+    """
+    for raw in db.batches(query, batch.first_id, batch.last_id):
         needed = {
             "chunk_id": columns.required(columns.whole_numbers(raw["chunk_id"])),
             "served_at": columns.required(columns.instants(raw["served_at"])),
@@ -40,16 +54,11 @@ def _serves(db: Database, intake: Intake, start: int) -> Iterator[pa.Table]:
         }
         for row, reason in sorted(faults.items()):
             intake.reject("serves", f"brief_log id {raw['id'][row]}", reason)
-        serves = pa.table(
-            {
-                "item_id": needed["chunk_id"].array.cast(pa.string()),
-                "served_at": needed["served_at"].array,
-                "surface": pa.repeat("brief", len(raw["id"])),
-                "log_order": columns.whole_numbers(raw["id"]).array,
-                "request_id": columns.labels(raw["brief_id"]).array,
-                "agent": columns.labels(raw["agent"]).array,
-                "scope": columns.labels(raw["scope"]).array,
-            }
+        serves = packed_log.table(
+            needed["chunk_id"].array.cast(pa.string()),
+            needed["served_at"].array,
+            columns.whole_numbers(raw["id"]).array,
+            *(columns.labels(raw[name]).array for name in ("brief_id", "agent", "scope")),
         )
         yield serves.filter(pc.field("item_id").is_valid() & pc.field("served_at").is_valid())
 

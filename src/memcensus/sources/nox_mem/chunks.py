@@ -7,8 +7,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from memcensus.archive.intake import Intake
-from memcensus.replay.text import AROUND_TITLE, one_liner
+from memcensus.replay.text import AROUND_TITLE
 from memcensus.sources import columns
+from memcensus.sources.nox_mem.first_lines import first_lines
 from memcensus.sources.sqlite import Database
 
 TABLE = "chunks"
@@ -55,10 +56,9 @@ def read(db: Database, intake: Intake) -> None:
                 where = f"chunks id {ids.array[row]}"
                 intake.reject("items", where, f"{name} {reason}", row_kept=True)
         if intake.keeps_one_liners:
-            lines = [one_liner((body or b"").decode(errors="replace")) for body in bodies]
-            item["one_liner"] = pa.array(lines, pa.string())
+            item["one_liner"] = first_lines(bodies)
         item["title"] = pc.replace_substring_regex(item["path"], AROUND_TITLE, "")
-        item["unreadable"] = pa.array(
-            map(unreadable.get, range(len(bodies))), pa.list_(pa.string())
-        )
+        if unreadable:
+            fields = map(unreadable.get, range(len(bodies)))
+            item["unreadable"] = pa.array(fields, pa.list_(pa.string()))
         intake.write("items", pa.table(item).filter(ids.array.is_valid()))
