@@ -1,8 +1,9 @@
-"""Time the replay step on a simulated week of the paper's size.
+"""Time the replay step on a simulated week that replay can reproduce.
 
-python benchmarks/replay_week.py
+python benchmarks/replay_week.py [--scale 10]
 """
 
+import argparse
 import sys
 import tempfile
 import time
@@ -18,6 +19,7 @@ from memcensus.demo.fleet import AGENTS, SHIFT, Fleet
 from memcensus.extract import extract
 from memcensus.plan import Plan, Request
 from memcensus.replay import experiments, step
+from memcensus.replay.corpus import Corpus
 from memcensus.replay.findings import Findings
 from memcensus.replay.settings import Replay
 from memcensus.transform import transform
@@ -30,25 +32,35 @@ BURSTS_A_SHIFT = 83  # 4,648 briefs a week
 class StillFleet(Fleet):
     """Its corpus stands still, so that every brief can be reproduced."""
 
+    bursts = BURSTS_A_SHIFT
+    _held: tuple[list[int], Corpus] | None = None
+
     def _maintain(self) -> None:
         pass
 
+    def _search(self) -> None:
+        pass
+
+    def _corpus(self) -> tuple[list[int], Corpus]:
+        self._held = self._held or super()._corpus()
+        return self._held
+
     def _schedule(self) -> Iterator[tuple[datetime, str | None]]:
-        for burst in range(BURSTS_A_SHIFT):
-            at = self.now + timedelta(seconds=burst * (SHIFT.seconds // BURSTS_A_SHIFT))
+        for burst in range(self.bursts):
+            at = self.now + timedelta(seconds=burst * ((SHIFT.seconds - 120) // self.bursts))
             for agent in AGENTS:
                 at += timedelta(seconds=self.random.choice([0, 1]))
                 yield at, agent
         yield at + timedelta(minutes=1), None
 
 
-def build(folder: Path) -> tuple[Config, Plan]:
+def build(folder: Path, scale: int) -> tuple[Config, Plan]:
     with closing(StillFleet(folder, START)) as fleet:
-        fleet.searches_per_shift = 0
-        for _ in range(100):
+        fleet.bursts *= scale
+        for _ in range(100 * scale):
             fleet.ingest("lesson", START - timedelta(days=5))
         newest = 0
-        while newest < ITEMS:
+        while newest < ITEMS * scale:
             born = START - timedelta(days=fleet.random.uniform(8, 200))
             newest = fleet.ingest(fleet.random.choice(["other", "team", "distilled"]), born)
         fleet.run_days(7)
@@ -78,8 +90,11 @@ def timed(config: Config, plan: Plan, **settings: Any) -> str:
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--scale", type=int, default=1, help="times the paper's size")
+    scale = parser.parse_args().scale
     with tempfile.TemporaryDirectory() as folder:
-        config, plan = build(Path(folder))
+        config, plan = build(Path(folder), scale)
         print("default:", timed(config, plan))
         print("all states:", timed(config, plan, states="all"))
         started = time.perf_counter()

@@ -7,8 +7,6 @@ from itertools import zip_longest
 
 import pyarrow as pa
 
-from memcensus.replay.corpus import Corpus
-
 TIMES = ("dated_at", "created_at", "updated_at", "last_accessed_at")
 BY_KIND = {"lesson": 0.90, "daily": 0.50}
 
@@ -17,11 +15,11 @@ def microseconds(at):
     return at.replace(tzinfo=UTC).timestamp() * 1e6
 
 
-def as_corpus(items):
+def as_table(items):
     types = dict.fromkeys(TIMES, pa.timestamp("us"))
     table = {name: pa.array([item[name] for item in items], types.get(name)) for name in items[0]}
     flags = {"is_present": [True] * len(items), "is_last_access_unreadable": [False] * len(items)}
-    return Corpus(pa.table(table | flags))
+    return pa.table(table | flags)
 
 
 def known(value, default):

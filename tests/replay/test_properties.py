@@ -1,18 +1,19 @@
 """Seeded worlds with pins, thin pools, duplicates, ties, births and both sub-pools."""
 
 import random
+from contextlib import suppress
 from itertools import pairwise
 
 import numpy as np
 import pytest
 
 from memcensus.policy import Policy
-from memcensus.replay import doses, draws
+from memcensus.replay import contenders, doses, draws, main_pools
 from memcensus.replay.composer import Composer
-from memcensus.replay.corpus import NEVER, SECOND
+from memcensus.replay.corpus import NEVER, SECOND, Corpus, TooLarge
 from memcensus.replay.designation import designations
 from memcensus.replay.fidelity import latest_stretch
-from memcensus.replay.main_pools import Ask
+from memcensus.replay.main_pools import NO_CUT, Ask
 from memcensus.replay.settings import Replay
 from memcensus.replay.text import Signature, one_liner
 from tests.replay import plain
@@ -48,8 +49,8 @@ class World:
             )
         self.cuts = chance.choice([5, 50, 500]), chance.choice([3, 400])
         shortlists = {"main": {"shortlist": self.cuts[0]}, "coverage": {"shortlist": self.cuts[1]}}
-        span = plain.microseconds(at()), plain.microseconds(at(days=7))
-        self.composer = Composer(plain.as_corpus(self.items), Policy(**shortlists), span)
+        self.span = span = plain.microseconds(at()), plain.microseconds(at(days=7))
+        self.composer = Composer(Corpus(plain.as_table(self.items)), Policy(**shortlists), span)
         chosen = chance.sample(range(len(self.items)), len(self.items) // 3)
         self.severities = {item: chance.choice([0.25, 0.5, 1]) for item in chosen}
 
@@ -81,6 +82,7 @@ def world(request):
 def test_the_fast_path_equals_a_plain_one_and_dose_0_moves_nothing(world):
     for slate in world.states():
         assert slate.serve(world.severities, 0).served == slate.serve().served
+        assert world.composer.served(world.ask, world.last_served) == slate.serve().served
         for dose in (0, 1.7, 100_000):
             served = slate.serve(world.severities, dose * UNIT).served
             assert world.composer.in_final_order(served, world.ask) == world.plain(dose)
@@ -122,6 +124,41 @@ def test_all_draws_at_once_equal_one_at_a_time(world):
         control = slate.serve()
         singly = [set(slate.serve(one, 4300).served) != set(control.served) for one in each]
         assert others.tally([draws.moved(slate, control, others, 4300)]).tolist() == singly
+
+
+@pytest.mark.parametrize(
+    "main",
+    [
+        {"shortlist": 5},
+        {"shortlist": None},
+        {"shortlist": NO_CUT},
+        {"shortlist": NO_CUT, "sort_by_salience": False},
+        {"shortlist": None, "rotation_penalty": 0.05},
+    ],
+)
+def test_the_contenders_give_the_whole_corpuss_briefs_or_none(main, monkeypatch):
+    for module in (contenders, main_pools):
+        monkeypatch.setattr(module, "HELD_DEPTH", 12)
+    monkeypatch.setattr(main_pools, "_DEPTH", 4)
+    policy, compared, left_out = Policy(main=main), 0, 0
+    callers = [Ask(a, s, 0, 0) for a in ("ada", "bo", None) for s in ("global", "my_docs")]
+    for world in map(World, range(12)):
+        numbers = range(len(world.items))
+        rows = plain.as_table([world.items[n] | {"item_id": str(n), "number": n} for n in numbers])
+        batches = rows.take(world.chance.sample(numbers, len(numbers))).to_batches(37)
+        ids = contenders.sift(batches, [policy], callers, world.span, len(rows))["item_id"]
+        held = np.array(ids.to_pylist(), dtype=int)
+        left_out += len(rows) - len(held)
+        for sign in (1, -1):
+            whole = Composer(Corpus(rows), policy, world.span, sign * np.array(numbers))
+            part = Composer(Corpus(rows.take(held), True), policy, world.span, sign * held)
+            for _ in world.states():
+                last = np.where(world.last_served > SECOND, world.ask.clock, world.last_served)
+                with suppress(TooLarge):
+                    served = part.slate(world.ask, last[held]).serve().served
+                    assert held[served].tolist() == whole.slate(world.ask, last).serve().served
+                    compared += 1
+    assert compared > 80 and left_out > 100
 
 
 def test_the_worlds_do_move_states():

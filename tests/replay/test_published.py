@@ -7,9 +7,11 @@ from datetime import date, datetime
 import pytest
 
 from memcensus import database, pipeline
+from memcensus.config import Config
 from memcensus.plan import Request
 from memcensus.policy import Policy
-from memcensus.replay.corpus import Scorer
+from memcensus.replay import step
+from memcensus.replay.corpus import Scorer, TooLarge
 from memcensus.replay.designation import designate
 from memcensus.replay.inputs import read_candidates
 from memcensus.replay.traffic import Traffic
@@ -80,6 +82,51 @@ def test_replay_scores_as_dbt_does(sample):
     scores = Scorer(corpus, Policy().salience).at(corpus.matching([]), microseconds(AS_OF))
     in_dbt = db.execute("select salience from item_salience order by item_id::int").fetchall()
     assert scores.tolist() == pytest.approx([row[0] for row in in_dbt], abs=1e-12, rel=0)
+
+
+def findings(db, policy=None, **settings):
+    config = Config(policy=policy or {}, replay={"draws": 20} | settings)
+    return step.findings(db, config, lambda _: None)
+
+
+def test_holding_only_the_contenders_changes_no_figure(sample, samples):
+    settings = {
+        "candidates": samples / "nox-mem/candidates.csv",
+        "states": 100,
+        "max_requests": 400,
+        "lever_requests": 200,
+    }
+    whole, sifted = (findings(sample[2], max_items=most, **settings) for most in (10**6, 5400))
+    assert sifted.summary == whole.summary and whole.summary["reproduced"] == 400
+    assert sifted.evidence == whole.evidence
+    assert "only the last 200 of the week's 4,729" in whole.evidence["levers"].reason
+    for name in whole.tables.keys() - {"tie_breaks", "replay_moves"}:
+        assert sifted.tables[name] == whole.tables[name]
+    # A shuffle is of the items held, so only the reversed order must come out the same.
+    assert sifted.tables["tie_breaks"][0] == whole.tables["tie_breaks"][0]
+
+
+def test_what_does_not_fit_is_not_measurable(sample):
+    found = findings(sample[2], max_items=100)
+    assert not found.summary and not found.tables
+    for basis, reason in found.evidence.values():
+        assert basis == "not_measurable" and "Raise replay.max_items" in reason
+
+    # Rotating a pool that has no shortlist can bring up any item; serving its top cannot.
+    top_k = {"preset": "top-k", "coverage": {"slots": 2}}
+    config = Config(policy=top_k, replay={"max_items": 1500, "max_requests": 20})
+    assert step.todays_model(sample[2], config).traffic.is_partial
+    with pytest.raises(TooLarge):
+        step.todays_model(sample[2], config, [{"main": {"rotation_penalty": 1}}])
+
+
+def test_a_hopeless_gate_is_decided_on_a_sample_and_says_so(sample):
+    found = findings(sample[2], {"salience": {"weights": {"importance": -1}}})
+    assert (found.summary["states"], found.summary["reproduced"]) == (350, 0)
+    assert 350 < found.summary["requests"] < 1100
+    basis, reason = found.evidence["run"]
+    assert basis == "estimate" and f"{found.summary['requests']:,} of the week's 4,729" in reason
+    assert "none in a sample of the earlier ones" in found.evidence["bonus"].reason
 
 
 def test_the_papers_designation(samples):

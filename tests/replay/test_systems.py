@@ -11,6 +11,7 @@ from memcensus.demo.fleet import Fleet
 from memcensus.errors import InputError, IntegrityError
 from memcensus.extract import extract
 from memcensus.plan import Request
+from memcensus.replay.corpus import TooLarge
 from memcensus.replay.inputs import read_candidates, read_rankings
 from memcensus.replay.step import replay
 from memcensus.transform import transform
@@ -166,3 +167,13 @@ def test_a_bad_file_is_refused_before_anything_is_archived(tmp_path, home, load)
     assert not home.exists()
     with pytest.raises(InputError, match="line 2: keys must be all numbers or all times"):
         read_rankings(write_lines(tmp_path / "r.csv", ["r,1,5,1,1", "r,2,2026-01-01,1,1"]), {"r"})
+
+
+def test_only_the_last_lists_that_fit_are_held(tmp_path):
+    rows = [f"{request},{item},,1,1" for item in (1, 2) for request in "cadb"]
+    path = write_lines(tmp_path / "r.csv", rows)
+    for limits in ({"most": 2}, {"most_rows": 5}):
+        found = read_rankings(path, list("abcd"), **limits)
+        assert {key: len(each.entries) for key, each in found.items()} == {"c": 2, "d": 2}
+    with pytest.raises(TooLarge):
+        read_rankings(path, list("abcd"), most_rows=1)

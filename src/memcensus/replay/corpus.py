@@ -32,11 +32,19 @@ def _filled(values: Numbers, default: float | Numbers) -> Numbers:
     return np.where(np.isnan(values), default, values)
 
 
-class Corpus:
-    """`rows` has the columns of stg_item_changes, and `is_present` for ids that it lacks."""
+class TooLarge(Exception):
+    """The answer needs more items than replay may hold."""
 
-    def __init__(self, rows: pa.Table) -> None:
-        self.size = len(rows)
+
+class Corpus:
+    """`rows` has the columns of stg_item_changes, and `is_present` for ids that it lacks.
+
+    A partial one holds only the items that can enter a brief.
+    """
+
+    def __init__(self, rows: pa.Table, is_partial: bool = False) -> None:
+        self.size, self.is_partial = len(rows), is_partial
+        self.id_order = np.arange(self.size)
         self.importance = _numbers(rows["importance"])
         self.pain = _numbers(rows["pain"])
         self.access_count = _filled(_numbers(rows["access_count"]), 0)
@@ -54,20 +62,28 @@ class Corpus:
             + np.where(self.access_count > 0, 0.1, 0)
         )
         self.kinds = rows["kind"].fill_null("").combine_chunks().dictionary_encode()
-        self._paths = rows["path"].fill_null("").combine_chunks().dictionary_encode()
+        self._paths = rows["path"].fill_null("")
+        self._folded = pc.ascii_lower(self._paths)
+        self._matches: dict[tuple[str, ...], Items] = {}
+        self._scorers: dict[str, Scorer] = {}
         self._titles, self._lines = rows["title"], rows["one_liner"]
         self._signatures: dict[int, Signature | None] = {}
         self._compared: dict[int, tuple[set[int], set[int]]] = defaultdict(lambda: (set(), set()))
 
     def matching(self, patterns: Sequence[str]) -> Items:
         """Items whose path is LIKE a pattern, ignoring ASCII case. No pattern means all."""
-        if not patterns:
-            return np.flatnonzero(self.is_present)
-        paths = pc.ascii_lower(self._paths.dictionary)
-        found = np.zeros(len(paths), dtype=bool)
-        for pattern in patterns:
-            found |= np.asarray(pc.match_like(paths, pattern.encode().lower().decode()))
-        return np.flatnonzero(found[np.asarray(self._paths.indices)] & self.is_present)
+        key = tuple(patterns)
+        if key not in self._matches:
+            found = np.full(self.size, not patterns)
+            for pattern in patterns:
+                found |= np.asarray(pc.match_like(self._folded, pattern.encode().lower().decode()))
+            self._matches[key] = np.flatnonzero(found & self.is_present)
+        return self._matches[key]
+
+    def scorer(self, rule: Salience) -> "Scorer":
+        if (key := repr(rule)) not in self._scorers:
+            self._scorers[key] = Scorer(self, rule)
+        return self._scorers[key]
 
     def repeats_any(self, item: int, others: Sequence[int]) -> bool:
         # The same few pairs come up in every brief, so each is compared once.

@@ -1,27 +1,33 @@
 """Replay by our own composer: fidelity first, and then the experiments that it allows."""
 
-import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from memcensus import formats
+from memcensus.evidence import Basis
+from memcensus.policy import Policy
 from memcensus.progress import Progress
 from memcensus.replay import inputs
 from memcensus.replay.bonus import GRAINS, Rows, Trials
+from memcensus.replay.corpus import TooLarge
 from memcensus.replay.designation import designations
 from memcensus.replay.fidelity import Attempt
 from memcensus.replay.findings import Findings
+from memcensus.replay.main_pools import NO_CUT
 from memcensus.replay.model import Model
 from memcensus.replay.settings import Replay
 from memcensus.replay.traffic import Brief
 
 _SHUFFLES = 3
+# The shortest stretch that can pass the gate has some 7 requests of such a sample in it.
+_SAMPLED_ONE_IN = 7
+_SAMPLED_FROM = 2000
 _STAGES: dict[str, dict[str, Any]] = {
     "agent routing": {"routing": {"agent_patterns": []}},
-    "the shortlist cut": {"main": {"shortlist": sys.maxsize}},
+    "the shortlist cut": {"main": {"shortlist": NO_CUT}},
     "the salience re-sort": {"main": {"sort_by_salience": False}},
     "deduplication": {"main": {"deduplicate": False}},
     "quotas": {"main": {"quotas": False}},
@@ -29,17 +35,25 @@ _STAGES: dict[str, dict[str, Any]] = {
 }
 
 
+def without_stages(policy: Policy) -> dict[str, Policy]:
+    return {name: policy.changed(change) for name, change in _STAGES.items()}
+
+
 def _namer(model: Model) -> Callable[[int], str]:
     return lambda item: str(model.traffic.ids[item].as_py())
 
 
 def attempts(model: Model, briefs: list[Brief]) -> list[Attempt]:
-    found, name_of = [], _namer(model)
+    return list(_attempts(model, briefs))
+
+
+def _attempts(model: Model, briefs: list[Brief]) -> Iterator[Attempt]:
+    name_of = _namer(model)
     for brief, state in model.traffic.walk(briefs):
-        served = model.slate(brief, state.last_served).serve().served
+        served = model.served(brief, state.last_served)
         logged, replayed = set(brief.logged), set(served)
         ordered = logged == replayed and model.composer(brief).in_final_order(served, brief.ask)
-        found.append(
+        yield (
             Attempt(
                 brief.request_id,
                 brief.at,
@@ -50,12 +64,36 @@ def attempts(model: Model, briefs: list[Brief]) -> list[Attempt]:
                 ordered == brief.logged,
             )
         )
+
+
+def _hopeless(model: Model, settings: Replay) -> list[Attempt] | None:
+    """The last states and a sample of the rest, if the week is long and none of them matches."""
+    briefs = model.traffic.briefs
+    organic = [at for at, brief in enumerate(briefs) if not brief.is_probe]
+    if settings.states == "all" or len(organic) < _SAMPLED_FROM + settings.states:
+        return None
+    first_state = organic[-settings.states]
+    # One from each run of requests, at a varying place, so as not to fall in step with a schedule.
+    runs = np.arange(0, first_state - _SAMPLED_ONE_IN, _SAMPLED_ONE_IN)
+    places = runs + np.random.RandomState(0).randint(_SAMPLED_ONE_IN, size=len(runs))
+    found = []
+    for attempt in _attempts(model, [briefs[at] for at in places] + briefs[first_state:]):
+        if attempt.is_match:
+            return None
+        found.append(attempt)
     return found
 
 
 def gated_states(model: Model, found: Findings, settings: Replay, threshold: float) -> list[Brief]:
     briefs = model.traffic.briefs
-    matched = found.gate(attempts(model, briefs), settings, threshold)
+    if sample := _hopeless(model, settings):
+        found.evidence["run"] = Basis(
+            "estimate",
+            f"The last states and a sample of the earlier requests were composed again, "
+            f"{formats.count(len(sample))} of the week's "
+            f"{formats.count(model.traffic.week_requests)}. None matched, so the rest were not.",
+        )
+    matched = found.gate(sample or attempts(model, briefs), settings, threshold)
     if not matched and model.policy.coverage.slots:
         # nox-mem ships with the channel off, so this is the likeliest mistake in a policy.
         plain = attempts(
@@ -78,8 +116,11 @@ def run(
     progress: Progress,
 ) -> None:
     progress(f"removing stages from {len(states):,} states")
-    found.tables["stage_ablation"] = _ablation(model, states)
-    found.have("stages")
+    try:
+        found.tables["stage_ablation"] = _ablation(model, states)
+        found.have("stages")
+    except TooLarge:
+        found.lack(settings.too_large("Removing a stage"), "stages")
     if not model.policy.coverage.slots:
         found.lack(
             "The policy has no coverage slots, so no bonus applies.", "bonus", "times", "probes"
@@ -137,7 +178,7 @@ def run(
 
 def _ablation(model: Model, states: list[Brief]) -> Rows:
     variants = {"nothing": model} | {
-        name: model.under(model.policy.changed(change)) for name, change in _STAGES.items()
+        name: model.under(policy) for name, policy in without_stages(model.policy).items()
     }
     changed = dict.fromkeys(variants, 0)
     main_items: dict[str, set[int]] = {name: set() for name in variants}

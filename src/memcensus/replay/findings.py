@@ -54,9 +54,12 @@ class Findings:
         }
         found = f"{formats.count(len(matched))} of {formats.count(len(states))}"
         if stretch is None:
+            rest = f"no stretch reaches {formats.share(threshold)}"
+            if self.evidence["run"].basis == "estimate":
+                rest = "none in a sample of the earlier ones"
             self.lack(
-                f"Replay reproduces {found} of the last requests, and no stretch reaches "
-                f"{formats.share(threshold)}, so no counterfactual is given."
+                f"Replay reproduces {found} of the last requests, and {rest}, so no "
+                "counterfactual is given."
             )
             return set()
         doubts = []

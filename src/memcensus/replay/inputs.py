@@ -1,10 +1,11 @@
 """The two files that replay reads: candidates for the bonus, and a ranker's own lists."""
 
-import codecs
 import csv
+import heapq
 import json
+import math
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from datetime import datetime
 from itertools import islice
 from pathlib import Path
@@ -12,11 +13,14 @@ from typing import Any, NamedTuple
 
 from memcensus import clock
 from memcensus.errors import InputError
+from memcensus.replay.corpus import TooLarge
 from memcensus.replay.settings import Replay
 from memcensus.sources import values
+from memcensus.sources.streams import File
 from memcensus.sources.tables import ids
 
 _HEADER_WITHIN_LINES = 20
+_UNDECODED = re.compile("[\udc80-\udcff]")
 _SEVERITIES = {"S1": 0.25, "S2": 0.5, "S3": 0.75, "S4": 1.0}
 _ALIASES = {"id": "item_id", "chunk_id": "item_id", "brief_id": "request_id", "last_served": "key"}
 
@@ -44,15 +48,10 @@ def _name(heading: str) -> str:
 
 
 def _lines(path: Path) -> Iterator[str]:
-    try:
-        with path.open("rb") as raw:
-            is_utf16 = raw.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-        with path.open(encoding="utf-16" if is_utf16 else "utf-8-sig") as stream:
-            yield from stream
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
-    except UnicodeError:
-        raise InputError(f"{path} is not UTF-8 text") from None
+    for line in File(path, is_log=False).lines():
+        if _UNDECODED.search(line):
+            raise InputError(f"{path} is not UTF-8 text")
+        yield line.rstrip("\r\n")
 
 
 def _is_header(cells: list[str], names: list[str]) -> bool:
@@ -137,18 +136,32 @@ def _ranked(path: Path) -> Iterator[tuple[str, str, int, Ranked]]:
         )
 
 
-def read_rankings(path: Path, wanted: set[str]) -> dict[str, Ranking]:
+def read_rankings(
+    path: Path, wanted: Collection[str], most: float = math.inf, most_rows: float = math.inf
+) -> dict[str, Ranking]:
+    """The lists of the last `wanted` requests that the limits leave room for."""
+    places = {request_id: place for place, request_id in enumerate(wanted)}
     found: dict[str, Ranking] = {}
+    held: list[tuple[int, str]] = []
+    rows, dropped = 0, -1
     key_types = set()
     for where, request_id, slots, entry in _ranked(path):
         key_types.add(type(entry.key))
         if {float, datetime} <= key_types:
             raise InputError(f"{where}: keys must be all numbers or all times")
-        if request_id in wanted:
+        if places.get(request_id, -1) > dropped:
+            if request_id not in found:
+                heapq.heappush(held, (places[request_id], request_id))
             ranking = found.setdefault(request_id, Ranking(slots, []))
             if slots != ranking.slots or slots < 0:
                 raise InputError(f"{where}: slots must be one count for all of a request's rows")
             ranking.entries.append(entry)
+            rows += 1
+            if len(found) > most or rows > most_rows:
+                dropped, earliest = heapq.heappop(held)
+                rows -= len(found.pop(earliest).entries)
+    if dropped >= 0 and not found:
+        raise TooLarge
     return found
 
 

@@ -11,6 +11,7 @@ from memcensus.policy import Policy
 from memcensus.progress import Progress
 from memcensus.replay.bonus import Rows
 from memcensus.replay.model import Model
+from memcensus.replay.traffic import Brief
 
 Changes = dict[str, Any]
 TODAY = "Today's policy"
@@ -45,13 +46,12 @@ def _settings(changes: Changes, prefix: str = "") -> Iterator[str]:
             yield f"{prefix}{key}={json.dumps(value, ensure_ascii=False).removesuffix('.0')}"
 
 
-def _closed_loop(today: Model, model: Model) -> dict[str, Any]:
-    traffic = today.traffic
-    last_served = traffic.start().last_served
+def _closed_loop(today: Model, model: Model, briefs: list[Brief]) -> dict[str, Any]:
+    last_served = next(today.traffic.walk(briefs))[1].last_served
     slots: Counter[int] = Counter()
     salience = 0.0
-    for brief in traffic.briefs:
-        served = model.slate(brief, last_served).serve().served
+    for brief in briefs:
+        served = model.served(brief, last_served)
         items = np.array(served, dtype=np.intp)
         last_served[items] = np.maximum(last_served[items], brief.ask.clock)
         slots.update(served)
@@ -65,14 +65,17 @@ def _closed_loop(today: Model, model: Model) -> dict[str, Any]:
     }
 
 
-def compare(today: Model, levers: dict[str, Changes], progress: Progress) -> Rows:
-    """Today's policy first, and then the levers, widest reach first."""
+def compare(
+    today: Model, levers: dict[str, Changes], progress: Progress, most: int | None = None
+) -> Rows:
+    """Today's policy first, then the levers, widest reach first, on the last `most` requests."""
+    briefs = today.traffic.briefs[-(most or 0) :]
     progress("closed loop: today's policy")
-    base = _closed_loop(today, today)
+    base = _closed_loop(today, today, briefs)
     rows = []
     for name, changes in levers.items():
         progress(f"closed loop: {name.lower()}")
-        found = _closed_loop(today, today.under(today.policy.changed(changes)))
+        found = _closed_loop(today, today.under(today.policy.changed(changes)), briefs)
         means = base["mean_salience"], found["mean_salience"]
         rows.append(
             found

@@ -2,6 +2,7 @@
 
 import heapq
 import re
+import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from operator import itemgetter
@@ -9,12 +10,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from memcensus.policy import Policy, Routing
-from memcensus.replay.corpus import SECOND, Corpus, Items, Numbers, Scorer
+from memcensus.policy import Main, Policy, Routing
+from memcensus.replay.corpus import SECOND, Corpus, Items, Numbers, TooLarge
 from memcensus.replay.slate import fill, is_new
 
 # How deep a pool is sorted at first. The rest is sorted only if a brief reads past this.
 _DEPTH = 32
+# How deep a partial corpus holds a pool that no shortlist cuts.
+HELD_DEPTH = 500
+# A shortlist that orders a pool's ties, and cuts nothing.
+NO_CUT = sys.maxsize
 
 
 class Ask(NamedTuple):
@@ -38,6 +43,15 @@ def own_patterns(routing: Routing, ask: Ask) -> tuple[tuple[str, ...], tuple[str
     )
 
 
+def pool_patterns(routing: Routing, ask: Ask) -> list[tuple[str, ...]]:
+    agent, scope = own_patterns(routing, ask)
+    return [agent, scope] if agent else [scope]
+
+
+def has_cut(main: Main) -> bool:
+    return main.shortlist not in (None, NO_CUT)
+
+
 @dataclass(frozen=True)
 class _Members:
     """One pool's items in tie order, for as long as nothing is created."""
@@ -54,6 +68,9 @@ class _Ranking:
 
     def _sorted(self, items: Items, depth: int | None) -> list[tuple[float, int]]:
         scores = -self._pools.scores(items, self._clock, self._last)
+        if depth and len(items) > 8 * depth:
+            near = scores <= np.partition(scores, depth)[depth]
+            items, scores = items[near], scores[near]
         order = scores.argsort(kind="stable")[:depth]
         return list(zip(scores[order].tolist(), items[order].tolist(), strict=True))
 
@@ -61,9 +78,12 @@ class _Ranking:
         """(minus score, item), best first."""
         seen = len(self._top)
         yield from self._top
+        depth = self._pools.known_depth
         if len(self._top) < len(self._members.items):
-            self._top = self._sorted(self._members.items, None)
+            self._top = self._sorted(self._members.items, depth)
         yield from self._top[seen:]
+        if len(self._top) == depth:
+            raise TooLarge
 
 
 class MainPools:
@@ -71,7 +91,8 @@ class MainPools:
         self, corpus: Corpus, policy: Policy, span: tuple[float, float], tie_order: Items
     ) -> None:
         self._corpus, self._policy, self._span, self._ties = corpus, policy, span, tie_order
-        self.scorer = Scorer(corpus, policy.salience)
+        self.scorer = corpus.scorer(policy.salience)
+        self.known_depth = HELD_DEPTH if corpus.is_partial and not has_cut(policy.main) else None
         self.admits = self._is_distinct if policy.main.deduplicate else is_new
         self._candidates: dict[tuple[str, ...], tuple[Items, Numbers]] = {}
         self._members: dict[tuple[str, ...], tuple[int, _Members]] = {}
@@ -120,8 +141,7 @@ class MainPools:
     def _rankings(self, ask: Ask, last_served: Numbers) -> list[_Ranking]:
         caller = ask.agent, ask.scope
         if caller not in self._patterns:
-            agent, scope = own_patterns(self._policy.routing, ask)
-            self._patterns[caller] = [agent, scope] if agent else [scope]
+            self._patterns[caller] = pool_patterns(self._policy.routing, ask)
         return [
             _Ranking(self, self._members_at(patterns, ask.clock), ask.clock, last_served)
             for patterns in self._patterns[caller]

@@ -29,9 +29,15 @@ class Model:
         return self._composers[brief.snapshot_id]
 
     def slate(self, brief: Brief, last_served: Numbers, grain: float = 0) -> Slate:
-        composer = self.composer(brief)
+        head = self._head(brief, last_served)
+        return self.composer(brief).slate(brief.ask, last_served, head, grain)
+
+    def served(self, brief: Brief, last_served: Numbers) -> list[int]:
+        return self.composer(brief).served(brief.ask, last_served, self._head(brief, last_served))
+
+    def _head(self, brief: Brief, last_served: Numbers) -> list[int]:
         head = self._heads.get(brief.request_id)
         # Only a rotation penalty makes the main picks depend on what was served before.
         if head is None or self.policy.main.rotation_penalty:
-            head = self._heads[brief.request_id] = composer.head(brief.ask, last_served)
-        return composer.slate(brief.ask, last_served, head, grain)
+            head = self._heads[brief.request_id] = self.composer(brief).head(brief.ask, last_served)
+        return head

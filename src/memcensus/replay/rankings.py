@@ -14,6 +14,16 @@ from memcensus.replay.findings import Findings
 from memcensus.replay.settings import Replay
 from memcensus.replay.slate import Slate, SubPool
 
+# A list's row takes about half of the memory of a corpus's item.
+_ROWS_AN_ITEM = 2
+_LOGGED = """
+    select request_id, requests.requested_at, agent, requests.is_probe,
+        coalesce(list(item_id) filter (item_id is not null), [])
+    from int_week_requests as requests left join int_week_serves using (surface, request_id)
+    where request_id in (select unnest($ids))
+    group by all order by requests.requested_at, request_id
+"""
+
 
 def _key(key: float | datetime | None, grain: float) -> float:
     if key is None:
@@ -43,15 +53,13 @@ def _slate(
 
 def run(db: Connection, path: Path, settings: Replay, threshold: float) -> Findings:
     found = Findings()
-    requests = db.execute("""
-        select request_id, requests.requested_at, agent, requests.is_probe,
-            coalesce(list(item_id) filter (item_id is not null), [])
-        from int_week_requests as requests left join int_week_serves using (surface, request_id)
-        group by all order by requests.requested_at, request_id
-    """).fetchall()
-    rankings = inputs.read_rankings(path, {row[0] for row in requests})
+    in_order = "select request_id from int_week_requests order by requested_at, request_id"
+    wanted = db.sql(in_order).to_arrow_table()[0].to_pylist()
+    most_rows = _ROWS_AN_ITEM * settings.max_items
+    rankings = inputs.read_rankings(path, wanted, settings.max_requests, most_rows)
     if not rankings:
         return found.lack(f"No request in {path.name} is among this week's logged requests.")
+    requests = db.execute(_LOGGED, {"ids": list(rankings)}).fetchall()
     ids = sorted({entry.item_id for each in rankings.values() for entry in each.entries})
     items = {item_id: item for item, item_id in enumerate(ids)}
 

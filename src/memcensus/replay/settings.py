@@ -35,11 +35,26 @@ class Replay(Strict):
     max_requests: int = Field(
         10_000, ge=1, description="Only this many of the week's last requests are composed again."
     )
+    max_items: int = Field(
+        500_000,
+        ge=1,
+        description="The most items held in memory, summed over the snapshots in use. Of a larger "
+        "corpus, only the items that can enter a brief are held.",
+    )
+    lever_requests: int = Field(
+        5000, ge=1, description="The levers' closed loop runs only this many of the last requests."
+    )
     levers: bool = Field(True, description="Rank the standard levers in each report.")
 
     def relative_to(self, folder: Path) -> "Replay":
         files = {"candidates": self.candidates, "rankings": self.rankings}
         return self.model_copy(update={k: v and absolute(folder, v) for k, v in files.items()})
+
+    def too_large(self, work: str) -> str:
+        return (
+            f"{work} needs more than the {self.max_items:,} items that replay may hold in memory. "
+            "Raise replay.max_items, at about 0.5 kB an item."
+        )
 
     def needs_one_liners(self, policy: Policy, source_kind: str) -> bool:
         composes = self.enabled and not self.rankings and policy.applies_to({source_kind})

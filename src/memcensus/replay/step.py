@@ -1,17 +1,19 @@
 """Step 3: replay the week's requests, and add the results to the run's warehouse."""
 
-from contextlib import closing
+from collections.abc import Iterable
+from contextlib import closing, suppress
 
-from memcensus import checks, database, warehouse
+from memcensus import checks, database, formats, warehouse
 from memcensus.config import Config
 from memcensus.database import Connection
 from memcensus.evidence import Basis
 from memcensus.plan import Plan
 from memcensus.progress import Progress, log
-from memcensus.replay import experiments, levers, rankings, tables
+from memcensus.replay import experiments, inputs, levers, rankings, tables
+from memcensus.replay.corpus import TooLarge
 from memcensus.replay.findings import Findings
 from memcensus.replay.model import Model
-from memcensus.replay.traffic import Traffic
+from memcensus.replay.traffic import Reach, Traffic
 
 # The dbt models that the composer reads.
 MODELS = "+int_week_serves +stg_item_changes"
@@ -19,7 +21,7 @@ MODELS = "+int_week_serves +stg_item_changes"
 
 def replay(config: Config, plan: Plan, progress: Progress = log) -> None:
     with closing(open_warehouse(config, plan)) as db:
-        found = _findings(db, config, progress)
+        found = findings(db, config, progress)
         tables.write(db, found)
     if summary := found.summary:
         progress(f"{summary['reproduced']:,} of {summary['requests']:,} requests reproduced")
@@ -39,8 +41,13 @@ def min_fidelity(config: Config) -> float:
     return own if own is not None else default or 0
 
 
-def todays_model(db: Connection, config: Config) -> Model | str:
-    """The policy over the week's traffic, or why there can be none."""
+def todays_model(
+    db: Connection, config: Config, changes: Iterable[levers.Changes] = ()
+) -> Model | str:
+    """The policy over the week's traffic, or why there can be none.
+
+    It holds the items that the experiments need, and those that the changes of policy do.
+    """
     if not database.count(db, "audit.policy where has_salience"):
         return (
             "No policy is set for this system, so its briefs cannot be composed again. Describe it "
@@ -50,16 +57,35 @@ def todays_model(db: Connection, config: Config) -> Model | str:
         return "Replay needs the corpus, and no source gives it."
     if not database.count(db, "int_week_serves where surface = 'brief'"):
         return "No brief is logged in this week, so there is none to replay."
-    return Model(Traffic(db, config.replay.max_requests), config.policy)
+    settings, policy = config.replay, config.policy
+    policies = [policy, *experiments.without_stages(policy).values(), *map(policy.changed, changes)]
+    candidates = inputs.read_candidates(settings.candidates) if settings.candidates else []
+    reach = Reach(settings.max_items, policies, [each.item_id for each in candidates])
+    return Model(Traffic(db, settings.max_requests, reach), policy)
 
 
-def _findings(db: Connection, config: Config, progress: Progress) -> Findings:
+def findings(db: Connection, config: Config, progress: Progress) -> Findings:
     settings, found = config.replay, Findings()
     if not settings.enabled:
         return found.lack("Replay is turned off in the config.")
-    if settings.rankings:
-        return rankings.run(db, settings.rankings, settings, min_fidelity(config))
-    model = todays_model(db, config)
+    try:
+        if settings.rankings:
+            return rankings.run(db, settings.rankings, settings, min_fidelity(config))
+        return _composed(db, config, progress)
+    except TooLarge:
+        return found.lack(settings.too_large("Replaying this week"))
+
+
+def _composed(db: Connection, config: Config, progress: Progress) -> Findings:
+    settings, found = config.replay, Findings()
+    standard = levers.standard(config.policy) if settings.levers else {}
+    no_levers = settings.too_large("Trying the levers")
+    try:
+        model = todays_model(db, config, standard.values())
+    except TooLarge:
+        if not standard:
+            raise
+        model, standard = todays_model(db, config), {}
     if isinstance(model, str):
         return found.lack(model)
 
@@ -67,17 +93,31 @@ def _findings(db: Connection, config: Config, progress: Progress) -> Findings:
     if states := experiments.gated_states(model, found, settings, min_fidelity(config)):
         knows_probes = bool(database.count(db, "audit.run where has_probe_rule"))
         experiments.run(model, states, found, settings, knows_probes, progress)
-        if settings.levers:
-            ranked = levers.compare(model, levers.standard(config.policy), progress)
-            found.tables["levers"] = ranked
-            found.summary |= {
-                "lever": ranked[1]["lever"],
-                "today_items": ranked[0]["distinct_items"],
-                "lever_items": ranked[1]["distinct_items"],
-            }
-            reason = "The loop holds requests and searches as they were, whatever a brief holds."
-            found.evidence["levers"] = Basis("estimate", reason)
+        if standard:
+            with suppress(TooLarge):
+                _add_levers(model, standard, found, settings.lever_requests, progress)
     found.lack(
         "No probe rule is set. Set probes in the config, or pass --probes-without-agent.", "probes"
     )
-    return found.lack("The levers are turned off in the config.", "levers")
+    reason = no_levers if settings.levers else "The levers are turned off in the config."
+    return found.lack(reason, "levers")
+
+
+def _add_levers(
+    model: Model, tried: dict[str, levers.Changes], found: Findings, most: int, progress: Progress
+) -> None:
+    ranked = found.tables["levers"] = levers.compare(model, tried, progress, most)
+    found.summary |= {
+        "lever": ranked[1]["lever"],
+        "today_items": ranked[0]["distinct_items"],
+        "lever_items": ranked[1]["distinct_items"],
+    }
+    reason = "The loop holds requests and searches as they were, whatever a brief holds."
+    traffic = model.traffic
+    if traffic.is_capped or most < len(traffic.briefs):
+        reason += (
+            f" It runs only the last {formats.count(min(most, len(traffic.briefs)))} of the week's "
+            f"{formats.count(traffic.week_requests)} requests, so a whole week would reach more. "
+            "To run more, raise replay.lever_requests and replay.max_requests."
+        )
+    found.evidence["levers"] = Basis("estimate", reason)

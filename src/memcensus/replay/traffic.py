@@ -1,17 +1,19 @@
-"""The week's requests, their log, and the snapshots around them, from the warehouse."""
+"""The week's last requests, their log, and as much of the corpus as they can reach."""
 
-from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
 
+from memcensus import database
 from memcensus.database import Connection
-from memcensus.replay.corpus import NEVER, Corpus, Numbers
+from memcensus.policy import Policy
+from memcensus.replay import contenders
+from memcensus.replay.corpus import NEVER, Corpus, Numbers, TooLarge
 from memcensus.replay.main_pools import Ask
+from memcensus.replay.snapshots import Snapshots
 
 
 @dataclass(frozen=True)
@@ -34,91 +36,104 @@ class ServeState:
     without_probes: Numbers
 
 
+@dataclass(frozen=True)
+class Reach:
+    """What a replay will try, and so which items it must hold."""
+
+    most_items: int
+    policies: Sequence[Policy]
+    item_ids: Sequence[str] = ()
+
+
+_IS_PROBE = """coalesce(
+    (agent is null and (select probes_without_agent from audit.run))
+    or request_id in (select request_id from audit.probes)
+    or agent in (select agent from audit.probes),
+    false
+)"""
 # Other logs' row order may be anything, so there it only breaks ties in time.
-_LOG = """
+# The start is a constant, so that files of earlier weeks are never read.
+_LOG = f"""
     create or replace temp view replay_log as
-    select
-        serves.request_id, serves.item_id, serves.served_at,
+    select request_id, item_id, served_at, {_IS_PROBE} as is_probe,
         (case when source <> 'nox-mem' then epoch_us(served_at) else 0 end,
-            serves.load_id, log_order) as place,
-        coalesce(
-            (run.probes_without_agent and agent is null)
-            or request_id in (select request_id from audit.probes)
-            or agent in (select agent from audit.probes),
-            false
-        ) as is_probe
-    from int_serves as serves, audit.run as run
-    where surface = 'brief'
+            load_id, log_order) as place
+    from int_serves
+    where surface = 'brief' and served_at >= timestamp {{week_start}}
 """
+# Narrowed by time first: a busy week has too many requests to find each one's place.
 _REQUESTS = """
     create or replace temp table replay_requests as
+    with logged as (
+        select * from int_week_requests semi join int_week_serves using (surface, request_id)
+        where surface = 'brief'
+    ),
+    latest as (select requested_at from logged order by requested_at desc limit $most)
     select
         requests.request_id, requested_at, agent, scope, requests.is_probe,
-        min(place) as first_place, max(place) as last_place
-    from int_week_requests as requests join replay_log using (request_id)
-    where surface = 'brief' and served_at >= (select week_start from audit.run)
+        min(place) as first_place, count(*) as size
+    from logged as requests join replay_log using (request_id)
+    where requested_at >= (select min(requested_at) from latest)
     group by all order by first_place desc limit $most
 """
 _ROWS = """
     create or replace temp table replay_rows as
     select * from replay_log
     where place >= (select min(first_place) from replay_requests)
-        and place <= (select max(last_place) from replay_requests)
+        and (place <= (select max(first_place) from replay_requests)
+            or request_id in (select request_id from replay_requests))
 """
 # One numbering for all snapshots, in the audited system's own order of ids.
 _IDS = """
     create or replace temp table replay_ids as
     select item_id, row_number() over (order by try_cast(item_id as hugeint), item_id) - 1 as item
-    from (
-        select item_id from stg_item_changes where snapshot_id <= $newest
-        union select item_id from replay_rows
-    )
+    from (select item_id from {held} union select item_id from {logged})
 """
-# Items born since the snapshot are taken from the next one: they were there to be served.
-_CORPUS = """
-    with latest as (
-        select item_id, max(snapshot_id) filter (snapshot_id <= $snapshot) as own,
-            max(snapshot_id) filter (snapshot_id <= $next) as later
-        from stg_item_changes group by item_id
-    ),
-    rows as (
-        select changes.* from stg_item_changes as changes join latest
-            on changes.item_id = latest.item_id and snapshot_id = coalesce(own, later)
-        where change <> 'removed' and coalesce(deleted_at > $as_of, true)
-    )
-    select rows.* exclude (item_id, change, snapshot_id, content_hash, deleted_at),
-        rows.item_id is not null as is_present
-    from replay_ids left join rows using (item_id) order by item
-"""
+
+
+def _before_the_week(week_start: datetime) -> str:
+    """A query for each item's last brief before the week, with the probes' rows and without."""
+    return f"""
+        select item_id, max(served_at) as last_served_at,
+            max(served_at) filter (not {_IS_PROBE}) as last_organic_at
+        from int_serves semi join replay_ids using (item_id)
+        where surface = 'brief' and served_at < timestamp {database.literal(week_start)}
+        group by item_id
+    """
 
 
 class Traffic:
-    def __init__(self, db: Connection, most_requests: int) -> None:
+    """It raises TooLarge rather than hold more than `reach` allows. With none it holds all."""
+
+    def __init__(self, db: Connection, most_requests: int, reach: Reach | None = None) -> None:
         self._db = db
+        self._snapshots = Snapshots(db)
         self._corpora: dict[int, Corpus] = {}
-        # None later than the run's own, so that a rerun gives the same figures.
-        self._snapshots = db.execute("""
-            select arg_max(loads.load_id, (loads.load_id = snapshot_id, loads.load_id)), loads.as_of
-            from audit.loads as loads, audit.run as run
-            where snapshot_items is not null and loads.as_of <= snapshot_as_of
-                and loads.load_id <= snapshot_id
-            group by loads.as_of order by loads.as_of
-        """).fetchall()
-        db.execute(_LOG)
+        ((week_start,),) = db.execute("select week_start from audit.run").fetchall()
+        db.execute(_LOG.format(week_start=database.literal(week_start)))
         db.execute(_REQUESTS, {"most": most_requests})
         db.execute(_ROWS)
-        db.execute(_IDS, {"newest": max(load_id for load_id, _ in self._snapshots)})
-        self._rows = db.execute("""
-            select request_id, item, epoch_us(served_at)::double, is_probe
-            from replay_rows join replay_ids using (item_id) order by place
+        self.week_requests = database.count(db, "int_week_requests where surface = 'brief'")
+        self.is_capped = database.count(db, "replay_requests") == most_requests < self.week_requests
+        requests = db.execute("""
+            select request_id, requested_at, is_probe,
+                agent, scope, size, epoch_us(requested_at)::double
+            from replay_requests order by first_place
         """).fetchall()
-        self.briefs = self._briefs()
-        clocks = [brief.ask.clock for brief in self.briefs]
+        asks = [Ask(*row[3:]) for row in requests]
+        nearest = [self._snapshots.nearest(row[1]) for row in requests]
+        clocks = [ask.clock for ask in asks]
         self.span = min(clocks, default=0), max(clocks, default=0)
-
-    @cached_property
-    def ids(self) -> pa.ChunkedArray:
-        return self._db.sql("select item_id from replay_ids order by item").to_arrow_table()[0]
+        self.is_partial = self._number_items(reach, asks, set(nearest))
+        self.ids = db.sql("select item_id from replay_ids order by item").to_arrow_table()[0]
+        self._start = self._state_before(week_start)
+        logged = self._read_rows()
+        self.briefs = [
+            Brief(key, at, ask, is_probe, *logged[key], snapshot_id)
+            for (key, at, is_probe, *_), ask, snapshot_id in zip(
+                requests, asks, nearest, strict=True
+            )
+        ]
 
     def items_by_id(self, ids: list[str]) -> dict[str, int]:
         query = "select item_id, item from replay_ids where item_id in (select unnest($ids))"
@@ -126,24 +141,9 @@ class Traffic:
 
     def corpus(self, snapshot_id: int) -> Corpus:
         if snapshot_id not in self._corpora:
-            at = next(at for at, each in enumerate(self._snapshots) if each[0] == snapshot_id)
-            later = self._snapshots[min(at + 1, len(self._snapshots) - 1)][0]
-            keys = {"snapshot": snapshot_id, "next": later, "as_of": self._snapshots[at][1]}
-            self._corpora[snapshot_id] = Corpus(self._db.sql(_CORPUS, params=keys).to_arrow_table())
+            rows = self._snapshots.numbered(snapshot_id)
+            self._corpora[snapshot_id] = Corpus(rows, self.is_partial)
         return self._corpora[snapshot_id]
-
-    @cached_property
-    def _start(self) -> ServeState:
-        found = self._db.execute("""
-            select item, epoch_us(max(served_at))::double as every,
-                coalesce(epoch_us(max(served_at) filter (not is_probe))::double, '-inf') as organic
-            from replay_log join replay_ids using (item_id)
-            where place < (select min(first_place) from replay_requests) group by item
-        """).fetchnumpy()
-        state = ServeState(np.full(len(self.ids), NEVER), np.full(len(self.ids), NEVER))
-        state.last_served[found["item"]] = found["every"]
-        state.without_probes[found["item"]] = found["organic"]
-        return state
 
     def start(self) -> ServeState:
         """The state before the first replayed request."""
@@ -153,37 +153,69 @@ class Traffic:
         """Each brief with the log before it, cut by log order. The state is changed in place."""
         state, done = self.start(), 0
         for brief in briefs:
-            for _, item, at, is_probe in self._rows[done : brief.cut]:
-                state.last_served[item] = max(state.last_served[item], at)
-                if not is_probe:
-                    state.without_probes[item] = max(state.without_probes[item], at)
+            items, times, organic = (column[done : brief.cut] for column in self._rows)
+            np.maximum.at(state.last_served, items, times)
+            np.maximum.at(state.without_probes, items, organic)
             done = brief.cut
             yield brief, state
 
-    def _briefs(self) -> list[Brief]:
-        logged: dict[str, list[int]] = {}
-        cuts: dict[str, int] = {}
-        for cut, (request_id, item, _, _) in enumerate(self._rows):
-            cuts.setdefault(request_id, cut)
-            logged.setdefault(request_id, []).append(item)
-        requests = self._db.execute("""
-            select request_id, requested_at, agent, scope, epoch_us(requested_at)::double, is_probe
-            from replay_requests order by first_place
-        """).fetchall()
-        return [
-            Brief(
-                request_id=key,
-                at=at,
-                ask=Ask(agent, scope, len(logged[key]), clock),
-                is_probe=is_probe,
-                logged=logged[key],
-                cut=cuts[key],
-                snapshot_id=self._nearest_snapshot(at),
-            )
-            for key, at, agent, scope, clock, is_probe in requests
-        ]
+    def _number_items(self, reach: Reach | None, asks: list[Ask], snapshots: set[int]) -> bool:
+        """Make replay_ids, and say whether items were left out."""
+        db = self._db
+        known = f"stg_item_changes where snapshot_id <= {self._snapshots.newest}"
+        if not reach or self._snapshots.items_ever_added() * len(snapshots) <= reach.most_items:
+            db.execute(_IDS.format(held=known, logged="replay_rows"))
+            return False
+        most = reach.most_items // len(snapshots)
+        callers = list({(ask.agent, ask.scope): ask for ask in asks}.values())
+        held = []
+        for snapshot_id in snapshots:
+            with self._snapshots.batches(snapshot_id) as batches:
+                held.append(contenders.sift(batches, reach.policies, callers, self.span, most))
+        if reach.item_ids:
+            named = f"select item_id from {known} and item_id in (select unnest($ids))"
+            held.append(db.sql(named, params={"ids": list(reach.item_ids)}).to_arrow_table())
+        db.register("replay_held", pa.concat_tables(held))
+        logged = "replay_rows semi join replay_requests using (request_id)"
+        db.execute(_IDS.format(held="replay_held", logged=logged))
+        db.unregister("replay_held")
+        if database.count(db, "replay_ids") > most:
+            raise TooLarge
+        return True
 
-    def _nearest_snapshot(self, at: datetime) -> int:
-        after = bisect_left(self._snapshots, at, key=lambda each: each[1])
-        around = self._snapshots[max(0, after - 1) : after + 1]
-        return int(min(reversed(around), key=lambda each: abs(each[1] - at))[0])
+    def _state_before(self, week_start: datetime) -> ServeState:
+        found = self._db.execute(f"""
+            select item, epoch_us(max(last_served_at))::double as every,
+                coalesce(epoch_us(max(last_organic_at))::double, '-inf') as organic
+            from (
+                select item_id, last_served_at, last_organic_at
+                from ({_before_the_week(week_start)})
+                union all
+                select item_id, served_at, if(is_probe, null, served_at) from replay_log
+                where place < (select min(first_place) from replay_requests)
+            ) join replay_ids using (item_id)
+            group by item
+        """).fetchnumpy()
+        state = ServeState(np.full(len(self.ids), NEVER), np.full(len(self.ids), NEVER))
+        state.last_served[found["item"]] = found["every"]
+        state.without_probes[found["item"]] = found["organic"]
+        return state
+
+    def _read_rows(self) -> dict[str, tuple[list[int], int]]:
+        """Keep the log's rows, and give each replayed request's items and where they begin."""
+        self._db.execute("""
+            create or replace temp table replay_steps as
+            select request_id, item, epoch_us(served_at)::double as clock, is_probe,
+                row_number() over (order by place) - 1 as step
+            from replay_rows join replay_ids using (item_id)
+        """)
+        rows = self._db.execute("""
+            select item, clock, if(is_probe, '-inf', clock) as organic
+            from replay_steps order by step
+        """).fetchnumpy()
+        self._rows = [np.asarray(column) for column in rows.values()]
+        logged = self._db.execute("""
+            select request_id, list(item order by step), min(step)
+            from replay_steps semi join replay_requests using (request_id) group by request_id
+        """).fetchall()
+        return {request_id: (items, cut) for request_id, items, cut in logged}

@@ -14,6 +14,7 @@ from memcensus.home import Home
 from memcensus.pipeline import Step
 from memcensus.plan import Plan, Request, choose_week, make_plan
 from memcensus.replay import experiments, levers, step
+from memcensus.replay.corpus import TooLarge
 from memcensus.replay.findings import Findings
 from memcensus.report import render
 from memcensus.transform import transform
@@ -43,14 +44,20 @@ def what_if(
         closing(step.open_warehouse(config, plan)) as db,
         show("replay") as progress,
     ):
-        model = step.todays_model(db, config)
-        if isinstance(model, str):
-            raise InputError(model)
-        found = Findings()
-        if not experiments.gated_states(model, found, config.replay, step.min_fidelity(config)):
-            raise InputError(f"{found.evidence['states'].reason} {found.summary.get('hint', '')}")
         tried = {"Changed policy": changes} if changes else levers.standard(config.policy)
-        rows = levers.compare(model, tried, progress)
-        progress(f"{len(model.traffic.briefs):,} requests, {len(rows)} policies")
+        found = Findings()
+        try:
+            model = step.todays_model(db, config, tried.values())
+            if isinstance(model, str):
+                raise InputError(model)
+            if not experiments.gated_states(model, found, config.replay, step.min_fidelity(config)):
+                hint = found.summary.get("hint", "")
+                raise InputError(f"{found.evidence['states'].reason} {hint}")
+            rows = levers.compare(model, tried, progress, config.replay.lever_requests)
+        except TooLarge:
+            raise InputError(config.replay.too_large("Trying this policy")) from None
+        looped = min(len(model.traffic.briefs), config.replay.lever_requests)
+        progress(f"{looped:,} requests, {len(rows)} policies")
     counts = {name: found.summary[name] for name in ("requests", "reproduced")}
+    counts |= {"week_requests": model.traffic.week_requests, "looped_requests": looped}
     return {"system": plan.system, "week": str(plan.week), **counts, "policies": rows}

@@ -98,6 +98,11 @@ def _show(result: dict[str, Any]) -> None:
         (f"{result['system']}, week of {result['week']}", "bold"),
         f": replay reproduces {result['reproduced']:,} of {result['requests']:,} requests.",
     )
+    if result["looped_requests"] < result["week_requests"]:
+        say(
+            f"The loop runs the last {result['looped_requests']:,} of the week's "
+            f"{result['week_requests']:,} requests (replay.lever_requests and replay.max_requests)."
+        )
     columns = {
         "distinct_items": "Distinct items",
         "top10_share": "Top-10 share",

@@ -1,0 +1,92 @@
+"""Which items of a large corpus can enter a brief at all, so that the rest need not be held.
+
+The best of a pool are among the best of its parts, so a snapshot is sifted a batch at a time.
+"""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from memcensus.policy import Policy
+from memcensus.replay.composer import ever_eligible, sub_pool_rules
+from memcensus.replay.corpus import Corpus, Items, Numbers, TooLarge
+from memcensus.replay.main_pools import HELD_DEPTH, Ask, has_cut, pool_patterns
+
+Span = tuple[float, float]
+
+
+def sift(
+    batches: Iterable[pa.RecordBatch],
+    policies: Sequence[Policy],
+    callers: Sequence[Ask],
+    span: Span,
+    most: int,
+) -> pa.Table:
+    """The ids that any of the policies could serve to these callers within the span."""
+    kept = None
+    for batch in batches:
+        rows = pa.Table.from_batches([batch])
+        rows = pa.concat_tables([kept, rows]) if kept else rows
+        rows = rows.sort_by([("number", "ascending"), ("item_id", "ascending")])
+        kept = rows.filter(can_enter(Corpus(rows), policies, callers, span))
+        if len(kept) > most:
+            raise TooLarge
+    return kept.select(["item_id"]) if kept else pa.table({"item_id": pa.array([], pa.string())})
+
+
+def can_enter(
+    corpus: Corpus, policies: Sequence[Policy], callers: Sequence[Ask], span: Span
+) -> NDArray[np.bool_]:
+    found = np.zeros(corpus.size, dtype=bool)
+    # Most policies differ in one key, and so share most of their pools.
+    pools, sub_pools = {}, {}
+    for policy in policies:
+        main = policy.main
+        order = main.shortlist, main.sort_by_salience, main.rotation_penalty, repr(policy.salience)
+        for ask in callers:
+            for patterns in pool_patterns(policy.routing, ask):
+                pools[patterns, main.shortlist if has_cut(main) else order] = policy
+            for rule in sub_pool_rules(policy, ask) if policy.coverage.slots else ():
+                sub_pools[rule, repr(policy.floor)] = policy
+    for (rule, _), policy in sub_pools.items():
+        found[ever_eligible(corpus, policy.floor, *rule, span[0])] = True
+    for (patterns, _), policy in pools.items():
+        items = corpus.matching(patterns)
+        is_newer = corpus.created_at[items] > span[0]
+        found[items[is_newer & (corpus.created_at[items] <= span[1])]] = True
+        found[_main_pool(corpus, policy, items[~is_newer], span)] = True
+    return found
+
+
+def _main_pool(corpus: Corpus, policy: Policy, items: Items, span: Span) -> Items:
+    main = policy.main
+    cut_keys = [corpus.proxy, corpus.updated_at] if main.shortlist else []
+    if main.shortlist and has_cut(main):
+        return _best(items, [key[items] for key in cut_keys], main.shortlist)
+    scorer = corpus.scorer(policy.salience)
+    if len(items) <= HELD_DEPTH or (main.sort_by_salience and not scorer.only_fades):
+        return items
+    if main.sort_by_salience:
+        # Scores only fade, so those at the span's two ends bound every score in between.
+        highest, lowest = (scorer.at(items, end) for end in span)
+        lowest = lowest - main.rotation_penalty
+    else:
+        highest = lowest = corpus.proxy[items]
+    can_lead = highest >= np.partition(lowest, -HELD_DEPTH)[-HELD_DEPTH]
+    is_still = can_lead & (highest == lowest)
+    keys = [highest[is_still], *(key[items[is_still]] for key in cut_keys)]
+    return np.concatenate([items[can_lead & ~is_still], _best(items[is_still], keys, HELD_DEPTH)])
+
+
+def _best(items: Items, keys: list[Numbers], count: int) -> Items:
+    """The first `count` by keys descending, whichever way the last tie goes by id."""
+    if len(items) <= count:
+        return items
+    if not keys:
+        return np.union1d(items[:count], items[-count:])
+    bar = np.partition(keys[0], -count)[-count]
+    above, tied = items[keys[0] > bar], keys[0] == bar
+    rest = _best(items[tied], [key[tied] for key in keys[1:]], count - len(above))
+    return np.concatenate([above, rest])
