@@ -3,7 +3,7 @@
 The best of a pool are among the best of its parts, so a snapshot is sifted a batch at a time.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -23,17 +23,31 @@ def sift(
     callers: Sequence[Ask],
     span: Span,
     most: int,
+    watch: Callable[[Corpus, pa.Table], None] | None = None,
 ) -> pa.Table:
-    """The ids that any of the policies could serve to these callers within the span."""
-    kept = None
-    for batch in batches:
-        rows = pa.Table.from_batches([batch])
-        rows = pa.concat_tables([kept, rows]) if kept else rows
+    """The ids that any of the policies could serve to these callers within the span.
+
+    `watch` is shown every item once, a batch at a time.
+    """
+
+    def sifted(rows: pa.Table, is_new: bool = False) -> pa.Table:
         rows = rows.sort_by([("number", "ascending"), ("item_id", "ascending")])
-        kept = rows.filter(can_enter(Corpus(rows), policies, callers, span))
+        corpus = Corpus(rows)
+        if watch and is_new:
+            watch(corpus, rows)
+        kept = rows.filter(can_enter(corpus, policies, callers, span))
         if len(kept) > most:
             raise TooLarge
-    return kept.select(["item_id"]) if kept else pa.table({"item_id": pa.array([], pa.string())})
+        return kept
+
+    parts = []
+    for batch in batches:
+        parts.append(sifted(pa.Table.from_batches([batch]), is_new=True))
+        if sum(map(len, parts)) > 1.5 * most:
+            parts = [sifted(pa.concat_tables(parts))]
+    if not parts:
+        return pa.table({"item_id": pa.array([], pa.string())})
+    return sifted(pa.concat_tables(parts)).select(["item_id"])
 
 
 def can_enter(
