@@ -89,7 +89,7 @@ def test_each_step_can_be_killed_or_run_out_of_disk(original, config, tmp_path, 
     validate(config, plan)
     assert harm("publish", "fill", 1) == harm("publish", "kill at sync", 2) == 60
     assert fingerprint(home / "reports") == before
-    assert harm("publish", "kill at sync", 4) == 62
+    assert harm("publish", "kill at sync", 5) == 62
     assert values(pipeline.run(config, request).report) == original[1]
 
 

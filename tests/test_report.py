@@ -4,7 +4,7 @@ from markdown_it import MarkdownIt
 from memcensus import formats, pipeline
 from memcensus.cli import console
 from memcensus.plan import Request
-from tests.stores import AS_OF, WEEK, at, healthy_system
+from tests.stores import AS_OF, WEEK, at, checks, healthy_system
 
 HOSTILE = "<img src=x onerror=alert(1)></svg>|[a](http://x.test) **b** `c` \x1b[2J{{ 7*7 }}'"
 
@@ -13,8 +13,9 @@ HOSTILE = "<img src=x onerror=alert(1)></svg>|[a](http://x.test) **b** `c` \x1b[
 def published(tmp_path_factory, configure):
     folder = tmp_path_factory.mktemp("it's [a] home")
     store, sources = healthy_system(folder)
+    store.chunks(range(11, 31))
     store.chunk(3, chunk_type=HOSTILE, source_file=f"{HOSTILE}/secret-title.md", pain=HOSTILE)
-    store.brief(HOSTILE, at(days=1, minutes=1), [3], agent=HOSTILE, scope=HOSTILE)
+    store.brief(HOSTILE, at(days=1, minutes=1), [3, *range(11, 16)], agent=HOSTILE, scope=HOSTILE)
     return pipeline.run(configure(folder, sources), Request(WEEK, AS_OF))
 
 
@@ -29,7 +30,7 @@ def test_the_page_is_offline_fits_and_shows_users_text_as_text(width, published,
     assert len(requests) == 1
     assert page.locator("img, script, a[href^=http]").count() == 0
     assert formats.plain(HOSTILE) in page.locator("#exposure_by_kind").inner_text()
-    for chart in ("partition", "lorenz", "kinds"):
+    for chart in ("lorenz", "kinds"):
         assert page.locator(f"#chart-{chart} svg").bounding_box()["width"] > 250
     assert page.evaluate("document.documentElement.scrollWidth") <= width
     assert page.locator(".finding").first.get_attribute("id") == "logged_vs_delivered"
@@ -46,6 +47,37 @@ def test_markdown_shows_users_text_as_text(published):
 def test_the_terminal_gets_no_control_characters(capsys):
     console.say(HOSTILE, ("[bold]", "red"))
     assert capsys.readouterr().out == formats.plain(HOSTILE) + "[bold]\n"
+
+
+def test_the_json_the_markdown_and_the_terminal_lead_with_the_same(published, capsys):
+    found = published.report["findings"]
+    assert [each["rank"] for each in found] == list(range(1, len(found) + 1))
+    assert (found[0]["id"], found[0]["level"]) == ("logged_vs_delivered", "fail")
+    low_reach = next(each for each in found if each["id"] == "low_reach")
+    assert low_reach["says"].startswith("At least 18 of 29 items")
+
+    console.summary(published.report, published.html_path)
+    for text in (capsys.readouterr().out, published.html_path.with_suffix(".md").read_text()):
+        places = [text.index(each["title"]) for each in found]
+        assert places == sorted(places)
+        assert "At most 37.93%" in text and "no earlier week" in text
+
+
+def test_a_check_of_a_part_that_the_system_lacks_does_not_apply(published):
+    skipped = {
+        name: check["applies"]
+        for name, check in checks(published.report).items()
+        if check["status"] == "skipped"
+    }
+    assert {name for name, applies in skipped.items() if not applies} == {
+        "index_in_sync",
+        "index_links_resolve",
+        "links_resolve",
+        "search_results_recorded",
+        "shadow_not_served",
+        "unique_tokens",
+    }
+    assert skipped["semantic_fallback"] and skipped["mass_deletion"]
 
 
 def test_every_figure_has_a_basis_and_a_universe(published):

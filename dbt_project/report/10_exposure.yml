@@ -13,6 +13,7 @@ figures:
   - id: corpus.live
     label: Live items
     value: exposure_summary.live_items
+    notable_change: 0.02
     universe: The snapshot
     needs: [corpus]
     headline: 1
@@ -28,6 +29,15 @@ figures:
     value: exposure_summary.live_union
     universe: &observed "Live items; observed: {surfaces}"
     needs: &reached [corpus, corpus.items, exposure.reached]
+  - id: exposure.reached_share
+    label: Corpus reached
+    value: exposure_summary.exposed_share
+    notable_change: 0.01
+    unit: share
+    numerator: live_union
+    denominator: live_items
+    universe: *observed
+    needs: *reached
   - id: exposure.both
     label: Items on both surfaces
     value: exposure_summary.in_both
@@ -53,8 +63,9 @@ figures:
     universe: Live items
     needs: [corpus, corpus.items, floor]
   - id: floor.no_record
-    label: Above the floor, with no record
+    label: Important items with no record
     value: exposure_summary.floor_no_record
+    notable_change: 0.1
     universe: "Live items above the floor; observed: {surfaces}"
     needs: [corpus, corpus.items, floor, exposure.unreached]
   - id: exposure.size_pearson
@@ -124,51 +135,44 @@ figures:
     headline: 2
 
 charts:
-  - id: partition
-    title: Where the corpus has been seen
-    table: corpus_partition
-    alt: Bar chart of live items by surface. {exposure.live_union} have a record, and {exposure.no_record} have none.
-    spec:
-      height: {step: 34}
-      padding: {left: 5, top: 5, bottom: 5, right: 60}  # room for a long bar's label
-      transform:
-        - {calculate: "format(datum.items, ',') + ' (' + format(datum.share, '.2%') + ')'", as: label}
-      encoding:
-        y: {field: part, type: nominal, title: null, sort: null}
-        x: {field: share, type: quantitative, title: null, axis: {format: "%", tickCount: 4}, scale: {domain: [0, 1]}}
-      layer:
-        - mark: {type: bar, height: 22}
-          encoding:
-            color:
-              field: part
-              legend: null
-              scale: &parts
-                domain: [Brief only, Both, Search only, No record]
-                range: ["#2f74d0", "#7a56c9", "#1a9e8f", "#c4cad3"]
-        - mark: {type: text, align: left, dx: 5}
-          encoding: {text: {field: label}}
   - id: kinds
-    title: Exposure by kind, largest first
+    title: Where each kind has been seen, largest first
     table: exposure_by_kind
-    alt: Stacked bars of each kind's exposure by surface. The table "By kind" has the numbers.
-    spec:
-      height: {step: 19}
+    least_rows: 2
+    when_any: &enough [corpus.live >= 25]
+    alt:
+      - "{exposure.live_union} items have a record, and {exposure.no_record} have none."
+      - The table "By kind" has the numbers.
+    spec: &by_surface
+      height: {step: 22}
       transform:
         - {window: [{op: row_number, as: place}]}
         - {filter: "datum.place <= 25"}
-        - {calculate: "truncate(datum.kind, 18) + ' (' + format(datum.items, ',') + ')'", as: name}
+        - {calculate: "truncate(datum.age || datum.kind, 18) + ' (' + format(datum.items, ',') + ')'", as: name}
         - {calculate: "(datum.in_brief || 0) - (datum.in_both || 0)", as: Brief only}
         - {calculate: "datum.in_both || 0", as: Both}
         - {calculate: "(datum.in_search || 0) - (datum.in_both || 0)", as: Search only}
         - {calculate: "datum.no_record", as: No record}
         - {fold: [Brief only, Both, Search only, No record], as: [part, number]}
         - {calculate: "indexof(['Brief only', 'Both', 'Search only', 'No record'], datum.part)", as: layer}
-      mark: bar
+      mark: {type: bar, height: 16}
       encoding:
-        y: {field: name, type: nominal, title: null, sort: null}
+        y: {field: name, type: nominal, title: null, sort: null, axis: {ticks: false, domain: false, labelPadding: 6}}
         x: {field: number, type: quantitative, stack: normalize, title: null, axis: {format: "%", tickCount: 4}}
-        color: {field: part, scale: *parts, legend: {columnPadding: 6}}
+        color:
+          field: part
+          legend: {columnPadding: 6}
+          scale:
+            domain: [Brief only, Both, Search only, No record]
+            range: ["#2f74d0", "#7a56c9", "#1a9e8f", "#c4cad3"]
         order: {field: layer}
+  - id: ages
+    title: Where items of each age have been seen
+    table: exposure_by_age
+    least_rows: 2
+    when_any: *enough
+    alt: New items have had less time to be served. The table "By age" has the numbers.
+    spec: *by_surface
 
 tables:
   - id: corpus_partition
@@ -199,3 +203,68 @@ tables:
     order_by: surface, slots desc, agent
     folded: true
     columns: {agent: Agent, surface: Surface, slots: Slots, distinct_items: Ids, distinct_live: Live items, coverage: Of the corpus}
+
+findings:
+  - id: no_corpus
+    title: The audit cannot see what is stored
+    priority: 32
+    when: corpus.live is not measurable
+    says: No source lists the stored items, so the share of them that reaches an agent is unknown.
+    why: A log shows only what was served. What was never served shows only against the whole corpus.
+    next_step: Add the store as a source, or a list of its items as `items:corpus.csv`.
+  - id: empty_corpus
+    title: The store is empty
+    priority: 12
+    when: corpus.live <= 0
+    says: The snapshot holds no live item, so there is no reach to measure.
+    why: An empty store is either new, or not the one that agents write to.
+    next_step: Check that the source is the store that production uses. If it is new, audit it again in a week.
+  - id: reach_unknown
+    title: Nothing shows which items reach an agent
+    priority: 32
+    when: [corpus.live >= 1, exposure.no_record_share is not measurable]
+    unless: [served_ids_match]
+    says: The store holds {corpus.live} items, and no source records which of them are served.
+    why: Without that record, an item that is read every day looks the same as one that never is.
+    next_step: >-
+      Log one line for each item that a brief or a search returns, with the time, a request id and
+      the item's id. Add that file as `serves:FILE`.
+  - id: important_unreached
+    title: Items marked important have no record of being served
+    priority: 46
+    when: [floor.no_record >= 1, floor.no_record >= 0.1 * floor.items]
+    says: Of {floor.items} items above the importance or pain floor, {floor.no_record} are in no brief or search on record.
+    why: >-
+      The system's own scores say that these matter. Some may be too new to have had a turn, and the
+      audit cannot say that any was needed.
+    next_step: >-
+      List them with `memcensus export important_no_record`. For one that should have been served,
+      `memcensus explain ITEM` says what keeps it out.
+  - id: low_reach
+    title: Much of the memory has no record of being served
+    priority: 52
+    when: exposure.no_record_share >= 0.5
+    says:
+      - "{exposure.no_record} of {corpus.live} items are in no brief or search on record."
+      - Briefs have had the slots to show the corpus {brief.capacity_ratio} over, and have held {brief.coverage} of it.
+    why: >-
+      These items are stored and maintained, with no sign that an agent has seen them. That is reach,
+      not usefulness: they may never have been needed.
+    next_step: >-
+      Find a kind in the evidence that agents should be seeing, and run `memcensus explain ITEM` on
+      one of its items.
+    table: exposure_by_kind
+  - id: searches_unseen
+    title: Searches are not on record
+    priority: 70
+    when: [brief.coverage is measurable, search.coverage is not measurable, exposure.no_record >= 1]
+    says: Reach counts briefs alone, so an item that only searches return reads as having no record.
+    why: If agents search this memory, more of it is reached than the report can show.
+    next_step: If agents can search, log the ids that each search returns, and add that file as `serves:FILE`.
+  - id: searches_counted_only
+    title: Searches are known only from a counter
+    priority: 72
+    when: [search.coverage is measurable, search.slots is not measurable]
+    says: By an access counter, searches have reached {search.coverage} of the corpus. No log says what they returned.
+    why: A counter need not match what agents got, and is deleted with its item. With a log, reach and concentration can be counted.
+    next_step: Log the time, a request id and the item's id for each search result, and add that file as `serves:FILE`.

@@ -11,6 +11,7 @@ figures:
   - id: "{surface}.week.requests"
     label: "{Surface} requests this week"
     value: week_summary.requests
+    notable_change: 0.2
     universe: &all The week's {surface} requests, probes included
     needs: ["{surface}.week", "{surface}.request_ids", "{surface}.requests"]
     headline: 21
@@ -23,6 +24,7 @@ figures:
   - id: "{surface}.week.distinct"
     label: Ids in a {surface} this week
     value: week_summary.distinct_items
+    notable_change: 0.2
     universe: *all
     needs: *counts
     headline: 20
@@ -40,6 +42,7 @@ figures:
   - id: "{surface}.week.top10_share"
     label: Top 10 items' share of {surface} slots
     value: week_summary.top10_share
+    notable_change: 0.05
     unit: share
     universe: &slots The week's {surface} slots
     needs: &shares ["{surface}.week", "{surface}.result_shares"]
@@ -113,9 +116,13 @@ figures:
 
 charts:
   - id: lorenz
-    title: Lorenz curve of the week's slots
+    title: How evenly the week's slots are shared
     table: lorenz_curve
-    alt: Lorenz curve. The further it sags below the diagonal, the fewer items take the slots. The Gini figures below measure that.
+    when_any: [brief.week.distinct >= 10, search.week.distinct >= 10]
+    alt:
+      - The further a curve sags below the diagonal, the fewer items take the slots.
+      - The top twenty items took {brief.week.top20_share} of brief slots.
+      - The top twenty took {search.week.top20_share} of search results.
     spec:
       height: 230
       layer:
@@ -134,7 +141,11 @@ charts:
   - id: minutes
     title: Requests by minute of the hour
     table: requests_by_minute
-    alt: Bar chart of requests by minute of the hour. The figures below give the share that falls on fixed minutes.
+    when_any: [brief.week.requests >= 60, search.week.requests >= 60]
+    alt:
+      - Tall, lone bars are scheduled jobs.
+      - "{brief.week.fixed_minute_share} of briefs fall on fixed minutes."
+      - "{search.week.fixed_minute_share} of searches fall on fixed minutes."
     spec:
       height: 230
       mark: {type: bar, width: 4}
@@ -168,3 +179,24 @@ tables:
     title: Lorenz curve
   - id: requests_by_minute
     title: Requests by minute of the hour
+
+findings:
+  - id: concentrated_briefs
+    title: Ten items take much of the room in briefs
+    priority: 56
+    when: [brief.week.top10_share >= 0.4, brief.week.requests >= 20, corpus.live >= 100]
+    unless: [frozen_top]
+    says:
+      - The top ten items took {brief.week.top10_share} of the week's brief slots.
+      - In all, {brief.week.requests} briefs held {brief.week.distinct} different items.
+    why: A slot that repeats an item shows no other. That is right for a standing rule, and waste for old news.
+    next_step: Read the most served items. For one that should not be there, run `memcensus explain ITEM`.
+    table: week_items
+  - id: concentrated_searches
+    title: Searches keep returning the same ten items
+    priority: 60
+    when: [search.week.top10_share >= 0.5, search.week.requests >= 50, corpus.live >= 100]
+    says: The top ten items took {search.week.top10_share} of the results of {search.week.requests} searches.
+    why: Either agents ask the same things, or a few items match every query. The audit holds no query text, and cannot tell which.
+    next_step: Read the most served items, and split or reword any that is too general.
+    table: week_items

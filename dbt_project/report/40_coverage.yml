@@ -8,6 +8,7 @@ figures:
   - id: pool.eligible
     label: Items in the coverage pool
     value: pool_summary.eligible
+    notable_change: 0.15
     universe: Live items, for the agents and scopes seen this week
     needs: &pool [corpus, corpus.items, pool]
     headline: 6
@@ -39,3 +40,22 @@ tables:
     note: Each day is judged by the week's snapshot, so items deleted since are missing.
     folded: true
     columns: {sub_pool: Sub-pool, day: Day, eligible: Eligible, served: Served, never_served: Never served, slots: Slots, slots_per_candidate: Slots per candidate, is_partial: Partial}
+  - id: pool_levers
+    title: The funnel's conditions that keep items out on their own, widest first
+    model: pool_funnel
+    where: admitted_if_relaxed > 0
+    needs: *pool
+    order_by: admitted_if_relaxed desc, step
+
+findings:
+  - id: small_pool
+    title: The coverage channel can reach only a sliver of the corpus
+    priority: 47
+    when: [pool.share <= 0.05, brief.coverage <= 0.5]
+    unless: [pool_exhausted]
+    says:
+      - The slots meant for never-served items draw on {pool.eligible} items, {pool.share} of the corpus.
+      - Relaxing the {pool_levers[0].condition} alone would admit {pool_levers[0].admitted_if_relaxed} more.
+    why: An item outside the pool gets no coverage slot, however many there are and however long it waits.
+    next_step: Pick a condition to relax in the funnel, and try it with `memcensus what-if` before you change the system.
+    table: pool_funnel

@@ -2,9 +2,9 @@ id: replay
 title: Replay
 lead:
   - Composing the week's requests again reproduces {replay.reproduced} of {replay.requests}.
-  - However large a bonus the designated items get, it changes {replay.ceiling} of briefs, since it only reorders items that were last served at the same instant.
-  - It stops mattering above a dose of {replay.saturation_dose}.
   - The widest lever would take the week from {levers.today_items} distinct items to {levers.best_items}.
+  - However large a bonus the designated items get, it changes {replay.ceiling} of briefs, since it only reorders items that were last served at the same instant.
+  - The bonus stops mattering above a dose of {replay.saturation_dose}.
 caveat: Levers are ranked by reach. Nothing here shows that the items they add would help an agent.
 
 figures:
@@ -193,6 +193,7 @@ tables:
     needs: [replay.states, replay.bonus, replay.times]
     order_by: step
     note: A coarser time of last serving makes more ties, and so more room for a bonus.
+    folded: true
     columns: {resolution: Resolution, moved: States moved, moved_share: Ceiling, in_common: Also moved today, draws_p5: "Other draws: 5th percentile", draws_median: Median, draws_p95: 95th}
   - id: fidelity_by_day
     title: Fidelity by day
@@ -234,3 +235,15 @@ tables:
     title: What enters each moved state
     needs: *bonus
     order_by: "experiment not like 'dose %', experiment in ('hour', 'day'), experiment, request_id"
+
+findings:
+  - id: best_lever
+    title: One setting would widen what briefs reach
+    priority: 41
+    when: [levers.best_items >= 1.2 * levers.today_items, levers.today_items >= 1]
+    says:
+      - "“{levers[1].lever}” takes the replayed week from {levers.today_items} distinct items to {levers.best_items}."
+      - The setting is {levers[1].change}.
+    why: It is the widest of the levers that replay tried. Wider is not better by itself, since nothing shows that the added items would help.
+    next_step: Weigh the gain against the salience given up, and try your own values with `memcensus what-if`.
+    table: levers

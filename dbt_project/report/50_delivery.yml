@@ -8,6 +8,7 @@ figures:
   - id: delivery.dropped
     label: Slots logged and not delivered
     value: delivery_summary.dropped
+    notable_change: 0.2
     universe: &span The week's requests within the span of the delivery records
     needs: [delivery, delivery.records]
     headline: 5

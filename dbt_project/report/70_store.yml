@@ -26,6 +26,7 @@ figures:
   - id: store.dangling_links
     label: Dangling links
     value: store_summary.dangling_links
+    notable_change: 0.1
     universe: Distinct pairs of a record and an unresolved target
     needs: *store
     headline: 15
@@ -37,6 +38,7 @@ figures:
   - id: store.isolated
     label: Records with no link in or out
     value: store_summary.isolated
+    notable_change: 0.1
     universe: Records; dangling links and index entries do not count
     needs: *store
     headline: 12
@@ -96,7 +98,7 @@ charts:
   - id: graph
     title: The graph
     table: store_graph
-    alt: Network of {store.records} records and {store.links} links, in {store.components} groups; {store.isolated} records stand alone.
+    alt: Network of {store.records} records and {store.links} links, in {store.components} groups. {store.isolated} records are alone.
     spec: {mark: graph}
 
 tables:
@@ -155,3 +157,21 @@ tables:
     needs: *store
     folded: true
     columns: {item_id: Record, title: Title, kind: Category, missing: Lacks}
+
+findings:
+  - id: repeated_records
+    title: Some records nearly repeat others
+    priority: 62
+    when: store.near_duplicates >= 1
+    says: The store has {store.near_duplicates} records with nearly the same text as another.
+    why: Copies take each other's room, and a correction to one leaves the other wrong.
+    next_step: Merge each pair, and point its links at the record that stays.
+    table: near_duplicates
+  - id: unlinked_records
+    title: Many records have no link in or out
+    priority: 66
+    when: [store.links >= 1, store.isolated >= 5, store.isolated >= 0.25 * store.records]
+    says: "{store.isolated} of {store.records} records neither link to another nor are linked to."
+    why: An agent that follows links never comes to them. An index or a search still can.
+    next_step: Link those that qualify or depend on another record.
+    table: isolated_records

@@ -9,6 +9,7 @@ figures:
   - id: store.unindexed
     label: Records in no index
     value: index_summary.unindexed
+    notable_change: 0.1
     universe: Live items
     needs: &index [index, corpus]
     headline: 13
@@ -20,6 +21,7 @@ figures:
   - id: store.index_beyond_cap
     label: Records past the index's loading cap
     value: index_summary.beyond_cap
+    notable_change: 0.1
     universe: Live items, by their first entry
     needs: &cap [index.cap, corpus]
     headline: 14

@@ -1,6 +1,7 @@
 id: retrieval
 title: Search health
 lead:
+  - The week's log has {retrieval.calls} searches.
   - "{retrieval.fallback_share} of the calls that asked for semantic ranking got lexical ranking."
   - The timeout leaves the semantic path {retrieval.timeout_headroom_s} s to spare.
   - The canary found {canary.control_share} of its records by their own words.
@@ -20,6 +21,7 @@ figures:
   - id: retrieval.fallback_share
     label: Semantic calls served by the fallback
     value: retrieval_summary.fallback_share
+    notable_change: 0.02
     unit: share
     numerator: fallback_calls
     denominator: judged_calls
@@ -39,6 +41,7 @@ figures:
   - id: retrieval.latency_p95_s
     label: Seconds that callers waited, 95th percentile
     value: retrieval_summary.latency_p95_s
+    notable_change: 0.25
     unit: number
     universe: The week's timed searches, in any mode
     needs: [retrieval.calls]
@@ -59,6 +62,7 @@ figures:
   - id: canary.paraphrase_share
     label: Canary records found by a paraphrase
     value: canary_summary.paraphrase_share
+    notable_change: 0.1
     unit: share
     numerator: paraphrases_found
     denominator: paraphrases
@@ -92,7 +96,7 @@ charts:
   - id: fallback
     title: Share of semantic calls served by the fallback
     table: fallback_days
-    alt: Bar chart by day. In the week, {retrieval.fallback_share} fell back.
+    alt: In the week, {retrieval.fallback_share} fell back.
     spec:
       height: 160
       encoding:
@@ -103,9 +107,9 @@ charts:
         - mark: {type: text, dy: -7}
           encoding: {text: {field: fallback_share, format: ".0%"}}
   - id: latency
-    title: Seconds that callers waited, against the timeout
+    title: Seconds that callers waited, by day
     table: latency_days
-    alt: Chart by day. The week's 95th percentile is {retrieval.latency_p95_s} seconds.
+    alt: The week's 95th percentile is {retrieval.latency_p95_s} seconds.
     spec:
       height: 160
       transform:
@@ -118,7 +122,8 @@ charts:
         y: {field: value, type: quantitative, title: null, axis: {tickCount: 4}}
         color:
           field: series
-          scale: {domain: [Median, 95th percentile, Timeout], range: ["#1a9e8f", "#2f74d0", "#d0522f"]}
+          sort: [Median, 95th percentile, Timeout]
+          scale: {range: ["#1a9e8f", "#2f74d0", "#d0522f"]}
 
 tables:
   - id: retrieval_days

@@ -1,5 +1,7 @@
 id: input
 title: Input
+lead:
+  - "Rows that could not be read: {extract.rejected}. Unreadable values in rows that were kept: {extract.unreadable_values}."
 
 figures:
   - id: extract.rejected

@@ -1,6 +1,8 @@
 kind: health
 severity: warn
 title: Access counters only go up
+problem: Access counters went down
+priority: 35
 rule: No item's counter fell by more than the threshold between snapshots.
 threshold: 0
 needs: [corpus, history.counter, history.baseline]

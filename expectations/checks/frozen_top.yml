@@ -1,6 +1,8 @@
 kind: health
 severity: warn
 title: The top of the brief changes
+problem: The same items are in nearly every brief
+priority: 55
 rule: No item is in the threshold's share of the week's briefs, or more. Probes do not count.
 threshold: 0.95
 needs: [brief.week]

@@ -1,6 +1,9 @@
 kind: health
 severity: warn
 title: The index holds every record, as it is now
+problem: The index is out of step with the store
+priority: 25
+applies_with: [index]
 rule: >-
   At least the threshold's share of records is in each index, within its loading cap, unchanged since
   indexing and embedded. Leftovers in a retrieval index count against it.

@@ -1,6 +1,9 @@
 kind: health
 severity: warn
 title: Every index line names a record
+problem: The index names records that do not exist
+priority: 40
+applies_with: [index.listing]
 rule: At least the threshold's share of the files that the index file names exist.
 threshold: 1
 needs: [index.listing]

@@ -1,6 +1,8 @@
 kind: health
 severity: warn
 title: Every regular feed still adds items
+problem: A feed has stopped adding items
+priority: 20
 rule: >-
   No regular feed has been silent for longer than both the threshold, in days, and twice its longest
   pause. A path prefix is regular when its last 5 to 14 active days lie at most 8 days apart. After 60

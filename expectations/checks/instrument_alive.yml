@@ -1,6 +1,8 @@
 kind: health
 severity: warn
 title: Every column and counter is still written
+problem: A column or counter is no longer written
+priority: 30
 rule: >-
   No log column, score column, access counter or delivery log has been silent for more days than the
   threshold while the system went on working.

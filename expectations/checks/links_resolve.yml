@@ -1,6 +1,9 @@
 kind: health
 severity: warn
 title: Links lead to records
+problem: Some links lead nowhere
+priority: 55
+applies_with: [store]
 rule: >-
   At least the threshold's share of links resolves. Claude Code allows a link to a record that is not
   written yet, so there only a link to a deleted record counts against it.
@@ -11,7 +14,7 @@ subject: target
 seen: >-
   {{ rows | length | things('link leads', 'links lead') }} to no record{% set deleted = rows |
   selectattr('deleted_item_id') | list %}{% if deleted %}, {{ deleted | length | count }} because
-  of a deletion{% endif %}.
+  of a deletion{% endif %}. The first is {{ rows[0].target }}, in {{ rows[0].item_id }}.
 why: A fact is read without the one that qualifies it.
 advice: Point each link at the record that it means, or remove it. The nearest name is listed beside it.
 sample: [item_id, target, nearest_item_id, deleted_item_id]

@@ -1,6 +1,8 @@
 kind: health
 severity: warn
 title: The log keeps its rows
+problem: A log has lost or changed rows
+priority: 30
 rule: >-
   Since the last audit, a log that should only grow has lost no more rows than the threshold, and none
   has had its item changed. Files that rotate are not held to this.

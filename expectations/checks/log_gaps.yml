@@ -1,6 +1,8 @@
 kind: health
 severity: warn
 title: Every day has traffic
+problem: A log is empty for a whole day
+priority: 20
 rule: >-
   No whole day is empty in a log whose usual day has the threshold's number of requests or more. A
   weekday that has never had traffic is a day off from its second time.

@@ -1,6 +1,8 @@
 kind: health
 severity: fail
 title: What was logged is what was delivered
+problem: Agents did not get what the log says
+priority: 10
 rule: No request has more dropped or unlogged slots than the threshold.
 threshold: 0
 needs: [delivery]

@@ -1,6 +1,8 @@
 kind: health
 severity: warn
 title: The corpus has not lost a large part
+problem: A large part of the corpus is gone
+priority: 5
 rule: >-
   No more than the threshold's share of the earlier snapshot is gone. Content that came back under a
   new id does not count.

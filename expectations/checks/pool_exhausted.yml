@@ -1,6 +1,9 @@
 kind: health
 severity: warn
 title: The coverage channel has something new to serve
+problem: The coverage channel is running out of new items
+priority: 42
+applies_with: [pool]
 rule: >-
   Less than the threshold's share of the coverage pool has been served, unless nothing unserved
   lies outside the pool.

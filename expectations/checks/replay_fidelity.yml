@@ -1,6 +1,9 @@
 kind: health
 severity: warn
 title: Replay reproduces the log
+problem: The configured policy does not reproduce the log
+priority: 48
+applies_with: [salience, replay.run]
 rule: >-
   Replay reproduces at least the threshold's share of the week's last states, or of an earlier stretch.
   Below that, no counterfactual is given.

@@ -1,6 +1,8 @@
 kind: health
 severity: warn
 title: Every source row could be read
+problem: Some source rows could not be read
+priority: 38
 rule: No source has more unreadable rows and values than the threshold.
 threshold: 0
 subject: source

@@ -1,6 +1,9 @@
 kind: health
 severity: warn
 title: Every search's results are on record
+problem: Some searches' results are missing from the record
+priority: 38
+applies_if_empty: false
 rule: No more of the week's searches than the threshold are truncated or lack their documents.
 threshold: 0
 when_empty: The week has no search in traces or in a recall journal.

@@ -1,6 +1,8 @@
 kind: health
 severity: fail
 title: Semantic search is really served
+problem: Semantic search is falling back to keywords
+priority: 8
 rule: >-
   No more than the threshold's share of calls for semantic ranking got lexical ranking, in the week
   and on each day with 20 such calls; and the latest canary run did not find lexical search only.

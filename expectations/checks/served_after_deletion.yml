@@ -1,6 +1,8 @@
 kind: health
 severity: warn
 title: Deleted items are not served
+problem: Deleted items are still served
+priority: 10
 rule: >-
   No item has more slots than the threshold after its time of deletion, or after the first snapshot
   that lacked it.

@@ -1,6 +1,8 @@
 kind: health
 severity: warn
 title: Served ids match the corpus's
+problem: The log and the corpus use different ids
+priority: 12
 rule: >-
   At least the threshold's share of a log's ids are in the corpus, or they make up half of it, and at
   most a tenth differ from a stored id only in spelling. A threshold of 0 joins them regardless.

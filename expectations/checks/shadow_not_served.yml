@@ -1,6 +1,9 @@
 kind: health
 severity: warn
 title: A shadow treatment is not served
+problem: A shadow experiment is reaching agents
+priority: 15
+applies_with: [shadow]
 rule: In shadow mode, neither the shadow log nor the brief log shows the treated arm being served.
 threshold: 0
 needs: [shadow]

@@ -1,6 +1,8 @@
 kind: health
 severity: warn
 title: Briefs are full
+problem: Some briefs are shorter than usual
+priority: 35
 rule: >-
   No more than the threshold's share of an agent's briefs hold fewer items than its usual brief, this
   week's or last week's.

@@ -1,6 +1,9 @@
 kind: health
 severity: warn
 title: Every record can be told from the others
+problem: Some records can be mistaken for others
+priority: 45
+applies_with: [store]
 rule: >-
   At least the threshold's share of records has a unique token, and shares no id, name or path with
   another, letter case ignored.

@@ -1,6 +1,8 @@
 kind: health
 severity: warn
 title: Served ids are in the corpus
+problem: Served ids are missing from the corpus
+priority: 30
 rule: No id that is in no snapshot has more slots than the threshold between two snapshots.
 threshold: 0
 needs: [corpus, history.events, history.baseline]

@@ -9,10 +9,16 @@ from pydantic import BaseModel, Field
 from memcensus import resources
 from memcensus.yaml_files import Strict, read_mapping, suggestion, validated
 
+USUAL_PRIORITY = 50
+
 
 class Check(Strict):
     kind: Literal["integrity", "health"]
     title: str
+    # What is wrong when it does not pass, as the heading of its finding.
+    problem: str | None = None
+    # Among findings of one level, the lowest number comes first.
+    priority: int = USUAL_PRIORITY
     rule: str
     why: str
     advice: str
@@ -25,6 +31,10 @@ class Check(Strict):
     threshold: float | None = None
     # Ids from the evidence marts. The check is skipped while one is not measurable.
     needs: list[str] = Field(default_factory=list)
+    # Evidence ids. With none of them measurable, the system lacks the part that is checked.
+    applies_with: list[str] = Field(default_factory=list)
+    # False where only some kinds of system ever put a row in its table.
+    applies_if_empty: bool = True
     # The column that a config's exceptions name.
     subject: str | None = None
     # Alert again when another subject fails while the check is failing already.

@@ -10,7 +10,7 @@ from memcensus.archive.store import Archive
 from memcensus.config import Config
 from memcensus.home import Home
 from memcensus.plan import Request
-from memcensus.report import render
+from memcensus.report import render, summaries
 
 
 def forget_everywhere(config: Config, item_id: str, step: pipeline.Step) -> None:
@@ -24,7 +24,7 @@ def forget_everywhere(config: Config, item_id: str, step: pipeline.Step) -> None
             home.warehouse.unlink(missing_ok=True)
             shutil.rmtree(home.root / "work", ignore_errors=True)
     pins = Archive(home.archive).open(config.name).pins
-    published = [date.fromisoformat(each["week"]) for each in render.published(home.reports)]
+    published = [date.fromisoformat(each["week"]) for each in summaries.read(home.reports)]
     if had_warehouse and (weeks := [week for week in published if week in pins]):
         pipeline.rebuild_warehouse(config, Request(weeks[-1], backfill=True), step)
 
@@ -32,9 +32,10 @@ def forget_everywhere(config: Config, item_id: str, step: pipeline.Step) -> None
 def _blank_titles(home: Home, item_id: str, project: Path | None) -> None:
     for report in render.published(home.reports):
         rows = [row for table in report["tables"].values() for row in table]
+        rows += [row for check in report["checks"] for row in check.get("sample", [])]
         titled = [row for row in rows if row.get("item_id") == item_id and row.get("title")]
         for row in titled:
             row["title"] = MARK
         if titled:
-            for name, text in render.week_files(report, project).items():
+            for name, text in render.week_files(report, project, home.reports).items():
                 files.write_atomically(home.reports / report["week"] / name, text)

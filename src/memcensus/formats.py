@@ -63,6 +63,24 @@ def plain(text: str) -> str:
     return _INVISIBLE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
 
 
+def clip(text: str, longest: int) -> str:
+    """Cut from the middle, because long ids and paths tend to differ at their ends."""
+    if len(text) <= longest:
+        return text
+    tail = longest // 3
+    return f"{text[: longest - tail - 1]}\N{HORIZONTAL ELLIPSIS}{text[len(text) - tail :]}"
+
+
+def prose(text: object) -> str:
+    """A sentence that may quote users' text of any length."""
+    return clip(plain(str(text)), 700)
+
+
+def day(iso: object) -> str:
+    when = date.fromisoformat(str(iso)[:10])
+    return f"{when.day} {when:%B %Y}"
+
+
 def markdown(text: object) -> str:
     escaped = _MARKDOWN.sub(r"\\\g<0>", plain(str(text)))
     return escaped.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")

@@ -13,7 +13,7 @@ from memcensus.config import Config
 from memcensus.home import Home
 from memcensus.plan import Plan
 from memcensus.progress import Progress, log
-from memcensus.report import build, render, trends
+from memcensus.report import build, changes, findings, render, summaries, trends
 from memcensus.validate import passed_results
 
 
@@ -28,6 +28,13 @@ class Published:
         return 1 if self.report["status"] == "fail" else 0
 
 
+def complete(report: dict[str, Any], weeks: list[dict[str, Any]], project: Path | None) -> None:
+    """Add what rests on the weeks already published: trends, changes, and the findings' order."""
+    trends.add_to(report, weeks, project)
+    report["changes"] = changes.since_last_week(report, weeks, project)
+    report["findings"] = findings.ranked(report, project)
+
+
 def publish(config: Config, plan: Plan, progress: Progress = log) -> Published:
     home = Home(config.home)
     results = passed_results(config, plan)
@@ -36,20 +43,21 @@ def publish(config: Config, plan: Plan, progress: Progress = log) -> Published:
     with closing(database.connect(built, read_only=True)) as db:
         report = build.build_report(db, config, plan, manifest, results)
     lineage.publish(home, built)
-    trends.add_to(report, render.published(home.reports), config.project)
+    complete(report, summaries.read(home.reports), config.project)
     progress("drawing charts")
     # Everything is written before anything is replaced, so a full disk leaves the last report.
     draft = built.with_name("report")
     draft.mkdir(exist_ok=True)
-    for name, text in render.week_files(report, config.project).items():
+    for name, text in render.week_files(report, config.project, home.reports).items():
         (draft / name).write_text(text, encoding="utf-8")
 
     folder = home.reports / plan.week.isoformat()
     with home.locked():
         files.replace_folder(draft, folder)
-        files.write_atomically(
-            home.reports / "index.html", render.index_page(home.reports, config.project)
-        )
+        # Read again, because another run may have published a week meanwhile.
+        weeks = summaries.read(home.reports, mend=True)
+        index = render.index_page(home.reports, config.project, weeks)
+        files.write_atomically(home.reports / "index.html", index)
         files.move_into_place(built, home.warehouse)
     shutil.rmtree(built.parent, ignore_errors=True)
     problems = [] if plan.is_backfill else alerts.after_report(config, report)

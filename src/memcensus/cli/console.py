@@ -1,5 +1,6 @@
 """What the command line prints. Progress goes to stderr and results to stdout."""
 
+import textwrap
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,6 +15,7 @@ from memcensus.progress import Progress
 
 _STYLES = {"pass": "green", "warn": "yellow", "fail": "red", "error": "red"}
 _SECONDS_BETWEEN_LOG_LINES = 10
+_FINDINGS = 3
 
 
 def say(*parts: str | tuple[str, str], stderr: bool = False) -> None:
@@ -57,26 +59,46 @@ def step(name: str) -> Iterator[Progress]:
 
 
 def summary(report: dict[str, Any], path: Path, project: Path | None = None) -> None:
-    from memcensus.report import view
+    from memcensus.report import overview, view
 
+    lead = overview.of(report, project)
     labels = [label for label in ("partial", "simulated") if report[label]]
     title = f"{report['system']}, week of {report['week']}, as of {report['as_of']}"
     say()
     say((title, "bold"), f" ({', '.join(labels)})" if labels else "")
     for note in report["notes"]:
-        say(f"  Note: {note}")
+        _field("Note", note)
+    _field("Health", f"{view.verdict(report)}.", _STYLES.get(lead.health.tone, ""))
+    reach = lead.reach.figure
+    share = f"{reach.qualifier}{reach.number}".capitalize() if reach else "Not measurable"
+    _field("Reach", f"{share}. {lead.reach.text}")
+    changes = [f"{each.label}: {each.text}" for each in lead.changes]
+    for at, line in enumerate(filter(None, [*changes, lead.changes_note])):
+        _field("" if at else "Changes", line)
+
+    for finding in lead.findings[:_FINDINGS]:
+        level, name = overview.LEVELS[finding["level"]], f"  {finding['id']}"
+        badge = (f"{finding['rank']}. {level}: ", f"bold {_STYLES.get(finding['level'], 'cyan')}")
+        say()
+        say(badge, (finding["title"], "bold"), (name, "dim"))
+        _field("", finding["says"], indent=3)
+        _field("", f"Next: {finding['next_step']}", indent=3)
+    say()
+    if rest := lead.findings[_FINDINGS:]:
+        for finding in rest:
+            level = overview.LEVELS[finding["level"]]
+            say(f"{finding['rank']}. {level}: {finding['title']}", (f"  {finding['id']}", "dim"))
+        say()
     for figure in view.headlines(report, project):
         change = (f"  {figure.change or ''}".rstrip(), "dim")
         say(f"  {figure.label:<42} ", figure.qualifier, (figure.number, "bold"), change)
-    missing: dict[str, list[str]] = {}
-    for entry in (report["figures"][each] for each in view.headline_ids(project)[: view.HEADLINES]):
-        if entry["value"] is None:
-            missing.setdefault(entry["reason"], []).append(entry["label"].lower())
-    for reason, names in missing.items():
-        say((f"  Not measurable ({'; '.join(names)}): {reason}", "dim"))
-    say()
-    for check in view.findings(report):
-        badge = (f"{check['status'].upper():<5} ", f"bold {_STYLES[check['status']]}")
-        say(badge, f"{check['id']}: {check.get('observed') or check['reason']}")
-    say((f"{view.verdict(report)}.", _STYLES[report["status"]]))
     say(f"Report: {path}")
+
+
+def _field(label: str, text: str, style: str = "", indent: int = 9) -> None:
+    """Text beside a label. On a terminal it wraps under itself; in a log it stays one line."""
+    console, text = Console(), formats.prose(text)
+    width = max(20, min(console.width, 100) - indent)
+    wrapped = textwrap.wrap(text, width, break_on_hyphens=False, break_long_words=False)
+    for at, line in enumerate(wrapped if console.is_terminal else [text]):
+        say((f"{'' if at else label:<{indent}}", "bold"), (line, style))

@@ -111,6 +111,8 @@ def check_marts(project: Path | None, warehouse: Path) -> None:
         for name, check in checks.catalog(folder).items():
             with _about(f"{folder}/expectations/checks/{name}.yml"):
                 evidence.weakest(check.needs)
+                for each in check.applies_with:
+                    evidence.weakest([each])
 
 
 def _check_figure(db: Connection, marts: list[str], figure: layout.Figure) -> None:

@@ -16,13 +16,13 @@ from memcensus.plan import Plan, Request, choose_week, make_plan
 from memcensus.replay import experiments, levers, step
 from memcensus.replay.corpus import TooLarge
 from memcensus.replay.findings import Findings
-from memcensus.report import render
+from memcensus.report import summaries
 from memcensus.transform import transform
 
 
 @contextmanager
 def _built(config: Config, manifest: Manifest, week: date | None, show: Step) -> Iterator[Plan]:
-    if week is None and (reports := render.published(Home(config.home).reports)):
+    if week is None and (reports := summaries.read(Home(config.home).reports)):
         week = date.fromisoformat(reports[-1]["week"])
     request = Request(week)
     plan = make_plan(manifest, choose_week(manifest, request, manifest.loads[-1].as_of), request)

@@ -6,7 +6,7 @@ from typing import Any
 
 from memcensus import __version__, clock, database, formats
 from memcensus.archive.manifest import Manifest
-from memcensus.checks import Result
+from memcensus.checks import Result, catalog
 from memcensus.config import Config
 from memcensus.database import Connection, identifier
 from memcensus.errors import StepError
@@ -45,7 +45,7 @@ def build_report(
             figure.id: _figure(db, evidence, figure) for figure in layout.figures(config.project)
         },
         "checks": [
-            result.model_dump(exclude_none=True)
+            result.model_dump(exclude_none=True) | {"applies": _applies(result, config, evidence)}
             for result in sorted(results, key=lambda each: _WORST_FIRST.index(each.status))
         ],
         "tables": {
@@ -55,6 +55,19 @@ def build_report(
         "table_info": about,
         "provenance": _provenance(config, plan, manifest),
     }
+
+
+def _applies(result: Result, config: Config, evidence: Evidence) -> bool:
+    """False for a check that is turned off, or is about a part that this system does not have."""
+    if result.status != "skipped":
+        return True
+    check, override = catalog(config.project)[result.id], config.checks.get(result.id)
+    if override and override.severity in ("off", False):
+        return False
+    if result.reason == check.when_empty and not check.applies_if_empty:
+        return False
+    parts = [evidence.weakest([each]).is_measurable for each in check.applies_with]
+    return any(parts) or not parts
 
 
 def _rows(db: Connection, query: str) -> list[dict[str, Any]]:

@@ -14,6 +14,7 @@ Places = dict[int, tuple[float, float]]
 
 WIDTH = 960
 MOST_LABELS = 40
+MOST_LINES = 10_000
 _LETTER, _LINE = 6.3, 14
 _KEY = {
     "exposed": "Exposed",
@@ -32,6 +33,7 @@ _STYLE = Markup("""<style>
 #chart-graph .no_record { fill: var(--card); stroke: var(--soft); stroke-width: 1.2; }
 #chart-graph text { fill: var(--ink); stroke: var(--card); stroke-width: 3; paint-order: stroke;
   stroke-linejoin: round; pointer-events: none; }
+@media print { #chart-graph svg { min-width: 0; } }
 </style>""")
 
 
@@ -56,13 +58,18 @@ def svg(rows: list[Row]) -> Markup:
             places[node] = 7 + 13 * column, bottom + 34 + 13 * line
         bottom = places[alone[-1]][1] + 10
 
+    if len(edges) > MOST_LINES:
+        step = math.ceil(len(edges) / MOST_LINES)
+        edges, bottom = edges[::step], bottom + 20
+        parts.append(_text(0, bottom - 2, f"One link in {step} is drawn."))
     lines = "".join("M{:.0f} {:.0f}L{:.0f} {:.0f}".format(*places[a], *places[b]) for a, b in edges)
     opacity = min(0.55, max(0.08, 13 / math.sqrt(len(edges) + 1)))
     parts.append(Markup('<path stroke-opacity="{:.2f}" d="{}"/>').format(opacity, lines))
     smallest = 4 if len(rows) < 200 else 2.2
     radii = [min(11, smallest + 0.8 * math.sqrt(row["links"] or 2)) for row in rows]
     for node, row in enumerate(rows):
-        title = f"{formats.plain(row['item_id'])}: {formats.things(row['links'], 'link')}"
+        name = formats.clip(formats.plain(row["item_id"]), 60)
+        title = f"{name}: {formats.things(row['links'], 'link')}"
         parts.append(_dot(*places[node], radii[node], row["exposure"], title))
     parts += _labels(rows, [node for group in groups for node in group], places, radii)
     frame = Markup('<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {} {:.0f}">{}{}</svg>')

@@ -4,10 +4,13 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from memcensus import resources
-from memcensus.yaml_files import Strict, read_mapping, validated
+from memcensus.checks import USUAL_PRIORITY, catalog
+from memcensus.errors import InputError
+from memcensus.report import conditions, sentences
+from memcensus.yaml_files import Strict, read_mapping, suggestion, validated
 
 SURFACES = ("brief", "search")
 
@@ -27,6 +30,8 @@ class Figure(Strict):
     undefined: str = "It is not defined for these data."
     # The lowest numbers that are measurable lead the report.
     headline: int | None = None
+    # The least weekly move that is news: in a share's own terms, else a share of last week's value.
+    notable_change: float | None = Field(None, gt=0)
     surface: str | None = None
 
 
@@ -49,8 +54,57 @@ class Chart(Strict):
     id: str
     title: str
     table: str
-    alt: str
+    # Sentences as in a section's lead, which say what the picture shows.
+    alt: str | list[str]
     spec: dict[str, Any]
+    # A picture of next to nothing is left out: it needs this many rows, and one condition to hold.
+    least_rows: int = Field(1, ge=1)
+    when_any: list[str] = Field(default_factory=list)
+
+    @field_validator("when_any")
+    @classmethod
+    def _readable(cls, texts: list[str]) -> list[str]:
+        for each in texts:
+            conditions.parse(each)
+        return texts
+
+    @property
+    def alt_sentences(self) -> list[str]:
+        return [self.alt] if isinstance(self.alt, str) else self.alt
+
+
+class Finding(Strict):
+    id: str = Field(pattern=r"^\w+$")
+    title: str
+    # Conditions on figures, all of which must hold.
+    when: list[str] = Field(min_length=1)
+    # Sentences as in a section's lead. Without its first, there is no finding.
+    says: list[str] = Field(min_length=1)
+    why: str
+    next_step: str
+    priority: int = USUAL_PRIORITY
+    # A table to show as evidence.
+    table: str | None = None
+    # Findings or checks that say the same better, and replace this one.
+    unless: list[str] = Field(default_factory=list)
+
+    @field_validator("when", "says", mode="before")
+    @classmethod
+    def _one_or_many(cls, value: Any) -> Any:
+        return [value] if isinstance(value, str) else value
+
+    @model_validator(mode="after")
+    def _readable(self) -> "Finding":
+        for each in self.when:
+            conditions.parse(each)
+        for text in (self.title, self.why, self.next_step):
+            if sentences.figures_in(text) or sentences.cells_in(text):
+                raise ValueError("only `says` can quote a figure or a table")
+        if any(column == "title" for x in self.says for _, column in sentences.cells_in(x)):
+            raise ValueError(
+                "a finding cannot quote a title, which `forget` must be able to remove"
+            )
+        return self
 
 
 class Section(Strict):
@@ -62,6 +116,7 @@ class Section(Strict):
     figures: list[Figure] = Field(default_factory=list)
     charts: list[Chart] = Field(default_factory=list)
     tables: list[Table] = Field(default_factory=list)
+    findings: list[Finding] = Field(default_factory=list)
 
     @model_validator(mode="after")
     def _one_figure_per_surface(self) -> "Section":
@@ -83,7 +138,38 @@ def _for_surface(figure: Figure, surface: str) -> Figure:
 @cache
 def sections(project: Path | None = None) -> list[Section]:
     files = sorted((resources.folder("dbt_project", project) / "report").glob("*.yml"))
-    return [validated(Section, read_mapping(file), file) for file in files]
+    read = {file: validated(Section, read_mapping(file), file) for file in files}
+    _check_names(read, project)
+    return list(read.values())
+
+
+def _check_names(read: dict[Path, Section], project: Path | None) -> None:
+    """A misspelt name would otherwise silence a finding or a chart for good."""
+    rules = [(file, rule) for file, section in read.items() for rule in section.findings]
+    ids = [*catalog(project), *(rule.id for _, rule in rules)]
+    known = {
+        "figure": [each.id for section in read.values() for each in section.figures],
+        "table": [each.id for section in read.values() for each in section.tables],
+    }
+
+    def require(file: Path, owner: str, kind: str, names: list[str]) -> None:
+        for name in names:
+            if name not in known[kind]:
+                hint = suggestion(name, known[kind])
+                raise InputError(f"{file}: {owner}: unknown {kind} {name!r}; {hint}")
+
+    for file, rule in rules:
+        if ids.count(rule.id) > 1:
+            raise InputError(f"{file}: another finding or check is called {rule.id!r}")
+        says, owner = " ".join(rule.says), f"finding {rule.id}"
+        tables = [name for name, _ in sentences.cells_in(says)]
+        require(
+            file, owner, "figure", conditions.figures_in(rule.when) + sentences.figures_in(says)
+        )
+        require(file, owner, "table", [*tables, rule.table] if rule.table else tables)
+    for file, section in read.items():
+        for chart in section.charts:
+            require(file, f"chart {chart.id}", "figure", conditions.figures_in(chart.when_any))
 
 
 def figures(project: Path | None = None) -> list[Figure]:

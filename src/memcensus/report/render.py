@@ -3,12 +3,39 @@
 import json
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import jinja2
+from markupsafe import Markup, escape
 
-from memcensus import formats
-from memcensus.report import charts, trends, view
+from memcensus import formats, lineage
+from memcensus.report import (
+    charts,
+    health,
+    overview,
+    sentences,
+    summaries,
+    trend_lines,
+    trends,
+    view,
+)
 from memcensus.report.view import Report
+
+MOST_BYTES = 1_900_000
+# A page that is too large is made again with less of each table. report.json keeps it all.
+_ROOMS = (view.Room(), view.Room(25, 500, 80), view.Room(10, 100, 60), view.Room(3, 3, 40))
+
+
+def _with_code(text: str) -> Markup:
+    """Text from the project's YAML, where backticks mark a command."""
+    parts = enumerate(map(escape, formats.plain(text).split("`")))
+    return Markup().join(Markup("<code>{}</code>").format(x) if at % 2 else x for at, x in parts)
+
+
+def _markdown_with_code(text: str) -> str:
+    parts = enumerate(formats.plain(text).split("`"))
+    return "".join(f"`{part}`" if at % 2 else formats.markdown(part) for at, part in parts)
+
 
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("memcensus.report"),
@@ -18,24 +45,57 @@ _TEMPLATES = jinja2.Environment(
     lstrip_blocks=True,
     keep_trailing_newline=True,
 )
-_TEMPLATES.filters.update(formats.FILTERS, md=formats.markdown, plain=formats.plain)
+_TEMPLATES.filters.update(
+    formats.FILTERS,
+    md=formats.markdown,
+    prose=formats.prose,
+    day=formats.day,
+    in_unit=formats.in_unit,
+    with_code=_with_code,
+    md_with_code=_markdown_with_code,
+)
 _TEMPLATES.globals.update(
-    view=view, svg=charts.svg, trend_chart=trends.chart, describes_week=trends.describes_week
+    view=view,
+    health_of=health.of,
+    paragraph=sentences.paragraph,
+    spark=trend_lines.spark,
+    describes_week=trends.describes_week,
+    LEVELS=overview.LEVELS,
 )
 
 
-def week_files(report: Report, project: Path | None = None) -> dict[str, str]:
-    pages = {
-        name: _TEMPLATES.get_template(name).render(
-            report=report, project=project, sections=view.sections(report, project)
+def _page(name: str, report: Report, project: Path | None, **more: Any) -> str:
+    lead = overview.of(report, project)
+    for room in _ROOMS:
+        sections = view.sections(report, project, room)
+        page = _TEMPLATES.get_template(name).render(
+            report=report, project=project, lead=lead, sections=sections, room=room, **more
         )
-        for name in ("report.html", "report.md")
+        if len(page.encode()) <= MOST_BYTES:
+            break
+    return page
+
+
+def week_files(
+    report: Report, project: Path | None = None, folder: Path | None = None
+) -> dict[str, str]:
+    """Each file of a week, by name. `folder` is the home's reports folder, for links."""
+    data = json.dumps(report, indent=1, allow_nan=False) + "\n"
+    drawn = charts.draw_all(report, project)
+    return {
+        "report.html": _page("report.html", report, project, drawn=drawn, lineage=_lineage(folder)),
+        "report.md": _page("report.md", report, project),
+        "report.json": data,
+        summaries.NAME: summaries.text(summaries.of(report, len(data.encode()))),
     }
-    return pages | {"report.json": json.dumps(report, indent=1, allow_nan=False) + "\n"}
+
+
+def _lineage(folder: Path | None) -> str | None:
+    return lineage.PAGE if folder and (folder / lineage.PAGE).is_file() else None
 
 
 def published(folder: Path) -> list[Report]:
-    """The reports in a home, oldest week first."""
+    """The whole reports in a home, oldest week first. `summaries.read` is far cheaper."""
     reports = []
     for file in sorted(folder.glob("????-??-??/report.json")):
         # Reports can be rebuilt, so a damaged old one must not stop this week's.
@@ -44,7 +104,11 @@ def published(folder: Path) -> list[Report]:
     return reports
 
 
-def index_page(folder: Path, project: Path | None = None) -> str:
-    reports = published(folder)
-    page = _TEMPLATES.get_template("index.html")
-    return page.render(latest=reports[-1], project=project, weeks=trends.with_gaps(reports)[::-1])
+def index_page(folder: Path, project: Path | None = None, weeks: list[Report] | None = None) -> str:
+    weeks = weeks or summaries.read(folder)
+    return _TEMPLATES.get_template("index.html").render(
+        latest=weeks[-1],
+        project=project,
+        weeks=trends.with_gaps(weeks)[::-1],
+        lineage=_lineage(folder),
+    )

@@ -12,11 +12,15 @@ MOST_WEEKS = 53
 _OF_THE_WEEK = ("delivery.", "shadow.", "retrieval.")
 
 
+def has_own_snapshot(report: Report) -> bool:
+    return not report["late"] and report["provenance"]["snapshot_as_of"] in (None, report["as_of"])
+
+
 def describes_week(report: Report, figure_id: str, project: Path | None = None) -> bool:
     """False for a partial week, and for a figure that rests on another week's snapshot."""
     if report["partial"]:
         return False
-    if not report["late"] and report["provenance"]["snapshot_as_of"] in (None, report["as_of"]):
+    if has_own_snapshot(report):
         return True
     needs = next((each.needs for each in layout.figures(project) if each.id == figure_id), [])
     is_weekly = ".week." in figure_id or figure_id.startswith(_OF_THE_WEEK)
@@ -38,6 +42,7 @@ def add_to(report: Report, published: list[Report], project: Path | None = None)
         now, before = _value(report, figure_id, project), _value(last_week, figure_id, project)
         if now is not None and before is not None:
             entry |= {"previous": before, "change": now - before}
+            entry["previous_basis"] = by_week[weeks[1]]["figures"][figure_id]["basis"]
 
     oldest = min(week for week in weeks if week in by_week)
     report["tables"]["trend"] = [
@@ -58,34 +63,3 @@ def with_gaps(reports: list[Report]) -> list[tuple[date, Report | None]]:
             weeks.append((weeks[-1][0] + WEEK, None))
         weeks.append((week, report))
     return weeks
-
-
-def chart(unit: str) -> layout.Chart:
-    numbers: dict[str, Any] = {"format": ".3~%" if unit == "share" else ",~f"}
-    if unit == "count":
-        numbers["tickMinStep"] = 1
-    spec = {
-        "width": 290,
-        "height": 100,
-        "mark": {"type": "line", "point": {"size": 22, "color": "#2f74d0"}, "color": "#2f74d0"},
-        "encoding": {
-            "x": {
-                "field": "week",
-                "type": "ordinal",
-                "title": None,
-                "axis": {
-                    "labelAngle": 0,
-                    "labelOverlap": True,
-                    "labelSeparation": 8,
-                    "labelExpr": "slice(datum.label, 5)",
-                },
-            },
-            "y": {
-                "field": "value",
-                "type": "quantitative",
-                "title": None,
-                "axis": {"tickCount": 3, **numbers},
-            },
-        },
-    }
-    return layout.Chart(id="trend", title="Trend", table="trend", alt="", spec=spec)

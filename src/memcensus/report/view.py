@@ -1,27 +1,29 @@
 """report.json shaped for reading: what leads, what is shown, and what folds away."""
 
-import re
 from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from memcensus import formats
 from memcensus.evidence import NOT_MEASURABLE
-from memcensus.report import layout
+from memcensus.report import conditions, health, layout, sentences
 
 Report = dict[str, Any]
 
 HEADLINES = 6
 PAGE_ROWS = 25
-_QUALIFIERS = {"lower_bound": "at least ", "upper_bound": "at most ", "estimate": "about "}
-# Sentences are written for many, and sometimes there is one.
-_ONE_OF_MANY = re.compile(
-    r"((?<![\d.,])1 (?:different |distinct )?(?:item|brief|slot|id|record|link|search))e?s\b"
-    r"( have| were| are)?"
-)
-_SINGULAR = {" have": " has", " were": " was", " are": " is"}
-_PLACEHOLDER = re.compile(r"\{([\w.]+)\}")
+
+
+class Room(NamedTuple):
+    """How much of a table a page shows."""
+
+    rows: int = PAGE_ROWS
+    rows_in_full: int = 2000
+    characters: int = 200
+
+
+USUAL_ROOM = Room()
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,8 @@ class Section:
     tables: list[Table]
     # Why some figures are not exact. Each reason stands once, and figures point to its number.
     reasons: list[str]
+    # The labels of its figures that are not measurable, by reason.
+    unknown: dict[str, list[str]]
 
 
 def figure(report: Report, figure_id: str) -> Figure | None:
@@ -74,13 +78,23 @@ def figure(report: Report, figure_id: str) -> Figure | None:
         id=figure_id,
         label=entry["label"],
         number=formats.in_unit(entry["value"], entry["unit"]),
-        qualifier=_QUALIFIERS.get(entry["basis"], ""),
+        qualifier=sentences.QUALIFIERS.get(entry["basis"], ""),
         basis=entry["basis"].replace("_", " "),
-        universe=entry["universe"],
+        universe=entry.get("universe", ""),
         reason=entry.get("reason"),
         fraction=" / ".join(map(formats.count, parts)) if None not in parts else None,
-        change=formats.change(entry["change"], entry["unit"]) if "change" in entry else None,
+        change=_change(entry),
     )
+
+
+def _change(entry: dict[str, Any]) -> str | None:
+    if "change" not in entry:
+        return None
+    # A bound less an exact count is no difference of anything.
+    if (basis := entry.get("previous_basis", entry["basis"])) != entry["basis"]:
+        before = formats.in_unit(entry["previous"], entry["unit"])
+        return f"was {sentences.QUALIFIERS.get(basis, '')}{before}"
+    return formats.change(entry["change"], entry["unit"])
 
 
 def headline_ids(project: Path | None = None) -> list[str]:
@@ -113,46 +127,84 @@ def not_measurable(report: Report) -> dict[str, list[str]]:
     return dict(groups)
 
 
+def _unknown(report: Report, spec: layout.Section) -> dict[str, list[str]]:
+    groups = defaultdict(list)
+    for each in spec.figures:
+        entry = report["figures"].get(each.id)
+        if entry and entry["basis"] == NOT_MEASURABLE:
+            groups[entry["reason"]].append(entry["label"])
+    for table in spec.tables:
+        about = report["table_info"].get(table.id)
+        if table.columns and about and about["basis"] == NOT_MEASURABLE:
+            groups[about["reason"]].append(table.title)
+    return dict(groups)
+
+
+def missing_sections(
+    report: Report, shown: list[Section], project: Path | None = None
+) -> dict[str, list[str]]:
+    """Titles of the sections that have nothing to show, by the reason of most of their figures."""
+    groups, present = defaultdict(list), {each.spec.id for each in shown}
+    for spec in layout.sections(project):
+        if spec.id not in present and (unknown := _unknown(report, spec)):
+            groups[max(unknown.items(), key=lambda each: len(each[1]))[0]].append(spec.title)
+    return dict(groups)
+
+
 def findings(report: Report) -> list[dict[str, Any]]:
+    """The checks that did not pass."""
     return [check for check in report["checks"] if check["status"] in ("fail", "error", "warn")]
 
 
 def verdict(report: Report) -> str:
-    statuses = [check["status"] for check in report["checks"] if check["kind"] == "health"]
-    failed, warned = statuses.count("fail") + statuses.count("error"), statuses.count("warn")
-    parts = [f"{formats.things(failed, 'check')} failed"] if failed else []
-    parts += [formats.things(warned, "warning")] if warned else []
-    skipped = statuses.count("skipped")
-    unmade = f"; {skipped} of {len(statuses)} health checks could not be made" if skipped else ""
-    return (", ".join(parts) or "No check failed") + unmade
+    counted = health.of(report)
+    return f"{counted.headline}; {counted.detail}"
 
 
 def grid(
-    rows: list[dict[str, Any]], columns: dict[str, str] | None, total: int, in_full: bool = False
+    rows: list[dict[str, Any]],
+    columns: dict[str, str] | None,
+    total: int,
+    in_full: bool = False,
+    room: Room = USUAL_ROOM,
 ) -> Grid:
     """The first rows as text. A column that is empty throughout is left out."""
-    rows = rows if in_full else rows[:PAGE_ROWS]
+    rows = rows[: room.rows_in_full if in_full else room.rows]
     headings = columns or {name: name.replace("_", " ").capitalize() for name in rows[0]}
     names = [name for name in headings if any(row.get(name) is not None for row in rows)]
     return Grid(
         headings=[headings[name] for name in names],
-        is_numeric=[any(type(row[name]) in (int, float) for row in rows) for name in names],
-        rows=[[formats.cell(row[name], name) for name in names] for row in rows],
+        is_numeric=[any(type(row.get(name)) in (int, float) for row in rows) for name in names],
+        rows=[
+            [formats.clip(formats.cell(row.get(name), name), room.characters) for name in names]
+            for row in rows
+        ],
         total=total,
     )
 
 
+def evidence(
+    report: Report, finding: dict[str, Any], shown: list[Section], room: Room = USUAL_ROOM
+) -> Grid | None:
+    """The rows behind a finding: a check's sample, or the table that the finding names."""
+    if finding["source"] == "check":
+        check = next(each for each in report["checks"] if each["id"] == finding["id"])
+        rows = check["sample"]
+        return grid(rows, None, check["failing_rows"], room=room) if rows else None
+    tables = (table for section in shown for table in section.tables)
+    return next((table.grid for table in tables if table.spec.id == finding["table"]), None)
+
+
 def sentence(report: Report, template: str) -> str | None:
-    shown = {name: figure(report, name) for name in _PLACEHOLDER.findall(template)}
-    texts = {name: each.qualifier + each.number for name, each in shown.items() if each}
-    if len(texts) < len(shown):
-        return None
-    text = _PLACEHOLDER.sub(lambda match: texts[match[1]], template)
-    text = _ONE_OF_MANY.sub(lambda match: match[1] + _SINGULAR.get(match[2], ""), text)
-    return text[0].upper() + text[1:]
+    return sentences.fill(report, template)
 
 
-def sections(report: Report, project: Path | None = None) -> list[Section]:
+def _is_worth_drawing(report: Report, chart: layout.Chart) -> bool:
+    met = [conditions.parse(each).holds(report["figures"]) for each in chart.when_any]
+    return len(report["tables"].get(chart.table, [])) >= chart.least_rows and (any(met) or not met)
+
+
+def sections(report: Report, project: Path | None = None, room: Room = USUAL_ROOM) -> list[Section]:
     """The sections that have something to show."""
     shown = []
     for spec in layout.sections(project):
@@ -160,7 +212,7 @@ def sections(report: Report, project: Path | None = None) -> list[Section]:
         tables = [
             Table(
                 table,
-                grid(rows, table.columns, about["rows"], table.in_full),
+                grid(rows, table.columns, about["rows"], table.in_full, room),
                 about["basis"].replace("_", " "),
                 about.get("reason"),
             )
@@ -168,9 +220,10 @@ def sections(report: Report, project: Path | None = None) -> list[Section]:
             if table.columns and (rows := report["tables"].get(table.id))
             for about in [report["table_info"][table.id]]
         ]
-        if figures or tables:
+        charts = [chart for chart in spec.charts if _is_worth_drawing(report, chart)]
+        if figures or tables or charts:
             lead = list(filter(None, (sentence(report, each) for each in spec.lead)))
-            charts = [chart for chart in spec.charts if report["tables"].get(chart.table)]
             reasons = list(dict.fromkeys(each.reason for each in figures if each.reason))
-            shown.append(Section(spec, lead, figures, charts, tables, reasons))
+            unknown = _unknown(report, spec)
+            shown.append(Section(spec, lead, figures, charts, tables, reasons, unknown))
     return shown

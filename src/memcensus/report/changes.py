@@ -1,0 +1,79 @@
+"""What is different from last week: checks that changed their result, and figures that moved."""
+
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+from memcensus import checks
+from memcensus.clock import WEEK
+from memcensus.report import layout, trends
+from memcensus.report.view import Report
+
+_GRAVITY = {"pass": 0, "skipped": 0, "warn": 1, "fail": 2, "error": 2}
+_ORDER = ("started", "worsened", "unchecked", "eased", "recovered")
+
+
+def since_last_week(
+    report: Report, published: list[Report], project: Path | None = None
+) -> dict[str, Any]:
+    """report.json's `changes`. The figures must have their `previous` values already."""
+    week = str(date.fromisoformat(report["week"]) - WEEK)
+    earlier = {each["week"]: each for each in published if each["week"] < report["week"]}
+    if report["partial"]:
+        return _uncompared("This week is not over, so it is compared with no other.")
+    if not earlier:
+        return _uncompared("There is no earlier week to compare with.")
+    if week not in earlier:
+        return _uncompared(f"The week of {week} was not audited. The last was {max(earlier)}.")
+    if earlier[week]["partial"]:
+        return _uncompared(f"The week of {week} was audited before it ended. Run it again.")
+    return {
+        "compared_with": week,
+        "checks": _checks(report, earlier[week], project),
+        "figures": _moved(report, project),
+    }
+
+
+def of(report: Report, project: Path | None = None) -> dict[str, Any]:
+    """The report's changes. An earlier release compared only figures."""
+    reason = "The release that made this report did not compare its checks with last week's."
+    return report.get("changes") or _uncompared(reason) | {"figures": _moved(report, project)}
+
+
+def _uncompared(reason: str) -> dict[str, Any]:
+    return {"compared_with": None, "reason": reason, "checks": [], "figures": []}
+
+
+def _change(before: str, now: str) -> str | None:
+    if _GRAVITY[now] == _GRAVITY[before]:
+        # A check that loses its evidence is news, and is never a recovery.
+        return "unchecked" if (before, now) == ("pass", "skipped") else None
+    if _GRAVITY[now] > _GRAVITY[before]:
+        return "worsened" if _GRAVITY[before] else "started"
+    return {"pass": "recovered", "skipped": "unchecked"}.get(now, "eased")
+
+
+def _checks(report: Report, last: Report, project: Path | None) -> list[dict[str, str]]:
+    before = {each["id"]: each["status"] for each in last["checks"]}
+    catalog = checks.catalog(project)
+    is_borrowed = not (trends.has_own_snapshot(report) and trends.has_own_snapshot(last))
+    found = []
+    for result in report["checks"]:
+        check, was = catalog.get(result["id"]), before.get(result["id"], "skipped")
+        if result["kind"] != "health" or (is_borrowed and check and "corpus" in check.needs):
+            continue
+        if change := _change(was, result["status"]):
+            named = {"id": result["id"], "title": result["title"]}
+            found.append(named | {"change": change, "before": was, "now": result["status"]})
+    return sorted(found, key=lambda each: _ORDER.index(each["change"]))
+
+
+def _moved(report: Report, project: Path | None) -> list[str]:
+    """The watched figures that moved enough, those furthest past their mark first."""
+    sizes = {}
+    for figure in layout.figures(project):
+        entry = report["figures"].get(figure.id, {})
+        if figure.notable_change and entry.get("change"):
+            scale = 1 if figure.unit == "share" else abs(entry["previous"]) or abs(entry["value"])
+            sizes[figure.id] = round(abs(entry["change"]) / scale / figure.notable_change, 9)
+    return sorted((name for name in sizes if sizes[name] >= 1), key=lambda name: -sizes[name])

@@ -1,0 +1,89 @@
+"""What to act on, in order: the checks that did not pass, and what the census shows."""
+
+from pathlib import Path
+from typing import Any
+
+from memcensus import checks
+from memcensus.evidence import NOT_MEASURABLE
+from memcensus.report import conditions, layout, sentences, view
+from memcensus.report.view import Report
+
+Finding = dict[str, Any]
+
+
+def ranked(report: Report, project: Path | None = None) -> list[Finding]:
+    """Failures, then warnings that are new this week, then the rest by their priority."""
+    changed = report.get("changes", {}).get("checks", [])
+    new = {each["id"] for each in changed if each["change"] == "started"}
+    catalog = checks.catalog(project)
+    found = [_of_check(each, catalog.get(each["id"]), new) for each in view.findings(report)]
+    drawn = [
+        (rule, finding)
+        for section in layout.sections(project)
+        for rule in section.findings
+        if (finding := _of_census(report, rule, section.id))
+    ]
+    present = {each["id"] for each in found} | {rule.id for rule, _ in drawn}
+    found += [finding for rule, finding in drawn if present.isdisjoint(rule.unless)]
+    found.sort(
+        key=lambda each: (
+            each["level"] not in ("fail", "error"),
+            not each["is_new"],
+            each["priority"],
+            each["id"],
+        )
+    )
+    return [{"rank": rank} | each for rank, each in enumerate(found, 1)]
+
+
+def of(report: Report, project: Path | None = None) -> list[Finding]:
+    """The report's findings. An earlier release wrote none, so there they are drawn now."""
+    return report["findings"] if "findings" in report else ranked(report, project)
+
+
+def _of_check(result: dict[str, Any], check: checks.Check | None, new: set[str]) -> Finding:
+    title = (check and check.problem) or f"Not met: {result['title']}"
+    next_step = result["advice"]
+    # A check that broke has seen nothing, so it must not announce its problem.
+    if result["status"] == "error":
+        title = f"A check could not run: {result['title']}"
+        next_step = "Mend the check's suite or the mart that it reads, and run the week again."
+    return {
+        "id": result["id"],
+        "source": "check",
+        "level": result["status"],
+        "priority": check.priority if check else checks.USUAL_PRIORITY,
+        "is_new": result["id"] in new,
+        "title": title,
+        "says": result.get("observed") or result["reason"],
+        "why": result["why"],
+        "next_step": next_step,
+    }
+
+
+def _of_census(report: Report, rule: layout.Finding, section_id: str) -> Finding | None:
+    if not all(conditions.parse(each).holds(report["figures"]) for each in rule.when):
+        return None
+    if sentences.fill(report, rule.says[0]) is None:
+        return None
+    said = [each for each in rule.says if sentences.fill(report, each)]
+    names = conditions.figures_in(rule.when)
+    names += [name for each in said for name in sentences.figures_in(each)]
+    entries = {name: report["figures"][name] for name in names}
+    unknown = [each for each in entries.values() if each["basis"] == NOT_MEASURABLE]
+    doubts = [each for each in entries.values() if each["basis"] in sentences.QUALIFIERS]
+    return {
+        "id": rule.id,
+        "source": "census",
+        "level": "gap" if unknown else "info",
+        "priority": rule.priority,
+        "is_new": False,
+        "title": rule.title,
+        "says": sentences.paragraph(report, said),
+        "why": rule.why,
+        "next_step": rule.next_step,
+        "figures": list(entries),
+        "caveats": list(dict.fromkeys(each["reason"] for each in doubts if each.get("reason"))),
+        "section": section_id,
+        "table": rule.table,
+    }

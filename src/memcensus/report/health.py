@@ -1,0 +1,50 @@
+"""The health checks' results, counted and put in a line."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+from memcensus import formats
+
+
+@dataclass(frozen=True)
+class Health:
+    failed: int
+    warned: int
+    passed: int
+    # Checks that lacked evidence, and those that are about a part that this system does not have.
+    unmade: int
+    inapplicable: int
+
+    @property
+    def made(self) -> int:
+        return self.failed + self.warned + self.passed
+
+    @property
+    def tone(self) -> str:
+        if self.failed or self.warned:
+            return "fail" if self.failed else "warn"
+        # Green would promise too much where most of the system went unseen.
+        return "pass" if self.passed > self.unmade else "skipped"
+
+    @property
+    def headline(self) -> str:
+        parts = [f"{formats.things(self.failed, 'check')} failed"] if self.failed else []
+        parts += [formats.things(self.warned, "warning")] if self.warned else []
+        return ", ".join(parts) or ("No check failed" if self.made else "Nothing could be checked")
+
+    @property
+    def detail(self) -> str:
+        total = formats.things(self.made + self.unmade, "health check")
+        unmade = f", and {self.unmade} lacked evidence" if self.unmade else ""
+        return f"{self.passed} of {total} passed{unmade}"
+
+
+def of(report: dict[str, Any]) -> Health:
+    counts = Counter(
+        check["status"] if check.get("applies", True) else "inapplicable"
+        for check in report["checks"]
+        if check["kind"] == "health"
+    )
+    failed = counts["fail"] + counts["error"]
+    return Health(failed, counts["warn"], counts["pass"], counts["skipped"], counts["inapplicable"])

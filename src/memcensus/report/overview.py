@@ -1,0 +1,94 @@
+"""The answers that lead the page, report.md and the terminal alike."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from memcensus import formats
+from memcensus.report import changes, findings, health, sentences, view
+from memcensus.report.view import Report
+
+LEVELS = {
+    "fail": "Failed",
+    "error": "Error",
+    "warn": "Warning",
+    "info": "Observation",
+    "gap": "Blind spot",
+}
+_CHANGES = {
+    "started": ("New", None),
+    "worsened": ("Worse", "fail"),
+    "eased": ("Eased", "warn"),
+    "recovered": ("Recovered", "pass"),
+    "unchecked": ("No longer checked", "skipped"),
+}
+_SURFACES = {"brief": "briefs", "search": "searches"}
+
+
+@dataclass(frozen=True)
+class Reach:
+    figure: view.Figure | None
+    # Out of how many and on which surfaces, or else why it is not measurable.
+    text: str
+    parts: list[dict[str, Any]]
+
+
+@dataclass(frozen=True)
+class Change:
+    label: str
+    tone: str
+    text: str
+    anchor: str | None = None
+
+
+@dataclass(frozen=True)
+class Overview:
+    health: health.Health
+    reach: Reach
+    changes: list[Change]
+    # Why there is no change to list, or no comparison.
+    changes_note: str | None
+    findings: list[findings.Finding]
+
+
+def of(report: Report, project: Path | None = None) -> Overview:
+    found, changed = findings.of(report, project), changes.of(report, project)
+    listed = [_check_change(each, found) for each in changed["checks"]]
+    listed += [_figure_change(report["figures"][name]) for name in changed["figures"]]
+    quiet = None if changed["checks"] else "No check changed its result."
+    quiet = quiet if listed else "No check changed its result, and no key figure moved much."
+    return Overview(health.of(report), _reach(report), listed, changed.get("reason", quiet), found)
+
+
+def _reach(report: Report) -> Reach:
+    # An earlier release's report has the count, but not the share.
+    figure = view.figure(report, "exposure.reached_share")
+    figure = figure or view.figure(report, "exposure.live_union")
+    if figure is None:
+        reason = sentences.fill(report, "{exposure.live_union:reason}")
+        return Reach(None, reason or "The report has no figure for it.", [])
+    seen = [name for name in _SURFACES if view.figure(report, f"{name}.distinct_live")]
+    template = "{exposure.live_union} of {corpus.live} items have been in a " + " or a ".join(seen)
+    text = f"{sentences.fill(report, template) or figure.label}."
+    text += "".join(
+        f" No {plural} are on record." for name, plural in _SURFACES.items() if name not in seen
+    )
+    return Reach(figure, text, report["tables"].get("corpus_partition", []))
+
+
+def _check_change(change: dict[str, str], found: list[findings.Finding]) -> Change:
+    label, tone = _CHANGES[change["change"]]
+    finding = next((each for each in found if each["id"] == change["id"]), None)
+    if finding is None:
+        return Change(label, tone or change["now"], change["title"], "checks")
+    # What was not checked last week may have been wrong then too.
+    label = "Newly seen" if change["before"] == "skipped" else label
+    return Change(label, tone or change["now"], finding["title"], finding["id"])
+
+
+def _figure_change(entry: dict[str, Any]) -> Change:
+    before, now = (formats.in_unit(entry[key], entry["unit"]) for key in ("previous", "value"))
+    basis, earlier = entry["basis"], entry.get("previous_basis", entry["basis"])
+    before = sentences.QUALIFIERS.get(earlier, "") + before
+    text = f"{entry['label']}, from {before} to {sentences.QUALIFIERS.get(basis, '')}{now}"
+    return Change("Up" if entry["change"] > 0 else "Down", "moved", text)

@@ -1,0 +1,62 @@
+"""Sentences from the report's YAML, filled in from report.json."""
+
+import re
+from typing import Any
+
+from memcensus import formats
+from memcensus.evidence import NOT_MEASURABLE
+
+QUALIFIERS = {"lower_bound": "at least ", "upper_bound": "at most ", "estimate": "about "}
+# {figure.id}, {figure.id:reason} or {table[row].column}
+_PLACEHOLDER = re.compile(
+    r"\{(?:(?P<figure>[\w.]+)(?P<reason>:reason)?|(?P<table>\w+)\[(?P<row>\d+)\]\.(?P<column>\w+))\}"
+)
+# Sentences are written for many, and sometimes there is one.
+_ONE_OF_MANY = re.compile(
+    r"((?<![\d.,])1 (?:different |distinct |live )?(?:item|brief|slot|id|record|link|group|search))"
+    r"e?s\b( have| were| are)?"
+)
+_SINGULAR = {" have": " has", " were": " was", " are": " is"}
+
+
+def figures_in(template: str) -> list[str]:
+    return [match["figure"] for match in _PLACEHOLDER.finditer(template) if match["figure"]]
+
+
+def cells_in(template: str) -> list[tuple[str, str]]:
+    """The table and column of each cell that the sentence quotes."""
+    found = _PLACEHOLDER.finditer(template)
+    return [(match["table"], match["column"]) for match in found if match["table"]]
+
+
+def _text(report: dict[str, Any], match: re.Match[str]) -> str | None:
+    if match["table"]:
+        rows, at = report["tables"].get(match["table"], []), int(match["row"])
+        value = rows[at].get(match["column"]) if at < len(rows) else None
+        if value is None:
+            return None
+        basis = report["table_info"].get(match["table"], {}).get("basis")
+        qualifier = QUALIFIERS.get(basis, "") if type(value) in (int, float) else ""
+        return qualifier + formats.clip(formats.cell(value, match["column"]), 200)
+    entry = report["figures"].get(match["figure"])
+    if entry is None or match["reason"]:
+        return entry.get("reason") if entry else None
+    if entry["basis"] == NOT_MEASURABLE:
+        return None
+    return QUALIFIERS.get(entry["basis"], "") + formats.in_unit(entry["value"], entry["unit"])
+
+
+def fill(report: dict[str, Any], template: str) -> str | None:
+    """The sentence, each number with its qualifier. None unless all that it quotes is known."""
+    texts = {match[0]: _text(report, match) for match in _PLACEHOLDER.finditer(template)}
+    if None in texts.values():
+        return None
+    text = _PLACEHOLDER.sub(lambda match: texts[match[0]] or "", template)
+    text = _ONE_OF_MANY.sub(lambda match: match[1] + _SINGULAR.get(match[2], ""), text)
+    # A cell is a user's text, such as an id, and keeps its case.
+    opening = _PLACEHOLDER.match(template)
+    return text if opening and opening["table"] else text[:1].upper() + text[1:]
+
+
+def paragraph(report: dict[str, Any], templates: list[str]) -> str:
+    return " ".join(filter(None, (fill(report, each) for each in templates)))

@@ -1,0 +1,58 @@
+"""A small summary.json beside each report.json, so that trends and the index read no old table."""
+
+import json
+from contextlib import suppress
+from pathlib import Path
+
+from memcensus import files
+from memcensus.report.view import Report
+
+NAME = "summary.json"
+_WEEK_KEYS = ("system", "week", "as_of", "partial", "late", "simulated", "status")
+_FIGURE_KEYS = ("value", "basis", "label", "unit")
+_CHECK_KEYS = ("id", "kind", "status", "applies")
+_DAMAGE = (OSError, ValueError, LookupError, TypeError, AttributeError)
+
+
+def _only(entry: Report, keys: tuple[str, ...]) -> Report:
+    return {key: entry[key] for key in keys if key in entry}
+
+
+def of(report: Report, report_bytes: int) -> Report:
+    """A part of the report, in the report's own shape."""
+    return {key: report[key] for key in _WEEK_KEYS} | {
+        "report_bytes": report_bytes,
+        "provenance": {"snapshot_as_of": report["provenance"]["snapshot_as_of"]},
+        "figures": {name: _only(each, _FIGURE_KEYS) for name, each in report["figures"].items()},
+        "checks": [_only(each, _CHECK_KEYS) for each in report["checks"]],
+        "findings": [_only(each, ("id", "title")) for each in report.get("findings", [])[:1]],
+    }
+
+
+def text(summary: Report) -> str:
+    return json.dumps(summary, separators=(",", ":")) + "\n"
+
+
+def _saved(file: Path) -> Report | None:
+    with suppress(*_DAMAGE):
+        summary: Report = json.loads(file.with_name(NAME).read_bytes())
+        # A report.json that was replaced without its summary has, nearly always, another size.
+        if summary["report_bytes"] == file.stat().st_size:
+            return of(summary, summary["report_bytes"])
+    return None
+
+
+def read(folder: Path, *, mend: bool = False) -> list[Report]:
+    """Each published week, oldest first. `mend` saves missing summaries, under the home's lock."""
+    weeks = []
+    for file in sorted(folder.glob("????-??-??/report.json")):
+        if summary := _saved(file):
+            weeks.append(summary)
+            continue
+        # Reports can be rebuilt, so a damaged old one must not stop this week's.
+        with suppress(*_DAMAGE):
+            content = file.read_bytes()
+            weeks.append(of(json.loads(content), len(content)))
+            if mend:
+                files.write_atomically(file.with_name(NAME), text(weeks[-1]))
+    return weeks

@@ -1,0 +1,90 @@
+"""Reports made by hand, with no pipeline run. What a test does not give is not measurable."""
+
+from datetime import date, timedelta
+
+from memcensus import checks, publish
+from memcensus.report import layout, render, summaries
+
+FIRST = date(2026, 1, 5)
+UNKNOWN = {"basis": "not_measurable", "reason": "Nothing logs it."}
+
+
+def _figure(spec, given):
+    entry = {"label": spec.label, "unit": spec.unit, "universe": "Live items"}
+    if given is None:
+        return entry | UNKNOWN | {"value": None}
+    value, basis = given if isinstance(given, tuple) else (given, "exact")
+    doubt = {} if basis == "exact" else {"reason": "A counter stands in for a log."}
+    return entry | {"value": value, "basis": basis} | doubt
+
+
+def _check(name, given):
+    spec = checks.catalog()[name]
+    result = {"status": given} if isinstance(given, str) else given
+    words = {"observed": f"{name} saw it.", "why": spec.why, "advice": spec.advice}
+    if result["status"] in ("pass", "skipped"):
+        words = {"reason": "Nothing logs it."} if result["status"] == "skipped" else {}
+    made = checks.Result(id=name, kind=spec.kind, title=spec.title, **(words | result))
+    return made.model_dump(exclude_none=True)
+
+
+def draft(figures=None, results=None, tables=None, week=0, project=None, **more):
+    """A report as the release before findings wrote it. A figure is a value or (value, basis)."""
+    start, tables = FIRST + timedelta(weeks=week), tables or {}
+    as_of = f"{start + timedelta(weeks=1)}T00:00:00Z"
+    names = [table.id for section in layout.sections(project) for table in section.tables]
+    return {
+        "schema": 1,
+        "system": "acme",
+        "week": str(start),
+        "as_of": as_of,
+        "partial": False,
+        "late": False,
+        "simulated": False,
+        "status": "pass",
+        "notes": [],
+        "figures": {x.id: _figure(x, (figures or {}).get(x.id)) for x in layout.figures(project)},
+        "checks": [_check(name, given) for name, given in (results or {}).items()],
+        "tables": {name: tables.get(name, []) for name in names},
+        "table_info": {
+            name: {"rows": len(tables[name]), "basis": "exact"}
+            if name in tables
+            else {"rows": None} | UNKNOWN
+            for name in names
+        },
+        "provenance": {
+            "generated_at": as_of,
+            "versions": {"memcensus": "0"},
+            "snapshot_as_of": as_of,
+            "sources": [],
+            "ledger": [],
+        },
+    } | more
+
+
+def completed(report, *earlier, project=None):
+    publish.complete(report, [summaries.of(each, 0) for each in earlier], project)
+    return report
+
+
+def write(folder, report, project=None):
+    """Write the week's files and the index into a reports folder, and give the page's path."""
+    week = folder / report["week"]
+    week.mkdir(parents=True, exist_ok=True)
+    for name, text in render.week_files(report, project, folder).items():
+        (week / name).write_text(text, encoding="utf-8")
+    (folder / "index.html").write_text(render.index_page(folder, project), encoding="utf-8")
+    return week / "report.html"
+
+
+def reach(live, reached, is_bound=False):
+    """The figures of a corpus that briefs reach in part."""
+    most, least = ("upper_bound", "lower_bound") if is_bound else ("exact", "exact")
+    return {
+        "corpus.live": live,
+        "brief.distinct_live": (reached, most),
+        "exposure.live_union": (reached, most),
+        "exposure.reached_share": (reached / live, most),
+        "exposure.no_record": (live - reached, least),
+        "exposure.no_record_share": (1 - reached / live, least),
+    }

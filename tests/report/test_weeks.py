@@ -1,0 +1,128 @@
+"""Changes since last week, and what is read of the weeks before."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from memcensus.report import overview, render, summaries, trend_lines, view
+from tests.report.reports import completed, draft, reach, write
+
+
+@pytest.mark.parametrize(
+    ("before", "now", "expected"),
+    [
+        ("pass", "warn", ["New"]),
+        ("skipped", "fail", ["Newly seen"]),
+        ("warn", "fail", ["Worse"]),
+        ("fail", "warn", ["Eased"]),
+        ("fail", "pass", ["Recovered"]),
+        ("fail", "skipped", ["No longer checked"]),
+        ("pass", "skipped", ["No longer checked"]),
+        ("warn", "warn", []),
+        ("skipped", "pass", []),
+    ],
+)
+def test_a_check_that_changes_its_result_is_listed(before, now, expected):
+    report = completed(draft({}, {"log_gaps": now}, week=1), draft({}, {"log_gaps": before}))
+    assert [each.label for each in overview.of(report).changes] == expected
+
+
+@pytest.mark.parametrize(
+    ("earlier", "now", "reason"),
+    [
+        ([], {}, "no earlier week"),
+        ([{"week": 3}], {}, "no earlier week"),
+        ([{"week": 0}], {}, "2026-01-12 was not audited"),
+        ([{"week": 1, "partial": True}], {}, "before it ended"),
+        ([{"week": 1}], {"partial": True}, "not over"),
+    ],
+)
+def test_without_a_week_to_compare_it_says_why(earlier, now, reason):
+    weeks = [draft(reach(100, 10), {"log_gaps": "pass"}, **each) for each in earlier]
+    report = completed(draft(reach(200, 90), {"log_gaps": "warn"}, week=2, **now), *weeks)
+    lead = overview.of(report)
+    assert lead.changes == [] and reason in lead.changes_note
+    assert not any(each["is_new"] for each in lead.findings)
+
+
+def test_a_borrowed_snapshot_changes_no_check_of_the_corpus():
+    last = draft({}, {"ingestion_fresh": "pass", "log_gaps": "pass"}, late=True)
+    report = completed(draft({}, {"ingestion_fresh": "warn", "log_gaps": "warn"}, week=1), last)
+    assert [each["id"] for each in report["changes"]["checks"]] == ["log_gaps"]
+
+
+def test_only_figures_that_moved_enough_are_listed_and_a_bound_stays_one():
+    last = draft(reach(1000, 300, is_bound=True) | {"delivery.dropped": 0})
+    report = completed(draft(reach(1010, 202) | {"delivery.dropped": 7}, week=1), last)
+    assert [(each.label, each.text) for each in overview.of(report).changes] == [
+        ("Down", "Corpus reached, from at most 30% to 20%"),
+        ("Up", "Slots logged and not delivered, from 0 to 7"),
+    ]
+    assert view.figure(report, "exposure.no_record_share").change == "was at least 70%"
+
+
+def old_home(folder, weeks):
+    for week in range(weeks):
+        report = draft(reach(1000 + week, 30), {"frozen_top": "warn"}, week=week)
+        (folder / report["week"]).mkdir()
+        (folder / report["week"] / "report.json").write_text(json.dumps(report))
+
+
+def test_a_home_of_the_earlier_release_is_read_whole_only_once(tmp_path, monkeypatch):
+    old_home(tmp_path, 3)
+    whole = summaries.read(tmp_path)
+    assert not list(tmp_path.glob("*/summary.json"))
+    assert summaries.read(tmp_path, mend=True) == whole
+
+    opened, read_bytes = [], Path.read_bytes
+    monkeypatch.setattr(Path, "read_bytes", lambda path: opened.append(path) or read_bytes(path))
+    assert summaries.read(tmp_path) == whole
+    assert "1,002" in render.index_page(tmp_path)
+    assert {path.name for path in opened if tmp_path in path.parents} == {"summary.json"}
+
+
+def test_a_stale_or_damaged_summary_gives_way_and_a_damaged_report_is_a_gap(tmp_path):
+    old_home(tmp_path, 4)
+    summaries.read(tmp_path, mend=True)
+    (tmp_path / "2026-01-05/report.json").write_text(json.dumps(draft(reach(7, 1))))
+    (tmp_path / "2026-01-12/summary.json").write_text("[]")
+    (tmp_path / "2026-01-19/report.json").write_text('{"week": ')
+    weeks = summaries.read(tmp_path)
+    assert [each["figures"]["corpus.live"]["value"] for each in weeks] == [7, 1001, 1003]
+
+
+def test_a_report_of_the_earlier_release_renders_and_keeps_its_json():
+    old = draft(reach(1000, 30), {"frozen_top": "warn", "links_resolve": "skipped"})
+    del old["figures"]["exposure.reached_share"], old["tables"]["pool_levers"]
+    del old["table_info"]["pool_levers"]
+    files = render.week_files(old)
+    assert json.loads(files["report.json"]) == old and "findings" not in old
+    for name in ("report.html", "report.md"):
+        assert "frozen_top saw it." in files[name] and "30 of 1,000 items" in files[name]
+
+
+def test_lineage_is_linked_only_where_it_exists(tmp_path):
+    report = completed(draft())
+    assert "lineage" not in write(tmp_path, report).read_text()
+    assert "lineage" not in (tmp_path / "index.html").read_text()
+    (tmp_path / "lineage").mkdir()
+    (tmp_path / "lineage/index.html").touch()
+    assert 'href="../lineage/index.html"' in write(tmp_path, report).read_text()
+    assert 'href="lineage/index.html"' in (tmp_path / "index.html").read_text()
+
+
+@pytest.mark.parametrize(
+    ("values", "unit", "top"),
+    [
+        ([0, 0, None, 0], "count", "1"),
+        ([5e6, 6e6, None, 6.7e6], "count", "10,000,000"),
+        ([0.01, 0.02, None, 0.03], "share", "3%"),
+        ([-0.4, 0.2, None, 0.3], "number", "0.5"),
+    ],
+)
+def test_a_trend_breaks_at_a_gap_and_its_axis_holds_every_value(values, unit, top):
+    weeks = [{"week": f"2026-01-{5 + 7 * at:02}", "value": x} for at, x in enumerate(values)]
+    picture = trend_lines.chart(weeks, unit)
+    assert (picture.count("h0"), picture.count("<circle")) == (2, 3)
+    assert f">{top}</text>" in picture
