@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: install demo test test-live lint docs constraints
+.PHONY: install demo test test-live test-install lint docs constraints
 
 install: $(VENV)/.installed
 
@@ -22,7 +22,11 @@ test: install
 
 # Needs Postgres, redis-server and Chromium, and docker-compose to validate the compose file.
 test-live: install
-	$(BIN)/pytest tests/live
+	$(BIN)/pytest tests/live --ignore tests/live/test_install.py
+
+# Needs a package index. OTHER_PYTHON=python3.13 makes one of the two installs with that Python.
+test-install: install
+	$(BIN)/pytest tests/live/test_install.py
 
 lint: install
 	$(BIN)/ruff check .

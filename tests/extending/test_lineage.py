@@ -1,0 +1,51 @@
+import shutil
+
+import pytest
+
+from memcensus import lineage
+
+
+@pytest.fixture
+def file(tutorial):
+    return tutorial[0].home / "reports" / lineage.PAGE
+
+
+@pytest.mark.parametrize("is_served", [False, True])
+def test_the_page_works_with_no_request_but_its_own(browser, file, is_served):
+    page, requests, errors = browser.new_page(), [], []
+    page.on("request", lambda request: requests.append(request.url))
+    page.on("pageerror", lambda error: errors.append(error))
+    address = "http://127.0.0.1/lineage/index.html" if is_served else file.as_uri()
+    if is_served:
+        headers = {"Content-Security-Policy": lineage.SERVED_POLICY, "Content-Type": "text/html"}
+        page.route("**/*", lambda route: route.fulfill(path=file, headers=headers))
+    page.goto(f"{address}#!/exposure/exposure.memcensus.weekly_report")
+    page.locator("reference-list").get_by_text("important_by_kind").click()
+    # No YAML describes this model, so its types can only have come from the warehouse.
+    page.locator("tr", has_text="unreached_share").get_by_text("DOUBLE").wait_for()
+    page.locator(".launcher-btn, .launcher-thumb, .launcher .btn").first.click()
+    page.locator("canvas").first.wait_for()
+    assert (requests, errors) == ([address], [])
+    if is_served:
+        assert page.evaluate("window.origin") == "null"
+    page.close()
+
+
+def test_the_page_holds_nothing_of_the_system_or_the_machine(tutorial, file):
+    text = file.read_text()
+    private = [
+        "zebrafish",
+        "notes/1.md",
+        "heading1",
+        str(tutorial[0].home.parent),
+        "memcensus-project-",
+    ]
+    assert [word for word in private if word in text] == []
+    assert '"compiled_code"' not in text
+
+
+def test_an_unchanged_project_is_not_written_again(tutorial, tmp_path):
+    config, _ = tutorial
+    warehouse = shutil.copy(config.home / "warehouse.duckdb", tmp_path / "warehouse.duckdb")
+    lineage.draft(config, warehouse, lambda: pytest.fail("the project was parsed"))
+    assert list(tmp_path.iterdir()) == [warehouse]
