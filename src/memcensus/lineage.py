@@ -31,15 +31,14 @@ Columns = dict[tuple[str, str], list[tuple[str, str]]]
 
 def draft(config: Config, warehouse: Path, parsed: Callable[[], Any]) -> None:
     """Write the page beside a run's warehouse, unless the published one is the same."""
-    columns = _columns(warehouse)
     project = changes.digest(changes.read(resources.folder("dbt_project", config.project).parent))
-    facts = repr((project, columns, __version__, version("dbt-core"), POLICY))
+    facts = repr((project, __version__, version("dbt-core"), POLICY))
     stamp = f"<!doctype html><!-- {hashlib.sha256(facts.encode()).hexdigest()} -->\n"
     with suppress(OSError), (Home(config.home).reports / PAGE).open("rb") as published:
         if published.readline() == stamp.encode():
             return
     manifest = _manifest(parsed())
-    page = _page(manifest, _catalog(manifest, columns))
+    page = _page(manifest, _catalog(manifest, _columns(warehouse)))
     warehouse.with_name(_DRAFT).write_text(stamp + page, encoding="utf-8")
 
 

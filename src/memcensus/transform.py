@@ -11,7 +11,7 @@ from memcensus.errors import StepError
 from memcensus.home import Home
 from memcensus.plan import Plan
 from memcensus.progress import Progress, log
-from memcensus.project import faults
+from memcensus.project import faults, seeds
 
 
 def transform(
@@ -27,6 +27,7 @@ def transform(
     command = ["run", *(["--select", select] if select else [])]
     try:
         warehouse.prepare(path, config, plan, manifest)
+        seeds.load(config, path, progress)
         built = dbt_runner.run(command, path, config, progress)
     except (StepError, duckdb.Error):
         for partial in path.parent.glob(f"{path.name}*"):  # it may be what filled the disk

@@ -23,7 +23,7 @@ def test_the_page_works_with_no_request_but_its_own(browser, file, is_served):
     page.locator("reference-list").get_by_text("important_by_kind").click()
     # No YAML describes this model, so its types can only have come from the warehouse.
     page.locator("tr", has_text="unreached_share").get_by_text("DOUBLE").wait_for()
-    page.locator(".launcher-btn, .launcher-thumb, .launcher .btn").first.click()
+    page.locator("[ng-click='onLauncherClick()']").click()
     page.locator("canvas").first.wait_for()
     assert (requests, errors) == ([address], [])
     if is_served:

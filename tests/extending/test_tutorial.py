@@ -12,6 +12,7 @@ from tests.extending.tutorial import FILES
 from tests.stores import AS_OF, WEEK, checks, fingerprint
 
 MART = "dbt_project/models/own/important_summary.sql"
+SEED = "dbt_project/seeds/factor.csv"
 SECTION = "dbt_project/report/15_important.yml"
 SUITE = "expectations/important_by_kind.yml"
 CHECK = "expectations/checks/important_items_reached.yml"
@@ -38,7 +39,8 @@ def test_the_next_run_sees_edits_and_a_broken_model_leaves_the_report(tutorial, 
     shutil.copytree(original.home, config.home)
     before = changes.read(config.project)
     edits = {
-        MART: before[MART].replace(b"select ", b"select 0.5 * "),
+        SEED: b"factor\n0.5\n",
+        MART: before[MART].replace(b"select ", b"select (from {{ ref('factor') }}) * "),
         SECTION: before[SECTION].replace(b"label: Important", b"label: Vital"),
         CHECK: before[CHECK].replace(b"0.25", b"0.75"),
     }
@@ -51,10 +53,11 @@ def test_the_next_run_sees_edits_and_a_broken_model_leaves_the_report(tutorial, 
             pipeline.run(config, Request(WEEK, AS_OF))
     finally:
         changes.write(config.project, before)
+        (config.project / SEED).unlink()
     figure = report["figures"]["important.unreached_share"]
     assert (figure["value"], figure["label"]) == (0.25, "Vital items with no record")
     assert checks(report)["important_items_reached"]["status"] == "pass"
-    assert "select 0.5 * " in (config.home / "reports/lineage/index.html").read_text()
+    assert "seed.memcensus.factor" in (config.home / "reports/lineage/index.html").read_text()
     assert fingerprint(config.home / "reports") == published
 
 

@@ -12,7 +12,13 @@ from memcensus.project import changes, copies, exposure, runs
 from tests.extending.tutorial import FILES
 from tests.stores import AS_OF, WEEK, fingerprint
 
-FRAME = ["dbt_project/dbt_project.yml", "dbt_project/profiles.yml", "expectations/checks/a.yml"]
+FRAME = [
+    "dbt_project/dbt_project.yml",
+    "dbt_project/profiles.yml",
+    "dbt_project/macros/a.sql",
+    "dbt_project/report/a.yml",
+    "expectations/checks/a.yml",
+]
 
 
 def models(**texts):

@@ -145,6 +145,15 @@ def test_reports_are_behind_the_login_and_nothing_else_is_served(live):
         assert live.api.get(f"/memcensus/faulty/{outside}").status_code == 404
 
 
+def test_only_the_lineage_page_may_run_a_script_and_only_in_a_sandbox(live):
+    report, lineage = (
+        live.api.get(f"/memcensus/faulty/{page}").headers["Content-Security-Policy"]
+        for page in (f"{WEEK}/report.html", "lineage/index.html")
+    )
+    assert "script-src" not in report
+    assert lineage.startswith("sandbox allow-scripts; default-src 'none';")
+
+
 def test_a_browser_sees_the_report_inside_airflow(live, browser):
     page = browser.new_page(viewport={"width": 1300, "height": 900})
     page.set_default_timeout(120_000)

@@ -3,11 +3,13 @@
 It is named for its content, so whatever is cached by its path cannot go stale.
 """
 
+import atexit
+import shutil
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from memcensus.errors import InputError, MemcensusError
 from memcensus.project import changes, exposure
@@ -17,9 +19,12 @@ _ORIGIN = ".origin"
 
 
 @cache
-def _scratch() -> TemporaryDirectory[str]:
+def _scratch() -> Path:
     # Not in the project or the home: commands that only read must work where those are read-only.
-    return TemporaryDirectory(prefix="memcensus-project-")
+    folder = tempfile.mkdtemp(prefix="memcensus-project-")
+    # A TemporaryDirectory's own hook may be among those that Airflow drops when it forks a task.
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return Path(folder)
 
 
 def origin(project: Path) -> Path:
@@ -32,7 +37,7 @@ def assemble(project: Path) -> Path:
         return project
     found = changes.compare(project)
     files = found.merged() | {_ORIGIN: str(project).encode()}
-    folder = Path(_scratch().name, changes.digest(files)[:16])
+    folder = _scratch() / changes.digest(files)[:16]
     if not (folder / _ORIGIN).exists():  # which is written last
         if exposure.FILE in files and exposure.FILE not in found.edited:
             files[exposure.FILE] = exposure.text(files).encode()

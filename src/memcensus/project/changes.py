@@ -16,7 +16,11 @@ RECORD = "memcensus-project.json"
 RECORD_FORMAT = 1
 # An update leaves the release's version of a file that the user changed too, with this ending.
 THEIRS = ".new"
-_ESSENTIAL = ("dbt_project/dbt_project.yml", "dbt_project/profiles.yml", "expectations/checks")
+_ESSENTIAL = (
+    *(f"dbt_project/{name}" for name in ("dbt_project.yml", "profiles.yml", "models", "macros")),
+    "dbt_project/report",
+    "expectations/checks",
+)
 _DBT_OUTPUT = ("dbt_project/target", "dbt_project/logs")
 
 # Contents by path from the project's root.

@@ -31,7 +31,12 @@ def status(folder: Folder) -> None:
     ):
         for name in names:
             console.say(f"{'conflict' if name in found.conflicts else word:<9}{name}")
-    console.say(f"Runs take {things(len(found.outdated), 'newer file')} from this release.")
+    behind = things(len(found.outdated), "file")
+    console.say(
+        f"Behind this release by {behind}, which runs make up for."
+        if found.outdated
+        else "Up to date."
+    )
 
 
 def update(folder: Folder) -> None:
