@@ -10,15 +10,11 @@ def file(tutorial):
     return tutorial[0].home / "reports" / lineage.PAGE
 
 
-@pytest.mark.parametrize("is_served", [False, True])
-def test_the_page_works_with_no_request_but_its_own(browser, file, is_served):
+def test_the_page_works_with_no_request_but_its_own(browser, file):
     page, requests, errors = browser.new_page(), [], []
     page.on("request", lambda request: requests.append(request.url))
     page.on("pageerror", lambda error: errors.append(error))
-    address = "http://127.0.0.1/lineage/index.html" if is_served else file.as_uri()
-    if is_served:
-        headers = {"Content-Security-Policy": lineage.SERVED_POLICY, "Content-Type": "text/html"}
-        page.route("**/*", lambda route: route.fulfill(path=file, headers=headers))
+    address = file.as_uri()
     page.goto(f"{address}#!/exposure/exposure.memcensus.weekly_report")
     page.locator("reference-list").get_by_text("important_by_kind").click()
     # No YAML describes this model, so its types can only have come from the warehouse.
@@ -26,8 +22,6 @@ def test_the_page_works_with_no_request_but_its_own(browser, file, is_served):
     page.locator("[ng-click='onLauncherClick()']").click()
     page.locator("canvas").first.wait_for()
     assert (requests, errors) == ([address], [])
-    if is_served:
-        assert page.evaluate("window.origin") == "null"
     page.close()
 
 

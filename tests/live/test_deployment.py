@@ -168,6 +168,9 @@ def test_a_browser_sees_the_report_inside_airflow(live, browser):
     frame.get_by_role("link", name=str(WEEK)).click()
     assert "1 slot logged and never delivered" in frame.locator(".finding").first.inner_text()
     page.screenshot(path=live.folder / "report.png")
+    page.goto(f"{live.url}/memcensus/faulty/lineage/index.html")
+    page.get_by_text("The models behind the memory audit").wait_for()
+    assert page.evaluate("window.origin") == "null"
 
 
 def test_the_health_checks_pass_and_no_secret_was_written(live):
