@@ -38,7 +38,7 @@ def _saved(file: Path) -> Report | None:
         summary: Report = json.loads(file.with_name(NAME).read_bytes())
         # A report.json that was replaced without its summary has, nearly always, another size.
         if summary["report_bytes"] == file.stat().st_size:
-            return of(summary, summary["report_bytes"])
+            return summary
     return None
 
 
