@@ -235,8 +235,8 @@ findings:
     when: [floor.no_record >= 1, floor.no_record >= 0.1 * floor.items]
     says: Of {floor.items} items above the importance or pain floor, {floor.no_record} are in no brief or search on record.
     why: >-
-      The system's own scores say that these matter. Some may be too new to have had a turn, and the
-      audit cannot say that any was needed.
+      The system's own scores say that these matter, though the audit cannot say that any was needed.
+      This count includes items too new to have had a turn, which the export leaves out.
     next_step: >-
       List them with `memcensus export important_no_record`. For one that should have been served,
       `memcensus explain ITEM` says what keeps it out.
