@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from string import Formatter
 from typing import Any, NotRequired
 
 import duckdb
@@ -14,8 +15,8 @@ from memcensus import checks, database, formats, suites
 from memcensus.database import Connection, identifier
 from memcensus.errors import InputError, StepError
 from memcensus.evidence import Evidence
-from memcensus.project import assembly
-from memcensus.report import layout
+from memcensus.project import assembly, changes
+from memcensus.report import layout, sentences
 from memcensus.yaml_files import read_mapping, suggestion, validated
 
 
@@ -58,11 +59,11 @@ def check_files(project: Path | None) -> None:
                 raise InputError(f"{file} would not be read; end its name in .yml")
         list(_suites(folder))
         suites.load(folder)
-        sentences = jinja2.Environment()
-        sentences.filters.update(formats.FILTERS)
+        templates = jinja2.Environment()
+        templates.filters.update(formats.FILTERS)
         for name, check in checks.catalog(folder).items():
             with _about(f"{folder}/expectations/checks/{name}.yml: seen"):
-                sentences.from_string(check.seen or "")
+                templates.from_string(check.seen or "")
         _check_ids(folder)
 
 
@@ -77,7 +78,14 @@ def _check_ids(folder: Path) -> None:
                 raise InputError(f"{file}: the {kind} id {name!r} is taken, in {other.name}")
             homes[kind, name] = file
     tables = [name for kind, name in homes if kind == "table"]
+    figures = [name for kind, name in homes if kind == "figure"]
+    shipped = changes.installed()
     for file, section in _sections(folder):
+        # A shipped sentence is just left out when the user has deleted its figure.
+        if file.read_bytes() != shipped.get(str(file.relative_to(folder))):
+            with _about(f"{file}: lead"):
+                for name in sentences.figures_in(" ".join(section.lead)):
+                    _require("figure", name, figures)
         for chart in section.charts:
             with _about(f"{file}: chart {chart.id}"):
                 _require("table", chart.table, tables)
@@ -121,6 +129,7 @@ def _check_figure(db: Connection, marts: list[str], figure: layout.Figure) -> No
     rows = db.sql(f"from {identifier(mart)} limit 2")
     for column in filter(None, (value, figure.numerator, figure.denominator)):
         _require("column", column, rows.columns)
+    list(Formatter().parse(figure.universe))  # which refuses a stray brace
     if not figure.surface and len(rows) > 1:
         raise ValueError(f"{mart} has several rows, and a figure's mart must have one")
 
