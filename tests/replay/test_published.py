@@ -1,6 +1,8 @@
 """Against briefs that the studied system's own code chose."""
 
+import csv
 import json
+import shutil
 from collections import defaultdict
 from datetime import date, datetime
 
@@ -8,6 +10,7 @@ import pytest
 
 from memcensus import database, pipeline
 from memcensus.config import Config
+from memcensus.explain.facts import explain
 from memcensus.plan import Request
 from memcensus.policy import Policy
 from memcensus.replay import step
@@ -22,7 +25,12 @@ AS_OF = datetime(2026, 8, 24)
 
 
 @pytest.fixture(scope="module")
-def sample(samples, tmp_path_factory, configure):
+def place(tmp_path_factory):
+    return tmp_path_factory.mktemp("sample")
+
+
+@pytest.fixture(scope="module")
+def sample(samples, place, configure):
     folder = samples / "nox-mem"
     truth = json.loads((folder / "truth.json").read_text())
     replay = {
@@ -32,9 +40,11 @@ def sample(samples, tmp_path_factory, configure):
         "levers": False,
     }
     sources, probes = [f"nox-mem:{folder}/memory.db"], {"without_agent": True}
-    config = configure(tmp_path_factory.mktemp("sample"), sources, replay=replay, probes=probes)
+    config = configure(place, sources, replay=replay, probes=probes)
     report = pipeline.run(config, Request(date(2026, 8, 17), AS_OF)).report
-    return truth, report, database.connect(config.home / "warehouse.duckdb", read_only=True)
+    # A copy, since one process cannot open a DuckDB file twice with different settings.
+    copy = shutil.copy(config.home / "warehouse.duckdb", place)
+    return truth, report, database.connect(copy, read_only=True)
 
 
 def test_every_brief_is_reproduced_and_the_counts_match(sample):
@@ -127,6 +137,34 @@ def test_a_hopeless_gate_is_decided_on_a_sample_and_says_so(sample):
     basis, reason = found.evidence["run"]
     assert basis == "estimate" and f"{found.summary['requests']:,} of the week's 4,729" in reason
     assert "none in a sample of the earlier ones" in found.evidence["bonus"].reason
+
+
+@pytest.mark.parametrize(
+    ("item", "status"),
+    [
+        (202995, "outside_shortlist"),
+        (204227, "in_brief"),
+        (208490, "in_brief"),
+        (209498, "below_cut"),
+    ],
+)
+def test_explain_agrees_with_the_systems_own_code(sample, samples, place, item, status):
+    truth = sample[0]
+    facts = explain(Config(home=place / "home"), str(item))
+    with (samples / "nox-mem/salience.csv").open() as stream:
+        scores = {int(row["id"]): float(row["salience"]) for row in csv.DictReader(stream)}
+    assert sum(term["adds"] for term in facts["score"]["terms"]) == pytest.approx(scores[item])
+    assert facts["score"]["rank"] == 1 + sum(x > scores[item] + 1e-9 for x in scores.values())
+    assert facts["coverage"]["is_eligible"] == (item in truth["eligible_pool"]["ids"]["global"])
+
+    latest = {state["agent"]: state for state in truth["states"]}
+    by_score = {a: set(x["control_ids"]) - set(x["coverage_picks"]) for a, x in latest.items()}
+    for pool in facts["cut"]["pools"]:
+        last = int(pool["last_item_id"])
+        assert (pool["status"] == "in_brief") == (item in by_score[pool["agent"]])
+        assert last in by_score[pool["agent"]]
+        assert pool["gap"] == pytest.approx(scores[last] - scores[item], abs=1e-9)
+    assert status in {pool["status"] for pool in facts["cut"]["pools"]}
 
 
 def test_the_papers_designation(samples):

@@ -23,7 +23,7 @@ def sift(
     callers: Sequence[Ask],
     span: Span,
     most: int,
-    watch: Callable[[Corpus, pa.Table], None] | None = None,
+    watch: Callable[[Corpus], None] | None = None,
 ) -> pa.Table:
     """The ids that any of the policies could serve to these callers within the span.
 
@@ -34,7 +34,7 @@ def sift(
         rows = rows.sort_by([("number", "ascending"), ("item_id", "ascending")])
         corpus = Corpus(rows)
         if watch and is_new:
-            watch(corpus, rows)
+            watch(corpus)
         kept = rows.filter(can_enter(corpus, policies, callers, span))
         if len(kept) > most:
             raise TooLarge

@@ -32,6 +32,18 @@ def _filled(values: Numbers, default: float | Numbers) -> Numbers:
     return np.where(np.isnan(values), default, values)
 
 
+def is_like(paths: pa.ChunkedArray, patterns: Sequence[str]) -> NDArray[np.bool_]:
+    """Which paths are LIKE a pattern, ignoring ASCII case. No pattern means all."""
+    return _is_folded_like(pc.ascii_lower(paths), patterns)
+
+
+def _is_folded_like(paths: pa.ChunkedArray, patterns: Sequence[str]) -> NDArray[np.bool_]:
+    found = np.full(len(paths), not patterns)
+    for pattern in patterns:
+        found |= np.asarray(pc.match_like(paths, pattern.encode().lower().decode()), dtype=bool)
+    return found
+
+
 class TooLarge(Exception):
     """The answer needs more items than replay may hold."""
 
@@ -71,12 +83,9 @@ class Corpus:
         self._compared: dict[int, tuple[set[int], set[int]]] = defaultdict(lambda: (set(), set()))
 
     def matching(self, patterns: Sequence[str]) -> Items:
-        """Items whose path is LIKE a pattern, ignoring ASCII case. No pattern means all."""
         key = tuple(patterns)
         if key not in self._matches:
-            found = np.full(self.size, not patterns)
-            for pattern in patterns:
-                found |= np.asarray(pc.match_like(self._folded, pattern.encode().lower().decode()))
+            found = _is_folded_like(self._folded, patterns)
             self._matches[key] = np.flatnonzero(found & self.is_present)
         return self._matches[key]
 

@@ -108,8 +108,13 @@ class MainPools:
             scores -= main.rotation_penalty * np.exp2(hours / main.rotation_half_life_hours)
         return scores
 
-    def choose(self, ask: Ask, last_served: Numbers, slots: int | None) -> list[int]:
-        """The picks that leave `slots` for coverage. None is the channel switched off: no pins."""
+    def choose(
+        self, ask: Ask, last_served: Numbers, slots: int | None, ends: list[int] | None = None
+    ) -> list[int]:
+        """The picks that leave `slots` for coverage. None is the channel switched off: no pins.
+
+        `ends` is given the number of picks after the pins, and after each pool's quota.
+        """
         rankings = self._rankings(ask, last_served)
         pin_pain = self._policy.main.pin_pain
         pins = []
@@ -118,15 +123,28 @@ class MainPools:
             if pinned := {item for item in baseline if self._corpus.pain[item] >= pin_pain}:
                 merged = (item for item in self._merged(rankings) if item in pinned)
                 pins = fill([], merged, len(pinned), is_new)
-        return self._phases(rankings, ask.size, max(0, ask.size - (slots or 0)), pins)
+        return self._phases(rankings, ask.size, max(0, ask.size - (slots or 0)), pins, ends)
+
+    def members(self, patterns: tuple[str, ...], clock: float) -> Items:
+        return self._members_at(patterns, clock).items
 
     def merged(self, ask: Ask, last_served: Numbers) -> Iterator[int]:
         return self._merged(self._rankings(ask, last_served))
 
-    def _phases(self, pools: list[_Ranking], size: int, target: int, taken: list[int]) -> list[int]:
+    def _phases(
+        self,
+        pools: list[_Ranking],
+        size: int,
+        target: int,
+        taken: list[int],
+        ends: list[int] | None = None,
+    ) -> list[int]:
+        ends = [] if ends is None else ends
+        ends.append(len(taken))
         quotas = [size] if len(pools) == 1 else [(size + 1) // 2, size // 2]
         for pool, quota in zip(pools, quotas, strict=True) if self._policy.main.quotas else ():
             fill(taken, (item for _, item in pool), min(target, len(taken) + quota), self.admits)
+            ends.append(len(taken))
         return fill(taken, self._merged(pools), target, self.admits)
 
     @staticmethod

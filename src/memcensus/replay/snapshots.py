@@ -52,6 +52,19 @@ class Snapshots:
         added = f"stg_item_changes where change = 'added' and snapshot_id <= {self.newest}"
         return database.count(self._db, added)
 
+    def number(self, held: pa.Table | None, *relations: str) -> None:
+        """Make replay_ids: one numbering for all snapshots, in the system's order of ids."""
+        if held is not None:
+            self._db.register("replay_held", held)
+            relations += ("replay_held",)
+        ids = " union ".join(f"select item_id from {each}" for each in relations)
+        self._db.execute(f"""
+            create or replace temp table replay_ids as
+            select item_id,
+                row_number() over (order by try_cast(item_id as hugeint), item_id) - 1 as item
+            from (select distinct item_id from ({ids}))
+        """)
+
     def numbered(self, snapshot_id: int) -> pa.Table:
         """A row for each of replay_ids, in their order."""
         query = f"""{self._rows(snapshot_id)}

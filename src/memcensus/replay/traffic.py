@@ -83,12 +83,6 @@ _ROWS = """
         and (place <= (select max(first_place) from replay_requests)
             or request_id in (select request_id from replay_requests))
 """
-# One numbering for all snapshots, in the audited system's own order of ids.
-_IDS = """
-    create or replace temp table replay_ids as
-    select item_id, row_number() over (order by try_cast(item_id as hugeint), item_id) - 1 as item
-    from (select item_id from {held} union select item_id from {logged})
-"""
 
 
 def _before_the_week(week_start: datetime) -> str:
@@ -164,7 +158,7 @@ class Traffic:
         db = self._db
         known = f"stg_item_changes where snapshot_id <= {self._snapshots.newest}"
         if not reach or self._snapshots.items_ever_added() * len(snapshots) <= reach.most_items:
-            db.execute(_IDS.format(held=known, logged="replay_rows"))
+            self._snapshots.number(None, known, "replay_rows")
             return False
         most = reach.most_items // len(snapshots)
         callers = list({(ask.agent, ask.scope): ask for ask in asks}.values())
@@ -175,10 +169,8 @@ class Traffic:
         if reach.item_ids:
             named = f"select item_id from {known} and item_id in (select unnest($ids))"
             held.append(db.sql(named, params={"ids": list(reach.item_ids)}).to_arrow_table())
-        db.register("replay_held", pa.concat_tables(held))
         logged = "replay_rows semi join replay_requests using (request_id)"
-        db.execute(_IDS.format(held="replay_held", logged=logged))
-        db.unregister("replay_held")
+        self._snapshots.number(pa.concat_tables(held), logged)
         if database.count(db, "replay_ids") > most:
             raise TooLarge
         return True

@@ -1,0 +1,50 @@
+"""The explain command."""
+
+import json
+from typing import Annotated
+
+import typer
+
+from memcensus.cli.options import ConfigFile, HomeFolder, Name
+
+
+def explain(
+    item: Annotated[
+        str, typer.Argument(metavar="ITEM", help="An id, or a path or name that only one item has.")
+    ],
+    config_file: ConfigFile = None,
+    home: HomeFolder = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    titles: Annotated[bool, typer.Option("--titles", help="Show the item's title.")] = False,
+    name: Name = None,
+) -> None:
+    """Say why a memory is or is not served, as of the last audit."""
+    from memcensus import formats
+    from memcensus.cli.console import say
+    from memcensus.cli.homes import archive_of
+    from memcensus.explain import facts, lines, phrases
+
+    config, _, _ = archive_of(config_file, home, name)
+    found = facts.explain(config, item, titles=titles)
+    if as_json:
+        print(json.dumps(found, indent=1, default=lambda at: formats.jsonable({"": at})[""]))
+        return
+    say((lines.heading(found["item"]), "bold"))
+    say(
+        (
+            f"{found['system']}, week of {found['week']}, as of {phrases.value(found['as_of'])}",
+            "dim",
+        )
+    )
+    say()
+    for at, sentence in enumerate(found["verdict"]["says"]):
+        say((sentence, "" if at else "bold"))
+    for title, details in lines.sections(found):
+        say()
+        say((title, "bold"))
+        for line in details:
+            say(f"  {line}")
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(explain)

@@ -1,0 +1,95 @@
+"""The export command."""
+
+import os
+import shutil
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from memcensus.cli.options import ConfigFile, HomeFolder, Name
+from memcensus.errors import InputError
+
+
+def export(
+    mart: Annotated[
+        str | None, typer.Argument(metavar="[MART]", help="The mart. Without one, they are listed.")
+    ] = None,
+    config_file: ConfigFile = None,
+    home: HomeFolder = None,
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", metavar="FILE", help="Default: standard output."),
+    ] = None,
+    form: Annotated[
+        str | None,
+        typer.Option(
+            "--format", metavar="FORMAT", help="csv or parquet. Default: by the file's suffix."
+        ),
+    ] = None,
+    grace_days: Annotated[
+        float | None,
+        typer.Option(
+            metavar="DAYS",
+            help="Leave out items stored for less than this. Default for important_no_record: 7.",
+        ),
+    ] = None,
+    titles: Annotated[bool, typer.Option("--titles", help="Include items' titles.")] = False,
+    force: Annotated[
+        bool, typer.Option("--force", help="Replace a file that is not an earlier export.")
+    ] = False,
+    name: Name = None,
+) -> None:
+    """Write a mart of the last audit as CSV or Parquet."""
+    from tempfile import TemporaryDirectory
+
+    from memcensus import formats, last_audit
+    from memcensus.cli import console
+    from memcensus.cli.homes import archive_of
+    from memcensus.export import marts, target, write
+
+    output = None if output == Path("-") else output
+    if mart is None and (output or form or grace_days is not None):
+        raise InputError("name a mart to export; memcensus export alone lists them")
+    form = target.format_of(form, output)
+    config, _, _ = archive_of(config_file, home, name)
+    with last_audit.opened(config) as db, TemporaryDirectory(prefix="memcensus-") as folder:
+        if mart is None:
+            declared = marts.declared(config.project)
+            for each in marts.names(db):
+                about = " ".join(str(declared.get(each, {}).get("description") or "").split())
+                console.say((f"{each:<31} ", "bold"), about)
+            return
+        selection = write.select(db, config, mart, grace_days, titles)
+        path = Path(folder, "rows.csv")
+        if output:
+            path = target.checked(output, config, list(selection.types), force)
+        count = write.write(db, selection, form, path)
+        if not output:
+            _print(path)
+        ((week,),) = db.execute("select week_start::date from audit.run").fetchall()
+    for note in selection.notes:
+        console.say(("note: ", "bold yellow"), note, stderr=True)
+    where = f", in {output}" if output else ""
+    console.say(f"{formats.things(count, 'row')} of {mart}, week of {week}{where}", stderr=True)
+
+
+def _print(path: Path) -> None:
+    from memcensus.formats import plain
+
+    try:
+        with path.open("rb") as rows:
+            if sys.stdout.isatty():
+                for line in rows:
+                    print(plain(line.decode().removesuffix("\n")))
+            else:
+                shutil.copyfileobj(rows, sys.stdout.buffer)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # The reader has had enough, as head does. The notes are still to be said.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(export)

@@ -1,0 +1,1 @@
+"""Why one memory is, or is not, served."""

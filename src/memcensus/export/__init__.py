@@ -1,0 +1,1 @@
+"""Any mart as a CSV or Parquet file."""
