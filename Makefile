@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: install demo test test-live test-install lint docs constraints
+.PHONY: install demo test test-live test-install bench lint docs constraints
 
 install: $(VENV)/.installed
 
@@ -27,6 +27,10 @@ test-live: install
 # Needs a package index. OTHER_PYTHON=python3.13 makes one of the two installs with that Python.
 test-install: install
 	$(BIN)/pytest tests/live/test_install.py
+
+# Half an hour, on a machine that does nothing else. BENCH='--scales 1 --year-scale 0' is a short one.
+bench: install
+	$(BIN)/python -m benchmarks.scale $(BENCH)
 
 lint: install
 	$(BIN)/ruff check .

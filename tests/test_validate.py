@@ -1,13 +1,12 @@
 """Each check passes on a healthy warehouse, and fails once that is corrupted."""
 
 import shutil
-import sys
 from contextlib import closing
 
 import pyarrow as pa
 import pytest
 
-from memcensus import database, dbt_runner, suites, validate_ahead, warehouse
+from memcensus import ahead, database, dbt_runner, suites, warehouse
 from memcensus.checks import Override
 from memcensus.errors import IntegrityError
 from memcensus.extract import extract
@@ -148,8 +147,7 @@ def test_the_dbt_unit_tests_pass(corrupt):
     assert {str(result.status) for result in results} == {"pass"}
 
 
-def test_a_failure_crosses_from_the_early_process(corrupt, monkeypatch):
-    monkeypatch.delitem(sys.modules, "great_expectations", raising=False)
-    with validate_ahead.started() as check, pytest.raises(IntegrityError, match="slot_accounting"):
-        assert check is not validate
+def test_a_failure_crosses_from_the_early_process(corrupt):
+    early = ahead.started(validate, suites.Runner)
+    with early as check, pytest.raises(IntegrityError, match="slot_accounting"):
         check(*corrupt("update week_summary set top10_share = 2"), print)

@@ -1,8 +1,9 @@
 """Running dbt in this process."""
 
 import os
+import shutil
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,9 @@ from memcensus.progress import Progress
 
 # Parsing costs seconds, and a backfill or the demo builds many weeks in one process.
 _parsed: dict[Path, Any] = {}
+_PARSE_CACHE = "partial_parse.msgpack"
+# Where an early parse left dbt's cache, which the home has yet to get.
+_early_caches: list[Path] = []
 
 
 @contextmanager
@@ -40,12 +44,13 @@ def _invoke(
     from dbt.adapters.duckdb.connections import DuckDBConnectionManager
     from dbt.cli.main import dbtRunner
 
+    is_logged = bool(os.environ.get("MEMCENSUS_DEBUG"))
     arguments = [
         *command,
         *("--project-dir", str(project), "--profiles-dir", str(project), "--target", "audit"),
         *("--target-path", str(output), "--log-path", str(output), "--log-level", "none"),
         *("--no-send-anonymous-usage-stats", "--no-write-json", "--no-use-colors"),
-        *("--log-level-file", "debug" if os.environ.get("MEMCENSUS_DEBUG") else "none"),
+        *("--log-level-file", "debug" if is_logged else "none"),
     ]
     try:
         outcome = dbtRunner(manifest, [on_event] if on_event else []).invoke(arguments)
@@ -56,15 +61,31 @@ def _invoke(
         return outcome.result
     failed = [each for each in outcome.result or [] if each.status in ("error", "fail")]
     cause = failed[0].message if failed else outcome.exception
-    raise StepError(f"dbt failed: {' '.join(str(cause).split())} (log: {output / 'dbt.log'})")
+    log = f"log: {output / 'dbt.log'}" if is_logged else "MEMCENSUS_DEBUG=1 keeps dbt's log"
+    raise StepError(f"dbt failed: {' '.join(str(cause).split())} ({log})")
+
+
+def parse_early(config: Config, scratch: Path) -> None:
+    """Parse while extract runs. That may yet fail, and the home must then be as it was."""
+    with suppress(OSError):
+        shutil.copy(Home(config.home).cache / "dbt" / _PARSE_CACHE, scratch)
+    project = resources.folder("dbt_project", config.project)
+    _parsed[project] = _invoke(["parse"], project, scratch)
+    _early_caches.append(scratch / _PARSE_CACHE)
 
 
 def parsed(config: Config) -> Any:
     """dbt's manifest of the project."""
     project = resources.folder("dbt_project", config.project)
+    cache = Home(config.home).cache / "dbt"
+    while _early_caches:
+        with suppress(OSError):  # dbt parses afresh where its cache is missing or cut short
+            made = _early_caches.pop()
+            cache.mkdir(parents=True, exist_ok=True)
+            shutil.copy(made, cache)
     if project not in _parsed:
         # Parsed apart from any one run's file, whose path would void dbt's parse cache.
-        _parsed[project] = _invoke(["parse"], project, Home(config.home).cache / "dbt")
+        _parsed[project] = _invoke(["parse"], project, cache)
     return _parsed[project]
 
 

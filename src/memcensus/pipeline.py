@@ -1,14 +1,19 @@
 """The steps in order. The DAG calls the same functions, one to a task."""
 
+import os
 import shutil
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from datetime import datetime
 from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from memcensus import files, validate_ahead, warehouse
+from memcensus import ahead as early
+from memcensus import dbt_runner, files, suites, warehouse
 from memcensus.alerts import notify
 from memcensus.config import Config
+from memcensus.errors import MemcensusError
 from memcensus.extract import extract, extract_only
 from memcensus.home import Home
 from memcensus.plan import Plan, Request
@@ -37,10 +42,26 @@ def _alerting(config: Config, name: str, step: Step) -> Iterator[Progress]:
         raise
 
 
-def _build(config: Config, plan: Plan, step: Step, check: validate_ahead.Validate) -> None:
+@contextmanager
+def _early_transform(config: Config) -> Iterator[early.Work]:
+    with suppress(MemcensusError):  # a broken project must not stop the logs being archived
+        config = runs.pinned(config)
+    with TemporaryDirectory(prefix="memcensus-") as scratch:
+        warm_up = partial(dbt_runner.parse_early, config, Path(scratch))
+        with early.started(transform, warm_up) as work:
+            yield work
+
+
+def _build(
+    config: Config,
+    plan: Plan,
+    step: Step,
+    build: early.Work = transform,
+    check: early.Work = validate,
+) -> None:
     """The steps that take a plan to a validated warehouse."""
     with step("transform") as progress, runs.naming_conflicts(config):
-        transform(config, plan, progress)
+        build(config, plan, progress)
     with step("replay") as progress:
         replay(config, plan, progress)
     with step("validate") as progress:
@@ -48,14 +69,17 @@ def _build(config: Config, plan: Plan, step: Step, check: validate_ahead.Validat
 
 
 def run(config: Config, request: Request, step: Step = _quiet, *, ahead: bool = False) -> Published:
-    """`ahead` suits a process that makes one run: validate starts up beside dbt."""
+    """`ahead` suits a process that makes one run: dbt and validate load beside earlier steps."""
+    ahead = ahead and not os.environ.get("MEMCENSUS_DEBUG")  # which wants one traceback
     # A backfill is someone's own doing, about the past: it wakes nobody.
     watched = step if request.backfill else partial(_alerting, config, step=step)
-    with watched("extract") as progress:
-        plan = extract(config, request, progress)
-        plan, config = runs.noted(config, plan), runs.pinned(config)
-    with validate_ahead.started() if ahead else nullcontext(validate) as check:
-        _build(config, plan, watched, check)
+    with ExitStack() as stack:
+        with watched("extract") as progress:
+            build = stack.enter_context(_early_transform(config)) if ahead else transform
+            plan = extract(config, request, progress)
+            plan, config = runs.noted(config, plan), runs.pinned(config)
+        check = stack.enter_context(early.started(validate, suites.Runner)) if ahead else validate
+        _build(config, plan, watched, build, check)
     with watched("publish") as progress:
         return publish(config, plan, progress)
 
@@ -70,7 +94,7 @@ def run_extract(config: Config, as_of: datetime | None, step: Step = _quiet) -> 
 def rebuild_warehouse(config: Config, request: Request, step: Step = _quiet) -> None:
     """Make the home's warehouse anew for a published week, and leave its report as it is."""
     plan, config = extract(config, request), runs.pinned(config)
-    _build(config, plan, step, validate)
+    _build(config, plan, step)
     built = warehouse.path_for(config, plan)
     files.move_into_place(built, Home(config.home).warehouse)
     shutil.rmtree(built.parent)

@@ -56,7 +56,7 @@ class Plan(BaseModel):
 
 def choose_week(manifest: Manifest, request: Request, as_of: datetime) -> date:
     if request.week:
-        if midnight(request.week) >= as_of and request.week not in manifest.pins:
+        if midnight(request.week) >= as_of and not standing_pin(manifest, request.week, request):
             raise InputError(f"week {request.week} has not begun at as-of {iso(as_of)}")
         return request.week
     monday = as_of.date() - timedelta(days=as_of.weekday())

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from memcensus import database, files, lineage, warehouse
+from memcensus import database, files, lineage, rollup, warehouse
 from memcensus.alerts import notify as alerts
 from memcensus.archive.store import Archive
 from memcensus.config import Config
@@ -59,6 +59,7 @@ def publish(config: Config, plan: Plan, progress: Progress = log) -> Published:
         index = render.index_page(home.reports, config.project, weeks)
         files.write_atomically(home.reports / "index.html", index)
         files.move_into_place(built, home.warehouse)
+        rollup.publish(home, built)
     shutil.rmtree(built.parent, ignore_errors=True)
     problems = [] if plan.is_backfill else alerts.after_report(config, report)
     for problem in problems:

@@ -4,7 +4,7 @@ import shutil
 
 import duckdb
 
-from memcensus import dbt_runner, lineage, warehouse
+from memcensus import dbt_runner, lineage, rollup, warehouse
 from memcensus.archive.store import Archive
 from memcensus.config import Config
 from memcensus.errors import StepError
@@ -36,5 +36,6 @@ def transform(
         raise
     if not select:
         faults.check_marts(config.project, path)
+        rollup.draft(path, config, plan, manifest)
         lineage.draft(config, path, lambda: dbt_runner.parsed(config))
     progress(f"{len(built)} models built")

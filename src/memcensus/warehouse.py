@@ -7,7 +7,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from memcensus import database
+from memcensus import database, rollup
 from memcensus.archive.manifest import Manifest
 from memcensus.archive.store import Archive, relation
 from memcensus.archive.tables import TABLES, parse_columns
@@ -45,6 +45,7 @@ def prepare(path: Path, config: Config, plan: Plan, manifest: Manifest) -> None:
         _add_run(db, config, plan, manifest)
         _add_policy(db, config, manifest)
         _add_manifest(db, archive, manifest)
+        rollup.carry(db, config, plan, manifest)
         _add(db, "settings", "key value:double", _numbers(config.model_dump()))
 
 

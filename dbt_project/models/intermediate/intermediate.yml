@@ -11,6 +11,14 @@ models:
     description: One row per surface, saying whether events or a live counter observe it.
   - name: int_serves
     description: One row per slot logged before as-of, in the logs that count.
+  - name: int_hashed_ids
+    description: One row per content hash of a live item, where traces name documents by it.
+  - name: int_serve_rollup
+    description: >-
+      Totals of the slots logged before the week, by source, surface, agent and logged id. It adds
+      to the last run's totals whatever those lack.
+  - name: int_earlier_serves
+    description: The rollup's rows for the logs that count.
   - name: int_serve_totals
     description: One row per surface, agent and served id, deleted ids included.
   - name: int_item_records

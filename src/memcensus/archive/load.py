@@ -140,12 +140,11 @@ class LoadBuilder:
         """)
         columns = ", ".join(table.columns)
         in_order = f"order by {table.time}" if table.time else ""
-        new = f"""
-            select *, {literal(source)} as source from (
-                (select {columns} from matched where not is_held {in_order})
-                union all select {columns} from {staged} where not ({overlaps})
-            )
-        """
+        new = f"select {columns} from {staged} where not ({overlaps})"
+        # DuckDB holds a union's rows in memory to keep their order, so it is spared one.
+        if database.count(self._db, "matched where not is_held"):
+            new = f"(select {columns} from matched where not is_held {in_order}) union all {new}"
+        new = f"select *, {literal(source)} as source from ({new})"
         return self._write(table, new), database.count(self._db, "matched where is_held")
 
     def _add_requests_of(self, serves: File, intake: Intake) -> None:

@@ -16,7 +16,7 @@ from memcensus.replay.model import Model
 from memcensus.replay.traffic import Reach, Traffic
 
 # The dbt models that the composer reads.
-MODELS = "+int_week_serves +stg_item_changes"
+MODELS = "+int_week_serves +int_earlier_serves +stg_item_changes"
 
 
 def replay(config: Config, plan: Plan, progress: Progress = log) -> None:

@@ -46,16 +46,16 @@ class Reach:
 
 
 _IS_PROBE = """coalesce(
-    (agent is null and (select probes_without_agent from audit.run))
-    or request_id in (select request_id from audit.probes)
+    {is_named} or (agent is null and (select probes_without_agent from audit.run))
     or agent in (select agent from audit.probes),
     false
 )"""
+_IS_NAMED = "request_id in (select request_id from audit.probes)"
 # Other logs' row order may be anything, so there it only breaks ties in time.
 # The start is a constant, so that files of earlier weeks are never read.
 _LOG = f"""
     create or replace temp view replay_log as
-    select request_id, item_id, served_at, {_IS_PROBE} as is_probe,
+    select request_id, item_id, served_at, {_IS_PROBE.format(is_named=_IS_NAMED)} as is_probe,
         (case when source <> 'nox-mem' then epoch_us(served_at) else 0 end,
             load_id, log_order) as place
     from int_serves
@@ -83,17 +83,11 @@ _ROWS = """
         and (place <= (select max(first_place) from replay_requests)
             or request_id in (select request_id from replay_requests))
 """
-
-
-def _before_the_week(week_start: datetime) -> str:
-    """A query for each item's last brief before the week, with the probes' rows and without."""
-    return f"""
-        select item_id, max(served_at) as last_served_at,
-            max(served_at) filter (not {_IS_PROBE}) as last_organic_at
-        from int_serves semi join replay_ids using (item_id)
-        where surface = 'brief' and served_at < timestamp {database.literal(week_start)}
-        group by item_id
-    """
+_BEFORE_THE_WEEK = f"""
+    select item_id, last_served_at,
+        if({_IS_PROBE.format(is_named="is_named_probe")}, null, last_served_at) as last_organic_at
+    from int_earlier_serves where surface = 'brief'
+"""
 
 
 class Traffic:
@@ -120,7 +114,7 @@ class Traffic:
         self.span = min(clocks, default=0), max(clocks, default=0)
         self.is_partial = self._number_items(reach, asks, set(nearest))
         self.ids = db.sql("select item_id from replay_ids order by item").to_arrow_table()[0]
-        self._start = self._state_before(week_start)
+        self._start = self._state_before()
         logged = self._read_rows()
         self.briefs = [
             Brief(key, at, ask, is_probe, *logged[key], snapshot_id)
@@ -175,13 +169,12 @@ class Traffic:
             raise TooLarge
         return True
 
-    def _state_before(self, week_start: datetime) -> ServeState:
+    def _state_before(self) -> ServeState:
         found = self._db.execute(f"""
             select item, epoch_us(max(last_served_at))::double as every,
                 coalesce(epoch_us(max(last_organic_at))::double, '-inf') as organic
             from (
-                select item_id, last_served_at, last_organic_at
-                from ({_before_the_week(week_start)})
+                {_BEFORE_THE_WEEK}
                 union all
                 select item_id, served_at, if(is_probe, null, served_at) from replay_log
                 where place < (select min(first_place) from replay_requests)

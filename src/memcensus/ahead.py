@@ -1,0 +1,97 @@
+"""A step in a process that starts early.
+
+Loading dbt or Great Expectations takes seconds, which a second core can spend on them while an
+earlier step runs. The process ends with its step, and so gives back all its memory.
+"""
+
+import gc
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from queue import SimpleQueue
+from typing import Any
+
+from memcensus.config import Config
+from memcensus.errors import MemcensusError, StepError, describe
+from memcensus.plan import Plan
+from memcensus.progress import Progress
+
+Work = Callable[[Config, Plan, Progress], object]
+
+
+@contextmanager
+def started(work: Work, warm_up: Callable[[], object]) -> Iterator[Work]:
+    """Begin `warm_up` in a new process, and give a function that does `work` there, once."""
+    command = [sys.executable, "-P", "-m", __name__]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as child:
+
+        def send(message: object) -> None:
+            assert child.stdin
+            with suppress(BrokenPipeError):  # its death shows when its answer is read
+                pickle.dump(message, child.stdin)
+                child.stdin.flush()
+
+        def run(config: Config, plan: Plan, progress: Progress) -> None:
+            assert child.stdout
+            send((work, config, plan))
+            with suppress(EOFError):
+                while isinstance(message := pickle.load(child.stdout), str):
+                    progress(message)
+                if message is None:
+                    return
+                raise message
+            raise StepError(f"the {work.__name__} process died; it may have run out of memory")
+
+        try:
+            send(warm_up)
+            yield run
+        finally:
+            child.kill()
+            with suppress(BrokenPipeError):
+                assert child.stdin
+                child.stdin.close()
+
+
+def _listen(messages: SimpleQueue[Any]) -> None:
+    """Pass on what the parent sends, and end this process when the parent is gone."""
+    try:
+        messages.put(pickle.load(sys.stdin.buffer))
+        sys.stdin.buffer.read()
+    finally:
+        os._exit(1)
+
+
+def _serve() -> None:
+    """Answer with progress messages, and then with None or the error."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent ends this process
+    gc.set_threshold(100_000)  # as the command line does
+    answers = os.fdopen(os.dup(1), "wb", buffering=0)
+    os.dup2(2, 1)  # whatever a library prints must not get among the answers
+    one_at_a_time = threading.Lock()  # dbt reports from several threads
+
+    def answer(message: object) -> None:
+        with one_at_a_time:
+            pickle.dump(message, answers)
+
+    with suppress(Exception):  # the step meets the same fault, and reports it
+        pickle.load(sys.stdin.buffer)()
+    messages: SimpleQueue[Any] = SimpleQueue()
+    threading.Thread(target=_listen, args=[messages], daemon=True).start()
+    work, config, plan = messages.get()
+    outcome = None
+    try:
+        work(config, plan, answer)
+    except Exception as error:
+        outcome = error if isinstance(error, MemcensusError) else StepError(describe(error))
+    with suppress(BrokenPipeError):
+        answer(outcome)
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    _serve()
