@@ -10,7 +10,7 @@ import shutil
 import sqlite3
 import sys
 import tempfile
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -30,8 +30,9 @@ class Row:
     baseline: Measured
 
 
-def _median(repeats: int, measure: Callable[[], Measured]) -> Measured:
-    return sorted((measure() for _ in range(repeats)), key=lambda x: x.seconds)[repeats // 2]
+def _median(runs: Iterable[Measured]) -> Measured:
+    ordered = sorted(runs, key=lambda each: each.seconds)
+    return ordered[len(ordered) // 2]
 
 
 def _memcensus(command: str, store: Store, home: Path, *flags: object) -> Measured:
@@ -60,21 +61,15 @@ def _audit(label: str, store: Store, home: Path, repeats: int, read_up_to: int =
     home.mkdir(exist_ok=True)
     home.rename(before)
 
-    def run() -> Measured:
+    def in_turn() -> tuple[Measured, Measured, Measured]:
+        """So that a machine's slow spell falls on all three."""
         shutil.rmtree(home, ignore_errors=True)
         shutil.copytree(before, home)
-        return _memcensus("run", store, home, "--week", store.last_week)
+        floor = module("benchmarks.floor", store.path, "--after", read_up_to)
+        audit = _memcensus("run", store, home, "--week", store.last_week)
+        return audit, floor, module("benchmarks.baseline", store.path, store.last_week)
 
-    row = Row(
-        label,
-        floor=_median(
-            repeats, lambda: module("benchmarks.floor", store.path, "--after", read_up_to)
-        ),
-        audit=_median(repeats, run),
-        baseline=_median(
-            repeats, lambda: module("benchmarks.baseline", store.path, store.last_week)
-        ),
-    )
+    row = Row(label, *map(_median, zip(*(in_turn() for _ in range(repeats)), strict=True)))
     shutil.rmtree(before)
     _require_agreement(home, store, row.baseline)
     print(f"{label}: {row.audit.seconds:.1f} s", file=sys.stderr)
@@ -144,7 +139,8 @@ def main() -> None:
         with tempfile.TemporaryDirectory(dir=given.folder) as folder:
             rows += case(Path(folder), scale, given.repeats if scale <= _REPEATED_UP_TO else 1)
     show(rows)
-    print(f"\nmemcensus --help: {_median(11, lambda: module('memcensus', '--help')).seconds:.2f} s")
+    usage = _median(module("memcensus", "--help") for _ in range(11))
+    print(f"\nmemcensus --help: {usage.seconds:.2f} s")
 
 
 if __name__ == "__main__":
