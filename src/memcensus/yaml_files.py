@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 import yaml
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
+from memcensus import resources
 from memcensus.errors import InputError
 
 Model = TypeVar("Model", bound=BaseModel)
@@ -37,7 +38,7 @@ class Strict(BaseModel):
         return data
 
 
-class _Loader(yaml.SafeLoader):
+class _Rules(yaml.constructor.SafeConstructor):
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         seen = set()
         for key, _ in node.value:
@@ -54,13 +55,23 @@ class _Loader(yaml.SafeLoader):
         return number if str(number) == node.value else str(node.value)
 
 
-_Loader.add_constructor("tag:yaml.org,2002:int", _Loader.construct_whole_number)
-_Loader.add_constructor("tag:yaml.org,2002:timestamp", lambda _, node: node.value)
+def _loader(base: type) -> Any:
+    loader: Any = type("Loader", (_Rules, base), {})
+    loader.add_constructor("tag:yaml.org,2002:int", _Rules.construct_whole_number)
+    loader.add_constructor("tag:yaml.org,2002:timestamp", lambda _, node: node.value)
+    return loader
+
+
+_CAREFUL = _loader(yaml.SafeLoader)
+# libyaml is faster, but words errors worse and crashes on deep nesting: not for users' files.
+_FAST = _loader(getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+_BUNDLED = [resources.folder(name) for name in ("dbt_project", "expectations")]
 
 
 def read_mapping(path: Path) -> dict[str, Any]:
+    loader = _FAST if any(map(path.is_relative_to, _BUNDLED)) else _CAREFUL
     try:
-        data = yaml.load(path.read_bytes(), _Loader)
+        data = yaml.load(path.read_bytes(), loader)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
     except yaml.MarkedYAMLError as error:

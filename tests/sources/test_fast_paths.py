@@ -2,6 +2,7 @@
 
 from unittest.mock import patch
 
+import pyarrow as pa
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
@@ -21,7 +22,7 @@ TEXTS = st.lists(st.sampled_from(PIECES), max_size=8).map(lambda parts: "".join(
 @settings(deadline=None, max_examples=300)
 def test_first_lines(bodies):
     expected = [one_liner((body or b"").decode(errors="replace")) for body in bodies]
-    assert first_lines(bodies).to_pylist() == expected
+    assert first_lines(pa.array(bodies, pa.large_binary())).to_pylist() == expected
 
 
 def mostly(usual, *odd):

@@ -55,7 +55,11 @@ class Intake:
             self.staged[table] = self.folder / f"{table}.parquet"
             # The file is read once and dropped, so dictionaries would only cost time.
             self._writers[table] = pq.ParquetWriter(
-                self.staged[table], TABLES[table].schema, use_dictionary=False
+                self.staged[table],
+                TABLES[table].schema,
+                use_dictionary=False,
+                write_statistics=[TABLES[table].time] if TABLES[table].time else False,
+                compression="lz4",
             )
 
     def write(self, table: str, rows: pa.Table) -> None:

@@ -20,30 +20,26 @@ changes as (
     group by snapshot_id
 ),
 
--- Rows that the source keeps as tombstones are in its snapshot, and not live.
-tombstones as (
-    select count(*) as items
-    from (
-        select arg_max_null(changes.deleted_at, changes.snapshot_id) <= min(run.as_of) as is_deleted
-        from {{ ref('stg_item_changes') }} as changes
-        inner join run on changes.snapshot_id <= run.snapshot_id
-        group by changes.item_id
-    )
-    where is_deleted
-),
-
-baseline_items as (
+baseline_tombstones as (
     select changes.item_id
     from {{ ref('stg_item_changes') }} as changes
     inner join run on changes.snapshot_id <= run.baseline_id
     cross join {{ ref('history_summary') }} as history
+    where changes.item_id in (
+        select marked.item_id from {{ ref('stg_item_changes') }} as marked
+        where marked.deleted_at is not null
+    )
     group by changes.item_id
-    having
-        arg_max(
-            changes.change <> 'removed'
-            and coalesce(changes.deleted_at > history.baseline_as_of, true),
-            changes.snapshot_id
-        )
+    having arg_max_null(changes.deleted_at, changes.snapshot_id) <= min(history.baseline_as_of)
+),
+
+-- Rows that the source keeps as tombstones are in its snapshot, and not live.
+baseline as (
+    select
+        coalesce(sum(changes.added - changes.removed), 0)
+        - (select count(*) from baseline_tombstones) as items
+    from changes
+    inner join run on changes.snapshot_id <= run.baseline_id
 ),
 
 logged_ids as (
@@ -79,12 +75,13 @@ left join changes on snapshots.load_id = changes.snapshot_id
 union all
 select
     'the week: baseline + added - deleted = live' as identity,
-    (select count(*) from baseline_items) + added - deleted as left_side,
+    cast((select baseline.items from baseline) as bigint) + added - deleted as left_side,
     (select count(*) from {{ ref('int_live_items') }}) as right_side
 from {{ ref('history_summary') }}
 union all
 {{ identity(
     'live + tombstones = rows that the source had',
-    'select count(*) + (select items from tombstones) from ' ~ ref('int_live_items'),
+    'select count(*) + (select count(*) from ' ~ ref('int_tombstones') ~ ') from '
+    ~ ref('int_live_items'),
     'select snapshot_items from snapshots inner join run on snapshots.load_id = run.snapshot_id'
 ) }}

@@ -2,6 +2,9 @@
 
 import hashlib
 from collections import defaultdict
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -35,30 +38,39 @@ def read(db: Database, intake: Intake) -> None:
     intake.observe("search", "counter", is_complete=True)
     intake.expect("items", db.row("select count(*) from chunks")[0])
     query = f"select id, cast(chunk_text as blob) as body, {', '.join(_FIELDS)} from chunks"
-    for raw in db.batches(query, rows=_BATCH_ROWS):
-        ids = columns.required(columns.whole_numbers(raw["id"]))
-        for reason in ids.faults.values():
-            intake.reject("items", "chunks", f"id {reason}")
-        bodies = raw["body"]
-        hashes = [None if body is None else hashlib.sha256(body).hexdigest() for body in bodies]
-        item = {
-            "item_id": ids.array.cast(pa.string()),
-            "content_hash": pa.array(hashes, pa.string()),
-            "size": pa.array([None if body is None else len(body) for body in bodies], pa.int64()),
-        }
+    # Arrow's share of the work needs no Python lock, so it runs while the next rows are fetched.
+    with ThreadPoolExecutor(1) as behind:
+        pending = behind.submit(lambda: None)
+        for raw in db.batches(query, rows=_BATCH_ROWS):
+            hashes = [None if x is None else hashlib.sha256(x).hexdigest() for x in raw["body"]]
+            pending.result()
+            pending = behind.submit(_write, raw, hashes, intake)
+        pending.result()
 
-        # A chunk with a bad value is still in the corpus; leaving it out would read as a deletion.
-        unreadable: dict[int, list[str]] = defaultdict(list)
-        for name, (field, convert) in _FIELDS.items():
-            item[field], faults = convert(raw[name])
-            for row, reason in faults.items():
-                unreadable[row].append(field)
-                where = f"chunks id {ids.array[row]}"
-                intake.reject("items", where, f"{name} {reason}", row_kept=True)
-        if intake.keeps_one_liners:
-            item["one_liner"] = first_lines(bodies)
-        item["title"] = pc.replace_substring_regex(item["path"], AROUND_TITLE, "")
-        if unreadable:
-            fields = map(unreadable.get, range(len(bodies)))
-            item["unreadable"] = pa.array(fields, pa.list_(pa.string()))
-        intake.write("items", pa.table(item).filter(ids.array.is_valid()))
+
+def _write(raw: dict[str, Sequence[Any]], hashes: list[str | None], intake: Intake) -> None:
+    ids = columns.required(columns.whole_numbers(raw["id"]))
+    for reason in ids.faults.values():
+        intake.reject("items", "chunks", f"id {reason}")
+    bodies = pa.array(raw["body"], pa.large_binary())
+    item = {
+        "item_id": ids.array.cast(pa.string()),
+        "content_hash": pa.array(hashes, pa.string()),
+        "size": pc.binary_length(bodies),
+    }
+
+    # A chunk with a bad value is still in the corpus; leaving it out would read as a deletion.
+    unreadable: dict[int, list[str]] = defaultdict(list)
+    for name, (field, convert) in _FIELDS.items():
+        item[field], faults = convert(raw[name])
+        for row, reason in faults.items():
+            unreadable[row].append(field)
+            where = f"chunks id {ids.array[row]}"
+            intake.reject("items", where, f"{name} {reason}", row_kept=True)
+    if intake.keeps_one_liners:
+        item["one_liner"] = first_lines(bodies)
+    item["title"] = pc.replace_substring_regex(item["path"], AROUND_TITLE, "")
+    if unreadable:
+        fields = map(unreadable.get, range(len(bodies)))
+        item["unreadable"] = pa.array(fields, pa.list_(pa.string()))
+    intake.write("items", pa.table(item).filter(ids.array.is_valid()))

@@ -1,7 +1,5 @@
 """The one-liners of a batch of chunks. Arrow does the plain ones, many times faster."""
 
-from collections.abc import Sequence
-
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -13,12 +11,12 @@ _PLAIN = r"\A(?:#{1,6} )?(?:[-*>] )?(?P<line>[0-9A-Za-z](?: ?[!-)+-;=-~])*)(?:\n
 _LONGEST = 140
 
 
-def first_lines(bodies: Sequence[bytes | None]) -> pa.Array:
-    starts = pc.binary_slice(pa.array(bodies, pa.large_binary()), 0, 2 * _LONGEST)
+def first_lines(bodies: pa.Array) -> pa.Array:
+    starts = pc.binary_slice(bodies, 0, 2 * _LONGEST)
     lines = pc.struct_field(pc.extract_regex(starts, _PLAIN), "line").cast(pa.string())
     is_hard = pc.fill_null(pc.greater(pc.binary_length(lines), _LONGEST), True)
     hard = [
-        one_liner((bodies[row] or b"").decode(errors="replace"))
+        one_liner((bodies[row].as_py() or b"").decode(errors="replace"))
         for row in pc.indices_nonzero(is_hard).to_pylist()
     ]
     return pc.replace_with_mask(lines, is_hard, pa.array(hard, pa.string()))
