@@ -18,7 +18,7 @@ demo: install
 	$(BIN)/memcensus demo --airflow
 
 test: install
-	$(BIN)/pytest --numprocesses auto --dist loadfile
+	$(BIN)/pytest --numprocesses auto --dist loadfile --no-loadscope-reorder
 
 # Needs Postgres, redis-server and Chromium, and docker-compose to validate the compose file.
 test-live: install

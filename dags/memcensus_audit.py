@@ -32,6 +32,7 @@ from airflow.sdk import (
 )
 from airflow.sdk.exceptions import AirflowFailException
 
+from memcensus import garbage
 from memcensus.plan import Plan
 from memcensus.progress import log
 from memcensus.project import runs
@@ -50,6 +51,7 @@ def shared_settings(system: System) -> dict[str, Any]:
         "tags": {"memcensus"},
         "default_args": {
             "retry_delay": timedelta(minutes=2),
+            "on_execute_callback": garbage.collect_rarely,
             "on_failure_callback": CrashNotifier(system),
         },
     }

@@ -1,4 +1,3 @@
-import gc
 import os
 import shutil
 import subprocess
@@ -8,7 +7,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from memcensus import pipeline
+from memcensus import garbage, pipeline
 from memcensus.config import load_config
 from memcensus.extract import extract
 from memcensus.plan import Request
@@ -16,7 +15,13 @@ from tests import servers
 from tests.stores import AS_OF, WEEK
 
 ROOT = Path(__file__).parent.parent
-gc.set_threshold(100_000)  # as the command line does
+garbage.collect_rarely()
+# Workers take whole files in order, so the longest start first and none is left for last.
+LONGEST_FIRST = ("test_dag", "test_twelve", "test_crashes", "test_history", "test_cli")
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: not item.path.name.startswith(LONGEST_FIRST))
 
 
 @pytest.fixture(scope="session", autouse=True)

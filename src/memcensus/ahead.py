@@ -4,7 +4,6 @@ Loading dbt or Great Expectations takes seconds, which a second core can spend o
 earlier step runs. The process ends with its step, and so gives back all its memory.
 """
 
-import gc
 import os
 import pickle
 import signal
@@ -16,6 +15,7 @@ from contextlib import contextmanager, suppress
 from queue import SimpleQueue
 from typing import Any
 
+from memcensus import garbage
 from memcensus.config import Config
 from memcensus.errors import MemcensusError, StepError, describe
 from memcensus.plan import Plan
@@ -69,7 +69,7 @@ def _listen(messages: SimpleQueue[Any]) -> None:
 def _serve() -> None:
     """Answer with progress messages, and then with None or the error."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent ends this process
-    gc.set_threshold(100_000)  # as the command line does
+    garbage.collect_rarely()
     answers = os.fdopen(os.dup(1), "wb", buffering=0)
     os.dup2(2, 1)  # whatever a library prints must not get among the answers
     one_at_a_time = threading.Lock()  # dbt reports from several threads

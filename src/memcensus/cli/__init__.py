@@ -1,7 +1,5 @@
 """The command line. Commands import what they need, so that --help stays quick."""
 
-import atexit
-import gc
 import os
 import pkgutil
 import sys
@@ -10,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from memcensus import __version__
+from memcensus import __version__, garbage
 from memcensus.cli import commands
 from memcensus.errors import MemcensusError, describe
 
@@ -46,10 +44,7 @@ for _module in pkgutil.iter_modules(commands.__path__):
 
 
 def main() -> None:
-    # dbt and Great Expectations make millions of lasting objects, which the default threshold
-    # has the collector walk again and again, and once more at exit.
-    gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
+    garbage.collect_rarely()
     try:
         app(prog_name="memcensus")
     except Exception as error:

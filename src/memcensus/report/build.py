@@ -1,6 +1,8 @@
 """report.json, from which the pages are made."""
 
 from collections import defaultdict
+from collections.abc import Callable
+from functools import cache, partial
 from importlib.metadata import version
 from typing import Any
 
@@ -27,6 +29,7 @@ def build_report(
     statuses = {result.status for result in results}
     tables = [table for section in layout.sections(config.project) for table in section.tables]
     about = {table.id: _about_table(db, evidence, table) for table in tables}
+    read = cache(partial(_rows, db))  # most marts hold many figures
     return {
         "schema": SCHEMA,
         "system": plan.system,
@@ -42,7 +45,7 @@ def build_report(
         else "pass",
         "notes": plan.notes + [row["note"] for row in _rows(db, "from audit_notes order by all")],
         "figures": {
-            figure.id: _figure(db, evidence, figure) for figure in layout.figures(config.project)
+            figure.id: _figure(read, evidence, figure) for figure in layout.figures(config.project)
         },
         "checks": [
             result.model_dump(exclude_none=True) | {"applies": _applies(result, config, evidence)}
@@ -74,10 +77,12 @@ def _rows(db: Connection, query: str) -> list[dict[str, Any]]:
     return [formats.jsonable(row) for row in db.sql(query).to_arrow_table().to_pylist()]
 
 
-def _figure(db: Connection, evidence: Evidence, figure: layout.Figure) -> dict[str, Any]:
+def _figure(
+    read: Callable[[str], list[dict[str, Any]]], evidence: Evidence, figure: layout.Figure
+) -> dict[str, Any]:
     model, column = figure.value.split(".")
     where = f"surface = {database.literal(figure.surface)}" if figure.surface else "true"
-    rows = _rows(db, f"from {identifier(model)} where {where} limit 2")
+    rows = read(f"from {identifier(model)} where {where} limit 2")
     if len(rows) > 1 or (rows and column not in rows[0]):
         raise StepError(f"figure {figure.id}: {model} must have one row, with a column {column}")
     row = rows[0] if rows else {}
