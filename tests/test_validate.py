@@ -1,14 +1,16 @@
 """Each check passes on a healthy warehouse, and fails once that is corrupted."""
 
+import os
 import shutil
 from contextlib import closing
+from functools import partial
 
 import pyarrow as pa
 import pytest
 
 from memcensus import ahead, database, dbt_runner, suites, warehouse
 from memcensus.checks import Override
-from memcensus.errors import IntegrityError
+from memcensus.errors import IntegrityError, StepError
 from memcensus.extract import extract
 from memcensus.plan import Request
 from memcensus.publish import publish
@@ -151,3 +153,9 @@ def test_a_failure_crosses_from_the_early_process(corrupt):
     early = ahead.started(validate, suites.Runner)
     with early as check, pytest.raises(IntegrityError, match="slot_accounting"):
         check(*corrupt("update week_summary set top10_share = 2"), print)
+
+
+def test_an_early_process_that_dies_is_named(built):
+    early = ahead.started(validate, partial(os._exit, 9))
+    with early as check, pytest.raises(StepError, match="the validate process died"):
+        check(*built, print)

@@ -50,6 +50,7 @@ exposures:
       - ref('extract_summary')
       - ref('history_evidence')
       - ref('history_summary')
+      - ref('important_no_record')
       - ref('incomplete_searches')
       - ref('index_evidence')
       - ref('index_items')

@@ -203,6 +203,12 @@ tables:
     order_by: surface, slots desc, agent
     folded: true
     columns: {agent: Agent, surface: Surface, slots: Slots, distinct_items: Ids, distinct_live: Live items, coverage: Of the corpus}
+  - id: important_no_record
+    title: Important items with no record
+    needs: [corpus, corpus.items, floor, exposure.unreached]
+    order_by: importance desc nulls last, pain desc nulls last, item_id
+    folded: true
+    columns: {item_id: Item, path: Path, title: Title, importance: Importance, pain: Pain, days_stored: Days stored}
 
 findings:
   - id: no_corpus
@@ -240,6 +246,7 @@ findings:
     next_step: >-
       List them with `memcensus export important_no_record`. For one that should have been served,
       `memcensus explain ITEM` says what keeps it out.
+    table: important_no_record
   - id: low_reach
     title: Much of the memory has no record of being served
     priority: 52

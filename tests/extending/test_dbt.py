@@ -28,14 +28,25 @@ def test_dbt_builds_in_a_copy_while_a_run_holds_the_home(moved, cli, tmp_path):
     models.mkdir(parents=True)
     (models / "mine.sql").write_text("select count(*) as n from {{ source('archive', 'serves') }}")
     (models / "broken.sql").write_text("select absent from {{ ref('mine') }}")
+    (models / "hooked.sql").write_text(
+        "{{ config(materialized='table', post_hook='insert into {{ this }} values (1)') }}"
+        "from {{ ref('mine') }}"
+    )
+    (models / "marts").mkdir()
+    (models / "marts/mistyped.sql").write_text("from {{ ref('mine') }}")
+    (models / "marts/mistyped.yml").write_text(
+        "models: [{name: mistyped, columns: [{name: n, data_type: varchar}]}]"
+    )
     (tmp_path / "memcensus.yml").write_text("project: project")
     before = fingerprint(tmp_path / "project"), files.sha256(moved / "warehouse.duckdb")
     with Home(moved).locked():
         arguments = ["--config", "memcensus.yml", "run", "-s", "mine+", "--home", moved]
         done = cli("dbt", *arguments, DBT_ENGINE_TARGET="prod", DBT_PROFILES_DIR=str(tmp_path))
     assert done.returncode == 1, done.stderr
-    assert "PASS=1 WARN=0 ERROR=1" in done.stdout and "models/broken.sql" in done.stdout
-    assert query(moved / "work/dbt", "from mine") == [(60,)]
+    assert "PASS=2 WARN=0 ERROR=2" in done.stdout and "models/broken.sql" in done.stdout
+    assert "n is BIGINT in the SQL and VARCHAR in the YAML" in done.stdout
+    assert query(moved / "work/dbt", "from hooked order by n") == [(1,), (60,)]
+    assert ("mistyped",) not in query(moved / "work/dbt", "show tables")
     assert (fingerprint(tmp_path / "project"), files.sha256(moved / "warehouse.duckdb")) == before
 
 
