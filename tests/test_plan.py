@@ -53,3 +53,9 @@ def test_a_week_after_as_of_is_refused(store, home, load):
     with pytest.raises(InputError, match="has not begun"):
         load(store.source, week=date(2026, 1, 12))
     assert not home.exists()
+
+
+def test_a_pinned_week_cannot_be_refreshed_to_before_its_start(store, load):
+    load(store.source)
+    with pytest.raises(InputError, match="has not begun"):
+        load(store.source, as_of=at(days=-1), refresh=True)
