@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from memcensus import database, files, lineage, rollup, warehouse
+from memcensus import files, lineage, rollup, warehouse
 from memcensus.alerts import notify as alerts
 from memcensus.archive.store import Archive
 from memcensus.config import Config
@@ -40,7 +40,7 @@ def publish(config: Config, plan: Plan, progress: Progress = log) -> Published:
     results = passed_results(config, plan)
     built = warehouse.path_for(config, plan)
     manifest = Archive(home.archive).open(plan.system).up_to(plan.load_id)
-    with closing(database.connect(built, read_only=True)) as db:
+    with closing(warehouse.open_built(config, plan)) as db:
         report = build.build_report(db, config, plan, manifest, results)
     lineage.publish(home, built)
     complete(report, summaries.read(home.reports), config.project)

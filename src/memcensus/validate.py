@@ -10,7 +10,7 @@ import jinja2
 import pyarrow as pa
 from pydantic import TypeAdapter
 
-from memcensus import checks, database, files, formats, suites, warehouse
+from memcensus import checks, files, formats, suites, warehouse
 from memcensus.checks import Check, Override, Result
 from memcensus.config import Config
 from memcensus.database import Connection, identifier
@@ -34,12 +34,11 @@ class _Findings:
 
 
 def validate(config: Config, plan: Plan, progress: Progress = log) -> list[Result]:
-    path = warehouse.built_for(config, plan)
     _results_path(config, plan).unlink(missing_ok=True)
     progress("loading Great Expectations")
     runner = suites.Runner()
     results = []
-    with closing(database.connect(path, read_only=True)) as db:
+    with closing(warehouse.open_built(config, plan)) as db:
         evidence = Evidence(db)
         for check_id, tables in suites.load(config.project).items():
             progress(check_id)

@@ -34,6 +34,11 @@ def built_for(config: Config, plan: Plan) -> Path:
     return path
 
 
+def open_built(config: Config, plan: Plan, *, read_only: bool = True) -> Connection:
+    limit = f"{config.limits.memory_mb}MB"
+    return database.connect(built_for(config, plan), read_only=read_only, memory_limit=limit)
+
+
 def prepare(path: Path, config: Config, plan: Plan, manifest: Manifest) -> None:
     archive = Archive(Home(config.home).archive)
     with closing(database.connect(path)) as db:

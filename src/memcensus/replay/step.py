@@ -30,8 +30,7 @@ def replay(config: Config, plan: Plan, progress: Progress = log) -> None:
 
 
 def open_warehouse(config: Config, plan: Plan) -> Connection:
-    path = warehouse.built_for(config, plan)
-    return database.connect(path, read_only=False, memory_limit=f"{config.limits.memory_mb}MB")
+    return warehouse.open_built(config, plan, read_only=False)
 
 
 def min_fidelity(config: Config) -> float:
