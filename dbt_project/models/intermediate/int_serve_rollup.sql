@@ -3,8 +3,12 @@
     'late': 'serves.served_at < rolled.rolled_before and serves.load_id > rolled.rolled_load_id',
 } %}
 
+with probes as (
+    select distinct request_id from {{ source('audit', 'probes') }}
+),
+
 -- Each condition has a branch of its own, so that files with no such row are skipped.
-with parts as (
+parts as (
     select * from {{ source('audit', 'rolled_serves') }}
     {% for condition in unrolled.values() %}
         union all
@@ -20,8 +24,7 @@ with parts as (
         from {{ ref('stg_serves') }} as serves
         inner join {{ source('audit', 'rollup') }} as rolled on {{ condition }}
         inner join {{ source('audit', 'run') }} as run on serves.served_at < run.week_start
-        left join (select distinct request_id from {{ source('audit', 'probes') }}) as probes
-            on serves.request_id = probes.request_id
+        left join probes on serves.request_id = probes.request_id
         group by all
     {% endfor %}
 )

@@ -25,10 +25,11 @@ baseline_tombstones as (
     from {{ ref('stg_item_changes') }} as changes
     inner join run on changes.snapshot_id <= run.baseline_id
     cross join {{ ref('history_summary') }} as history
-    where changes.item_id in (
-        select marked.item_id from {{ ref('stg_item_changes') }} as marked
-        where marked.deleted_at is not null
-    )
+    where
+        changes.item_id in (
+            select marked.item_id from {{ ref('stg_item_changes') }} as marked
+            where marked.deleted_at is not null
+        )
     group by changes.item_id
     having arg_max_null(changes.deleted_at, changes.snapshot_id) <= min(history.baseline_as_of)
 ),
