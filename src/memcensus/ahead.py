@@ -12,8 +12,6 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from queue import SimpleQueue
-from typing import Any
 
 from memcensus import garbage
 from memcensus.config import Config
@@ -57,13 +55,9 @@ def started(work: Work, warm_up: Callable[[], object]) -> Iterator[Work]:
                 child.stdin.close()
 
 
-def _listen(messages: SimpleQueue[Any]) -> None:
-    """Pass on what the parent sends, and end this process when the parent is gone."""
-    try:
-        messages.put(pickle.load(sys.stdin.buffer))
-        sys.stdin.buffer.read()
-    finally:
-        os._exit(1)
+def _end_with_parent() -> None:
+    sys.stdin.buffer.read()  # nothing more is sent, so this returns when the parent is gone
+    os._exit(1)
 
 
 def _serve() -> None:
@@ -80,9 +74,11 @@ def _serve() -> None:
 
     with suppress(Exception):  # the step meets the same fault, and reports it
         pickle.load(sys.stdin.buffer)()
-    messages: SimpleQueue[Any] = SimpleQueue()
-    threading.Thread(target=_listen, args=[messages], daemon=True).start()
-    work, config, plan = messages.get()
+    try:
+        work, config, plan = pickle.load(sys.stdin.buffer)
+    except (EOFError, pickle.UnpicklingError):  # the parent is gone
+        os._exit(1)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
     outcome = None
     try:
         work(config, plan, answer)

@@ -8,7 +8,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from memcensus import __version__, database, files, resources
+from memcensus import __version__, database, files
 from memcensus.config import Config
 from memcensus.home import Home
 from memcensus.project import changes
@@ -31,7 +31,7 @@ Columns = dict[tuple[str, str], list[tuple[str, str]]]
 
 def draft(config: Config, warehouse: Path, parsed: Callable[[], Any]) -> None:
     """Write the page beside a run's warehouse, unless the published one is the same."""
-    project = changes.digest(changes.read(resources.folder("dbt_project", config.project).parent))
+    project = changes.digest_in_use(config.project)
     facts = repr((project, __version__, version("dbt-core"), POLICY))
     stamp = f"<!doctype html><!-- {hashlib.sha256(facts.encode()).hexdigest()} -->\n"
     with suppress(OSError), (Home(config.home).reports / PAGE).open("rb") as published:

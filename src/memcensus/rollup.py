@@ -14,7 +14,7 @@ from typing import NamedTuple
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from memcensus import __version__, database, files, resources
+from memcensus import __version__, database, files
 from memcensus.archive.manifest import Manifest
 from memcensus.archive.tables import parse_columns
 from memcensus.config import Config
@@ -37,9 +37,9 @@ class Totals(NamedTuple):
 
     def stamp(self, config: Config, manifest: Manifest) -> str:
         """A hash of the totals, and of all that they depend on."""
-        project = changes.read(resources.folder("dbt_project", config.project).parent)
+        project = changes.digest_in_use(config.project)
         rows = [file.sha256 for file in manifest.up_to(self.load_id).files("serves")]
-        facts = (self[:2], __version__, changes.digest(project), config.probes.request_ids, rows)
+        facts = (self[:2], __version__, project, config.probes.request_ids, rows)
         return hashlib.sha256(repr(facts).encode() + self.parquet).hexdigest()
 
 

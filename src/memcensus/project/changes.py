@@ -67,6 +67,11 @@ def digest(files: Files) -> str:
     return hashlib.sha256(json.dumps(hashes(files), sort_keys=True).encode()).hexdigest()
 
 
+def digest_in_use(project: Path | None) -> str:
+    """The digest of what a run reads: the installed project, with any changes laid over it."""
+    return digest(read(resources.folder("dbt_project", project).parent))
+
+
 def require_project(root: Path) -> None:
     make_one = "`memcensus project copy DIR` makes one"
     if not root.is_dir():

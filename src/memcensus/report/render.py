@@ -65,11 +65,10 @@ _TEMPLATES.globals.update(
 
 
 def _page(name: str, report: Report, project: Path | None, **more: Any) -> str:
-    lead = overview.of(report, project)
     for room in _ROOMS:
         sections = view.sections(report, project, room)
         page = _TEMPLATES.get_template(name).render(
-            report=report, project=project, lead=lead, sections=sections, room=room, **more
+            report=report, project=project, sections=sections, room=room, **more
         )
         if len(page.encode()) <= MOST_BYTES:
             break
@@ -81,10 +80,12 @@ def week_files(
 ) -> dict[str, str]:
     """Each file of a week, by name. `folder` is the home's reports folder, for links."""
     data = json.dumps(report, indent=1, allow_nan=False) + "\n"
-    drawn = charts.draw_all(report, project)
+    lead, drawn = overview.of(report, project), charts.draw_all(report, project)
     return {
-        "report.html": _page("report.html", report, project, drawn=drawn, lineage=_lineage(folder)),
-        "report.md": _page("report.md", report, project),
+        "report.html": _page(
+            "report.html", report, project, lead=lead, drawn=drawn, lineage=_lineage(folder)
+        ),
+        "report.md": _page("report.md", report, project, lead=lead),
         "report.json": data,
         summaries.NAME: summaries.text(summaries.of(report, len(data.encode()))),
     }
