@@ -41,6 +41,7 @@ def test_another_time_zone_and_a_second_run_give_the_same_report(cli, tmp_path, 
     done = cli("run", *sources, *WHEN, TZ="Pacific/Kiritimati")
     assert done.returncode == 0, done.stderr
     assert all(step in done.stderr for step in ("extract", "transform", "validate", "publish"))
+    assert "Warning" not in done.stderr
     assert done.stdout.endswith(f"Report: {home}/reports/2026-01-05/report.html\n")
     first = json.loads((home / "reports/2026-01-05/report.json").read_text())
     second = audit(*sources)

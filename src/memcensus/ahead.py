@@ -25,7 +25,8 @@ Work = Callable[[Config, Plan, Progress], object]
 @contextmanager
 def started(work: Work, warm_up: Callable[[], object]) -> Iterator[Work]:
     """Begin `warm_up` in a new process, and give a function that does `work` there, once."""
-    command = [sys.executable, "-P", "-m", __name__]
+    # It ends abruptly, and Python would warn as it frees dbt's semaphores afterwards.
+    command = [sys.executable, "-P", "-W", "ignore:resource_tracker:UserWarning", "-m", __name__]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as child:
 
         def send(message: object) -> None:
