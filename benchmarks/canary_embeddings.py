@@ -17,7 +17,7 @@ import onnxruntime
 from huggingface_hub import hf_hub_download
 from tokenizers import Tokenizer
 
-from tests.retrieval.server import PARAPHRASES, RECORDS, serving
+from tests.support.search_server import PARAPHRASES, RECORDS, serving
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
 

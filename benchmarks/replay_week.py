@@ -13,15 +13,15 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
 
-from memcensus import clock
 from memcensus.config import Config, load_config
-from memcensus.demo.fleet import AGENTS, SHIFT, Fleet
+from memcensus.config.replay import Replay
+from memcensus.core import clock
 from memcensus.extract import extract
 from memcensus.plan import Plan, Request
 from memcensus.replay import experiments, step
 from memcensus.replay.corpus import Corpus
 from memcensus.replay.findings import Findings
-from memcensus.replay.settings import Replay
+from memcensus.tools.demo.fleet import AGENTS, SHIFT, Fleet
 from memcensus.transform import transform
 
 START = datetime(2026, 3, 2)

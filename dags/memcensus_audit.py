@@ -32,10 +32,10 @@ from airflow.sdk import (
 )
 from airflow.sdk.exceptions import AirflowFailException
 
-from memcensus import garbage
+from memcensus.core import gc_tuning
+from memcensus.core.progress import log
+from memcensus.pipeline import project_version
 from memcensus.plan import Plan
-from memcensus.progress import log
-from memcensus.project import runs
 from memcensus.scheduling.systems import System, find_systems
 from memcensus.scheduling.tasks import CrashNotifier, no_futile_retry, request_from
 
@@ -51,7 +51,7 @@ def shared_settings(system: System) -> dict[str, Any]:
         "tags": {"memcensus"},
         "default_args": {
             "retry_delay": timedelta(minutes=2),
-            "on_execute_callback": garbage.collect_rarely,
+            "on_execute_callback": gc_tuning.collect_rarely,
             "on_failure_callback": CrashNotifier(system),
         },
     }
@@ -64,7 +64,7 @@ def audit_dag(system: System) -> DAG:
     @task(retries=0)
     def canary() -> None:
         from memcensus.alerts.notify import after_step
-        from memcensus.retrieval.canary import run_canary
+        from memcensus.tools.canary.canary import run_canary
 
         if not request_from(get_current_context()).backfill:
             config = system.config()
@@ -80,15 +80,15 @@ def audit_dag(system: System) -> DAG:
         with no_futile_retry():
             config = system.config()
             plan = extract(config, request_from(get_current_context()))
-            return runs.noted(config, plan).model_dump_json()
+            return project_version.noted(config, plan).model_dump_json()
 
     @task(retries=1)
     def transform(plan: Any) -> None:
         from memcensus.transform import transform
 
         with no_futile_retry():
-            config = runs.pinned(system.config())
-            with runs.naming_conflicts(config):
+            config = project_version.pinned(system.config())
+            with project_version.naming_conflicts(config):
                 transform(config, Plan.model_validate_json(plan))
 
     @task(retries=1)
@@ -102,7 +102,7 @@ def audit_dag(system: System) -> DAG:
     def validate(plan: Any) -> list[str]:
         from memcensus.validate import validate
 
-        results = validate(runs.pinned(system.config()), Plan.model_validate_json(plan))
+        results = validate(project_version.pinned(system.config()), Plan.model_validate_json(plan))
         return [f"{each.id}: {each.observed or each.reason}" for each in results if each.is_failure]
 
     @task(retries=1, outlets=[report])
@@ -110,7 +110,9 @@ def audit_dag(system: System) -> DAG:
         from memcensus.publish import publish
 
         with no_futile_retry():
-            published = publish(runs.pinned(system.config()), Plan.model_validate_json(plan))
+            published = publish(
+                project_version.pinned(system.config()), Plan.model_validate_json(plan)
+            )
         facts = {key: published.report[key] for key in ("week", "as_of", "status")}
         get_current_context()["outlet_events"][report].extra = facts
         return str(published.html_path)

@@ -14,4 +14,4 @@ memcensus:
     # Plain dbt with no warehouse named. It says what to do, unless one is in the working folder.
     local:
       <<: *audit
-      plugins: [{module: memcensus.workbench.plugin}]
+      plugins: [{module: memcensus.tools.dbt_shell.plugin}]

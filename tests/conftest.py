@@ -7,15 +7,19 @@ from pathlib import Path
 import pytest
 import yaml
 
-from memcensus import garbage, pipeline
+from memcensus import pipeline
 from memcensus.config import load_config
+from memcensus.core import gc_tuning
 from memcensus.extract import extract
 from memcensus.plan import Request
-from tests import servers
-from tests.stores import AS_OF, WEEK
+from memcensus.project import overlay
+from tests.support import servers
+from tests.support.stores import AS_OF, NO_REPLAY, WEEK, healthy_system
+from tests.support.tutorial import FILES
 
+pytest_plugins = ["tests.support.reading"]
 ROOT = Path(__file__).parent.parent
-garbage.collect_rarely()
+gc_tuning.collect_rarely()
 # Workers take whole files in order, so the longest start first and none is left for last.
 LONGEST_FIRST = ("test_dag", "test_twelve", "test_crashes", "test_history", "test_cli")
 
@@ -104,3 +108,15 @@ def browser():
 def webhook():
     with servers.Webhook() as server:
         yield server
+
+
+@pytest.fixture(scope="session")
+def tutorial(tmp_path_factory, configure):
+    """The config and the published week of someone who followed the tutorial."""
+    folder = tmp_path_factory.mktemp("tutorial")
+    command = [sys.executable, "-m", "memcensus", "project", "copy", "my-project"]
+    subprocess.run(command, cwd=folder, check=True)
+    overlay.write(folder / "my-project", FILES)
+    _, sources = healthy_system(folder)
+    config = configure(folder, sources, project="my-project", name="zebrafish", **NO_REPLAY)
+    return config, pipeline.run(config, Request(WEEK, AS_OF))

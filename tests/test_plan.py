@@ -2,9 +2,9 @@ from datetime import date
 
 import pytest
 
-from memcensus import clock
+from memcensus.core import clock
 from memcensus.errors import InputError
-from tests.stores import AS_OF, WEEK, NoxStore, at
+from tests.support.stores import AS_OF, WEEK, NoxStore, at
 
 
 @pytest.fixture

@@ -5,14 +5,16 @@ from contextlib import closing, contextmanager
 from datetime import date, datetime
 from pathlib import Path
 
-from memcensus import clock, database, sources
+from memcensus import sources
 from memcensus.archive.intake import Intake
 from memcensus.archive.load import LoadBuilder
 from memcensus.archive.manifest import Manifest
 from memcensus.archive.store import Archive
 from memcensus.config import Config
+from memcensus.core import clock, sql
+from memcensus.core.home import Home
+from memcensus.core.progress import Progress, log
 from memcensus.errors import InputError
-from memcensus.home import Home
 from memcensus.plan import (
     Plan,
     Request,
@@ -22,8 +24,7 @@ from memcensus.plan import (
     standing_pin,
     with_pin,
 )
-from memcensus.progress import Progress, log
-from memcensus.replay import inputs as replay_inputs
+from memcensus.readers import replay_files as replay_inputs
 
 FEW_ROWS = 10
 
@@ -83,7 +84,7 @@ def _loading(
     with home.scratch() as scratch:
         intakes = _read_sources(config, archive.open(config.name), scratch, progress)
         settings = {"memory_limit": f"{config.limits.memory_mb}MB", "temp_directory": str(scratch)}
-        with home.locked(), closing(database.connect(None, read_only=False, **settings)) as db:
+        with home.locked(), closing(sql.connect(None, read_only=False, **settings)) as db:
             progress("archiving new rows")
             manifest = archive.open(config.name)
             archive.require_intact(manifest)

@@ -7,7 +7,7 @@ from datetime import date, datetime, timedelta
 from pydantic import BaseModel, Field
 
 from memcensus.archive.manifest import Load, Manifest, Pin
-from memcensus.clock import WEEK, iso, midnight
+from memcensus.core.clock import WEEK, iso, midnight
 from memcensus.errors import InputError
 
 

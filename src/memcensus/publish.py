@@ -6,15 +6,17 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from memcensus import files, lineage, rollup, warehouse
+from memcensus import warehouse
 from memcensus.alerts import notify as alerts
 from memcensus.archive.store import Archive
 from memcensus.config import Config
-from memcensus.home import Home
+from memcensus.core import files
+from memcensus.core.home import Home
+from memcensus.core.progress import Progress, log
 from memcensus.plan import Plan
-from memcensus.progress import Progress, log
 from memcensus.report import build, changes, findings, render, summaries, trends
 from memcensus.validate import passed_results
+from memcensus.warehouse import lineage, rollup
 
 
 @dataclass(frozen=True)

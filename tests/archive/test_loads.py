@@ -4,7 +4,7 @@ import pytest
 
 from memcensus.archive.store import Archive
 from memcensus.errors import InputError, IntegrityError
-from tests.stores import NoxStore, archived, at, fingerprint
+from tests.support.stores import NoxStore, archived, at, fingerprint
 
 
 @pytest.fixture

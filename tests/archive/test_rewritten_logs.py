@@ -5,7 +5,7 @@ import random
 import pytest
 
 from memcensus.archive.store import Archive
-from tests.stores import NoxStore, archived, at, write_lines
+from tests.support.stores import NoxStore, archived, at, write_lines
 
 EVENT = "item_id, served_at, agent"
 

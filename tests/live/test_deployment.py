@@ -8,11 +8,11 @@ import httpx
 import pytest
 import yaml
 
-from memcensus import clock
+from memcensus.core import clock
 from tests.live.cluster import SERVICES, Cluster, wait_for
-from tests.postgres import running_postgres
-from tests.servers import Webhook
-from tests.stores import NO_REPLAY, NoxStore, write_lines
+from tests.support.postgres import running_postgres
+from tests.support.servers import Webhook
+from tests.support.stores import NO_REPLAY, NoxStore, write_lines
 
 # The interval that unpausing starts: the last one that ended at 03:00 on a Monday.
 _THEN = clock.now() - timedelta(hours=3)

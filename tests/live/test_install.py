@@ -12,9 +12,9 @@ from pathlib import Path
 
 import pytest
 
-from memcensus.project import changes
-from tests.extending.tutorial import FILES
-from tests.stores import checks
+from memcensus.project import overlay
+from tests.support.stores import checks
+from tests.support.tutorial import FILES
 
 ROOT = Path(__file__).parents[2]
 # A mount, because file modes do not stop root.
@@ -85,7 +85,7 @@ def test_a_wheel_runs_the_demo_the_dag_a_copied_project_and_dbt(folder):
     install.run_demo()
 
     install.run("memcensus", "project", "copy", "my-project")
-    changes.write(folder / "my-project", FILES)
+    overlay.write(folder / "my-project", FILES)
     fleet = folder / "home/simulated-fleet"
     with (fleet / "memcensus.yml").open("a") as config:
         config.write("project: ../../my-project\n")

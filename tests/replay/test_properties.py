@@ -7,17 +7,17 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from memcensus.policy import Policy
+from memcensus.config.policy import Policy
+from memcensus.config.replay import Replay
+from memcensus.readers.first_line import Signature, one_liner
 from memcensus.replay import contenders, doses, draws, main_pools
 from memcensus.replay.composer import Composer
 from memcensus.replay.corpus import NEVER, SECOND, Corpus, TooLarge
 from memcensus.replay.designation import designations
 from memcensus.replay.fidelity import latest_stretch
 from memcensus.replay.main_pools import NO_CUT, Ask
-from memcensus.replay.settings import Replay
-from memcensus.replay.text import Signature, one_liner
 from tests.replay import plain
-from tests.stores import at
+from tests.support.stores import at
 
 UNIT = 0.043
 FOLDERS = ["sessions/ada", "Sessions/BO", "memory/entities", "my_docs", "myxdocs", "other"]

@@ -8,18 +8,19 @@ from datetime import date, datetime
 
 import pytest
 
-from memcensus import database, pipeline
+from memcensus import pipeline
 from memcensus.config import Config
-from memcensus.explain.facts import explain
+from memcensus.config.policy import Policy
+from memcensus.core import sql
 from memcensus.plan import Request
-from memcensus.policy import Policy
+from memcensus.readers.replay_files import read_candidates
 from memcensus.replay import step
 from memcensus.replay.corpus import Scorer, TooLarge
 from memcensus.replay.designation import designate
-from memcensus.replay.inputs import read_candidates
 from memcensus.replay.traffic import Traffic
+from memcensus.tools.explain.facts import explain
 from tests.replay.plain import microseconds
-from tests.stores import checks, values
+from tests.support.stores import checks, values
 
 AS_OF = datetime(2026, 8, 24)
 
@@ -44,7 +45,7 @@ def sample(samples, place, configure):
     report = pipeline.run(config, Request(date(2026, 8, 17), AS_OF)).report
     # A copy, since one process cannot open a DuckDB file twice with different settings.
     copy = shutil.copy(config.home / "warehouse.duckdb", place)
-    return truth, report, database.connect(copy, read_only=True)
+    return truth, report, sql.connect(copy, read_only=True)
 
 
 def test_every_brief_is_reproduced_and_the_counts_match(sample):

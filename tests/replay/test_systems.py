@@ -6,17 +6,28 @@ from datetime import timedelta
 
 import pytest
 
-from memcensus import database, pipeline, warehouse
-from memcensus.demo.fleet import Fleet
+from memcensus import pipeline, warehouse
+from memcensus.core import sql
 from memcensus.errors import InputError, IntegrityError
 from memcensus.extract import extract
 from memcensus.plan import Request
+from memcensus.readers.replay_files import read_candidates, read_rankings
 from memcensus.replay.corpus import TooLarge
-from memcensus.replay.inputs import read_candidates, read_rankings
 from memcensus.replay.step import replay
+from memcensus.tools.demo.fleet import Fleet
 from memcensus.transform import transform
 from memcensus.validate import validate
-from tests.stores import AS_OF, START, WEEK, NoxStore, archived, at, checks, values, write_lines
+from tests.support.stores import (
+    AS_OF,
+    START,
+    WEEK,
+    NoxStore,
+    archived,
+    at,
+    checks,
+    values,
+    write_lines,
+)
 
 
 @pytest.fixture(scope="module")
@@ -89,7 +100,7 @@ def by_score(tmp_path_factory, configure):
     def run(**settings):
         changed = configure(folder, [store.source], **settings)
         replay(changed, plan)
-        with closing(database.connect(warehouse.path_for(config, plan))) as db:
+        with closing(sql.connect(warehouse.path_for(config, plan))) as db:
             (summary,) = db.sql("from replay_summary").to_arrow_table().to_pylist() or [None]
             return summary, {
                 row[0]: row[1:] for row in db.execute("from replay_evidence").fetchall()
@@ -130,7 +141,7 @@ def test_a_rankers_own_lists_give_a_ceiling(by_score, tmp_path):
     assert summary["tie_cut_share"] == 0.4 and "not times" in evidence["replay.times"][1]
 
     assert {each.id: each.status for each in validate(config, plan)}["replay_controls"] == "pass"
-    with closing(database.connect(warehouse.path_for(config, plan))) as db:
+    with closing(sql.connect(warehouse.path_for(config, plan))) as db:
         db.execute("update dose_response set moved = 1 where dose = 0")
     with pytest.raises(IntegrityError, match="replay_controls failed"):
         validate(config, plan)

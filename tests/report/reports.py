@@ -2,7 +2,8 @@
 
 from datetime import date, timedelta
 
-from memcensus import checks, publish
+from memcensus import publish
+from memcensus.project import checks
 from memcensus.report import layout, render, summaries
 
 FIRST = date(2026, 1, 5)

@@ -3,8 +3,8 @@ import shutil
 import pytest
 import yaml
 
-from memcensus import resources
 from memcensus.errors import InputError
+from memcensus.project import folders
 from memcensus.report import conditions, health, layout
 from tests.report.reports import completed, draft, reach, write
 
@@ -131,8 +131,8 @@ OWN = {
 
 
 def project_with(folder, finding):
-    shutil.copytree(resources.folder("dbt_project") / "report", folder / "dbt_project/report")
-    shutil.copytree(resources.folder("expectations"), folder / "expectations")
+    shutil.copytree(folders.folder("dbt_project") / "report", folder / "dbt_project/report")
+    shutil.copytree(folders.folder("expectations"), folder / "expectations")
     section = {"id": "own", "title": "Own", "findings": [finding]}
     (folder / "dbt_project/report/99_own.yml").write_text(yaml.safe_dump(section))
     return folder

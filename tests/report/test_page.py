@@ -2,8 +2,8 @@
 
 import pytest
 
-from memcensus import formats
 from memcensus.cli import console
+from memcensus.core import formatting
 from memcensus.report import layout
 from tests.report.reports import completed, draft, reach, write
 
@@ -40,8 +40,8 @@ def test_the_first_screen_answers_the_four_questions(width, height, troubled, br
     evidence = page.locator("#logged_vs_delivered table")
     assert not evidence.is_visible()
     page.locator("#logged_vs_delivered summary").click()
-    assert formats.plain(HOSTILE) in evidence.inner_text()
-    assert page.locator(".says").first.inner_text() == formats.plain(HOSTILE)
+    assert formatting.plain(HOSTILE) in evidence.inner_text()
+    assert page.locator(".says").first.inner_text() == formatting.plain(HOSTILE)
 
 
 def test_every_link_leads_somewhere_and_every_picture_has_words(troubled, browser):
@@ -87,9 +87,9 @@ def test_print_unfolds_the_evidence_and_fits_the_sheet(troubled, browser):
 def test_a_finding_keeps_users_text_as_text_in_markdown_and_the_terminal(troubled, capsys):
     report, path = troubled
     markdown = path.with_suffix(".md").read_text()
-    assert f"**Seen.** {formats.markdown(HOSTILE)}\n" in markdown and "<img" not in markdown
+    assert f"**Seen.** {formatting.markdown(HOSTILE)}\n" in markdown and "<img" not in markdown
     console.summary(report, path)
-    assert f"   {formats.plain(HOSTILE)}\n" in capsys.readouterr().out
+    assert f"   {formatting.plain(HOSTILE)}\n" in capsys.readouterr().out
 
 
 def test_sections_without_evidence_fold_into_one_line_per_reason(troubled, browser):

@@ -7,11 +7,11 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from memcensus.replay.text import one_liner
+from memcensus.readers.first_line import one_liner
+from memcensus.readers.sqlite import open_database
 from memcensus.sources.nox_mem import packed_log
 from memcensus.sources.nox_mem.first_lines import first_lines
-from memcensus.sources.sqlite import open_database
-from tests.stores import NoxStore, at
+from tests.support.stores import NoxStore, at
 
 PIECES = ["a", "Zz9", " ", "\n", "\r", "\t", "#", "## ", "- ", "* ", "> ", "**", "<b>", "<", "---"]
 PIECES += ["```", "\xa0", "é", "\0", ".", "x" * 69]

@@ -7,7 +7,7 @@ from datetime import UTC
 import pytest
 
 from memcensus.errors import InputError
-from tests.stores import at
+from tests.support.stores import at
 
 
 def store(path, table, columns, rows):

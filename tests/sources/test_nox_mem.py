@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from memcensus.errors import InputError
 from memcensus.sources.requests import with_request_ids
-from tests.stores import NoxStore, archived, at, fingerprint
+from tests.support.stores import NoxStore, archived, at, fingerprint
 
 
 @pytest.fixture

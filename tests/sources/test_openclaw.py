@@ -5,7 +5,7 @@ import sqlite3
 import pytest
 
 from memcensus.errors import InputError
-from tests.stores import archived, fingerprint, write_lines
+from tests.support.stores import archived, fingerprint, write_lines
 
 NOTES = {"MEMORY.md": "a", "memory/2026-01-02.md": "b", "memory/deep/x.md": "c"}
 

@@ -5,7 +5,7 @@ from datetime import date, datetime
 
 import pytest
 
-from tests.stores import checks, values
+from tests.support.stores import checks, values
 
 WEEK = {"week": date(2026, 12, 21), "as_of": datetime(2026, 12, 28)}
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.stores import archived, at, checks, values, write_lines
+from tests.support.stores import archived, at, checks, values, write_lines
 
 GENAI = {"gen_ai.operation.name": "retrieval"}
 DOCUMENTS = "gen_ai.retrieval.documents"

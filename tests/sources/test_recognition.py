@@ -7,7 +7,7 @@ from memcensus import sources
 from memcensus.cli import app
 from memcensus.config import load_config
 from memcensus.errors import InputError
-from tests.stores import archived
+from tests.support.stores import archived
 
 T = "2026-01-05T01:00:00Z"
 

@@ -9,7 +9,7 @@ from typing import Literal
 import apprise
 import httpx
 
-from memcensus.alerts.settings import Target
+from memcensus.config.alerts import Target
 
 HEARTBEAT_TIMEOUT_SECONDS = 20
 # These show text as it is, or as HTML that Apprise escapes. All others may read it as markup.

@@ -2,10 +2,10 @@
 
 from collections import Counter
 
-from memcensus import formats
 from memcensus.alerts.outbox import Notice
 from memcensus.config import Config
-from memcensus.home import Home
+from memcensus.core import formatting
+from memcensus.core.home import Home
 
 _LONGEST_TEXT = 600
 _COUNTED = {"CRASH": "crashed step", "FAIL": "failed check", "WARN": "warning"}
@@ -17,7 +17,9 @@ def _label(notice: Notice) -> str:
 
 def title(system: str, notices: list[Notice]) -> str:
     labels = Counter(map(_label, notices))
-    parts = [formats.things(labels[name], noun) for name, noun in _COUNTED.items() if labels[name]]
+    parts = [
+        formatting.things(labels[name], noun) for name, noun in _COUNTED.items() if labels[name]
+    ]
     parts += [f"{labels['RECOVERED']} recovered"] if labels["RECOVERED"] else []
     return f"memcensus {system}: {', '.join(parts)}"
 
@@ -27,7 +29,7 @@ def lines(notices: list[Notice]) -> list[str]:
     paragraphs = []
     for notice in notices:
         week = f" (week of {notice.week})" if notice.week else ""
-        text = formats.plain(notice.text)
+        text = formatting.plain(notice.text)
         text = text if len(text) <= _LONGEST_TEXT else text[:_LONGEST_TEXT] + "..."
         advice = f"\n{notice.advice}" if notice.advice else ""
         paragraphs.append(f"{_label(notice)} {notice.name}{week}: {text}{advice}")

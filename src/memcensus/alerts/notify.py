@@ -4,13 +4,14 @@ from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from typing import Any, Literal
 
-from memcensus import checks, files
 from memcensus.alerts import channels, digest
 from memcensus.alerts.outbox import Notice, Outbox
 from memcensus.archive.store import Archive
 from memcensus.config import UNNAMED, Config
+from memcensus.core import files
+from memcensus.core.home import Home
 from memcensus.errors import InputError, MemcensusError, describe
-from memcensus.home import Home
+from memcensus.project import checks
 
 
 def after_report(config: Config, report: dict[str, Any]) -> list[str]:

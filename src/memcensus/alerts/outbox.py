@@ -5,8 +5,8 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from memcensus.alerts.settings import Severity, Target
-from memcensus.checks import Check
+from memcensus.config.alerts import Severity, Target
+from memcensus.project.checks import Check
 
 
 class Problem(BaseModel):

@@ -3,12 +3,12 @@
 import uuid
 from contextlib import closing
 
-from memcensus import database, files
 from memcensus.archive.store import PARQUET, Archive
 from memcensus.archive.tables import TABLES, Table
-from memcensus.database import literal, read_parquet
+from memcensus.core import files, sql
+from memcensus.core.home import Home
+from memcensus.core.sql import literal, read_parquet
 from memcensus.errors import InputError
-from memcensus.home import Home
 
 # A mark and not NULL, so that counts of items that have a description stay as they were.
 MARK = "[forgotten]"
@@ -31,13 +31,13 @@ def forget(home: Home, system: str | None, item_id: str) -> int:
     """Rewrite the files that hold the item, and say how many there were."""
     archive = Archive(home.archive)
     archive.open_existing(system)
-    with home.scratch() as scratch, home.locked(), closing(database.connect()) as db:
+    with home.scratch() as scratch, home.locked(), closing(sql.connect()) as db:
         manifest = archive.open(system)
         archive.require_intact(manifest)
         rewritten = 0
         for file in manifest.files("items"):
             rows = read_parquet(archive.paths([file]))
-            if not database.count(db, f"{rows} where item_id = {literal(item_id)}"):
+            if not sql.count(db, f"{rows} where item_id = {literal(item_id)}"):
                 continue
             draft = scratch / "items.parquet"
             query = without_text(TABLES["items"], rows, [item_id])

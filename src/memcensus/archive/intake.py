@@ -9,8 +9,8 @@ import pyarrow.parquet as pq
 
 from memcensus.archive.manifest import Observation
 from memcensus.archive.tables import TABLES
-from memcensus.linked.settings import Store
-from memcensus.progress import Progress
+from memcensus.config.store import Store
+from memcensus.core.progress import Progress
 
 BATCH_ROWS = 50_000
 

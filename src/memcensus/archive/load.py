@@ -5,13 +5,13 @@ from collections import Counter
 from datetime import datetime
 from pathlib import Path
 
-from memcensus import clock, database, files
 from memcensus.archive.forget import without_text
 from memcensus.archive.intake import Intake
 from memcensus.archive.manifest import File, LedgerLine, Load, Manifest
 from memcensus.archive.store import PARQUET, Archive, relation
 from memcensus.archive.tables import TABLES, Table
-from memcensus.database import Connection, literal, read_parquet
+from memcensus.core import clock, files, sql
+from memcensus.core.sql import Connection, literal, read_parquet
 from memcensus.errors import InputError
 
 
@@ -142,10 +142,10 @@ class LoadBuilder:
         in_order = f"order by {table.time}" if table.time else ""
         new = f"select {columns} from {staged} where not ({overlaps})"
         # DuckDB holds a union's rows in memory to keep their order, so it is spared one.
-        if database.count(self._db, "matched where not is_held"):
+        if sql.count(self._db, "matched where not is_held"):
             new = f"(select {columns} from matched where not is_held {in_order}) union all {new}"
         new = f"select *, {literal(source)} as source from ({new})"
-        return self._write(table, new), database.count(self._db, "matched where is_held")
+        return self._write(table, new), sql.count(self._db, "matched where is_held")
 
     def _add_requests_of(self, serves: File, intake: Intake) -> None:
         """A log of serves alone still implies its requests."""
@@ -159,7 +159,7 @@ class LoadBuilder:
                 using (surface, request_id)
             group by surface, request_id order by requested_at
         """)
-        if read := database.count(self._db, "implied"):
+        if read := sql.count(self._db, "implied"):
             file, held = self._append(table, "implied", intake.kind)
             line = LedgerLine(source=intake.kind, table="requests", read=read, held=held)
             line.archived = file.rows if file else 0

@@ -4,10 +4,10 @@ import json
 from dataclasses import dataclass
 from pathlib import Path
 
-from memcensus import database, files
 from memcensus.archive.manifest import FORMAT_VERSION, File, Manifest
 from memcensus.archive.tables import Table
 from memcensus.config import UNNAMED
+from memcensus.core import files, sql
 from memcensus.errors import InputError, IntegrityError
 
 RESTORE = "restore the archive folder from a backup"
@@ -19,7 +19,7 @@ def relation(table: Table, paths: list[Path]) -> str:
     nulls = ", ".join(f"null::{kind} as {name}" for name, kind in table.stored_columns.items())
     query = f"select {nulls} where false"
     if paths:
-        query += f" union all by name select * from {database.read_parquet(paths)}"
+        query += f" union all by name select * from {sql.read_parquet(paths)}"
     return f"({query})"
 
 

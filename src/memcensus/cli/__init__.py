@@ -8,8 +8,9 @@ from typing import Annotated
 
 import typer
 
-from memcensus import __version__, garbage
+from memcensus import __version__
 from memcensus.cli import commands
+from memcensus.core import gc_tuning
 from memcensus.errors import MemcensusError, describe
 
 app = typer.Typer(
@@ -44,7 +45,7 @@ for _module in pkgutil.iter_modules(commands.__path__):
 
 
 def main() -> None:
-    garbage.collect_rarely()
+    gc_tuning.collect_rarely()
     try:
         app(prog_name="memcensus")
     except Exception as error:

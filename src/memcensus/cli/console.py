@@ -10,8 +10,8 @@ from typing import Any
 from rich.console import Console
 from rich.text import Text
 
-from memcensus import formats
-from memcensus.progress import Progress
+from memcensus.core import formatting
+from memcensus.core.progress import Progress
 
 _STYLES = {"pass": "green", "warn": "yellow", "fail": "red", "error": "red"}
 _SECONDS_BETWEEN_LOG_LINES = 10
@@ -21,7 +21,7 @@ _FINDINGS = 3
 def say(*parts: str | tuple[str, str], stderr: bool = False) -> None:
     """Print text or (text, style) pairs. Nothing in them is read as markup."""
     safe = [
-        formats.plain(part) if isinstance(part, str) else (formats.plain(part[0]), part[1])
+        formatting.plain(part) if isinstance(part, str) else (formatting.plain(part[0]), part[1])
         for part in parts
     ]
     Console(stderr=stderr, soft_wrap=True).print(Text.assemble(*safe))
@@ -47,7 +47,7 @@ def step(name: str) -> Iterator[Progress]:
     def update(message: str) -> None:
         nonlocal latest, next_line
         latest = message
-        status.update(Text(f"{name:<10}{formats.plain(message)}"))
+        status.update(Text(f"{name:<10}{formatting.plain(message)}"))
         if not console.is_terminal and time.monotonic() > next_line:
             next_line = time.monotonic() + _SECONDS_BETWEEN_LOG_LINES
             say(f"  {name:<10}{message}", stderr=True)
@@ -97,7 +97,7 @@ def summary(report: dict[str, Any], path: Path, project: Path | None = None) -> 
 
 def _field(label: str, text: str, style: str = "", indent: int = 9) -> None:
     """Text beside a label. On a terminal it wraps under itself; in a log it stays one line."""
-    console, text = Console(), formats.prose(text)
+    console, text = Console(), formatting.prose(text)
     width = max(20, min(console.width, 100) - indent)
     wrapped = textwrap.wrap(text, width, break_on_hyphens=False, break_long_words=False)
     for at, line in enumerate(wrapped if console.is_terminal else [text]):

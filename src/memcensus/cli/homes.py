@@ -5,7 +5,7 @@ from pathlib import Path
 from memcensus.archive.manifest import Manifest
 from memcensus.archive.store import Archive
 from memcensus.config import Config, load_config
-from memcensus.home import Home
+from memcensus.core.home import Home
 
 
 def archive_of(

@@ -12,7 +12,7 @@ from functools import cache
 from pathlib import Path
 
 from memcensus.errors import InputError, MemcensusError
-from memcensus.project import changes, exposure
+from memcensus.project import exposure, overlay
 
 # Marks an assembled folder, and holds the path of the user's.
 _ORIGIN = ".origin"
@@ -35,13 +35,13 @@ def origin(project: Path) -> Path:
 def assemble(project: Path) -> Path:
     if origin(project) != project:
         return project
-    found = changes.compare(project)
+    found = overlay.compare(project)
     files = found.merged() | {_ORIGIN: str(project).encode()}
-    folder = _scratch() / changes.digest(files)[:16]
+    folder = _scratch() / overlay.digest(files)[:16]
     if not (folder / _ORIGIN).exists():  # which is written last
         if exposure.FILE in files and exposure.FILE not in found.edited:
             files[exposure.FILE] = exposure.text(files).encode()
-        changes.write(folder, files)
+        overlay.write(folder, files)
     return folder
 
 

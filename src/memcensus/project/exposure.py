@@ -7,7 +7,7 @@ from typing import Any
 
 import yaml
 
-from memcensus.project.changes import Files
+from memcensus.project.overlay import Files
 
 FILE = "dbt_project/models/exposures.yml"
 _REPLAY = "dbt_project/models/replay/replay.yml"

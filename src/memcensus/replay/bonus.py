@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from memcensus.config.replay import Replay
 from memcensus.replay import doses, draws
 from memcensus.replay.corpus import DAY, SECOND
-from memcensus.replay.settings import Replay
 from memcensus.replay.slate import Bonus, Outcome, Slate
 
 GRAINS = {"second": SECOND, "minute": 60 * SECOND, "hour": 3600 * SECOND, "day": DAY}

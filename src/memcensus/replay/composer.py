@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from memcensus.policy import Floor, Policy
+from memcensus.config.policy import Floor, Policy
 from memcensus.replay.corpus import DAY, Corpus, Items, Numbers
 from memcensus.replay.main_pools import Ask, MainPools, own_patterns
 from memcensus.replay.slate import Slate, SubPool

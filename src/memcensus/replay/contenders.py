@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from memcensus.policy import Policy
+from memcensus.config.policy import Policy
 from memcensus.replay.composer import ever_eligible, sub_pool_rules
 from memcensus.replay.corpus import Corpus, Items, Numbers, TooLarge
 from memcensus.replay.main_pools import HELD_DEPTH, Ask, has_cut, pool_patterns

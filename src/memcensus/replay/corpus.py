@@ -10,8 +10,8 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from memcensus.archive.forget import MARK
-from memcensus.policy import Salience
-from memcensus.replay.text import AROUND_TITLE, Signature
+from memcensus.config.policy import Salience
+from memcensus.readers.first_line import AROUND_TITLE, Signature
 
 Items = NDArray[np.intp]
 Numbers = NDArray[np.float64]

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
+from memcensus.config.replay import Replay
+from memcensus.readers.replay_files import Candidate
 from memcensus.replay.draws import Draws
-from memcensus.replay.inputs import Candidate
-from memcensus.replay.settings import Replay
 
 SAMPLED_SEVERITY = 0.5
 

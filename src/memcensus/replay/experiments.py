@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from memcensus import formats
-from memcensus.evidence import Basis
-from memcensus.policy import Policy
-from memcensus.progress import Progress
-from memcensus.replay import inputs
+from memcensus.config.policy import Policy
+from memcensus.config.replay import Replay
+from memcensus.core import formatting
+from memcensus.core.progress import Progress
+from memcensus.readers import replay_files
 from memcensus.replay.bonus import GRAINS, Rows, Trials
 from memcensus.replay.corpus import TooLarge
 from memcensus.replay.designation import designations
@@ -18,8 +18,8 @@ from memcensus.replay.fidelity import Attempt
 from memcensus.replay.findings import Findings
 from memcensus.replay.main_pools import NO_CUT
 from memcensus.replay.model import Model
-from memcensus.replay.settings import Replay
 from memcensus.replay.traffic import Brief
+from memcensus.warehouse.evidence import Basis
 
 _SHUFFLES = 3
 # The shortest stretch that can pass the gate has some 7 requests of such a sample in it.
@@ -90,8 +90,8 @@ def gated_states(model: Model, found: Findings, settings: Replay, threshold: flo
         found.evidence["run"] = Basis(
             "estimate",
             f"The last states and a sample of the earlier requests were composed again, "
-            f"{formats.count(len(sample))} of the week's "
-            f"{formats.count(model.traffic.week_requests)}. None matched, so the rest were not.",
+            f"{formatting.count(len(sample))} of the week's "
+            f"{formatting.count(model.traffic.week_requests)}. None matched, so the rest were not.",
         )
     matched = found.gate(sample or attempts(model, briefs), settings, threshold)
     if not matched and model.policy.coverage.slots:
@@ -101,7 +101,7 @@ def gated_states(model: Model, found: Findings, settings: Replay, threshold: flo
         )
         if (share := sum(each.is_match for each in plain) / len(plain)) >= max(threshold, 0.5):
             found.summary["hint"] = (
-                f"With policy.coverage.slots at 0 it reproduces {formats.share(share)} of the "
+                f"With policy.coverage.slots at 0 it reproduces {formatting.share(share)} of the "
                 "latest ones, so the channel seems to be off."
             )
     return [brief for brief in briefs if brief.request_id in matched]
@@ -139,7 +139,7 @@ def run(
         "coverage_per_brief": from_channel / len(states),
     }
 
-    candidates = inputs.read_candidates(settings.candidates) if settings.candidates else None
+    candidates = replay_files.read_candidates(settings.candidates) if settings.candidates else None
     items = traffic.items_by_id([each.item_id for each in candidates or []])
     if pool.isdisjoint(items.values() if candidates else pool):
         reason = "No candidate is in" if candidates else "There is no item in"

@@ -5,12 +5,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from memcensus import formats
-from memcensus.evidence import NOT_MEASURABLE, Basis
+from memcensus.config.replay import Replay
+from memcensus.core import formatting
+from memcensus.readers.replay_files import Candidate
 from memcensus.replay.bonus import Rows, Trials
 from memcensus.replay.fidelity import Attempt, latest_stretch
-from memcensus.replay.inputs import Candidate
-from memcensus.replay.settings import Replay
+from memcensus.warehouse.evidence import NOT_MEASURABLE, Basis
 
 # Each rests on those before it, up to the bonus. The rest are separate experiments.
 EVIDENCE = ("run", "states", "bonus", "times", "probes", "stages", "levers")
@@ -52,9 +52,9 @@ class Findings:
             "first_state_at": states[0].at,
             "last_state_at": states[-1].at,
         }
-        found = f"{formats.count(len(matched))} of {formats.count(len(states))}"
+        found = f"{formatting.count(len(matched))} of {formatting.count(len(states))}"
         if stretch is None:
-            rest = f"no stretch reaches {formats.share(threshold)}"
+            rest = f"no stretch reaches {formatting.share(threshold)}"
             if self.evidence["run"].basis == "estimate":
                 rest = "none in a sample of the earlier ones"
             self.lack(

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from memcensus.policy import Policy
-from memcensus.progress import Progress
+from memcensus.config.policy import Policy
+from memcensus.core.progress import Progress
 from memcensus.replay.bonus import Rows
 from memcensus.replay.model import Model
 from memcensus.replay.traffic import Brief

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from memcensus.policy import Main, Policy, Routing
+from memcensus.config.policy import Main, Policy, Routing
 from memcensus.replay.corpus import SECOND, Corpus, Items, Numbers, TooLarge
 from memcensus.replay.slate import fill, is_new
 

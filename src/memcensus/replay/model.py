@@ -1,6 +1,6 @@
 """A policy applied to the week's traffic."""
 
-from memcensus.policy import Policy
+from memcensus.config.policy import Policy
 from memcensus.replay.composer import Composer
 from memcensus.replay.corpus import Items, Numbers
 from memcensus.replay.slate import Slate

@@ -4,14 +4,14 @@ from datetime import UTC, datetime
 from math import floor
 from pathlib import Path
 
-from memcensus.database import Connection
-from memcensus.replay import inputs
+from memcensus.config.replay import Replay
+from memcensus.core.sql import Connection
+from memcensus.readers import replay_files
 from memcensus.replay.bonus import GRAINS, Trials
 from memcensus.replay.corpus import NEVER, SECOND
 from memcensus.replay.designation import designations
 from memcensus.replay.fidelity import Attempt
 from memcensus.replay.findings import Findings
-from memcensus.replay.settings import Replay
 from memcensus.replay.slate import Slate, SubPool
 
 # A list's row takes about half of the memory of a corpus's item.
@@ -35,7 +35,7 @@ def _key(key: float | datetime | None, grain: float) -> float:
 
 
 def _slate(
-    ranking: inputs.Ranking, items: dict[str, int], grain: float = 0, ties: int = 1
+    ranking: replay_files.Ranking, items: dict[str, int], grain: float = 0, ties: int = 1
 ) -> Slate:
     """Ties go by the order of the file's rows, or by its reverse."""
     rows = sorted(
@@ -56,7 +56,7 @@ def run(db: Connection, path: Path, settings: Replay, threshold: float) -> Findi
     in_order = "select request_id from int_week_requests order by requested_at, request_id"
     wanted = db.sql(in_order).to_arrow_table()[0].to_pylist()
     most_rows = _ROWS_AN_ITEM * settings.max_items
-    rankings = inputs.read_rankings(path, wanted, settings.max_requests, most_rows)
+    rankings = replay_files.read_rankings(path, wanted, settings.max_requests, most_rows)
     if not rankings:
         return found.lack(f"No request in {path.name} is among this week's logged requests.")
     requests = db.execute(_LOGGED, {"ids": list(rankings)}).fetchall()
@@ -78,7 +78,7 @@ def run(db: Connection, path: Path, settings: Replay, threshold: float) -> Findi
 
     entries = [entry for ranking in states.values() for entry in ranking.entries]
     pool = sorted({items[entry.item_id] for entry in entries})
-    candidates = inputs.read_candidates(settings.candidates) if settings.candidates else None
+    candidates = replay_files.read_candidates(settings.candidates) if settings.candidates else None
     if candidates and set(pool).isdisjoint(items.get(each.item_id) for each in candidates):
         return found.lack("No candidate is in the ranker's lists for these states.")
     has_times = any(isinstance(entry.key, datetime) for entry in entries)

@@ -5,8 +5,8 @@ from datetime import datetime
 
 import pyarrow as pa
 
-from memcensus import database
-from memcensus.database import Connection
+from memcensus.core import sql
+from memcensus.core.sql import Connection
 
 _BATCH = 200_000
 _NUMBERS = """kind, importance, pain, access_count, retention_days, dated_at, created_at,
@@ -50,7 +50,7 @@ class Snapshots:
 
     def items_ever_added(self) -> int:
         added = f"stg_item_changes where change = 'added' and snapshot_id <= {self.newest}"
-        return database.count(self._db, added)
+        return sql.count(self._db, added)
 
     def number(self, held: pa.Table | None, *relations: str) -> None:
         """Make replay_ids: one numbering for all snapshots, in the system's order of ids."""
@@ -90,5 +90,5 @@ class Snapshots:
             own=snapshot_id,
             next=max(snapshot_id, later),
             first=self._first or 0,
-            as_of=database.literal(self._taken[at][1]),
+            as_of=sql.literal(self._taken[at][1]),
         )

@@ -3,17 +3,20 @@
 from collections.abc import Iterable
 from contextlib import closing, suppress
 
-from memcensus import checks, database, formats, warehouse
+from memcensus import warehouse
 from memcensus.config import Config
-from memcensus.database import Connection
-from memcensus.evidence import Basis
+from memcensus.core import sql
+from memcensus.core.progress import Progress, log
+from memcensus.core.sql import Connection
 from memcensus.plan import Plan
-from memcensus.progress import Progress, log
-from memcensus.replay import experiments, inputs, levers, rankings, tables
+from memcensus.project import checks
+from memcensus.readers import replay_files
+from memcensus.replay import experiments, levers, rankings, tables
 from memcensus.replay.corpus import TooLarge
 from memcensus.replay.findings import Findings
 from memcensus.replay.model import Model
 from memcensus.replay.traffic import Reach, Traffic
+from memcensus.warehouse.evidence import Basis
 
 # The dbt models that the composer reads.
 MODELS = "+int_week_serves +int_earlier_serves +stg_item_changes"
@@ -47,18 +50,18 @@ def todays_model(
 
     It holds the items that the experiments need, and those that the changes of policy do.
     """
-    if not database.count(db, "audit.policy where has_salience"):
+    if not sql.count(db, "audit.policy where has_salience"):
         return (
             "No policy is set for this system, so its briefs cannot be composed again. Describe it "
             "under policy, or give the ranker's own lists as replay.rankings."
         )
-    if not database.count(db, "audit.run where snapshot_id is not null"):
+    if not sql.count(db, "audit.run where snapshot_id is not null"):
         return "Replay needs the corpus, and no source gives it."
-    if not database.count(db, "int_week_serves where surface = 'brief'"):
+    if not sql.count(db, "int_week_serves where surface = 'brief'"):
         return "No brief is logged in this week, so there is none to replay."
     settings, policy = config.replay, config.policy
     policies = [policy, *experiments.without_stages(policy).values(), *map(policy.changed, changes)]
-    candidates = inputs.read_candidates(settings.candidates) if settings.candidates else []
+    candidates = replay_files.read_candidates(settings.candidates) if settings.candidates else []
     reach = Reach(settings.max_items, policies, [each.item_id for each in candidates])
     return Model(Traffic(db, settings.max_requests, reach), policy)
 
@@ -90,7 +93,7 @@ def _composed(db: Connection, config: Config, progress: Progress) -> Findings:
 
     progress(f"composing {len(model.traffic.briefs):,} briefs again")
     if states := experiments.gated_states(model, found, settings, min_fidelity(config)):
-        knows_probes = bool(database.count(db, "audit.run where has_probe_rule"))
+        knows_probes = bool(sql.count(db, "audit.run where has_probe_rule"))
         experiments.run(model, states, found, settings, knows_probes, progress)
         if standard:
             with suppress(TooLarge):
@@ -115,8 +118,8 @@ def _add_levers(
     traffic = model.traffic
     if traffic.is_capped or most < len(traffic.briefs):
         reason += (
-            f" It runs only the last {formats.count(min(most, len(traffic.briefs)))} of the week's "
-            f"{formats.count(traffic.week_requests)} requests, so a whole week would reach more. "
+            f" It runs only the last {min(most, len(traffic.briefs)):,} of the week's "
+            f"{traffic.week_requests:,} requests, so a whole week would reach more. "
             "To run more, raise replay.lever_requests and replay.max_requests."
         )
     found.evidence["levers"] = Basis("estimate", reason)

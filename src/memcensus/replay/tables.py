@@ -5,17 +5,15 @@ from typing import Any
 
 import pyarrow as pa
 
-from memcensus import resources
-from memcensus.database import Connection, identifier
+from memcensus.core.sql import Connection, identifier
+from memcensus.core.yaml_models import read_mapping
+from memcensus.project import folders
 from memcensus.replay.findings import EVIDENCE, Findings
-from memcensus.yaml_files import read_mapping
 
 
 @cache
 def _declared() -> dict[str, dict[str, str]]:
-    (source,) = read_mapping(resources.folder("dbt_project") / "models/replay/replay.yml")[
-        "sources"
-    ]
+    (source,) = read_mapping(folders.folder("dbt_project") / "models/replay/replay.yml")["sources"]
     return {
         table["name"]: {column["name"]: column["data_type"] for column in table["columns"]}
         for table in source["tables"]

@@ -7,9 +7,9 @@ from datetime import datetime
 import numpy as np
 import pyarrow as pa
 
-from memcensus import database
-from memcensus.database import Connection
-from memcensus.policy import Policy
+from memcensus.config.policy import Policy
+from memcensus.core import sql
+from memcensus.core.sql import Connection
 from memcensus.replay import contenders
 from memcensus.replay.corpus import NEVER, Corpus, Numbers, TooLarge
 from memcensus.replay.main_pools import Ask
@@ -98,11 +98,11 @@ class Traffic:
         self._snapshots = Snapshots(db)
         self._corpora: dict[int, Corpus] = {}
         ((week_start,),) = db.execute("select week_start from audit.run").fetchall()
-        db.execute(_LOG.format(week_start=database.literal(week_start)))
+        db.execute(_LOG.format(week_start=sql.literal(week_start)))
         db.execute(_REQUESTS, {"most": most_requests})
         db.execute(_ROWS)
-        self.week_requests = database.count(db, "int_week_requests where surface = 'brief'")
-        self.is_capped = database.count(db, "replay_requests") == most_requests < self.week_requests
+        self.week_requests = sql.count(db, "int_week_requests where surface = 'brief'")
+        self.is_capped = sql.count(db, "replay_requests") == most_requests < self.week_requests
         requests = db.execute("""
             select request_id, requested_at, is_probe,
                 agent, scope, size, epoch_us(requested_at)::double
@@ -165,7 +165,7 @@ class Traffic:
             held.append(db.sql(named, params={"ids": list(reach.item_ids)}).to_arrow_table())
         logged = "replay_rows semi join replay_requests using (request_id)"
         self._snapshots.number(pa.concat_tables(held), logged)
-        if database.count(db, "replay_ids") > most:
+        if sql.count(db, "replay_ids") > most:
             raise TooLarge
         return True
 

@@ -6,15 +6,16 @@ from functools import cache, partial
 from importlib.metadata import version
 from typing import Any
 
-from memcensus import __version__, clock, database, formats
+from memcensus import __version__
 from memcensus.archive.manifest import Manifest
-from memcensus.checks import Result, catalog
 from memcensus.config import Config
-from memcensus.database import Connection, identifier
+from memcensus.core import clock, formatting, sql
+from memcensus.core.sql import Connection, identifier
 from memcensus.errors import StepError
-from memcensus.evidence import NOT_MEASURABLE, Evidence
 from memcensus.plan import Plan
+from memcensus.project.checks import Result, catalog
 from memcensus.report import layout
+from memcensus.warehouse.evidence import NOT_MEASURABLE, Evidence
 
 SCHEMA = 1
 MOST_TABLE_ROWS = 2000
@@ -74,14 +75,14 @@ def _applies(result: Result, config: Config, evidence: Evidence) -> bool:
 
 
 def _rows(db: Connection, query: str) -> list[dict[str, Any]]:
-    return [formats.jsonable(row) for row in db.sql(query).to_arrow_table().to_pylist()]
+    return [formatting.jsonable(row) for row in db.sql(query).to_arrow_table().to_pylist()]
 
 
 def _figure(
     read: Callable[[str], list[dict[str, Any]]], evidence: Evidence, figure: layout.Figure
 ) -> dict[str, Any]:
     model, column = figure.value.split(".")
-    where = f"surface = {database.literal(figure.surface)}" if figure.surface else "true"
+    where = f"surface = {sql.literal(figure.surface)}" if figure.surface else "true"
     rows = read(f"from {identifier(model)} where {where} limit 2")
     if len(rows) > 1 or (rows and column not in rows[0]):
         raise StepError(f"figure {figure.id}: {model} must have one row, with a column {column}")
@@ -111,7 +112,7 @@ def _relation(table: layout.Table) -> str:
 
 def _about_table(db: Connection, evidence: Evidence, table: layout.Table) -> dict[str, Any]:
     basis = evidence.weakest(table.needs)
-    rows = database.count(db, _relation(table)) if basis.is_measurable else None
+    rows = sql.count(db, _relation(table)) if basis.is_measurable else None
     return {"rows": rows, "basis": basis.basis} | ({"reason": basis.reason} if basis.reason else {})
 
 

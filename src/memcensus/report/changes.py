@@ -4,8 +4,8 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-from memcensus import checks
-from memcensus.clock import WEEK
+from memcensus.core.clock import WEEK
+from memcensus.project import checks
 from memcensus.report import layout, trends
 from memcensus.report.view import Report
 

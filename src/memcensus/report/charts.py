@@ -6,7 +6,7 @@ from typing import Any
 import vl_convert
 from markupsafe import Markup
 
-from memcensus import formats
+from memcensus.core import formatting
 from memcensus.report import graph, trend_lines, view
 from memcensus.report.layout import Chart
 
@@ -50,7 +50,7 @@ def svg(chart: Chart, rows: list[dict[str, Any]]) -> Markup:
     if chart.spec.get("mark") == "graph":  # Vega-Lite lays out no networks
         return graph.svg(rows)
     values = [
-        {name: formats.prose(v) if isinstance(v, str) else v for name, v in row.items()}
+        {name: formatting.prose(v) if isinstance(v, str) else v for name, v in row.items()}
         for row in rows
     ]
     frame = {"width": 440, "autosize": {"type": "fit-x", "contains": "padding"}}

@@ -3,7 +3,7 @@
 import re
 from typing import Any, NamedTuple
 
-from memcensus.evidence import NOT_MEASURABLE
+from memcensus.warehouse.evidence import NOT_MEASURABLE
 
 _FIGURE = r"[A-Za-z_][\w.]*"
 _MEASURABLE = re.compile(rf"({_FIGURE}) (is|is not) measurable")

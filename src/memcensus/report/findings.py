@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import Any
 
-from memcensus import checks
-from memcensus.evidence import NOT_MEASURABLE
+from memcensus.project import checks
 from memcensus.report import conditions, layout, sentences, view
 from memcensus.report.view import Report
+from memcensus.warehouse.evidence import NOT_MEASURABLE
 
 Finding = dict[str, Any]
 

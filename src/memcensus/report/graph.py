@@ -5,8 +5,8 @@ from typing import Any
 
 from markupsafe import Markup
 
-from memcensus import formats
-from memcensus.linked.names import stem
+from memcensus.core import formatting
+from memcensus.readers.markdown.names import stem
 from memcensus.report import graph_layout
 
 Row = dict[str, Any]
@@ -68,8 +68,8 @@ def svg(rows: list[Row]) -> Markup:
     smallest = 4 if len(rows) < 200 else 2.2
     radii = [min(11, smallest + 0.8 * math.sqrt(row["links"] or 2)) for row in rows]
     for node, row in enumerate(rows):
-        name = formats.clip(formats.plain(row["item_id"]), 60)
-        title = f"{name}: {formats.things(row['links'], 'link')}"
+        name = formatting.clip(formatting.plain(row["item_id"]), 60)
+        title = f"{name}: {formatting.things(row['links'], 'link')}"
         parts.append(_dot(*places[node], radii[node], row["exposure"], title))
     parts += _labels(rows, [node for group in groups for node in group], places, radii)
     frame = Markup('<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {} {:.0f}">{}{}</svg>')
@@ -105,7 +105,7 @@ def _labels(rows: list[Row], linked: list[int], places: Places, radii: list[floa
     taken: list[tuple[float, float, float]] = []
     labels = []
     for node in sorted(linked, key=lambda node: -rows[node]["links"])[:MOST_LABELS]:
-        name = formats.plain(stem(rows[node]["item_id"]))
+        name = formatting.plain(stem(rows[node]["item_id"]))
         name = name if len(name) <= 28 else name[:27] + "\N{HORIZONTAL ELLIPSIS}"
         (x, y), width = places[node], len(name) * _LETTER + 8
         left = min(max(0, x - width / 2), WIDTH - width)

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
-from memcensus import formats
+from memcensus.core import formatting
 
 
 @dataclass(frozen=True)
@@ -29,13 +29,13 @@ class Health:
 
     @property
     def headline(self) -> str:
-        parts = [f"{formats.things(self.failed, 'check')} failed"] if self.failed else []
-        parts += [formats.things(self.warned, "warning")] if self.warned else []
+        parts = [f"{formatting.things(self.failed, 'check')} failed"] if self.failed else []
+        parts += [formatting.things(self.warned, "warning")] if self.warned else []
         return ", ".join(parts) or ("No check failed" if self.made else "Nothing could be checked")
 
     @property
     def detail(self) -> str:
-        total = formats.things(self.made + self.unmade, "health check")
+        total = formatting.things(self.made + self.unmade, "health check")
         unmade = f", and {self.unmade} lacked evidence" if self.unmade else ""
         return f"{self.passed} of {total} passed{unmade}"
 

@@ -6,11 +6,11 @@ from typing import Any, Literal
 
 from pydantic import Field, field_validator, model_validator
 
-from memcensus import resources
-from memcensus.checks import USUAL_PRIORITY, catalog
+from memcensus.core.yaml_models import Strict, read_mapping, suggestion, validated
 from memcensus.errors import InputError
+from memcensus.project import folders
+from memcensus.project.checks import USUAL_PRIORITY, catalog
 from memcensus.report import conditions, sentences
-from memcensus.yaml_files import Strict, read_mapping, suggestion, validated
 
 SURFACES = ("brief", "search")
 
@@ -137,7 +137,7 @@ def _for_surface(figure: Figure, surface: str) -> Figure:
 
 @cache
 def sections(project: Path | None = None) -> list[Section]:
-    files = sorted((resources.folder("dbt_project", project) / "report").glob("*.yml"))
+    files = sorted((folders.folder("dbt_project", project) / "report").glob("*.yml"))
     read = {file: validated(Section, read_mapping(file), file) for file in files}
     _check_names(read, project)
     return list(read.values())

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from memcensus import formats
+from memcensus.core import formatting
 from memcensus.report import changes, findings, health, sentences, view
 from memcensus.report.view import Report
 
@@ -87,7 +87,7 @@ def _check_change(change: dict[str, str], found: list[findings.Finding]) -> Chan
 
 
 def _figure_change(entry: dict[str, Any]) -> Change:
-    before, now = (formats.in_unit(entry[key], entry["unit"]) for key in ("previous", "value"))
+    before, now = (formatting.in_unit(entry[key], entry["unit"]) for key in ("previous", "value"))
     basis, earlier = entry["basis"], entry.get("previous_basis", entry["basis"])
     before = sentences.QUALIFIERS.get(earlier, "") + before
     text = f"{entry['label']}, from {before} to {sentences.QUALIFIERS.get(basis, '')}{now}"

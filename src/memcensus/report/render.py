@@ -8,7 +8,7 @@ from typing import Any
 import jinja2
 from markupsafe import Markup, escape
 
-from memcensus import formats, lineage
+from memcensus.core import formatting
 from memcensus.report import (
     charts,
     health,
@@ -20,6 +20,7 @@ from memcensus.report import (
     view,
 )
 from memcensus.report.view import Report
+from memcensus.warehouse import lineage
 
 MOST_BYTES = 1_900_000
 # A page that is too large is made again with less of each table. report.json keeps it all.
@@ -28,13 +29,13 @@ _ROOMS = (view.Room(), view.Room(25, 500, 80), view.Room(10, 100, 60), view.Room
 
 def _with_code(text: str) -> Markup:
     """Text from the project's YAML, where backticks mark a command."""
-    parts = enumerate(map(escape, formats.plain(text).split("`")))
+    parts = enumerate(map(escape, formatting.plain(text).split("`")))
     return Markup().join(Markup("<code>{}</code>").format(x) if at % 2 else x for at, x in parts)
 
 
 def _markdown_with_code(text: str) -> str:
-    parts = enumerate(formats.plain(text).split("`"))
-    return "".join(f"`{part}`" if at % 2 else formats.markdown(part) for at, part in parts)
+    parts = enumerate(formatting.plain(text).split("`"))
+    return "".join(f"`{part}`" if at % 2 else formatting.markdown(part) for at, part in parts)
 
 
 _TEMPLATES = jinja2.Environment(
@@ -46,11 +47,11 @@ _TEMPLATES = jinja2.Environment(
     keep_trailing_newline=True,
 )
 _TEMPLATES.filters.update(
-    formats.FILTERS,
-    md=formats.markdown,
-    prose=formats.prose,
-    day=formats.day,
-    in_unit=formats.in_unit,
+    formatting.FILTERS,
+    md=formatting.markdown,
+    prose=formatting.prose,
+    day=formatting.day,
+    in_unit=formatting.in_unit,
     with_code=_with_code,
     md_with_code=_markdown_with_code,
 )

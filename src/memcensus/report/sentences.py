@@ -3,8 +3,8 @@
 import re
 from typing import Any
 
-from memcensus import formats
-from memcensus.evidence import NOT_MEASURABLE
+from memcensus.core import formatting
+from memcensus.warehouse.evidence import NOT_MEASURABLE
 
 QUALIFIERS = {"lower_bound": "at least ", "upper_bound": "at most ", "estimate": "about "}
 # {figure.id}, {figure.id:reason} or {table[row].column}
@@ -37,13 +37,13 @@ def _text(report: dict[str, Any], match: re.Match[str]) -> str | None:
             return None
         basis = report["table_info"].get(match["table"], {}).get("basis")
         qualifier = QUALIFIERS.get(basis, "") if type(value) in (int, float) else ""
-        return qualifier + formats.clip(formats.cell(value, match["column"]), 200)
+        return qualifier + formatting.clip(formatting.cell(value, match["column"]), 200)
     entry = report["figures"].get(match["figure"])
     if entry is None or match["reason"]:
         return entry.get("reason") if entry else None
     if entry["basis"] == NOT_MEASURABLE:
         return None
-    return QUALIFIERS.get(entry["basis"], "") + formats.in_unit(entry["value"], entry["unit"])
+    return QUALIFIERS.get(entry["basis"], "") + formatting.in_unit(entry["value"], entry["unit"])
 
 
 def fill(report: dict[str, Any], template: str) -> str | None:

@@ -4,7 +4,7 @@ import json
 from contextlib import suppress
 from pathlib import Path
 
-from memcensus import files
+from memcensus.core import files
 from memcensus.report.view import Report
 
 NAME = "summary.json"

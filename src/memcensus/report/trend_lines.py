@@ -8,7 +8,7 @@ from typing import Any
 
 from markupsafe import Markup
 
-from memcensus import formats
+from memcensus.core import formatting
 
 Values = Sequence[float | None]
 
@@ -84,6 +84,6 @@ def chart(weeks: list[dict[str, Any]], unit: str) -> Markup:
     radius = 3 if len(weeks) < 20 else 1.6
     for week, value in enumerate(values):
         if value is not None:
-            name, number = formats.day(weeks[week]["week"]), formats.in_unit(value, unit)
+            name, number = formatting.day(weeks[week]["week"]), formatting.in_unit(value, unit)
             parts.append(dot.format(x(week), y(value), radius, name, number))
     return Markup('<svg class="trend" viewBox="0 0 304 130">{}</svg>').format(Markup().join(parts))

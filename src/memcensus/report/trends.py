@@ -4,7 +4,7 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-from memcensus.clock import WEEK
+from memcensus.core.clock import WEEK
 from memcensus.report import layout, view
 from memcensus.report.view import Report
 

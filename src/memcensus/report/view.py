@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from memcensus import formats
-from memcensus.evidence import NOT_MEASURABLE
+from memcensus.core import formatting
 from memcensus.report import conditions, health, layout, sentences
+from memcensus.warehouse.evidence import NOT_MEASURABLE
 
 Report = dict[str, Any]
 
@@ -77,12 +77,12 @@ def figure(report: Report, figure_id: str) -> Figure | None:
     return Figure(
         id=figure_id,
         label=entry["label"],
-        number=formats.in_unit(entry["value"], entry["unit"]),
+        number=formatting.in_unit(entry["value"], entry["unit"]),
         qualifier=sentences.QUALIFIERS.get(entry["basis"], ""),
         basis=entry["basis"].replace("_", " "),
         universe=entry.get("universe", ""),
         reason=entry.get("reason"),
-        fraction=" / ".join(map(formats.count, parts)) if None not in parts else None,
+        fraction=" / ".join(map(formatting.count, parts)) if None not in parts else None,
         change=_change(entry),
     )
 
@@ -92,9 +92,9 @@ def _change(entry: dict[str, Any]) -> str | None:
         return None
     # A bound less an exact count is no difference of anything.
     if (basis := entry.get("previous_basis", entry["basis"])) != entry["basis"]:
-        before = formats.in_unit(entry["previous"], entry["unit"])
+        before = formatting.in_unit(entry["previous"], entry["unit"])
         return f"was {sentences.QUALIFIERS.get(basis, '')}{before}"
-    return formats.change(entry["change"], entry["unit"])
+    return formatting.change(entry["change"], entry["unit"])
 
 
 def headline_ids(project: Path | None = None) -> list[str]:
@@ -176,7 +176,10 @@ def grid(
         headings=[headings[name] for name in names],
         is_numeric=[any(type(row.get(name)) in (int, float) for row in rows) for name in names],
         rows=[
-            [formats.clip(formats.cell(row.get(name), name), room.characters) for name in names]
+            [
+                formatting.clip(formatting.cell(row.get(name), name), room.characters)
+                for name in names
+            ]
             for row in rows
         ],
         total=total,

@@ -10,9 +10,9 @@ from airflow.models import DagModel
 from fastapi import Depends, FastAPI, HTTPException
 from fastapi.responses import FileResponse, HTMLResponse, RedirectResponse, Response
 
-from memcensus import lineage
-from memcensus.home import Home
+from memcensus.core.home import Home
 from memcensus.scheduling.systems import System, find_systems
+from memcensus.warehouse import lineage
 
 _TYPES = {".html": "text/html", ".json": "application/json", ".md": "text/plain; charset=utf-8"}
 # Reports hold users' text and are served from Airflow's own origin, so nothing in them may run.

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from memcensus.config import Config, load_config, salvage_config
+from memcensus.core.yaml_models import read_mapping
 from memcensus.errors import InputError, describe
-from memcensus.yaml_files import read_mapping
 
 
 @dataclass(frozen=True)

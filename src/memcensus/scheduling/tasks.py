@@ -7,8 +7,8 @@ from typing import Any
 from airflow.sdk import BaseNotifier
 from airflow.sdk.exceptions import AirflowFailException
 
-from memcensus import clock
 from memcensus.config import salvage_config
+from memcensus.core import clock
 from memcensus.errors import InputError, IntegrityError, describe
 from memcensus.plan import Request
 from memcensus.scheduling.systems import System

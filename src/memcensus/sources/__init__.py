@@ -10,7 +10,7 @@ from memcensus.errors import InputError
 
 if TYPE_CHECKING:
     from memcensus.archive.intake import Intake
-    from memcensus.sources.spec import SourceSpec
+    from memcensus.config.sources import SourceSpec
 
 KINDS = {
     "nox-mem": "memcensus.sources.nox_mem",

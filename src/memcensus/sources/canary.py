@@ -1,9 +1,9 @@
 """The calls that `memcensus canary` made, from the canary.jsonl in a home."""
 
 from memcensus.archive.intake import Intake
-from memcensus.sources import values
-from memcensus.sources.jsonl import Record, read_lines
-from memcensus.sources.spec import SourceSpec
+from memcensus.config.sources import SourceSpec
+from memcensus.readers import values
+from memcensus.readers.jsonl import Record, read_lines
 
 _MODES = {"paraphrase": "semantic", "control": "lexical", "decoy": "decoy"}
 

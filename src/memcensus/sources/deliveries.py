@@ -1,9 +1,9 @@
 """What each response really held, from anyone's table."""
 
 from memcensus.archive.intake import Intake
-from memcensus.sources.spec import SourceSpec
-from memcensus.sources.tables.reader import TableReader
-from memcensus.sources.tables.shapes import DELIVERIES
+from memcensus.config.sources import SourceSpec
+from memcensus.readers.tables.reader import TableReader
+from memcensus.readers.tables.shapes import DELIVERIES
 
 _LINES = "delivery records"
 

@@ -3,10 +3,10 @@
 import re
 
 from memcensus.archive.intake import Intake
-from memcensus.linked.names import composed
-from memcensus.sources.spec import SourceSpec
-from memcensus.sources.tables.layout import Field, Shape
-from memcensus.sources.tables.reader import Record, TableReader
+from memcensus.config.sources import SourceSpec
+from memcensus.readers.markdown.names import composed
+from memcensus.readers.tables.layout import Field, Shape
+from memcensus.readers.tables.reader import Record, TableReader
 
 INDEX = Shape(
     "index_entries",

@@ -3,9 +3,9 @@
 from datetime import datetime
 
 from memcensus.archive.intake import Intake
-from memcensus.sources.spec import SourceSpec
-from memcensus.sources.tables.reader import Record, TableReader
-from memcensus.sources.tables.shapes import ITEMS
+from memcensus.config.sources import SourceSpec
+from memcensus.readers.tables.reader import Record, TableReader
+from memcensus.readers.tables.shapes import ITEMS
 
 # Stands in for the time of a deletion that has none. `unreadable` then names deleted_at.
 LONG_AGO = datetime(1970, 1, 1)

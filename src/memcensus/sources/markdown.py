@@ -9,18 +9,18 @@ from pathlib import Path
 from typing import Any
 
 from memcensus.archive.intake import Intake
+from memcensus.config.sources import SourceSpec
+from memcensus.config.store import Store
 from memcensus.errors import InputError
-from memcensus.linked import index_file, records
-from memcensus.linked.duplicates import near_duplicates
-from memcensus.linked.folder import Folder, read_folder
-from memcensus.linked.links import Link, links_of
-from memcensus.linked.names import fold, stem, without_suffix
-from memcensus.linked.nearest import Nearest
-from memcensus.linked.records import Record
-from memcensus.linked.resolve import Resolver, is_attachment, joined, spellings
-from memcensus.linked.settings import Store
-from memcensus.linked.tokens import Corpus
-from memcensus.sources.spec import SourceSpec
+from memcensus.readers.markdown import index_file, records
+from memcensus.readers.markdown.duplicates import near_duplicates
+from memcensus.readers.markdown.folder import Folder, read_folder
+from memcensus.readers.markdown.links import Link, links_of
+from memcensus.readers.markdown.names import fold, stem, without_suffix
+from memcensus.readers.markdown.nearest import Nearest
+from memcensus.readers.markdown.records import Record
+from memcensus.readers.markdown.resolve import Resolver, is_attachment, joined, spellings
+from memcensus.readers.markdown.tokens import Corpus
 
 _LABEL = r"\*\*{0}:?\*\*|^[#>*_ -]*{0}[*_]*(?::|\s*$)"
 _WHY = re.compile(_LABEL.format("why"), re.I | re.M)

@@ -6,10 +6,10 @@ from collections.abc import Callable
 from typing import Any
 
 from memcensus.archive.intake import Intake
-from memcensus.sources import values
+from memcensus.config.sources import SourceSpec
+from memcensus.readers import values
+from memcensus.readers.sqlite import open_database
 from memcensus.sources.items import LONG_AGO
-from memcensus.sources.spec import SourceSpec
-from memcensus.sources.sqlite import open_database
 
 _COLUMNS = ["content_hash", "content", "memory_type", "metadata", "created_at"]
 _LATER_COLUMNS = ["updated_at", "deleted_at", "superseded_by"]

@@ -5,12 +5,12 @@ from datetime import datetime
 from typing import Any
 
 from memcensus.archive.intake import Intake
-from memcensus.sources import values
+from memcensus.config.sources import SourceSpec
+from memcensus.readers import values
+from memcensus.readers.json_values import Fault
+from memcensus.readers.jsonl import Record, leave_out
+from memcensus.readers.sqlite import open_database
 from memcensus.sources.items import LONG_AGO
-from memcensus.sources.json_values import Fault
-from memcensus.sources.jsonl import Record, leave_out
-from memcensus.sources.spec import SourceSpec
-from memcensus.sources.sqlite import open_database
 
 _COLUMNS = ["memory_id", "event", "new_memory", "created_at", "updated_at"]
 

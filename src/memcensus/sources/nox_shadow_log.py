@@ -5,12 +5,12 @@ import itertools
 import json
 from collections import Counter
 
-from memcensus import clock
 from memcensus.archive.intake import Intake
-from memcensus.sources import values
-from memcensus.sources.jsonl import Record, read_lines
-from memcensus.sources.spec import SourceSpec
-from memcensus.sources.tables import labels
+from memcensus.config.sources import SourceSpec
+from memcensus.core import clock
+from memcensus.readers import values
+from memcensus.readers.jsonl import Record, read_lines
+from memcensus.readers.tables import labels
 
 _ARMS = {"controle": "control", "tratado": "treated"}
 

@@ -8,15 +8,17 @@ from sqlite3 import OperationalError
 from typing import Any
 
 from memcensus import sources
+from memcensus.config.sources import SourceSpec
+from memcensus.core import globs
 from memcensus.errors import InputError
-from memcensus.sources import TABLE_KINDS, openclaw, otlp, paths, sqlite
-from memcensus.sources.spec import SourceSpec
-from memcensus.sources.streams import File
-from memcensus.sources.tables.formats import open_rows
-from memcensus.sources.tables.guess import guess, kind_by_name
-from memcensus.sources.tables.layout import Layout
-from memcensus.sources.tables.rows import HEADER_WITHIN_ROWS, Row
-from memcensus.sources.tables.shapes import SHAPES
+from memcensus.readers import sqlite
+from memcensus.readers.streams import File
+from memcensus.readers.tables.formats import open_rows
+from memcensus.readers.tables.guess import guess, kind_by_name
+from memcensus.readers.tables.layout import Layout
+from memcensus.readers.tables.rows import HEADER_WITHIN_ROWS, Row
+from memcensus.readers.tables.shapes import SHAPES
+from memcensus.sources import TABLE_KINDS, openclaw, otlp
 
 _DATABASES = {
     "nox-mem": ("chunks", {"chunk_text", "source_file", "chunk_type", "pain"}),
@@ -36,7 +38,7 @@ def recognise(path: Path) -> list[SourceSpec]:
     elif path.exists():
         found = _file(path)
     else:
-        first = max(paths.matches(path).values(), key=lambda file: file.stat().st_size)
+        first = max(globs.matches(path).values(), key=lambda file: file.stat().st_size)
         found = [spec.model_copy(update={"path": path}) for spec in _file(first)]
     if not found:
         raise InputError(
@@ -68,7 +70,7 @@ def _folder(folder: Path) -> list[SourceSpec]:
     if projects:
         return [_spec(projects[0], kind="claude-code")]
 
-    data = list(paths.matches(folder).values())
+    data = list(globs.matches(folder).values())
     databases = [x for x in sorted(folder.iterdir()) if x.suffix in (".db", ".sqlite", ".sqlite3")]
     notes = (note for note in folder.rglob("*.md") if note.stem.upper() != "README")
     if len(list(islice(notes, len(data + databases) + 1))) > len(data + databases):

@@ -1,9 +1,9 @@
 """Search calls from anyone's table: when, how long, in which mode, with how many results."""
 
 from memcensus.archive.intake import Intake
-from memcensus.sources.spec import SourceSpec
-from memcensus.sources.tables.reader import TableReader
-from memcensus.sources.tables.shapes import SEARCHES
+from memcensus.config.sources import SourceSpec
+from memcensus.readers.tables.reader import TableReader
+from memcensus.readers.tables.shapes import SEARCHES
 
 
 def read(spec: SourceSpec, intake: Intake) -> None:

@@ -8,14 +8,14 @@ from collections.abc import Iterator
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from memcensus import clock
 from memcensus.archive.intake import BATCH_ROWS, Intake
 from memcensus.archive.tables import TABLES
+from memcensus.config.sources import SourceSpec
+from memcensus.core import clock
+from memcensus.readers.tables.layout import Column, fold
+from memcensus.readers.tables.reader import Record, TableReader
+from memcensus.readers.tables.shapes import SERVES
 from memcensus.sources.requests import with_request_ids
-from memcensus.sources.spec import SourceSpec
-from memcensus.sources.tables.layout import Column, fold
-from memcensus.sources.tables.reader import Record, TableReader
-from memcensus.sources.tables.shapes import SERVES
 
 _OF_REQUESTS = ("request_id", "surface", "agent", "scope", "id_origin", "is_probe")
 _SCHEMA = TABLES["serves"].schema.append(pa.field("is_probe", pa.bool_()))

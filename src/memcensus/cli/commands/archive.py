@@ -16,9 +16,10 @@ def extract(
     name: Name = None,
 ) -> None:
     """Archive new log rows and a snapshot, with no report."""
-    from memcensus import clock, pipeline
+    from memcensus import pipeline
     from memcensus.cli import console
     from memcensus.config import load_config
+    from memcensus.core import clock
 
     config = load_config(config_file, sources=sources or (), home=home, name=name)
     console.warn(pipeline.run_extract(config, clock.parse_as_of(as_of), console.step))
@@ -29,7 +30,7 @@ def verify(config_file: ConfigFile = None, home: HomeFolder = None, name: Name =
     from memcensus.archive.store import RESTORE
     from memcensus.cli import console
     from memcensus.cli.homes import archive_of
-    from memcensus.formats import things
+    from memcensus.core.formatting import things
 
     _, archive, manifest = archive_of(config_file, home, name)
     damaged = [file for file in manifest.files() if not archive.is_intact(file)]
@@ -51,12 +52,12 @@ def forget(
     name: Name = None,
 ) -> None:
     """Remove an item's text from the home, for good. Its id, path and counts stay."""
-    from memcensus import forgetting
     from memcensus.cli import console
     from memcensus.cli.homes import archive_of
+    from memcensus.tools.forget import forget_everywhere
 
     config, _, _ = archive_of(config_file, home, name)
-    forgetting.forget_everywhere(config, item, console.step)
+    forget_everywhere(config, item, console.step)
     console.say(f"The text of {item} is gone from {config.home}. Backups still hold it.")
 
 

@@ -26,9 +26,9 @@ def run(
     ] = False,
 ) -> None:
     """Audit one week: extract, transform, replay, validate and publish."""
-    from memcensus import clock
     from memcensus.cli import console
     from memcensus.config import load_config
+    from memcensus.core import clock
 
     config = load_config(
         config_file,
@@ -56,7 +56,7 @@ def demo(
 ) -> None:
     """Simulate a small fleet for a few weeks, and audit it."""
     from memcensus.cli import console
-    from memcensus.demo.run import run_demo
+    from memcensus.tools.demo.run import run_demo
 
     published = run_demo(home, console.step, through_airflow=airflow)
     console.summary(published.report, published.html_path)
@@ -80,9 +80,9 @@ def backfill(
     name: Name = None,
 ) -> None:
     """Rebuild past weeks' reports from the archive. It reads no source and sends no alert."""
-    from memcensus import clock
     from memcensus.cli import console
     from memcensus.cli.homes import archive_of
+    from memcensus.core import clock
 
     config, _, manifest = archive_of(config_file, home, name)
 

@@ -8,7 +8,7 @@ import typer
 from memcensus.cli.options import ConfigFile, HomeFolder
 
 if TYPE_CHECKING:
-    from memcensus.retrieval.canary import Run
+    from memcensus.tools.canary.canary import Run
 
 
 def canary(
@@ -23,7 +23,7 @@ def canary(
     """
     from memcensus.cli import console
     from memcensus.config import load_config
-    from memcensus.retrieval.canary import WORKS, run_canary
+    from memcensus.tools.canary.canary import WORKS, run_canary
 
     config = load_config(config_file, home=home)
     with console.step("canary") as progress:
@@ -39,7 +39,7 @@ def _describe(run: "Run", timeout_s: float | None) -> None:
     from statistics import median
 
     from memcensus.cli.console import say
-    from memcensus.retrieval import canary
+    from memcensus.tools.canary import canary
 
     for call in run.calls:
         place = f"rank {call.rank}" if call.rank else f"not among {len(call.item_ids)} results"

@@ -30,18 +30,18 @@ def dbt(
 
     from memcensus.cli import console
     from memcensus.config import load_config
-    from memcensus.workbench import bench, command_line
+    from memcensus.tools.dbt_shell import command_line, working_copy
 
     if (_HELP | _VERSION) & set(arguments):
         raise typer.Exit(command_line.run(arguments, {}))
     config = load_config(config_file, home=home, name=name)
     if arguments[:2] == ["docs", "serve"]:  # it lasts, and must not keep other commands out
-        with bench.prepared(config, fresh=fresh) as folder:
-            settings = bench.environment(config, folder)
+        with working_copy.prepared(config, fresh=fresh) as folder:
+            settings = working_copy.environment(config, folder)
         raise typer.Exit(command_line.run(arguments, settings))
-    with bench.prepared(config, fresh=fresh) as folder:
+    with working_copy.prepared(config, fresh=fresh) as folder:
         console.say((f"dbt works on a copy of the warehouse, in {folder}", "dim"), stderr=True)
-        status = command_line.run(arguments, bench.environment(config, folder))
+        status = command_line.run(arguments, working_copy.environment(config, folder))
     raise typer.Exit(status)
 
 

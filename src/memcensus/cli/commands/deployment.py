@@ -33,15 +33,15 @@ def install(
     """Copy the DAG file, and the plugin, into an existing Airflow. Repeat after an upgrade."""
     import shutil
 
-    from memcensus import resources
     from memcensus.cli import console
+    from memcensus.project import folders
 
     targets = {name: path for name, path in (("dags", dags), ("plugins", plugins)) if path}
     for path in targets.values():
         if not path.is_dir():
             raise InputError(f"{path} is not a folder")
     for name, path in targets.items():
-        for file in resources.folder(name).glob("*.py"):
+        for file in folders.folder(name).glob("*.py"):
             console.say(str(shutil.copyfile(file, path / file.name)))
 
 

@@ -19,15 +19,15 @@ def explain(
     name: Name = None,
 ) -> None:
     """Say why a memory is or is not served, as of the last audit."""
-    from memcensus import formats
     from memcensus.cli.console import say
     from memcensus.cli.homes import archive_of
-    from memcensus.explain import facts, lines, phrases
+    from memcensus.core import formatting
+    from memcensus.tools.explain import facts, lines, phrases
 
     config, _, _ = archive_of(config_file, home, name)
     found = facts.explain(config, item, titles=titles)
     if as_json:
-        print(json.dumps(found, indent=1, default=lambda at: formats.jsonable({"": at})[""]))
+        print(json.dumps(found, indent=1, default=lambda at: formatting.jsonable({"": at})[""]))
         return
     say((lines.heading(found["item"]), "bold"))
     say(

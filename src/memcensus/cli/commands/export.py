@@ -44,17 +44,18 @@ def export(
     """Write a mart of the last audit as CSV or Parquet."""
     from tempfile import TemporaryDirectory
 
-    from memcensus import formats, last_audit
     from memcensus.cli import console
     from memcensus.cli.homes import archive_of
-    from memcensus.export import marts, target, write
+    from memcensus.core import formatting
+    from memcensus.tools.export import marts, target, write
+    from memcensus.warehouse import published
 
     output = None if output == Path("-") else output
     if mart is None and (output or form or grace_days is not None):
         raise InputError("name a mart to export; memcensus export alone lists them")
     form = target.format_of(form, output)
     config, _, _ = archive_of(config_file, home, name)
-    with last_audit.opened(config) as db, TemporaryDirectory(prefix="memcensus-") as folder:
+    with published.opened(config) as db, TemporaryDirectory(prefix="memcensus-") as folder:
         if mart is None:
             declared = marts.declared(config.project)
             for each in marts.names(db):
@@ -72,11 +73,11 @@ def export(
     for note in selection.notes:
         console.say(("note: ", "bold yellow"), note, stderr=True)
     where = f", in {output}" if output else ""
-    console.say(f"{formats.things(count, 'row')} of {mart}, week of {week}{where}", stderr=True)
+    console.say(f"{formatting.things(count, 'row')} of {mart}, week of {week}{where}", stderr=True)
 
 
 def _print(path: Path) -> None:
-    from memcensus.formats import plain
+    from memcensus.core.formatting import plain
 
     try:
         with path.open("rb") as rows:

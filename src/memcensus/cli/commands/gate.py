@@ -61,11 +61,11 @@ def gate(
     Exit status: 0 every file is new, unchanged or an update; 1 a conflict or an unresolved file;
     2 bad usage.
     """
-    from memcensus import formats
-    from memcensus.gate import output
-    from memcensus.gate.run import Options, run_gate
-    from memcensus.linked.settings import Store
-    from memcensus.yaml_files import validated
+    from memcensus.config.store import Store
+    from memcensus.core import formatting
+    from memcensus.core.yaml_models import validated
+    from memcensus.tools.gate import output
+    from memcensus.tools.gate.run import Options, run_gate
 
     settings = Store()
     if config_file:
@@ -75,7 +75,7 @@ def gate(
     if id_field is not None:
         settings = validated(Store, settings.model_dump() | {"id_field": id_field}, None)
     result = run_gate(Options(paths[:-1], paths[-1], commit, base, claims, stamp, verify), settings)
-    lines = map(formats.plain, output.as_text(result))
+    lines = map(formatting.plain, output.as_text(result))
     text = json.dumps(result, indent=1) if as_json else "\n".join(lines)
     # A hook may run in an ASCII locale.
     print(text.encode(sys.stdout.encoding, "backslashreplace").decode(sys.stdout.encoding))

@@ -23,11 +23,12 @@ def init(
     force: Annotated[bool, typer.Option("--force", help="Replace the file if it exists.")] = False,
 ) -> None:
     """Recognise sources, write a config for them, and say which questions they can answer."""
-    from memcensus import files, sources
+    from memcensus import sources
     from memcensus.cli import console
     from memcensus.config import load_config
-    from memcensus.sources import starter
-    from memcensus.sources.survey import Survey
+    from memcensus.core import files
+    from memcensus.tools.init import starter
+    from memcensus.tools.init.survey import Survey
 
     target = files.absolute(Path.cwd(), config_file)
     if target.exists() and not force:
@@ -76,7 +77,7 @@ def init(
 
 def _week(last_event_at: datetime | None) -> str:
     """An old export has nothing in the week that `run` would choose."""
-    from memcensus import clock
+    from memcensus.core import clock
 
     if last_event_at is None or last_event_at > clock.now() - clock.WEEK:
         return ""

@@ -20,10 +20,10 @@ def copy(folder: Folder) -> None:
 def status(folder: Folder) -> None:
     """List the files that you added, edited or deleted, and conflicts with this release."""
     from memcensus.cli import console
-    from memcensus.formats import things
-    from memcensus.project import changes
+    from memcensus.core.formatting import things
+    from memcensus.project import overlay
 
-    found = changes.compare(folder)
+    found = overlay.compare(folder)
     for word, names in (
         ("added", found.added),
         ("edited", found.edited),
@@ -42,14 +42,14 @@ def status(folder: Folder) -> None:
 def update(folder: Folder) -> None:
     """Bring the files that you have not changed up to this release. Yours stay as they are."""
     from memcensus.cli import console
-    from memcensus.formats import things
-    from memcensus.project import changes, copies
+    from memcensus.core.formatting import things
+    from memcensus.project import copies, overlay
 
     found = copies.update(folder)
     console.say(f"Updated {things(len(found.outdated), 'file')}.")
     console.warn(
         [
-            f"this release changed {name} too; merge {name}{changes.THEIRS}, then delete it"
+            f"this release changed {name} too; merge {name}{overlay.THEIRS}, then delete it"
             if name in found.release
             else f"this release no longer has {name}, which you edited; it is kept"
             for name in found.conflicts

@@ -58,10 +58,10 @@ def what_if(
     With no change given, it tries the standard levers. It exits 2 if today's policy does not
     reproduce the log.
     """
-    from memcensus import clock
     from memcensus.cli import console
     from memcensus.cli.homes import archive_of
-    from memcensus.policy import overlaid
+    from memcensus.config.policy import overlaid
+    from memcensus.core import clock
 
     config, _, manifest = archive_of(config_file, home, name)
     flags = {
@@ -80,7 +80,7 @@ def what_if(
     for setting in given + (settings or []):
         changes = overlaid(changes, _nested(setting))
 
-    from memcensus.replay import what_if as engine
+    from memcensus.tools import what_if as engine
 
     result = engine.what_if(config, manifest, clock.parse_week(week), changes, console.step)
     if as_json:
@@ -91,7 +91,7 @@ def what_if(
 
 def _show(result: dict[str, Any]) -> None:
     from memcensus.cli.console import say
-    from memcensus.formats import cell
+    from memcensus.core.formatting import cell
 
     say()
     say(

@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from memcensus.archive.intake import Intake
+from memcensus.config.sources import SourceSpec
 from memcensus.errors import InputError
 from memcensus.sources import markdown
 from memcensus.sources.claude_code import serves, transcripts
-from memcensus.sources.spec import SourceSpec
 
 INDEX_MAX_LINES = 200
 INDEX_MAX_CHARACTERS = 25_000

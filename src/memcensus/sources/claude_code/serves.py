@@ -5,11 +5,11 @@ import posixpath
 from functools import cache
 
 from memcensus.archive.intake import Intake
-from memcensus.linked import index_file
-from memcensus.linked.folder import is_ignored, is_index
-from memcensus.linked.names import fold, is_markdown
-from memcensus.linked.resolve import Resolver
-from memcensus.linked.settings import Store
+from memcensus.config.store import Store
+from memcensus.readers.markdown import index_file
+from memcensus.readers.markdown.folder import is_ignored, is_index
+from memcensus.readers.markdown.names import fold, is_markdown
+from memcensus.readers.markdown.resolve import Resolver
 from memcensus.sources.claude_code.transcripts import Event
 
 

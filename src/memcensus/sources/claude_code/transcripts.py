@@ -9,8 +9,8 @@ from typing import Any, Literal, NamedTuple
 
 from memcensus.archive.intake import Intake
 from memcensus.errors import InputError
-from memcensus.linked.names import composed
-from memcensus.sources import values
+from memcensus.readers import values
+from memcensus.readers.markdown.names import composed
 
 _NOTICE = re.compile(r"^[> ]*WARNING: MEMORY\.md is", re.M)
 _UNCHANGED = re.compile(r"\D{0,80}unchanged since", re.I)

@@ -1,9 +1,9 @@
 """A nox-mem SQLite database: its chunks, its brief log and its search telemetry."""
 
 from memcensus.archive.intake import Intake
+from memcensus.config.sources import SourceSpec
+from memcensus.readers.sqlite import open_database
 from memcensus.sources.nox_mem import brief_log, chunks, telemetry
-from memcensus.sources.spec import SourceSpec
-from memcensus.sources.sqlite import open_database
 
 
 def read(spec: SourceSpec, intake: Intake) -> None:

@@ -7,10 +7,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from memcensus.archive.intake import Intake
-from memcensus.sources import columns
+from memcensus.readers import columns
+from memcensus.readers.sqlite import Database
 from memcensus.sources.nox_mem import packed_log
 from memcensus.sources.requests import with_request_ids
-from memcensus.sources.sqlite import Database
 
 TABLE = "brief_log"
 COLUMNS = ["id", "chunk_id", "scope", "agent", "served_at"]

@@ -10,10 +10,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from memcensus.archive.intake import Intake
-from memcensus.replay.text import AROUND_TITLE
-from memcensus.sources import columns
+from memcensus.readers import columns
+from memcensus.readers.first_line import AROUND_TITLE
+from memcensus.readers.sqlite import Database
 from memcensus.sources.nox_mem.first_lines import first_lines
-from memcensus.sources.sqlite import Database
 
 TABLE = "chunks"
 _FIELDS = {

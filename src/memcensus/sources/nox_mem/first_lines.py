@@ -3,7 +3,7 @@
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from memcensus.replay.text import one_liner
+from memcensus.readers.first_line import one_liner
 
 # Words with single spaces between them, after any heading or list marker. No tag, no emphasis, no
 # unusual blank, and too short to be cut. RE2 reads bytes here, so other alphabets are left out.

@@ -13,8 +13,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from memcensus.archive.intake import BATCH_ROWS
-from memcensus.sources import columns
-from memcensus.sources.sqlite import Database
+from memcensus.readers import columns
+from memcensus.readers.sqlite import Database
 
 _SEPARATOR = "\x1f"
 _LAST_ID = 2**63 - 1

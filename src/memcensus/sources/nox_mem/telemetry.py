@@ -4,11 +4,11 @@ import itertools
 import json
 from collections.abc import Iterator
 
-from memcensus import clock
 from memcensus.archive.intake import Intake
-from memcensus.sources import values
-from memcensus.sources.jsonl import Record
-from memcensus.sources.sqlite import Database
+from memcensus.core import clock
+from memcensus.readers import values
+from memcensus.readers.jsonl import Record
+from memcensus.readers.sqlite import Database
 
 TABLE = "search_telemetry"
 COLUMNS = ["ts"]

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from memcensus.archive.intake import Intake
+from memcensus.config.sources import SourceSpec
 from memcensus.sources.openclaw import index, journal, notes
-from memcensus.sources.spec import SourceSpec
 
 _SIGNS = (
     *("openclaw.json", "state/openclaw.sqlite", "agents/*/agent/openclaw-agent.sqlite"),

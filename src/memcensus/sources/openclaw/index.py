@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from memcensus.archive.intake import Intake
-from memcensus.sources import values
+from memcensus.readers import values
+from memcensus.readers.sqlite import Database, open_database
 from memcensus.sources.openclaw.notes import MAIN, Workspace, note_path
-from memcensus.sources.sqlite import Database, open_database
 
 # The tables of files and of chunks, in the present layout and in the older one.
 _LAYOUTS = (("memory_index_sources", "memory_index_chunks"), ("files", "chunks"))

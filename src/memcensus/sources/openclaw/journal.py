@@ -8,15 +8,15 @@ from datetime import datetime
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
-from memcensus import clock
 from memcensus.archive.intake import Intake
-from memcensus.sources import values
-from memcensus.sources.json_values import Fault, Value, json_lines
-from memcensus.sources.jsonl import Record, leave_out
+from memcensus.core import clock
+from memcensus.readers import values
+from memcensus.readers.json_values import Fault, Value, json_lines
+from memcensus.readers.jsonl import Record, leave_out
+from memcensus.readers.sqlite import Database, open_database
+from memcensus.readers.streams import File
 from memcensus.sources.openclaw.notes import MAIN, Workspace, note_path
 from memcensus.sources.search_log import SearchLog
-from memcensus.sources.sqlite import Database, open_database
-from memcensus.sources.streams import File
 
 _STATE = "state/openclaw.sqlite"
 _OLDER_JOURNAL = "memory/.dreams/events.jsonl"

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
-from memcensus import clock, files
 from memcensus.archive.intake import Intake
+from memcensus.core import clock, files
 from memcensus.errors import InputError
 
 MAIN = "main"

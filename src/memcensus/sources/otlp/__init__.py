@@ -4,15 +4,15 @@ import re
 from pathlib import Path
 
 from memcensus.archive.intake import Intake
-from memcensus.sources import values
-from memcensus.sources.json_values import Fault, json_values
-from memcensus.sources.jsonl import leave_out
+from memcensus.config.sources import SourceSpec
+from memcensus.readers import values
+from memcensus.readers.json_values import Fault, json_values
+from memcensus.readers.jsonl import leave_out
+from memcensus.readers.streams import File
+from memcensus.readers.tables import labels
 from memcensus.sources.otlp.results import is_retrieval, results_of
 from memcensus.sources.otlp.spans import Span, spans_in
 from memcensus.sources.search_log import SearchLog
-from memcensus.sources.spec import SourceSpec
-from memcensus.sources.streams import File
-from memcensus.sources.tables import labels
 
 _AGENT = ("gen_ai.agent.name", "gen_ai.agent.id", "agent.name", "service.name")
 _SCOPE = ("gen_ai.data_source.id", "gen_ai.memory.store.id")

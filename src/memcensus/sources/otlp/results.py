@@ -4,9 +4,9 @@ import json
 import re
 from typing import Any, NamedTuple
 
-from memcensus.sources import values
+from memcensus.readers import values
+from memcensus.readers.tables import labels
 from memcensus.sources.otlp.spans import Span
-from memcensus.sources.tables import labels
 
 _DOCUMENTS, _RECORDS = "gen_ai.retrieval.documents", "gen_ai.memory.records"
 _FLATTENED = re.compile(r"retrieval\.documents\.([0-9]{1,9})\.document\.(\w+)")

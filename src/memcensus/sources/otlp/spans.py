@@ -5,8 +5,8 @@ from datetime import datetime, timedelta
 from functools import cache
 from typing import Any
 
-from memcensus.sources import values
-from memcensus.sources.values import Unreadable
+from memcensus.readers import values
+from memcensus.readers.values import Unreadable
 
 _EPOCH = datetime(1970, 1, 1)
 _OTHER_SIGNALS = ("resourceLogs", "resourceMetrics", "resourceProfiles")

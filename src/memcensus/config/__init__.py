@@ -1,0 +1,181 @@
+"""One system's settings. Airflow imports this at parse time, so it stays light."""
+
+import os
+import re
+from collections.abc import Sequence
+from contextlib import nullcontext, suppress
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field, ValidationInfo, field_validator
+
+from memcensus.config.alerts import Alerts
+from memcensus.config.policy import Policy
+from memcensus.config.replay import Replay
+from memcensus.config.retrieval import Canary, Retrieval
+from memcensus.config.sources import SourceSpec
+from memcensus.config.store import Store
+from memcensus.config.substitution import substitute
+from memcensus.core.files import absolute
+from memcensus.core.yaml_models import Strict, read_mapping, validated
+from memcensus.errors import InputError
+from memcensus.project import assembly, overlay
+from memcensus.project.checks import Override, check_overrides
+
+UNNAMED = "default"
+_WEEKLY_CRON = re.compile(r"[0-5]?\d ([01]?\d|2[0-3]) \* \* ([0-7]|mon|tue|wed|thu|fri|sat|sun)")
+
+
+class Probes(Strict):
+    without_agent: bool = Field(False, description="Requests with no agent are probes.")
+    request_ids: list[str] = Field([], description="These requests are probes.")
+    agents: list[str] = Field([], description="Requests from these agents are probes.")
+
+
+class Limits(Strict):
+    max_rejected_share: float = Field(
+        0.25,
+        ge=0,
+        le=1,
+        description="The run stops when more than this share of a table's rows is unreadable, "
+        "and those are over 10 rows or all of them.",
+    )
+    memory_mb: int = Field(
+        2048, ge=128, description="Memory for DuckDB, which spills to the home folder beyond it."
+    )
+
+
+class Report(Strict):
+    titles: bool = Field(False, description="Show items' titles beside their ids and paths.")
+    prefix_depth: int = Field(2, ge=1, description="How many folders make a path prefix.")
+
+
+class Config(Strict):
+    name: str | None = Field(
+        None,
+        description="The system's name. A home belongs to one name. Without it, the home's own "
+        f"name is used, or `{UNNAMED}`.",
+    )
+    home: Path = Field(
+        Path("memcensus-home/NAME"),
+        description="The folder for archive, warehouse and reports. `MEMCENSUS_HOMES` in the "
+        "environment replaces the default's first part.",
+    )
+    sources: list[SourceSpec] = Field([], description="What to read, each as `KIND:PATH`.")
+    project: Path | None = Field(
+        None,
+        description="A folder with your own `dbt_project/` and `expectations/`, which "
+        "`memcensus project copy` makes. See [Extending](extending.md).",
+    )
+    simulated: bool = Field(False, description="Label the reports as simulated data.")
+    schedule: str = Field(
+        "0 3 * * mon",
+        description="When the DAG runs: a weekly cron line, in UTC. Its weekday starts the week.",
+    )
+    extract_schedule: str | None = Field(
+        None,
+        description="A cron line, in UTC, for a second DAG that only extracts. Set it where logs "
+        "expire or items come and go within a week.",
+    )
+    alerts: Alerts = Alerts()
+    probes: Probes = Probes()
+    policy: Policy = Policy()
+    replay: Replay = Replay()
+    store: Store = Store()
+    retrieval: Retrieval = Retrieval()
+    canary: Canary = Canary()
+    checks: dict[str, Override] = Field(
+        {}, description="`threshold`, `severity` and `exceptions` of health checks, by id."
+    )
+    limits: Limits = Limits()
+    report: Report = Report()
+
+    @field_validator("name")
+    @classmethod
+    def _usable_name(cls, name: str | None) -> str | None:
+        if name is not None and not re.fullmatch(r"\w[\w .-]{0,79}", name):
+            raise ValueError("use up to 80 letters, digits, spaces, dots, dashes or underscores")
+        return name
+
+    @field_validator("schedule")
+    @classmethod
+    def _weekly(cls, schedule: str) -> str:
+        if not _WEEKLY_CRON.fullmatch(schedule.lower()):
+            raise ValueError(f"{schedule!r} is not a weekly cron line such as '0 3 * * mon'")
+        return schedule
+
+    @field_validator("extract_schedule")
+    @classmethod
+    def _cron(cls, schedule: str | None) -> str | None:
+        if schedule is not None:
+            from croniter import croniter
+
+            if not croniter.is_valid(schedule):
+                raise ValueError(f"{schedule!r} is not a cron line such as '0 2 * * *'")
+        return schedule
+
+    @field_validator("checks")
+    @classmethod
+    def _known_checks(
+        cls, checks: dict[str, Override], info: ValidationInfo
+    ) -> dict[str, Override]:
+        project = info.data.get("project") if checks else None
+        with assembly.reading(project) if project else nullcontext() as folder:
+            check_overrides(checks, folder)
+        return checks
+
+
+def load_config(
+    file: Path | None = None,
+    *,
+    sources: Sequence[str] = (),
+    home: Path | None = None,
+    name: str | None = None,
+    probes_without_agent: bool = False,
+) -> Config:
+    """Read a config file, if any, and lay the flags over it. Paths come out absolute."""
+    data = substitute(read_mapping(file), file) if file else {}
+    if name is not None:
+        data["name"] = name
+    config = _anchored(data, file, home, sources)
+    if probes_without_agent:
+        probes = config.probes.model_copy(update={"without_agent": True})
+        return config.model_copy(update={"probes": probes})
+    return config
+
+
+def salvage_config(file: Path, *, connections: bool) -> Config:
+    """The name, home, schedules and alerts of a config whose rest may be broken.
+
+    That is enough to keep its DAG on the schedule, and to say that it fails.
+    """
+    data: dict[str, Any] = {}
+    with suppress(InputError):
+        data = substitute(read_mapping(file), file, lenient=True, connections=connections)
+    kept: dict[str, Any] = {}
+    for key in ("name", "home", "schedule", "extract_schedule", "alerts"):
+        with suppress(KeyError, InputError):
+            validated(Config, {key: data[key]}, file)
+            kept[key] = data[key]
+    return _anchored(kept, file, None, ())
+
+
+def _anchored(
+    data: dict[str, Any], file: Path | None, home: Path | None, sources: Sequence[str]
+) -> Config:
+    here = Path.cwd()
+    folder = absolute(here, file).parent if file else here
+    if isinstance(data.get("project"), str):  # first, because it says which checks there are
+        data = data | {"project": absolute(folder, Path(data["project"]))}
+        overlay.require_project(data["project"])
+    config = validated(Config, data, file)
+    specs = [validated(SourceSpec, text, None).relative_to(here) for text in sources]
+    specs = specs or [spec.relative_to(folder) for spec in config.sources]
+    homes = os.environ.get("MEMCENSUS_HOMES") or "memcensus-home"
+    own_home = config.home if "home" in data else Path(homes, config.name or UNNAMED)
+    update: dict[str, Any] = {
+        "sources": [spec for index, spec in enumerate(specs) if spec not in specs[:index]],
+        "replay": config.replay.relative_to(folder),
+        "home": absolute(here, home) if home else absolute(folder, own_home),
+    }
+    return config.model_copy(update=update)

@@ -1,0 +1,96 @@
+"""What each check means, as written in expectations/checks/, and what a config may change."""
+
+from functools import cache
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field
+
+from memcensus.core.yaml_models import Strict, read_mapping, suggestion, validated
+from memcensus.project import folders
+
+USUAL_PRIORITY = 50
+
+
+class Check(Strict):
+    kind: Literal["integrity", "health"]
+    title: str
+    # What is wrong when it does not pass, as the heading of its finding.
+    problem: str | None = None
+    # Among findings of one level, the lowest number comes first.
+    priority: int = USUAL_PRIORITY
+    rule: str
+    why: str
+    advice: str
+    # A Jinja template over `rows`, the rows that failed, and `threshold`.
+    seen: str | None = None
+    # The table lists only faults, so that with its evidence there, no row means a pass.
+    lists_faults: bool = False
+    when_empty: str = "There is nothing to examine."
+    severity: Literal["warn", "fail"] = "fail"
+    threshold: float | None = None
+    # Ids from the evidence marts. The check is skipped while one is not measurable.
+    needs: list[str] = Field(default_factory=list)
+    # Evidence ids. With none of them measurable, the system lacks the part that is checked.
+    applies_with: list[str] = Field(default_factory=list)
+    # False where only some kinds of system ever put a row in its table.
+    applies_if_empty: bool = True
+    # The column that a config's exceptions name.
+    subject: str | None = None
+    # Alert again when another subject fails while the check is failing already.
+    alerts_per_subject: bool = False
+    sample: list[str] = Field(default_factory=list)
+    sample_order: str = "all"
+
+
+class Result(BaseModel):
+    """How a check came out. This is its entry in report.json."""
+
+    id: str
+    kind: Literal["integrity", "health"]
+    title: str
+    status: Literal["pass", "warn", "fail", "error", "skipped"]
+    threshold: float | None = None
+    # What was seen, for a check that did not pass.
+    observed: str | None = None
+    # Why it was skipped, or what went wrong in it.
+    reason: str | None = None
+    why: str | None = None
+    advice: str | None = None
+    examined_rows: int = 0
+    failing_rows: int = 0
+    sample: list[dict[str, Any]] = []
+    exceptions: list[dict[str, str]] = []
+
+    @property
+    def is_failure(self) -> bool:
+        return self.status in ("fail", "error")
+
+
+class Exemption(Strict):
+    subject: str
+    reason: str = Field(min_length=1)
+
+
+class Override(Strict):
+    threshold: float | None = None
+    severity: Literal["warn", "fail", "off"] | Literal[False] | None = None  # YAML's off is False
+    exceptions: list[Exemption] = Field(default_factory=list)
+
+
+@cache
+def catalog(project: Path | None = None) -> dict[str, Check]:
+    files = sorted((folders.folder("expectations", project) / "checks").glob("*.yml"))
+    return {file.stem: validated(Check, read_mapping(file), file) for file in files}
+
+
+def check_overrides(overrides: dict[str, Override], project: Path | None = None) -> None:
+    known = catalog(project) if overrides else {}
+    for check_id, override in overrides.items():
+        check = known.get(check_id)
+        if check is None:
+            raise ValueError(f"unknown check {check_id!r}; {suggestion(check_id, known)}")
+        if check.kind == "integrity":
+            raise ValueError(f"{check_id} is an integrity check, and cannot be changed")
+        if override.exceptions and check.subject is None:
+            raise ValueError(f"{check_id} judges the whole system, and takes no exceptions")

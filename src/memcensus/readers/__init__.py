@@ -1,0 +1,1 @@
+"""File and database formats, which any source may use. No reader knows a memory system."""

@@ -1,0 +1,123 @@
+"""The JSON values in a file: one a line, in one array, or indented one after another."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from memcensus.errors import InputError
+from memcensus.readers.streams import File, is_ended
+
+MAX_DEPTH = 200
+MAX_VALUE_CHARACTERS = 256_000_000
+_CHUNK = 1_000_000
+_NOT_DATA = ("//", "#", "```")
+_BETWEEN_VALUES = re.compile(r"(?:[\s,\ufeff]+|(?://|#|```)[^\r\n]*[\r\n])*")
+_TOO_DEEP = f"nested over {MAX_DEPTH} levels deep, which is the limit"
+
+
+class Fault(NamedTuple):
+    """A place in a source that holds no readable row."""
+
+    place: str
+    reason: str
+    # Its writer may not have finished it.
+    is_open: bool = False
+
+
+class Value(NamedTuple):
+    place: str
+    value: Any
+
+
+def _is_too_deep(value: Any) -> bool:
+    level = [value]
+    for _ in range(MAX_DEPTH + 1):
+        level = [each for each in level if isinstance(each, dict | list)]
+        if not level:
+            return False
+        level = [x for each in level for x in (each.values() if isinstance(each, dict) else each)]
+    return True
+
+
+def json_lines(file: File) -> Iterator[Value | Fault]:
+    for number, line in enumerate(file.lines(), 1):
+        text = line.strip(" \t\r\n\0")
+        if not text or text.startswith(_NOT_DATA):
+            continue
+        place = f"line {number}"
+        try:
+            value = json.loads(text.removesuffix(","), strict=False)
+        except RecursionError:
+            yield Fault(place, _TOO_DEEP)
+        except ValueError:
+            yield Fault(place, "not valid JSON", text.startswith("{") and not is_ended(line))
+        else:
+            is_deep = text.count("[") + text.count("{") > MAX_DEPTH and _is_too_deep(value)
+            yield Fault(place, _TOO_DEEP) if is_deep else Value(place, value)
+
+
+def _document(file: File) -> Iterator[Value | Fault]:
+    """Top-level values, and the entries of top-level arrays, without holding the whole file."""
+    decoder = json.JSONDecoder(strict=False)
+    text, at, line, count = "", 0, 1, 0
+    in_array = is_all_read = False
+    with file.text() as stream:
+        while True:
+            start = _BETWEEN_VALUES.match(text, at).end()  # type: ignore[union-attr]
+            if text.startswith("]" if in_array else "[", start):
+                line += text.count("\n", at, start)
+                at, in_array = start + 1, not in_array
+                continue
+            if is_all_read and start == len(text):
+                if in_array:
+                    raise InputError(f"{file.path} was cut short: its JSON array never closes")
+                return
+            try:
+                value, end = decoder.raw_decode(text, start)
+            except RecursionError:
+                raise InputError(f"{file.path}: JSON {_TOO_DEEP}") from None
+            except ValueError as error:
+                if is_all_read:
+                    line += text.count("\n", at, getattr(error, "pos", start))
+                    cause = getattr(error, "msg", "a number is too long")
+                    raise InputError(f"{file.path}, line {line}: not valid JSON: {cause}") from None
+                end = len(text)
+            if end == len(text) and not is_all_read:
+                if len(text) - at > MAX_VALUE_CHARACTERS:
+                    raise InputError(
+                        f"{file.path}, line {line}: a JSON value does not end within "
+                        f"{MAX_VALUE_CHARACTERS:,} characters, which is the limit"
+                    ) from None
+                more = file.mended(stream.read(max(_CHUNK, len(text) - at)))
+                text, at, is_all_read = text[at:] + (more or "\n"), 0, not more
+                continue
+            count += 1
+            line += text.count("\n", at, start)
+            place = f"line {line}, record {count}"
+            is_deep = end - start > 2 * MAX_DEPTH and _is_too_deep(value)
+            yield Fault(place, _TOO_DEEP) if is_deep else Value(place, value)
+            line += text.count("\n", start, end)
+            at = end
+
+
+def opening_lines(file: File) -> list[str]:
+    """The first lines that are neither blank nor comments. The last may be cut."""
+    lines = re.split(r"[\r\n]+", file.head_text())
+    return [line for line in lines if line.strip() and not line.startswith(_NOT_DATA)]
+
+
+def json_values(file: File) -> Iterator[Value | Fault]:
+    first, second, *_ = [*opening_lines(file), "", ""]
+    first = first.strip()
+    suffixes = {suffix.lower() for suffix in file.path.suffixes}
+    if first.startswith("["):
+        is_stray_line = second.startswith("{") and not first.endswith(("[", ","))
+        is_document = not (is_stray_line and suffixes & {".jsonl", ".ndjson"})
+    elif second:
+        is_indented = second.startswith((" ", "\t", '"')) and not first.endswith("}")
+        is_document = first.startswith("{") and (is_indented or first.endswith("["))
+    else:
+        # One long line of a .json file is a whole export, and may be longer than a line may.
+        is_document = ".json" in suffixes and len(first) > 30_000 and not file.is_log
+    return _document(file) if is_document else json_lines(file)

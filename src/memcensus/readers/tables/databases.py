@@ -1,0 +1,117 @@
+"""A table or a query, on SQLite or Postgres. Both are streamed, and neither can write."""
+
+import sqlite3
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from memcensus.config.sources import SourceSpec
+from memcensus.core.yaml_models import suggestion
+from memcensus.errors import InputError, MemcensusError, StepError
+from memcensus.readers.sqlite import open_database
+from memcensus.readers.tables.layout import Layout, fold
+from memcensus.readers.tables.rows import Row, Rows
+
+_CONNECT_SECONDS = 15
+_LOCK_SECONDS = 60
+_FETCH_ROWS = 10_000
+_POSTGRES_COLUMNS = """
+    select table_schema::text, table_name::text, array_agg(column_name::text)
+    from information_schema.columns where table_schema = any(current_schemas(false)) group by 1, 2
+"""
+
+
+def _quoted(*parts: str) -> str:
+    return ".".join('"' + part.replace('"', '""') + '"' for part in parts)
+
+
+def _only_table(tables: Mapping[str, Sequence[str]], layout: Layout) -> str:
+    kind = layout.shape.kind
+    fitting = [name for name, columns in tables.items() if layout.score(columns)]
+    fitting = [name for name in fitting if fold(name) == kind] or fitting
+    if len(fitting) == 1:
+        return fitting[0]
+    found = f"tables {', '.join(fitting[:10])} could each" if fitting else "no table is seen to"
+    raise InputError(f"{layout.label}: {found} hold {kind}; set table or query on the source")
+
+
+def _rows(names: tuple[str, ...], cursor: Iterable[Sequence[Any]], layout: Layout) -> Rows:
+    layout.require(names)
+    for number, cells in enumerate(cursor, 1):
+        yield Row(f"row {number}", names, cells)
+
+
+def _decoded(cell: Any) -> Any:
+    try:
+        return cell.decode() if type(cell) is bytes else cell
+    except UnicodeDecodeError:
+        return cell
+
+
+def read_sqlite(spec: SourceSpec, layout: Layout, scratch: Path | None) -> Rows:
+    with open_database(spec.path, scratch) as db:
+        query = spec.query
+        if not query:
+            tables: dict[str, list[str]] = {name: [] for name in db.tables()}
+            if spec.table and spec.table.lower() not in map(str.lower, tables):
+                hint = suggestion(spec.table, tables)
+                raise InputError(f"{spec.path} has no table {spec.table!r}; {hint}")
+            for name in () if spec.table else tables:
+                with suppress(sqlite3.OperationalError):  # a view over an extension's table
+                    tables[name] = sorted(db.columns(name))
+            query = f"select * from {_quoted(spec.table or _only_table(tables, layout))}"
+        cursor = db.select(query)
+        names = tuple(column[0] for column in cursor.description or ())
+        yield from _rows(names, ([*map(_decoded, cells)] for cells in cursor), layout)
+
+
+def read_postgres(spec: SourceSpec, url: str, layout: Layout) -> Rows:
+    import psycopg
+    from psycopg.conninfo import conninfo_to_dict
+
+    try:
+        settings: dict[str, Any] = conninfo_to_dict(url)
+        # An unescaped @ or / moves a piece of the password to where errors would show it.
+        if any("@" in str(settings.get(key, "")).lstrip("@") for key in ("host", "port", "dbname")):
+            raise psycopg.ProgrammingError
+    except (psycopg.Error, UnicodeError):
+        raise InputError(
+            f"{layout.label}: the url is not like postgresql://user:password@host:5432/database; "
+            "in a password, write @ as %40, / as %2F and % as %25"
+        ) from None
+    defaults: dict[str, Any] = {
+        "connect_timeout": _CONNECT_SECONDS,
+        "application_name": "memcensus",
+    }
+    try:
+        with closing(psycopg.connect(**(defaults | settings))) as connection:
+            connection.read_only = True
+            connection.execute(
+                "set local timezone = 'UTC'; set local datestyle = 'ISO'; "
+                f"set local client_encoding = 'UTF8'; set local lock_timeout = '{_LOCK_SECONDS}s'"
+            )
+            # As text, a time such as 'infinity' costs one row and not the whole reading.
+            for name in ("date", "timestamp", "timestamptz"):
+                connection.adapters.register_loader(name, psycopg.types.string.TextLoader)
+            query = spec.query
+            if not query:
+                listed = [] if spec.table else connection.execute(_POSTGRES_COLUMNS).fetchall()
+                table = spec.table or _only_table({x[1]: x[2] for x in listed}, layout)
+                query = f"select * from {_quoted(*table.split('.', 1))}"
+            # A named cursor streams, and takes a single statement, which must be a query.
+            with connection.cursor("memcensus") as cursor:
+                cursor.itersize = _FETCH_ROWS
+                cursor.execute(query.strip().rstrip(";").encode())
+                names = tuple(column.name for column in cursor.description or ())
+                yield from _rows(names, cursor, layout)
+    except psycopg.Error as error:
+        cause = error.diag.message_primary or str(error).partition("\n")[0]
+        if password := str(settings.get("password") or ""):
+            cause = cause.replace(password, "***").replace(quote(password, safe=""), "***")
+        # A server that is down or busy may be back when the task is tried again.
+        may_pass = isinstance(error, psycopg.OperationalError) and "FATAL" not in cause
+        may_pass = may_pass or "the database system is" in cause or "too many" in cause
+        failure: type[MemcensusError] = StepError if may_pass else InputError
+        raise failure(f"{layout.label}: {' '.join(cause.split())}") from None

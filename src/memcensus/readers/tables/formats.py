@@ -1,0 +1,62 @@
+"""Opening a table in whatever format it has. Its content decides, not its name."""
+
+import io
+from pathlib import Path
+
+from memcensus.config.sources import SourceSpec
+from memcensus.errors import InputError
+from memcensus.readers import sqlite
+from memcensus.readers.json_values import opening_lines
+from memcensus.readers.streams import File
+from memcensus.readers.tables import databases, delimited, json_rows, parquet
+from memcensus.readers.tables.layout import Layout
+from memcensus.readers.tables.rows import Rows, without_trimmings
+
+_UNREADABLE = {
+    b"\xd0\xcf\x11\xe0": "an old or encrypted Excel file; save it as xlsx or CSV",
+    b"\x28\xb5\x2f\xfd": "compressed with zstd; unpack it, or use gzip",
+    b"\xfd7zXZ": "compressed with xz; unpack it, or use gzip",
+    b"BZh9": "compressed with bzip2; unpack it, or use gzip",
+}
+
+
+def _is_json(file: File, lines: list[str]) -> bool:
+    suffixes = {suffix.lower() for suffix in file.path.suffixes}
+    if lines[0].lstrip().startswith(("{", "[")):
+        return lines[0].lstrip().startswith(("{", "[{")) or not suffixes & {".csv", ".tsv"}
+    # A log that was trimmed by size begins in the middle of a line.
+    return bool(suffixes & {".jsonl", ".ndjson"}) or any(x.startswith('{"') for x in lines[1:2])
+
+
+def open_rows(spec: SourceSpec, layout: Layout, scratch: Path | None = None) -> Rows:
+    if spec.url:
+        yield from databases.read_postgres(spec, spec.url.get_secret_value(), layout)
+        return
+    file = File(spec.path, spec.encoding, spec.max_decompressed_mb, layout.shape.is_log)
+    head = file.head(16)
+    if head == sqlite.MAGIC:
+        yield from databases.read_sqlite(spec, layout, scratch)
+        return
+    if spec.query:
+        raise InputError(f"{spec.path} is not a SQLite database, so it takes no query")
+    for magic, what in _UNREADABLE.items():
+        if head.startswith(magic):
+            raise InputError(f"{spec.path} is {what}")
+    if head.startswith((b"PAR1", b"PK\x03\x04")):
+        with file.binary() as raw:
+            stream = raw if raw.seekable() else io.BytesIO(raw.read())
+            if head.startswith(b"PAR1"):
+                yield from parquet.read(file, stream, layout)
+            else:
+                from memcensus.readers.tables import workbook  # openpyxl is slow to import
+
+                yield from without_trimmings(workbook.read(file, stream, layout, spec.sheet))
+        return
+    lines = opening_lines(file)
+    if not lines and not any(line.strip() and not line.startswith("#") for line in file.lines()):
+        if not file.is_log:
+            raise InputError(f"{spec.path} is empty, which is what a failed export leaves")
+    elif lines and _is_json(file, lines):
+        yield from json_rows.read(file, layout, spec.table)
+    else:
+        yield from without_trimmings(delimited.read(file, layout, spec.delimiter))

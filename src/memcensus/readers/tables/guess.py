@@ -1,0 +1,65 @@
+"""Which kind of table a set of columns is."""
+
+import re
+from collections.abc import Sequence
+
+from memcensus.errors import InputError
+from memcensus.readers.tables.layout import Layout, fold
+from memcensus.readers.tables.shapes import SHAPES
+
+# What a table's or a file's name may say. The first that fits counts.
+_NAMES = {
+    "deliveries": r"deliver|(?<![a-z])sent",
+    "searches": r"search|quer(y|ies)",
+    "serves": r"serve[sd]|brief|recall|retriev|inject|access|(?<![a-z])logs?(?![a-z])",
+    "items": r"item|corpus|memor|chunk|note|doc|fact",
+}
+_OF_A_LOG = {"item_ids", "request_id", "surface", "rank", "query"}
+_OF_A_CORPUS = {"content", "kind", "importance", "access_count", "updated_at", "title", "path"}
+_OF_SEARCHES = {"latency_ms", "latency_s", "mode_requested", "mode_used", "result_count"}
+
+
+def kind_by_name(name: str) -> str | None:
+    return next((kind for kind, words in _NAMES.items() if re.search(words, name.lower())), None)
+
+
+def guess(name: str, names: Sequence[str]) -> list[dict[str, str]]:
+    """The sources that a table gives, as config keys. A search log with ids gives two."""
+    layouts = {kind: Layout(shape, {}, name) for kind, shape in SHAPES.items()}
+    found = {kind: x.likeliest(names) if x.score(names) else {} for kind, x in layouts.items()}
+    items, serves, deliveries = found["items"], found["serves"], found["deliveries"]
+    named = kind_by_name(name)
+    if deliveries:
+        sent = deliveries.get("delivered_at")
+        if (
+            named == "deliveries"
+            or not serves
+            or (sent and kind_by_name(sent.name) == "deliveries")
+        ):
+            return [{"kind": "deliveries"}]
+
+    listed = serves["item_ids"].name if "item_ids" in serves else None
+    calls = [x for x in found["searches"].values() if x.field.name in _OF_SEARCHES]
+    has_calls = any(column.name != listed for column in calls)
+    # In a log of calls, a bare `id` is the call's own.
+    is_own_id = "item_id" in serves and fold(serves["item_id"].name) == "id"
+    if found["searches"] and (has_calls or named == "searches") and (not serves or is_own_id):
+        return [{"kind": "searches"}]
+
+    is_log = bool(serves.keys() & _OF_A_LOG) or named in ("serves", "searches")
+    if serves and not is_log and named != "items" and not items.keys() & _OF_A_CORPUS:
+        time = fold((serves.get("served_at") or serves["date"]).name)
+        is_log = not time.startswith("created")
+        if is_log and "agent" not in serves and fold(serves["item_id"].name) == "id":
+            raise InputError(f"{name} could be items or serves; say which, as in serves:{name}")
+    if serves and "served_at" in serves and kind_by_name(serves["served_at"].name) == "serves":
+        is_log = True
+
+    if serves and is_log:
+        if named != "searches" and not has_calls:
+            return [{"kind": "serves"}]
+        if "surface" in serves or any("brief" in fold(each) for each in (name, *names)):
+            return [{"kind": "serves"}]
+        calls_too = [{"kind": "searches"}] if has_calls and listed else []
+        return [{"kind": "serves", "surface": "search"}, *calls_too]
+    return [{"kind": "items"}] if items else []

@@ -1,0 +1,72 @@
+"""Names, switches and free text in a table's cells."""
+
+import hashlib
+import json
+import re
+from decimal import Decimal
+from unicodedata import normalize
+from uuid import UUID
+
+from memcensus.readers import values
+from memcensus.readers.first_line import one_liner
+
+# How database exports write NULL.
+NULLS = {"", "NULL", "\\N"}
+_TRUE = {"true", "t", "yes", "y", "1", "1.0"}
+_FALSE = {"false", "f", "no", "n", "0", "0.0"}
+_SURFACES = {
+    **dict.fromkeys(("brief", "briefs", "push", "inject", "injection", "injected"), "brief"),
+    **dict.fromkeys(("search", "searches", "pull", "query", "recall", "retrieval"), "search"),
+}
+
+
+def label(value: object) -> str | None:
+    if isinstance(value, UUID | Decimal):
+        return str(value)
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    try:
+        found = values.text(value).strip().rstrip("\0")
+    except values.Unreadable:
+        if isinstance(value, str):
+            raise values.Unreadable("is not UTF-8; set encoding on the source") from None
+        raise
+    return None if found in NULLS else normalize("NFC", found)
+
+
+def keyword(value: object) -> str | None:
+    found = label(value)
+    return found and normalize("NFKC", found).lower().removesuffix(".")
+
+
+def switch(value: object) -> bool | None:
+    word = keyword(str(value) if isinstance(value, bool) else value)
+    if word is not None and word not in _TRUE | _FALSE:
+        raise values.refuse(value, "true or false")
+    return None if word is None else word in _TRUE
+
+
+def surface(value: object) -> str | None:
+    word = keyword(value)
+    if word is not None and word not in _SURFACES:
+        raise values.refuse(value, "brief or search")
+    return word and _SURFACES[word]
+
+
+def digest(value: object, *, with_first_line: bool = False) -> dict[str, object]:
+    """All that is kept of a text: its SHA-256, its size, and for replay its first line."""
+    if isinstance(value, dict | list):
+        value = json.dumps(value, sort_keys=True, default=str)
+    body = value if isinstance(value, bytes) else str(value).encode(errors="surrogatepass")
+    line = one_liner(body.decode(errors="replace")) if with_first_line else None
+    return {"content_hash": hashlib.sha256(body).hexdigest(), "size": len(body), "one_liner": line}
+
+
+def error_class(value: object) -> str | None:
+    """An error's short name. A whole message may quote the query or a key, so it is not kept."""
+    text = str(value).strip()
+    if text.lower() in {"", "{}", "[]", "-", "\\n", "null", "none", "nan", "ok", *_FALSE}:
+        return None
+    if re.fullmatch(r"[A-Za-z_. ]{1,30}\d{0,3}|\d{3}", text) and text.count(" ") < 2:
+        return "error" if text.lower() in _TRUE else text
+    return "timeout" if re.search(r"time[d _-]*out|deadline", text, re.I) else "error"

@@ -1,0 +1,111 @@
+"""The fields of each table kind, and the names that their columns usually have."""
+
+from memcensus.readers.tables.layout import Field, Shape
+
+_TIME = "ts timestamp at datetime logged_at event_time occurred_at"
+_MAYBE_TIME = "created_at created time when started_at start_time date day"
+_CALLER = "agent agent_id agent_name requesting_agent caller"
+_REQUEST = "brief_id search_id query_id retrieval_id call_id req_id request"
+_SERVED = (
+    Field(
+        "item_ids",
+        "ids",
+        "chunk_ids memory_ids doc_ids document_ids note_ids top_chunk_ids result_ids returned_ids",
+        "ids items memories chunks documents results hits",
+        is_vital=True,
+    ),
+    Field(
+        "item_id",
+        "id_or_ids",
+        "chunk_id memory_id",
+        "doc_id document_id note_id record_id item memory_key id path",
+        is_vital=True,
+    ),
+)
+# The day, where it has a column apart from the time of day.
+_DAY = Field("date", "unread", possible="day")
+
+ITEMS = Shape(
+    "items",
+    (
+        Field(
+            "item_id",
+            "id",
+            "id chunk_id memory_id",
+            "uuid doc_id document_id note_id record_id key item",
+            is_vital=True,
+        ),
+        Field("content", "content", "text chunk_text body memory page_content document"),
+        Field("path", "label", "source_file file file_path file_name", "source"),
+        Field("kind", "label", "chunk_type memory_type type category"),
+        Field("name", "label"),
+        Field("title", "label"),
+        Field("created_at", "time", "created inserted_at added_at", "ts timestamp date"),
+        Field("updated_at", "time", "updated modified_at modified last_modified mtime"),
+        Field("content_at", "time", "source_date content_date"),
+        Field("deleted_at", "time", "removed_at"),
+        Field("is_deleted", "switch", "deleted"),
+        Field("importance", "real"),
+        Field("pain", "real"),
+        Field("access_count", "whole", "recall_count retrieval_count hit_count times_accessed"),
+        Field("last_accessed_at", "time", "last_accessed last_access accessed_at last_recalled_at"),
+        Field("retention_days", "real"),
+        Field("content_hash", "label", possible="hash sha256"),
+        Field("size", "whole", "bytes size_bytes"),
+    ),
+    needs=(("item_id", "path", "content_hash"),),
+    is_log=False,
+)
+SERVES = Shape(
+    "serves",
+    (
+        *_SERVED,
+        Field(
+            "served_at", "time", f"{_TIME} retrieved_at searched_at requested_at", _MAYBE_TIME, True
+        ),
+        Field("request_id", "request", _REQUEST, "trace_id id", is_vital=True),
+        Field("surface", "surface", is_vital=True),
+        Field("agent", "label", _CALLER),
+        Field("scope", "label", "namespace"),
+        Field("rank", "whole", "position"),
+        Field("channel", "label"),
+        Field("is_probe", "switch", "probe"),
+        # Never read. That a log has one shows that it is of searches.
+        Field("query", "unread", "query_text search_query query_hash"),
+        _DAY,
+    ),
+    needs=(("item_id", "item_ids"), ("served_at", "date")),
+)
+DELIVERIES = Shape(
+    "deliveries",
+    (
+        *_SERVED,
+        Field("request_id", "request", _REQUEST, "trace_id id", is_vital=True),
+        Field("delivered_at", "time", f"sent_at {_TIME}", _MAYBE_TIME, is_vital=True),
+        Field("agent", "label", _CALLER),
+        _DAY,
+    ),
+    needs=(("request_id",), ("item_id", "item_ids")),
+)
+SEARCHES = Shape(
+    "searches",
+    (
+        Field("searched_at", "time", f"{_TIME} requested_at", _MAYBE_TIME, is_vital=True),
+        Field("request_id", "request", _REQUEST, "trace_id id"),
+        Field("latency_ms", "milliseconds", "duration_ms elapsed_ms took_ms time_ms"),
+        Field("latency_s", "seconds", "latency_seconds duration_s duration_seconds elapsed_s"),
+        Field("mode_requested", "keyword", "requested_mode requested"),
+        Field("mode_used", "keyword", "used_mode actual_mode effective_mode used", "mode"),
+        Field(
+            "result_count",
+            "count",
+            "results_count n_results num_results hit_count",
+            "results hits item_ids chunk_ids memory_ids",
+        ),
+        Field("caller", "label", _CALLER, "client"),
+        Field("error", "error", "error_type error_code error_message err exception"),
+        _DAY,
+    ),
+    needs=(("searched_at", "date"),),
+)
+SHAPES = {shape.kind: shape for shape in (ITEMS, SERVES, DELIVERIES, SEARCHES)}

@@ -1,0 +1,1 @@
+"""The commands that are not a step of the audit."""

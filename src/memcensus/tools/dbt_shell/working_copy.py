@@ -1,0 +1,121 @@
+"""A dbt project and a warehouse to try things on, so that the published one stays as validated.
+
+It is under `work/`, which forgetting an item empties, and which runs clear of what lies unused.
+"""
+
+import glob
+import os
+import re
+import shutil
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import duckdb
+from filelock import FileLock, Timeout
+
+from memcensus.archive.store import Archive
+from memcensus.config import Config
+from memcensus.core import sql
+from memcensus.core.home import Home
+from memcensus.errors import InputError, StepError
+from memcensus.project import folders
+
+_STAMP = ".copied-from"
+_KEPT = ("target", "logs", "dbt_packages", _STAMP, ".lock")
+# The home in an archive file's path, as a view's SQL spells it.
+_HOME_IN_VIEW = re.compile(r"'(/(?:[^']|'')*?)/archive/\w+/[\w-]+\.parquet'")
+
+
+@contextmanager
+def prepared(config: Config, *, fresh: bool = False) -> Iterator[Path]:
+    home = Home(config.home)
+    if not home.warehouse.is_file():
+        raise InputError(
+            f"{home.root} has no warehouse; `memcensus run` or `memcensus demo` makes one, "
+            "and --home or --config says where it is"
+        )
+    Archive(home.archive).open(config.name)  # refuses another system's home
+    folder = home.work("dbt")
+    # Not the home's lock: a scheduled run must never wait for someone's query.
+    lock = FileLock(folder / ".lock", timeout=0)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        lock.acquire()
+    except Timeout:
+        raise StepError(f"another `memcensus dbt` is at work in {folder}") from None
+    except OSError as error:
+        raise InputError(f"cannot write in {folder}: {error.strerror}") from None
+    try:
+        _copy_project(folders.folder("dbt_project", config.project), folder, home)
+        _copy_warehouse(home, folder, fresh)
+        yield folder
+    finally:
+        lock.release()
+
+
+def environment(config: Config, folder: Path) -> dict[str, str]:
+    """What points dbt at the folder, whatever the shell has set for other projects."""
+    settings = {
+        "PROJECT_DIR": str(folder),
+        "PROFILES_DIR": str(folder),
+        "PROFILE": "memcensus",
+        "TARGET": "audit",
+        "TARGET_PATH": str(folder / "target"),
+        "LOG_PATH": str(folder / "logs"),
+    }
+    return {
+        "MEMCENSUS_WAREHOUSE": str(folder / Home(config.home).warehouse.name),
+        "MEMCENSUS_MEMORY_MB": str(config.limits.memory_mb),
+        **{f"DBT_{name}": value for name, value in settings.items()},
+    }
+
+
+def _copy_project(project: Path, folder: Path, home: Home) -> None:
+    for path in folder.iterdir():
+        if path.name not in _KEPT and not path.name.startswith(home.warehouse.name):
+            shutil.rmtree(path) if path.is_dir() else path.unlink()
+    for file in project.rglob("*"):
+        name = file.relative_to(project)
+        if (
+            file.is_file()
+            and name.parts[0] not in ("target", "logs")
+            and ".duckdb" not in name.name
+        ):
+            # Contents only: an installed project's modes may be read-only.
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(file, folder / name)
+
+
+def _copy_warehouse(home: Home, folder: Path, fresh: bool) -> None:
+    """Copy the published warehouse, unless the last copy was made from this very one."""
+    copy, stamp = folder / home.warehouse.name, folder / _STAMP
+    # Publishing renames a new file into place, so an open one stays whole.
+    with home.warehouse.open("rb") as published:
+        facts = os.fstat(published.fileno())
+        version = f"{home.root} {facts.st_size} {facts.st_mtime_ns}"
+        if not fresh and copy.exists() and stamp.exists() and stamp.read_text() == version:
+            return
+        for stale in (stamp, copy, folder / f"{copy.name}.wal"):
+            stale.unlink(missing_ok=True)
+        try:
+            with copy.open("wb") as target:
+                shutil.copyfileobj(published, target)
+            _follow_move(copy, home)
+        except (OSError, duckdb.Error) as error:
+            copy.unlink(missing_ok=True)
+            raise StepError(f"cannot copy {home.warehouse}: {error}") from None
+    stamp.write_text(version)
+
+
+def _follow_move(warehouse: Path, home: Home) -> None:
+    """Point the views at this home's files, if the warehouse was built somewhere else."""
+    here = sql.literal(glob.escape(str(home.root)))[1:-1]
+    with closing(sql.connect(warehouse)) as db:
+        views = [view for (view,) in db.execute("select sql from duckdb_views").fetchall()]
+        built_in = {found[1] for view in views if (found := _HOME_IN_VIEW.search(view))}
+        for there in built_in - {here}:
+            for view in views:
+                if f"'{there}/" in view:
+                    moved = view.replace(f"'{there}/", f"'{here}/")
+                    db.execute(moved.replace("CREATE VIEW", "CREATE OR REPLACE VIEW", 1))

@@ -1,0 +1,79 @@
+"""The demo: simulate a week, audit it, and go on to the next."""
+
+import json
+import shutil
+from contextlib import closing
+from datetime import datetime
+from pathlib import Path
+
+from memcensus import pipeline
+from memcensus.archive.store import Archive
+from memcensus.config import UNNAMED, load_config
+from memcensus.core import clock
+from memcensus.core.home import Home
+from memcensus.errors import InputError, StepError
+from memcensus.plan import Request
+from memcensus.publish import Published
+from memcensus.tools.demo.airflow import EmbeddedAirflow
+from memcensus.tools.demo.fleet import Fleet
+
+NAME = "demo"
+START = datetime(2026, 3, 2)
+WEEKS = 4
+_FOLDER = "simulated-fleet"
+_CONFIG = f"""\
+name: {NAME}
+simulated: true
+home: ..
+sources: ["nox-mem:memory.db", "deliveries:deliveries.jsonl"]
+probes: {{without_agent: true}}
+"""
+
+
+def _clear(home: Home) -> Path:
+    """Remove an earlier demo, and refuse any other home."""
+    folder = home.root / _FOLDER
+    made = [home.archive, home.reports, home.warehouse]
+    is_demo = folder.is_dir() and Archive(home.archive).open(None).system in (NAME, UNNAMED)
+    if not is_demo and any(path.exists() for path in made):
+        raise InputError(f"{home.root} holds a real audit; give the demo another --home")
+    if home.root.exists() and not home.root.is_dir():
+        raise InputError(f"cannot use {home.root} as a home: it is a file")
+    for path in (home.archive, home.reports, folder):
+        shutil.rmtree(path, ignore_errors=True)
+    folder.mkdir(parents=True)
+    return folder
+
+
+def run_demo(root: Path | None, step: pipeline.Step, *, through_airflow: bool) -> Published:
+    home = Home(load_config(home=root, name=NAME).home)
+    folder = _clear(home)
+    config_file = folder / "memcensus.yml"
+    config_file.write_text(_CONFIG)
+    config = load_config(config_file)
+
+    with closing(Fleet(folder, START)) as fleet:
+        fleet.plant_old_incidents()
+        for number in range(1, WEEKS + 1):
+            week = fleet.now.date()
+            with step("simulate") as progress:
+                progress(f"week {number} of {WEEKS}")
+                if number == WEEKS:
+                    fleet.stalled_feeds.add("support")
+                fleet.run_days(7)
+            if number < WEEKS or not through_airflow:
+                published = pipeline.run(config, Request(week, fleet.now), step)
+    if not through_airflow:
+        return published
+
+    with step("airflow") as progress:
+        airflow = EmbeddedAirflow(folder / "airflow", config_file)
+        progress("creating its database")
+        airflow.migrate()
+        progress("running the DAG")
+        params = {"week": week.isoformat(), "as_of": clock.iso(fleet.now)}
+        if not airflow.run_dag(f"memcensus_{NAME}", params):
+            raise StepError(f"the DAG run failed; see {airflow.log}")
+        progress(f"the DAG memcensus_{NAME} succeeded")
+    reports = home.reports / week.isoformat()
+    return Published(json.loads((reports / "report.json").read_bytes()), reports / "report.html")

@@ -1,0 +1,105 @@
+"""The published audit that an explanation rests on."""
+
+from datetime import datetime
+from functools import cached_property
+from typing import Any
+
+from memcensus.config.policy import Policy, overlaid
+from memcensus.core.sql import Connection
+from memcensus.warehouse import published
+from memcensus.warehouse.evidence import NOT_MEASURABLE, Evidence
+from memcensus.warehouse.published import Row
+
+# Settings that are null are not listed in the warehouse, and these two default to a number.
+_UNLESS_LISTED = {"main": {"shortlist": None, "pin_pain": None}}
+
+
+def lacking(reason: str | None) -> Row:
+    return {"basis": NOT_MEASURABLE, "reason": reason}
+
+
+def is_known(section: Row) -> bool:
+    return bool(section["basis"] != NOT_MEASURABLE)
+
+
+class Audit:
+    def __init__(self, db: Connection) -> None:
+        self.db = db
+        self.evidence = Evidence(db)
+        (self.run,) = self.rows("from audit.run")
+        self.as_of: datetime = self.run["as_of"]
+
+    def rows(self, query: str, **parameters: Any) -> list[Row]:
+        return published.rows(self.db, query, **parameters)
+
+    def first(self, query: str, **parameters: Any) -> Row | None:
+        return published.first(self.db, query, **parameters)
+
+    def basis(self, *needs: str) -> Row:
+        """The start of a section that rests on this evidence."""
+        return self.evidence.weakest(needs)._asdict()
+
+    @cached_property
+    def policy(self) -> Policy:
+        """The policy that the audit was made with, which the config may since have left."""
+        data: Row = _UNLESS_LISTED
+        for row in self.rows("from audit.settings where starts_with(key, 'policy.')"):
+            nested = row["value"]
+            for part in reversed(row["key"].split(".")[1:]):
+                nested = {part: nested}
+            if not row["key"].startswith("policy.salience.importance_by_kind."):
+                data = overlaid(data, nested)
+        patterns: dict[str, list[str]] = {"global": [], "agent": [], "scope": []}
+        for row in self.rows("from audit.path_patterns"):
+            patterns[row["role"]].append(row["pattern"])
+        kinds = {row["kind"]: row["importance"] for row in self.rows("from audit.kind_importance")}
+        texts = {
+            "salience": {"importance_by_kind": kinds},
+            "coverage": {"global_patterns": patterns["global"]},
+            "routing": {
+                "agent_patterns": patterns["agent"],
+                "scope_patterns": patterns["scope"],
+                "global_scope": self.rows("from audit.policy")[0]["global_scope"],
+            },
+        }
+        return Policy.model_validate(overlaid(data, texts))
+
+    @cached_property
+    def callers(self) -> list[Row]:
+        """Who asked for a brief in the week and for how many items, the busiest first."""
+        return self.rows("""
+            with sizes as (
+                select request_id, count(*) as size from int_week_serves
+                where surface = 'brief' group by request_id
+            ),
+            counted as (
+                select agent, scope, size, count(*) filter (not is_probe) as requests
+                from int_week_requests left join sizes using (request_id)
+                where surface = 'brief' group by all
+            )
+            select agent, scope, sum(requests)::bigint as requests,
+                arg_max(size, (requests, size)) as size
+            from counted group by all order by requests desc, agent, scope
+        """)
+
+    @cached_property
+    def fidelity(self) -> Row:
+        """Whether the policy describes the system, as far as replay has shown."""
+        summary = self.first("from replay_summary")
+        # A ranker's own lists have no order, and say nothing about the policy.
+        if not summary or summary["in_order"] is None or summary["fidelity"] is None:
+            why = "" if summary else f" {self.basis('replay.run')['reason']}"
+            return {
+                "basis": "estimate",
+                "reason": f"Replay has not checked the policy against the log.{why}",
+                "is_confirmed": False,
+            }
+        found = f"replay reproduces {summary['matched']:,} of {summary['states']:,} briefs"
+        if not is_known(self.basis("replay.states")):
+            reason = f"The policy does not describe this system: {found}."
+            return lacking(reason) | {"is_confirmed": False}
+        return {
+            "basis": "estimate",
+            "reason": f"Each brief is composed at as-of under the policy, with which {found}.",
+            "is_confirmed": True,
+        }

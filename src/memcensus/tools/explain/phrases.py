@@ -1,0 +1,71 @@
+"""Wording that the verdict and the details share."""
+
+from datetime import datetime
+from typing import Any
+
+from memcensus.warehouse.published import Row
+
+INDEXES = {"listing": "the index file", "retrieval": "the retrieval index"}
+
+
+def value(it: Any) -> str:
+    if isinstance(it, datetime):
+        return f"{it:%Y-%m-%d %H:%M} UTC"
+    if isinstance(it, float):
+        return f"{it:.10g}"
+    return "none" if it is None else f"{it:,}" if isinstance(it, int) else str(it)
+
+
+def gap(size: float) -> str:
+    """Never rounded to nothing, since a gap of zero is a tie."""
+    return f"{size:.4f}" if size >= 0.00005 else f"{size:.1e}"
+
+
+def listed(names: list[str], most: int = 6) -> str:
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more
+
+
+def caller(place: Row) -> str:
+    name = place["agent"] or "no agent"
+    return f"{name} ({place['scope']})" if place["scope"] not in (None, "global") else str(name)
+
+
+def standing(place: Row) -> str:
+    """What follows "it" for one row of the cut."""
+    status, last = place["status"], place.get("last_item_id")
+    pins = ""
+    if place.get("is_held_by_pins"):
+        pins = "; items pinned for their pain hold all of this pool's places"
+    if status == "in_brief":
+        return "makes the brief"
+    if status == "below_cut":
+        return f"scores {gap(place['gap'])} less than {last}, the last item that gets in{pins}"
+    if status == "outside_shortlist":
+        return (
+            f"scores enough, but misses the shortlist of {place['shortlist']:,}, which is drawn up "
+            "first by importance, pain and whether an item was ever accessed"
+        )
+    if status == "duplicate":
+        return f"scores enough, but is skipped as a near duplicate of {place['duplicate_of']}"
+    if status == "loses_tie":
+        return f"ties with {last}, the last item that gets in, and loses the tie-break"
+    if status == "no_room":
+        return (
+            f"finds no room{pins or ', since pins, other pools and coverage slots fill the brief'}"
+        )
+    return "lies under no path that the brief draws from"
+
+
+def condition(row: Row) -> str:
+    own, limit, passes = row["value"], row["limit"], row["passes"]
+    if row["condition"] == "path":
+        return f"its path matches {'' if passes else 'none of '}{listed(limit)}"
+    if row["condition"] == "floor":
+        shown = {name: "not stored" if it is None else value(it) for name, it in own.items()}
+        both = [f"{name} is {it} (floor {value(limit[name])})" for name, it in shown.items()]
+        return "its " + " and its ".join(both)
+    if own is None:
+        return f"it has no readable date to hold against the window of {value(limit)} days"
+    age = f"{own:,.1f}" if abs(own - limit) >= 0.1 else f"{own:,.4f}"
+    return f"it is {age} days old (window {value(limit)})"

@@ -1,0 +1,184 @@
+"""The answer in plain words: what the record shows, and then why."""
+
+from collections.abc import Iterator
+
+from memcensus.core.formatting import things
+from memcensus.tools.explain import phrases
+from memcensus.tools.explain.audit import is_known
+from memcensus.tools.explain.phrases import value
+from memcensus.warehouse.published import Row
+
+_PLURALS = {"brief": "briefs", "search": "searches"}
+_NEAREST_FIRST = ("duplicate", "outside_shortlist", "loses_tie", "below_cut", "no_room")
+
+
+def verdict(facts: Row) -> Row:
+    status = _status(facts)
+    says = [*_state(facts), *_record(facts, status), *_delivery(facts["delivery"])]
+    if facts["item"]["state"] == "live":
+        says += _by_policy(facts)
+    says += _by_store(facts, status)
+    return {"status": status, "says": says}
+
+
+def _status(facts: Row) -> str:
+    if any(facts[surface].get("week_requests_with_it") for surface in _PLURALS):
+        return "served_this_week"
+    if any(facts[surface].get("serves") for surface in _PLURALS):
+        return "served_at_another_time"
+    exposure = facts["exposure"]
+    is_counted = exposure.get("is_exposed", facts["counter"].get("access_count"))
+    if is_counted:
+        return "counted_only"
+    if facts["delivery"].get("unlogged"):
+        return "delivered_unlogged"
+    is_live = facts["item"]["state"] == "live"
+    seen = [exposure] if is_live else [facts[name] for name in (*_PLURALS, "counter")]
+    return "no_record" if any(map(is_known, seen)) else "not_measurable"
+
+
+def _state(facts: Row) -> Iterator[str]:
+    item = facts["item"]
+    if item["state"] == "deleted":
+        yield f"Deleted: it was gone from the store by {value(item['gone_by'])}."
+        if any(
+            (facts[name].get("last_at") or item["gone_by"]) > item["gone_by"] for name in _PLURALS
+        ):
+            yield "It was still served after that."
+    elif item["state"] == "newer_than_audit":
+        yield "It was first seen after the snapshot of this audit, so a later one will cover it."
+    elif item["state"] == "in_no_snapshot" and is_known(facts["snapshots"]):
+        yield (
+            "No snapshot holds this id: it was deleted before one was taken, or the sources do not "
+            "use the same ids."
+        )
+    elif item["state"] == "in_no_snapshot":
+        yield "Only a log knows this id, since no source gives the corpus."
+
+
+def _record(facts: Row, status: str) -> Iterator[str]:
+    if status == "not_measurable":
+        is_live = facts["item"]["state"] == "live"
+        reason = facts["exposure" if is_live else "brief"]["reason"]
+        yield f"Whether it is served is not measurable. {reason}"
+        return
+    if status == "no_record":
+        yield "There is no record that it ever reached an agent."
+    for surface, plural in _PLURALS.items():
+        log = facts[surface]
+        bound = "at least " if log["basis"] == "lower_bound" else ""
+        if inside := log.get("week_requests_with_it"):
+            probes = "" if log["week_organic_requests_with_it"] else ", all of them probes"
+            total = things(log["week_requests"], surface, plural)
+            yield f"Served: it is in {inside:,} of the week's {total}{probes}."
+        elif log.get("serves"):
+            yield (
+                f"No {surface} of this week holds it, but {plural} have served it "
+                f"{bound}{things(log['serves'], 'time')}, last on {value(log['last_at'])}."
+            )
+        elif surface == "brief" and is_known(log) and status != "no_record":
+            yield "No logged brief holds it."
+    if status == "counted_only":
+        count = facts["counter"].get("access_count")
+        yield (
+            f"Its search counter {f'is {count:,}' if count else 'was once above zero'}, so a "
+            "search has picked it up, though no log shows it being returned."
+        )
+    if status == "no_record":
+        yield from _doubts(facts)
+
+
+def _doubts(facts: Row) -> Iterator[str]:
+    if not is_known(facts["brief"]):
+        yield "Briefs are not observed, so one may have held it."
+    if not is_known(facts["search"]) and not is_known(facts["counter"]):
+        yield "Searches are not observed, so one may have returned it."
+    if facts["exposure"]["basis"] == "estimate" or facts["brief"]["basis"] == "lower_bound":
+        yield "The record is incomplete, so it may have been served unseen."
+    if earlier := facts["exposure"].get("earlier_item_id"):
+        yield f"The same content does have a record, under its earlier id {earlier}."
+
+
+def _delivery(delivery: Row) -> Iterator[str]:
+    if dropped := delivery.get("dropped"):
+        bound = "up to " if delivery["basis"] == "upper_bound" else ""
+        yield (
+            f"It was logged but not delivered in {bound}{dropped:,} of the "
+            f"{things(delivery['logged'], 'request')} that could be compared."
+        )
+    if unlogged := delivery.get("unlogged"):
+        yield f"It was delivered {things(unlogged, 'time')} this week without being logged."
+
+
+def _by_policy(facts: Row) -> Iterator[str]:
+    score, cut, coverage = facts["score"], facts["cut"], facts["coverage"]
+    if not is_known(score):
+        return
+    if not is_known(cut):
+        yield f"Its distance from the cut is not measurable. {cut['reason']}"
+        return
+    if not cut["is_confirmed"]:
+        yield "What follows is by the policy, which replay has not checked against the log."
+    winners = list(
+        dict.fromkeys(phrases.caller(x) for x in cut["pools"] if x["status"] == "in_brief")
+    )
+    placed = [each for each in cut["pools"] if each["status"] in _NEAREST_FIRST]
+    if winners:
+        yield f"Its score of {score['salience']:.4f} wins it a place for {phrases.listed(winners)}."
+        return
+    if placed:
+        best = min(
+            placed,
+            key=lambda x: (
+                _NEAREST_FIRST.index(x["status"]),
+                x["is_held_by_pins"],
+                abs(x["gap"] or 0),
+            ),
+        )
+        yield (
+            f"By score it wins no place. It comes nearest for {phrases.caller(best)}, where it "
+            f"ranks {best['rank']:,} of {best['items']:,} and {phrases.standing(best)}."
+        )
+    else:
+        yield "By score it wins no place, since it lies under no path that a caller draws from."
+    if is_known(coverage) and coverage["sub_pools"]:
+        yield _coverage(coverage["sub_pools"])
+
+
+def _coverage(sub_pools: list[Row]) -> str:
+    def failed(sub_pool: Row) -> list[Row]:
+        return [each for each in sub_pool["conditions"] if not each["passes"]]
+
+    # The sub-pool that it belongs to by path is the one to speak of.
+    best = min(sub_pools, key=lambda x: (not x["conditions"][0]["passes"], len(failed(x))))
+    if not best["is_eligible"]:
+        return f"Coverage slots pass it over: {'; '.join(map(phrases.condition, failed(best)))}."
+    queue = ""
+    if "items" in best:
+        queue = f", and {best['waited_longer']:,} of its {best['items']:,} have waited longer"
+    return f"It is in the {best['sub_pool']} coverage sub-pool, whose items take turns{queue}."
+
+
+def _by_store(facts: Row, status: str) -> Iterator[str]:
+    for entry in facts["indexes"].get("entries", []):
+        name = phrases.INDEXES.get(entry["index_name"], entry["index_name"])
+        problems = {
+            "names no record": f"It still has an entry in {name}.",
+            "not in the index": f"It is not in {name}.",
+            "past the loading cap": f"Its entry in {name} lies past the loading cap.",
+            "changed since indexing": f"It has changed since {name} took it in.",
+            "no vector": f"It has no vector in {name}.",
+        }
+        if entry["problem"] in problems:
+            yield problems[entry["problem"]]
+    links = facts["links"]
+    if broken := [each["item_id"] for each in links.get("dangling_in", [])]:
+        yield f"Links to it remain in {phrases.listed(broken)}."
+    is_unseen = status in ("no_record", "not_measurable")
+    if is_known(links) and is_unseen and facts["item"]["state"] == "live":
+        if served := [each["item_id"] for each in links["in"] if each["is_exposed"]]:
+            yield f"An agent could follow a link to it from {phrases.listed(served)}."
+        elif links["in"]:
+            yield f"It is linked from {things(len(links['in']), 'other record')}."
+        else:
+            yield "No other record links to it."

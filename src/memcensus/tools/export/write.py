@@ -1,0 +1,114 @@
+"""A mart's rows as a file."""
+
+import re
+import uuid
+from dataclasses import dataclass
+from pathlib import Path
+
+import duckdb
+
+from memcensus.config import Config
+from memcensus.core import files, formatting, sql
+from memcensus.core.sql import Connection, identifier, literal
+from memcensus.core.yaml_models import suggestion
+from memcensus.errors import InputError
+from memcensus.tools.export import marts
+
+GRACE_DAYS = 7
+_WITH_GRACE = "important_no_record"
+_NEVER_TEXT = re.compile(
+    r"U?(TINY|SMALL|BIG|HUGE)?INT(EGER)?|FLOAT|DOUBLE|DECIMAL\(.*\)|BOOLEAN|DATE|TIME[\w ]*"
+)
+# A spreadsheet runs a cell that starts like this, and some trim it first.
+_FORMULA = r"^([\t\r]|\s*[=+@-])"
+# What could redraw a terminal or disguise a name. Tabs and line ends are CSV's own.
+_CONTROLS = r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\x{202a}-\x{202e}\x{2066}-\x{2069}]"
+
+
+@dataclass(frozen=True)
+class Selection:
+    rows: str
+    types: dict[str, str]
+    notes: list[str]
+
+
+def select(
+    db: Connection, config: Config, mart: str, grace_days: float | None, titles: bool
+) -> Selection:
+    if mart not in (known := marts.names(db)):
+        hint = suggestion(mart, known)
+        hint = hint if hint.endswith("?") else "memcensus export lists them"
+        if mart in marts.declared(config.project, mart) and not mart.startswith(("stg_", "int_")):
+            hint = "the next memcensus run will build it"
+        raise InputError(f"the last audit has no mart {mart!r}; {hint}")
+    rows = f"main.{identifier(mart)}"
+    types = {row[0]: row[1] for row in db.execute(f"describe {rows}").fetchall()}
+    if not (titles or config.report.titles):
+        types = {name: kind for name, kind in types.items() if name.lower() != "title"}
+    if not types:
+        raise InputError(f"{mart} holds only titles; give --titles")
+    if grace_days is not None and "days_stored" not in types:
+        raise InputError(f"--grace-days needs a days_stored column, which {mart} does not have")
+    if grace_days is not None and not 0 <= grace_days < float("inf"):
+        raise InputError("--grace-days must be a number of days, 0 or more")
+    notes = marts.caveats(db, mart, config.project)
+    if mart == _WITH_GRACE:
+        notes += marts.unseen_surfaces(db)
+        grace_days = GRACE_DAYS if grace_days is None else grace_days
+    if grace_days:
+        if new := sql.count(db, f"{rows} where days_stored < {grace_days}"):
+            days = f"{grace_days:g} day{'s' * (grace_days != 1)}"
+            notes.append(f"left out {formatting.things(new, 'item')} stored for under {days}.")
+        if undated := sql.count(db, f"{rows} where days_stored is null"):
+            count = formatting.things(undated, "item")
+            notes.append(f"kept {count} with no creation date, which may be new.")
+        rows += f" where coalesce(days_stored >= {grace_days}, true)"
+    return Selection(rows, types, notes)
+
+
+def _as_text(name: str) -> str:
+    shown = f"regexp_replace({identifier(name)}::varchar, {literal(_CONTROLS)}, '\ufffd', 'g')"
+    return f"regexp_replace({shown}, {literal(_FORMULA)}, '''\\1')"
+
+
+def _copy(selection: Selection, form: str, path: Path) -> str:
+    if form == "parquet":
+        # Parquet has no 128-bit integer, which is what a sum gives, and a double would round it.
+        columns = [
+            f"{identifier(name)}{'::decimal(38, 0)' * (kind == 'HUGEINT')} as {identifier(name)}"
+            for name, kind in selection.types.items()
+        ]
+        options = "compression zstd"
+    else:
+        columns, quoted = [], []
+        for name, kind in selection.types.items():
+            heading = identifier(re.sub(_FORMULA, r"'\1", formatting.plain(name)))
+            is_text = not _NEVER_TEXT.fullmatch(kind)
+            columns.append(f"{_as_text(name) if is_text else identifier(name)} as {heading}")
+            quoted += [heading] * is_text
+        # Quoted, so that a reader that splits at semicolons finds no new cell inside a text.
+        options = "header, compression none" + f", force_quote ({', '.join(quoted)})" * bool(quoted)
+    query = f"select {', '.join(columns)} from {selection.rows}"
+    return f"copy ({query}) to {literal(path)} (format {form}, {options})"
+
+
+def write(db: Connection, selection: Selection, form: str, path: Path) -> int:
+    """Write all of the file or none of it, and give the number of rows."""
+    draft = path.with_name(f".memcensus-{uuid.uuid4().hex}")
+    try:
+        draft.touch()
+        ((count,),) = db.execute(_copy(selection, form, draft)).fetchall()
+        files.move_into_place(draft, path)
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from None
+    except duckdb.IOException as error:
+        if draft.name not in str(error):
+            raise
+        raise InputError(f"cannot write {path}: {str(error).rpartition(': ')[2]}") from None
+    except duckdb.DataError as error:
+        raise InputError(f"the mart's query fails: {str(error).splitlines()[0]}") from None
+    finally:
+        for each in (draft, draft.with_name(f"tmp_{draft.name}")):
+            if each.exists():
+                each.unlink()
+    return int(count)

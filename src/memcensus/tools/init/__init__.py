@@ -1,0 +1,1 @@
+"""`memcensus init`: a trial reading of some sources, and a first config for them."""

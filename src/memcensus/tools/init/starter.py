@@ -1,0 +1,107 @@
+"""The commented config that `memcensus init` writes."""
+
+import os
+import re
+from contextlib import closing, suppress
+from pathlib import Path
+
+import yaml
+
+from memcensus.config.sources import SourceSpec
+from memcensus.errors import InputError
+from memcensus.readers.tables.formats import open_rows
+from memcensus.readers.tables.layout import Layout
+from memcensus.readers.tables.rows import Row
+from memcensus.readers.tables.shapes import SHAPES
+from memcensus.sources import TABLE_KINDS
+from memcensus.tools.init.survey import Answer
+
+URL_VARIABLE = "MEMCENSUS_DATABASE_URL"
+_OF_TABLES = {
+    "date_order: dmy": "or mdy, where dates look like 01/02/2026",
+    "timezone: Europe/Lisbon": "for times with no offset; default UTC",
+    'decimal: ","': "where numbers look like 1,234",
+}
+_HINTS = {
+    "items": _OF_TABLES | {"complete: true": "if access_count counts every return, for good"},
+    "serves": _OF_TABLES
+    | {
+        "surface: search": "or brief, for rows that name none",
+        "complete: true": "if the log has every request since the first",
+    },
+    "deliveries": _OF_TABLES,
+    "searches": _OF_TABLES,
+    "otlp": {"complete: true": "if no span was ever sampled out or lost"},
+    "openclaw": {"workspace: /path/to/notes": "if it is outside the state folder"},
+}
+_REST = """
+# The archive and the reports. Back it up: sources expire what it keeps.
+# home: memcensus-home/{name}
+
+# When the Airflow DAG runs, in UTC. Its weekday starts the week.
+# schedule: "0 3 * * mon"
+
+# Requests that are health checks, not an agent's work.
+# probes: {{without_agent: true, agents: [monitor]}}
+
+# The run stops when more than this share of a table is unreadable.
+# limits: {{max_rejected_share: 0.25}}
+"""
+
+
+def _yaml(value: object) -> str:
+    """On one line, whatever it holds, so that it cannot break out of a comment either."""
+    plain = isinstance(value, str) and re.fullmatch(r"[A-Za-z_][\w./-]*", value, re.A)
+    if plain and yaml.safe_load(str(value)) == value:
+        return str(value)
+    return yaml.safe_dump(value, default_style='"', width=float("inf"), allow_unicode=True).strip()
+
+
+def name_for(spec: SourceSpec) -> str:
+    stem = spec.path.name.partition(".")[0] or spec.path.name
+    if spec.kind not in TABLE_KINDS:
+        return spec.kind
+    usable = re.sub(r"[^\w-]+", "-", spec.path.parent.name if spec.path.is_file() else stem)
+    return usable.strip("-")[:80] or "memory"
+
+
+def _recognised_columns(spec: SourceSpec) -> dict[str, str]:
+    layout = Layout(SHAPES[spec.kind], {}, spec.label)
+    with suppress(InputError), closing(open_rows(spec.expand()[0], layout)) as rows:
+        layout.header = next((row.names for row in rows if isinstance(row, Row)), layout.header)
+    return {name: column.name.strip() for name, column in layout.likeliest(layout.header).items()}
+
+
+def _source(spec: SourceSpec, folder: Path) -> list[str]:
+    if spec.url:
+        keys = {"url": f"${{{URL_VARIABLE}}}"}
+    else:
+        is_near = spec.path.is_relative_to(folder)
+        keys = {"path": os.path.relpath(spec.path, folder) if is_near else str(spec.path)}
+    keys |= {key: value for key in ("table", "surface") if (value := getattr(spec, key))}
+    lines = [f"  - kind: {spec.kind}"] + [f"    {key}: {_yaml(x)}" for key, x in keys.items()]
+    if spec.kind in TABLE_KINDS:
+        if spec.url:
+            lines.append("    # query: select ...  # or table: NAME")
+        found = _recognised_columns(spec)
+        found |= {x[0]: "COLUMN" for x in SHAPES[spec.kind].needs if found.keys().isdisjoint(x)}
+        pairs = ", ".join(f"{name}: {_yaml(column)}" for name, column in found.items())
+        lines.append(f"    # columns: {{{pairs}}}")
+    hints = _HINTS.get(spec.kind, {}).items()
+    return lines + [
+        f"    # {key:<28}# {why}" for key, why in hints if key.split(":")[0] not in keys
+    ]
+
+
+def config_text(name: str, specs: list[SourceSpec], answers: list[Answer], folder: Path) -> str:
+    lines = [
+        "# memcensus config. Paths are relative to this file, and ${VAR} reads the environment.",
+        f"name: {_yaml(name)}",
+        "",
+        "sources:",
+        *(line for spec in specs for line in _source(spec, folder)),
+    ]
+    if unanswered := [answer for answer in answers if not answer.is_answered]:
+        lines += ["", "# These sources leave some questions open."]
+        lines += [f"#   {answer.question}\n#     {answer.remark}" for answer in unanswered]
+    return "\n".join(lines) + "\n" + _REST.format(name=name)

@@ -1,0 +1,140 @@
+"""A trial reading of some sources, to say which of the audit's questions they can answer."""
+
+from contextlib import closing
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from memcensus import sources
+from memcensus.archive.intake import Intake
+from memcensus.config.sources import SourceSpec
+from memcensus.core.progress import Progress
+from memcensus.errors import InputError
+
+_NOUNS = {
+    "items": "items",
+    "serves": "served ids",
+    "deliveries": "delivered ids",
+    "searches": "searches",
+    "index_entries": "index entries",
+    "links": "links",
+}
+# Facts that hold where a column has any value.
+_FILLED = {
+    "deliveries": ("deliveries", "request_id"),
+    "index": ("index_entries", "item_id"),
+    "links": ("links", "target"),
+    "latency": ("searches", "latency_ms"),
+    "mode_requested": ("searches", "mode_requested"),
+    "mode_used": ("searches", "mode_used"),
+}
+_ADD_A_CORPUS = "Export each stored item's id, kind and created_at, and add items:FILE."
+_ADD_A_LOG = "Log the time and item ids of each {}, and add serves:FILE{}."
+
+
+class Answer(NamedTuple):
+    question: str
+    is_answered: bool
+    # A limit of the answer, or what to log to get one.
+    remark: str = ""
+
+
+@dataclass
+class Survey:
+    facts: set[str] = field(default_factory=set)
+    found: list[str] = field(default_factory=list)
+    last_event_at: datetime | None = None
+
+    def take(self, spec: SourceSpec, progress: Progress) -> None:
+        counts = dict.fromkeys([*_NOUNS.values(), "unreadable rows"], 0)
+        for part in spec.expand():
+            with TemporaryDirectory() as scratch:
+                intake = Intake(part.kind, part.label, Path(scratch, "trial"), {}, progress)
+                with closing(intake):
+                    sources.reader(part.kind)(part, intake)
+                for table, rejected in intake.rejected.items():
+                    if rejected == intake.read[table]:
+                        raise InputError(f"{part.label}, {intake.first_reject[table]}")
+                self._note(intake)
+                for table in _NOUNS.keys() & intake.staged.keys():
+                    counts[_NOUNS[table]] += pq.read_metadata(intake.staged[table]).num_rows
+                counts["items"] -= len(_column(intake, "items", "deleted_at"))
+                counts["unreadable rows"] += sum(intake.rejected[table] for table in intake.staged)
+        held = ", ".join(f"{noun} {count:,}" for noun, count in counts.items() if count)
+        self.found.append(f"{spec.label} is read as {spec.kind}: {held or 'no rows yet'}.")
+
+    def _note(self, intake: Intake) -> None:
+        self.facts |= {intake.kind} & {"nox-mem"}
+        self.facts |= {fact for fact, where in _FILLED.items() if len(_column(intake, *where))}
+        logged = set(pc.unique(_column(intake, "serves", "surface")).to_pylist())
+        for seen in intake.observations:
+            if seen.evidence == "snapshot" or (
+                seen.evidence == "events" and seen.subject in logged
+            ):
+                self.facts.add(seen.subject)
+            elif seen.evidence == "counter" and _largest(intake, "items", "access_count"):
+                self.facts.add("counter")
+        if isinstance(at := _largest(intake, "serves", "served_at"), datetime):
+            self.last_event_at = max(at, self.last_event_at or at)
+
+    def answers(self) -> list[Answer]:
+        has = self.facts.__contains__
+        has_events = has("brief") or has("search")
+        is_observed = has_events or has("counter")
+        either_log = _ADD_A_LOG.format("brief or search", "")
+        search_log = _ADD_A_LOG.format("search", " with surface: search, or otlp:FILE")
+        questions = [
+            ("How many items are stored?", has("corpus"), _ADD_A_CORPUS),
+            (
+                "How much of it has never reached an agent?",
+                has("corpus") and is_observed,
+                either_log if has("corpus") else _ADD_A_CORPUS,
+            ),
+            ("Which items are pushed in briefs?", has("brief"), _ADD_A_LOG.format("brief", "")),
+            ("Which items do searches return?", has("search") or has("counter"), search_log),
+            ("Do a few items take most of the week's slots?", has_events, either_log),
+            (
+                "Was what was logged really delivered?",
+                has("deliveries") and has_events,
+                either_log
+                if has("deliveries")
+                else "After rendering, log the request id and item ids, and add deliveries:FILE.",
+            ),
+            (
+                "Does semantic search fall back to lexical?",
+                has("mode_requested") and has("mode_used"),
+                "Log mode_requested and mode_used for each call, and add searches:FILE.",
+            ),
+            (
+                "How long do searches take?",
+                has("latency"),
+                "Log latency_ms for each call, and add searches:FILE.",
+            ),
+        ]
+        answers = [
+            Answer(text, bool(yes), "" if yes else advice) for text, yes, advice in questions
+        ]
+        if has("counter") and not has("search"):
+            answers[3] = answers[3]._replace(remark=f"Only roughly, by a counter. {search_log}")
+        extras = {
+            "index": "Is the index in step with the store?",
+            "links": "Which links dangle, and which records are isolated?",
+            "nox-mem": "Why do these items win, and which can never be picked?",
+        }
+        return answers + [Answer(text, True) for fact, text in extras.items() if has(fact)]
+
+
+def _column(intake: Intake, table: str, name: str) -> pa.ChunkedArray:
+    if table not in intake.staged:
+        return pa.chunked_array([], pa.string())
+    return pq.read_table(intake.staged[table], columns=[name])[name].drop_null()
+
+
+def _largest(intake: Intake, table: str, name: str) -> object:
+    return pc.max(_column(intake, table, name)).as_py()

@@ -1,0 +1,178 @@
+"""Step 4: judge the run's warehouse. A failed integrity check stops publication."""
+
+from contextlib import closing
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import duckdb
+import jinja2
+import pyarrow as pa
+from pydantic import TypeAdapter
+
+from memcensus import warehouse
+from memcensus.config import Config
+from memcensus.core import files, formatting
+from memcensus.core.progress import Progress, log
+from memcensus.core.sql import Connection, identifier
+from memcensus.errors import IntegrityError, StepError
+from memcensus.plan import Plan
+from memcensus.project import checks
+from memcensus.project.checks import Check, Override, Result
+from memcensus.validate import gx
+from memcensus.warehouse.evidence import Evidence
+
+SAMPLE_ROWS = 100
+_RESULTS = TypeAdapter(list[Result])
+_SENTENCES = jinja2.Environment(undefined=jinja2.StrictUndefined)
+_SENTENCES.filters.update(formatting.FILTERS)
+
+
+@dataclass
+class _Findings:
+    examined: int = 0
+    failing: list[dict[str, Any]] = field(default_factory=list)
+    failed_expectations: list[str] = field(default_factory=list)
+    errors: list[str] = field(default_factory=list)
+
+
+def validate(config: Config, plan: Plan, progress: Progress = log) -> list[Result]:
+    _results_path(config, plan).unlink(missing_ok=True)
+    progress("loading Great Expectations")
+    runner = gx.Runner()
+    results = []
+    with closing(warehouse.open_built(config, plan)) as db:
+        evidence = Evidence(db)
+        for check_id, tables in gx.load(config.project).items():
+            progress(check_id)
+            override = config.checks.get(check_id, Override())
+            check = checks.catalog(config.project)[check_id]
+            results.append(_judge(check_id, check, override, tables, db, evidence, runner))
+    files.write_atomically(_results_path(config, plan), _RESULTS.dump_json(results).decode())
+    _require_integrity(results)
+    made = sum(result.status != "skipped" for result in results)
+    progress(f"{made} checks made, {len(results) - made} skipped")
+    return results
+
+
+def passed_results(config: Config, plan: Plan) -> list[Result]:
+    """The saved results of a run that may be published."""
+    path = _results_path(config, plan)
+    if not path.exists():
+        raise StepError("this run has no validation results; run transform and validate again")
+    results = _RESULTS.validate_json(path.read_bytes())
+    _require_integrity(results)
+    return results
+
+
+def _results_path(config: Config, plan: Plan) -> Path:
+    return warehouse.path_for(config, plan).with_name("checks.json")
+
+
+def _require_integrity(results: list[Result]) -> None:
+    broken = [each for each in results if each.kind == "integrity" and each.is_failure]
+    if broken:
+        causes = "; ".join(f"{each.id} failed: {each.observed or each.reason}" for each in broken)
+        raise IntegrityError(f"{causes}. {broken[0].advice}")
+
+
+def _judge(
+    check_id: str,
+    check: Check,
+    override: Override,
+    tables: dict[str, list[dict[str, Any]]],
+    db: Connection,
+    evidence: Evidence,
+    runner: gx.Runner,
+) -> Result:
+    threshold = check.threshold if override.threshold is None else override.threshold
+    result = Result(
+        id=check_id,
+        kind=check.kind,
+        title=check.title,
+        status="skipped",
+        threshold=threshold,
+        exceptions=[each.model_dump() for each in override.exceptions],
+    )
+    basis = evidence.weakest(check.needs)
+    if override.severity in ("off", False):
+        result.reason = "It is turned off in the config."
+        return result
+    if not basis.is_measurable:
+        result.reason = basis.reason
+        return result
+
+    found = _Findings()
+    parameters = {} if threshold is None else {check_id: threshold}
+    for table, expectations in tables.items():
+        try:
+            rows = _read(db, table, check, override)
+        except duckdb.Error as error:
+            found.errors.append(f"cannot read {table}: {str(error).splitlines()[0]}")
+            continue
+        _examine(found, table, rows, expectations, parameters, runner)
+
+    result.examined_rows, result.failing_rows = found.examined, len(found.failing)
+    if found.errors:
+        result.status, result.reason = "error", found.errors[0]
+    elif found.failed_expectations:
+        result.status = "warn" if (override.severity or check.severity) == "warn" else "fail"
+        result.observed = _describe(check, found, threshold)
+        result.sample = [
+            {column: row[column] for column in check.sample} if check.sample else row
+            for row in found.failing[:SAMPLE_ROWS]
+        ]
+    elif found.examined or check.lists_faults:
+        result.status = "pass"
+    else:
+        result.reason = "No row is left to examine." if override.exceptions else check.when_empty
+    if result.status not in ("pass", "skipped"):
+        result.why, result.advice = check.why, check.advice
+    return result
+
+
+def _read(db: Connection, table: str, check: Check, override: Override) -> pa.Table:
+    query = f"select * from {identifier(table)}"
+    excepted = []
+    if check.subject and override.exceptions:
+        query += f" where not coalesce(list_contains(?, {check.subject}::varchar), false)"
+        excepted = [[each.subject for each in override.exceptions]]
+    return db.sql(f"{query} order by {check.sample_order}", params=excepted).to_arrow_table()
+
+
+def _examine(
+    found: _Findings,
+    table: str,
+    rows: pa.Table,
+    expectations: list[dict[str, Any]],
+    parameters: dict[str, float],
+    runner: gx.Runner,
+) -> None:
+    # An empty table or an all-NULL column would pass nearly anything, so it is not examined.
+    runnable = [each for each in expectations if len(rows) and not _is_blank(rows, each)]
+    if not runnable:
+        return
+    found.examined += len(rows)
+    outcomes = runner.run(table, runnable, rows, parameters)
+    found.errors += [f"{each.label}: {each.error}" for each in outcomes if each.error]
+    found.failed_expectations += sorted(each.label for each in outcomes if not each.success)
+    if failing := sorted({row for each in outcomes for row in each.failing_rows}):
+        found.failing += map(formatting.jsonable, rows.take(failing).to_pylist())
+
+
+def _is_blank(rows: pa.Table, expectation: dict[str, Any]) -> bool:
+    column = expectation.get("kwargs", {}).get("column")
+    is_about_nulls = "null" in expectation["type"]
+    return (
+        not is_about_nulls and column in rows.column_names and rows[column].null_count == len(rows)
+    )
+
+
+def _describe(check: Check, found: _Findings, threshold: float | None) -> str:
+    if check.seen and found.failing:
+        return _SENTENCES.from_string(check.seen).render(rows=found.failing, threshold=threshold)
+    broken = [row for row in found.failing if "identity" in row]
+    sides = [
+        f"{row['identity']} ({row['left_side']} against {row['right_side']})" for row in broken
+    ]
+    return ", ".join(sides[:3] or found.failed_expectations)

@@ -1,0 +1,92 @@
+"""Running the YAML suites with Great Expectations. A suite is named for the table it checks."""
+
+import logging
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from memcensus.core.yaml_models import read_mapping
+from memcensus.errors import StepError
+from memcensus.project import checks, folders
+
+
+@dataclass
+class Outcome:
+    """What one expectation found."""
+
+    label: str
+    success: bool
+    error: str | None = None
+    failing_rows: list[int] = field(default_factory=list)
+
+
+def load(project: Path | None = None) -> dict[str, dict[str, list[dict[str, Any]]]]:
+    """Expectations by check id and table. Each names its check under `meta`."""
+    found: dict[str, dict[str, list[dict[str, Any]]]] = {
+        check: {} for check in checks.catalog(project)
+    }
+    for file in sorted(folders.folder("expectations", project).glob("*.yml")):
+        suite = read_mapping(file)
+        for expectation in suite.get("expectations") or []:
+            check = (expectation.get("meta") or {}).get("check")
+            if check not in found:
+                raise StepError(f"{file}: meta.check is {check!r}, which checks/ does not define")
+            found[check].setdefault(suite.get("name", file.stem), []).append(expectation)
+    if unused := [check for check, tables in found.items() if not tables]:
+        raise StepError(f"no suite has an expectation for the check {unused[0]}")
+    return found
+
+
+class Runner:
+    def __init__(self) -> None:
+        os.environ["GX_ANALYTICS_ENABLED"] = "false"
+        import great_expectations as gx
+        from great_expectations.data_context.types import base
+
+        # Results are reported here, not logged, and no Data Docs folder is left in /tmp.
+        logging.getLogger("great_expectations").setLevel(logging.CRITICAL)
+        self._gx = gx
+        settings = base.DataContextConfig(
+            store_backend_defaults=base.InMemoryStoreBackendDefaults(init_temp_docs_sites=False),
+            progress_bars=base.ProgressBarsConfig(globally=False),
+            analytics_enabled=False,
+        )
+        context = gx.get_context(settings, mode="ephemeral")
+        # DataFrames, because most expectations crash on DuckDB's SQLAlchemy driver.
+        asset = context.data_sources.add_pandas("warehouse").add_dataframe_asset("mart")
+        self._batches = asset.add_batch_definition_whole_dataframe("all")
+
+    def run(
+        self,
+        name: str,
+        expectations: list[dict[str, Any]],
+        rows: pa.Table,
+        parameters: dict[str, float],
+    ) -> list[Outcome]:
+        suite = self._gx.ExpectationSuite(
+            name=name, expectations=expectations, suite_parameters=parameters
+        )
+        if len(suite.expectations) != len(expectations):
+            # Great Expectations drops a misspelt expectation with only a log line.
+            loaded = {each.expectation_type for each in suite.expectations}
+            lost = ", ".join({each["type"] for each in expectations} - loaded)
+            return [Outcome(name, False, f"the suite has an invalid or repeated entry {lost}")]
+        batch = self._batches.get_batch({"dataframe": rows.to_pandas()})
+        validation = batch.validate(
+            suite, result_format="COMPLETE", expectation_parameters=parameters
+        )
+        return [_outcome(name, result) for result in validation.results]
+
+
+def _outcome(table: str, result: Any) -> Outcome:
+    config = result.expectation_config
+    label = f"{config.type} on {table}.{config.kwargs.get('column', '*')}"
+    # A crash is reported flat, or nested under the metric that raised it.
+    info = result.exception_info or {}
+    reports = [info] if "raised_exception" in info else list(info.values())
+    errors = [each["exception_message"] for each in reports if each["raised_exception"]]
+    failing = result.result.get("unexpected_index_list") or []
+    return Outcome(label, bool(result.success), errors[0] if errors else None, failing)

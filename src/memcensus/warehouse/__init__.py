@@ -1,0 +1,174 @@
+"""What dbt starts from: views over the archive, and the run's settings as tables."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from memcensus.archive.manifest import Manifest
+from memcensus.archive.store import Archive, relation
+from memcensus.archive.tables import TABLES, parse_columns
+from memcensus.config import Config
+from memcensus.core import sql
+from memcensus.core.home import Home
+from memcensus.core.sql import Connection
+from memcensus.errors import StepError
+from memcensus.plan import Plan
+from memcensus.replay import tables as replay_tables
+from memcensus.warehouse import rollup
+
+# DuckDB names a database after its file and dbt writes that name into views, so it never changes.
+FILE_NAME = "warehouse.duckdb"
+
+
+def path_for(config: Config, plan: Plan) -> Path:
+    return Home(config.home).work(plan.run_id) / FILE_NAME
+
+
+def built_for(config: Config, plan: Plan) -> Path:
+    """The run's warehouse, for a step that comes after transform."""
+    path = path_for(config, plan)
+    if not path.exists():
+        raise StepError(f"{path} is gone; run the transform step again")
+    return path
+
+
+def open_built(config: Config, plan: Plan, *, read_only: bool = True) -> Connection:
+    limit = f"{config.limits.memory_mb}MB"
+    return sql.connect(built_for(config, plan), read_only=read_only, memory_limit=limit)
+
+
+def prepare(path: Path, config: Config, plan: Plan, manifest: Manifest) -> None:
+    archive = Archive(Home(config.home).archive)
+    with closing(sql.connect(path)) as db:
+        db.execute("create schema archive; create schema audit")
+        for name, table in TABLES.items():
+            rows = relation(table, archive.paths(manifest.files(name)))
+            db.execute(f"create view archive.{name} as select * from {rows}")
+        replay_tables.create(db)
+        _add_run(db, config, plan, manifest)
+        _add_policy(db, config, manifest)
+        _add_manifest(db, archive, manifest)
+        rollup.carry(db, config, plan, manifest)
+        _add(db, "settings", "key value:double", _numbers(config.model_dump()))
+
+
+def _add(db: Connection, name: str, columns: str, rows: Iterable[Sequence[Any]]) -> None:
+    types = parse_columns(columns)
+    db.execute(f"create table audit.{name} ({', '.join(f'{c} {t}' for c, t in types.items())})")
+    if records := [dict(zip(types, row, strict=True)) for row in rows]:
+        db.from_arrow(pa.Table.from_pylist(records)).insert_into(f"audit.{name}")
+
+
+def _add_row(db: Connection, name: str, **fields: tuple[str, Any]) -> None:
+    columns = " ".join(f"{column}:{kind}" for column, (kind, _) in fields.items())
+    _add(db, name, columns, [[value for _, value in fields.values()]])
+
+
+def _numbers(section: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, float]]:
+    """The config's numbers and switches by dotted key. Text is left out: it may be a secret."""
+    for key, value in section.items():
+        if isinstance(value, dict):
+            yield from _numbers(value, f"{prefix}{key}.")
+        elif isinstance(value, int | float):
+            yield prefix + key, float(value)
+
+
+def _add_run(db: Connection, config: Config, plan: Plan, manifest: Manifest) -> None:
+    taken = [load for load in manifest.snapshots() if load.load_id <= (plan.snapshot_id or 0)]
+    probes = config.probes
+    earlier_audits = [pin.as_of for pin in manifest.pins.values() if pin.as_of < plan.as_of]
+    _add_row(
+        db,
+        "run",
+        system=("varchar", plan.system),
+        week_start=("timestamp", plan.week_start),
+        window_end=("timestamp", min(plan.week_end, plan.as_of)),
+        as_of=("timestamp", plan.as_of),
+        is_partial=("boolean", plan.is_partial),
+        load_id=("bigint", plan.load_id),
+        snapshot_id=("bigint", plan.snapshot_id),
+        snapshot_as_of=("timestamp", taken[-1].as_of if taken else None),
+        snapshots=("bigint", len({load.as_of for load in taken})),
+        is_late=("boolean", plan.is_late),
+        baseline_id=("bigint", plan.baseline_id),
+        last_audit_as_of=("timestamp", max(earlier_audits, default=None)),
+        probes_without_agent=("boolean", probes.without_agent),
+        has_probe_rule=(
+            "boolean",
+            bool(probes.without_agent or probes.request_ids or probes.agents),
+        ),
+        prefix_depth=("bigint", config.report.prefix_depth),
+    )
+    named: list[tuple[str | None, str | None]] = [(each, None) for each in probes.request_ids]
+    _add(db, "probes", "request_id agent", named + [(None, agent) for agent in probes.agents])
+
+
+def _add_policy(db: Connection, config: Config, manifest: Manifest) -> None:
+    policy = config.policy
+    salience, coverage, routing = policy.salience, policy.coverage, policy.routing
+    applies = policy.applies_to({seen.source for seen in manifest.observations()})
+    _add_row(
+        db,
+        "policy",
+        has_salience=("boolean", applies),
+        has_coverage=("boolean", applies and coverage.slots > 0),
+        **{f"{term}_weight": ("double", weight) for term, weight in salience.weights},
+        access_saturation=("double", salience.access_saturation),
+        access_half_life_days=("double", salience.access_half_life_days),
+        default_importance=("double", salience.default_importance),
+        default_pain=("double", salience.default_pain),
+        undated_recency=("double", salience.undated_recency),
+        stale_after_days=("double", salience.stale_after_days),
+        importance_floor=("double", policy.floor.importance),
+        pain_floor=("double", policy.floor.pain),
+        coverage_slots=("bigint", coverage.slots),
+        global_window_days=("double", coverage.global_window_days),
+        local_window_days=("double", coverage.local_window_days),
+        global_scope=("varchar", routing.global_scope),
+    )
+    _add(db, "kind_importance", "kind importance:double", salience.importance_by_kind.items())
+    roles = {
+        "global": coverage.global_patterns,
+        "agent": routing.agent_patterns,
+        "scope": routing.scope_patterns,
+    }
+    patterns = [(role, pattern) for role, listed in roles.items() for pattern in listed]
+    _add(db, "path_patterns", "role pattern", patterns)
+
+
+def _add_manifest(db: Connection, archive: Archive, manifest: Manifest) -> None:
+    _add(
+        db,
+        "loads",
+        "load_id:bigint extracted_at:timestamp as_of:timestamp snapshot_items:bigint",
+        [(x.load_id, x.extracted_at, x.as_of, x.snapshot.get("items")) for x in manifest.loads],
+    )
+    _add(
+        db,
+        "ledger",
+        """load_id:bigint source table_name read:bigint archived:bigint held:bigint
+        rejected:bigint deferred:bigint had:bigint skipped:bigint is_edited:boolean""",
+        [
+            (load.load_id, *line.model_dump().values())
+            for load in manifest.loads
+            for line in load.ledger
+        ],
+    )
+    _add(
+        db,
+        "files",
+        "table_name path listed_rows:bigint is_intact:boolean",
+        [(file.table, file.path, file.rows, archive.is_intact(file)) for file in manifest.files()],
+    )
+    _add(
+        db,
+        "observations",
+        "source subject evidence since:timestamp is_complete:boolean is_copy:boolean",
+        [
+            (x.source, x.subject, x.evidence, x.since, x.is_complete, x.is_copy)
+            for x in manifest.observations()
+        ],
+    )

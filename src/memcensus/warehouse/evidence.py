@@ -1,0 +1,47 @@
+"""How sure a figure is, from the marts whose names end in `_evidence`."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from memcensus.core.sql import Connection, identifier
+from memcensus.core.yaml_models import suggestion
+from memcensus.errors import StepError
+
+NOT_MEASURABLE = "not_measurable"
+
+
+class Basis(NamedTuple):
+    basis: str
+    reason: str | None = None
+
+    @property
+    def is_measurable(self) -> bool:
+        return self.basis != NOT_MEASURABLE
+
+
+class Evidence:
+    def __init__(self, db: Connection) -> None:
+        self._known: dict[str, list[Basis]] = {}
+        for (table,) in sorted(db.execute("show tables").fetchall()):
+            if table.endswith("_evidence"):
+                query = f"select evidence_id, basis, reason from {identifier(table)}"
+                # Several marts may speak of one id, and then the weakest word counts.
+                for evidence_id, *basis in db.execute(query).fetchall():
+                    self._known.setdefault(evidence_id, []).append(Basis(*basis))
+
+    def weakest(self, needs: Iterable[str]) -> Basis:
+        """The basis of something that rests on all of these. Opposite bounds make an estimate."""
+        doubts = []
+        for need in needs:
+            if need not in self._known:
+                raise StepError(f"no evidence mart has {need!r}; {suggestion(need, self._known)}")
+            for found in self._known[need]:
+                if not found.is_measurable:
+                    return found
+                if found.basis != "exact":
+                    doubts.append(found)
+        if not doubts:
+            return Basis("exact")
+        bases = {doubt.basis for doubt in doubts}
+        reasons = dict.fromkeys(doubt.reason for doubt in doubts if doubt.reason)
+        return Basis(bases.pop() if len(bases) == 1 else "estimate", " ".join(reasons))

@@ -1,0 +1,45 @@
+"""The home's warehouse, opened for a command that only reads it."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import duckdb
+
+from memcensus.config import Config
+from memcensus.core import sql
+from memcensus.core.home import Home
+from memcensus.core.sql import Connection
+from memcensus.errors import InputError, StepError
+
+Row = dict[str, Any]
+
+
+@contextmanager
+def opened(config: Config) -> Iterator[Connection]:
+    path = Home(config.home).warehouse
+    if not path.is_file():
+        raise InputError(f"{config.home} has no published audit; run memcensus run first")
+    # Spilling elsewhere lets the home be read-only.
+    with TemporaryDirectory(prefix="memcensus-") as spill:
+        settings = {"memory_limit": f"{config.limits.memory_mb}MB", "temp_directory": spill}
+        try:
+            with closing(sql.connect(path, read_only=True, **settings)) as db:
+                yield db
+        except (duckdb.IOException, duckdb.CatalogException, duckdb.BinderException) as error:
+            cause = str(error).splitlines()[0]
+            cure = "If the home was moved, or last run by another release, run memcensus run again"
+            if "lock" in cause.lower() and "file" in cause:
+                cure = "Close the program that has it open for writing"
+            raise StepError(f"cannot read {path}. {cure}. DuckDB says: {cause}") from None
+
+
+def rows(db: Connection, query: str, **parameters: Any) -> list[Row]:
+    result = db.execute(query, parameters)
+    names = [column[0] for column in result.description]
+    return [dict(zip(names, row, strict=True)) for row in result.fetchall()]
+
+
+def first(db: Connection, query: str, **parameters: Any) -> Row | None:
+    return next(iter(rows(db, query, **parameters)), None)

@@ -1,0 +1,123 @@
+import logging
+
+import pytest
+
+from memcensus.alerts import notify
+from memcensus.errors import InputError
+from tests.support.servers import Mailbox, free_port
+from tests.support.stores import NO_REPLAY, NoxStore, at, healthy_system
+
+HOSTILE = "<!channel> @all <b>x</b> [a](http://x.test) *b*\r\nBcc: x@example.com"
+
+
+def report(week="2026-01-05", *, sample=(), observed="It was seen.", **statuses):
+    checks = [
+        {"id": name, "title": name, "status": status, "observed": observed, "sample": sample}
+        for name, status in statuses.items()
+    ]
+    return {"week": week, "partial": False, "checks": checks}
+
+
+@pytest.fixture
+def alerting(tmp_path, configure):
+    return lambda *targets, **more: configure(
+        tmp_path, [], name="acme", alerts={"targets": list(targets), **more}
+    )
+
+
+def titles(webhook, path="/all"):
+    found = [each["title"] for each in webhook.messages if each["path"] == path]
+    return [title.removeprefix("memcensus acme: ") for title in found]
+
+
+def test_a_problem_is_told_once_by_severity_and_so_is_its_end(alerting, webhook):
+    config = alerting(webhook.target("all"), {"url": webhook.target("pager"), "severity": "fail"})
+    for each in [
+        report(frozen_top="pass"),
+        report(frozen_top="warn", log_gaps="warn"),
+        report(frozen_top="warn", log_gaps="warn"),  # a rerun
+        report("2026-01-12", frozen_top="fail", log_gaps="skipped"),
+        report("2026-01-05", frozen_top="pass", log_gaps="pass"),  # an old week
+        report("2026-01-19", frozen_top="warn", log_gaps="pass"),
+        report("2026-01-26", frozen_top="pass", log_gaps="pass"),
+    ]:
+        assert notify.after_report(config, each) == []
+    assert titles(webhook) == ["2 warnings", "1 failed check", "1 recovered", "1 recovered"]
+    assert titles(webhook, "/pager") == ["1 failed check", "1 recovered"]
+
+
+def test_a_second_feed_that_stops_is_news(alerting, webhook):
+    config = alerting(webhook.target("all"))
+    for prefixes in ("a", "a", "ab", "b"):
+        sample = [{"path_prefix": prefix} for prefix in prefixes]
+        notify.after_report(config, report(sample=sample, ingestion_fresh="warn"))
+    assert len(webhook.messages) == 2
+
+
+def test_an_unsent_alert_stays_pending_for_that_target_alone(alerting, webhook, caplog, home):
+    caplog.set_level(logging.DEBUG)
+    with Mailbox() as mail:
+        beat = webhook.target("b3at", "http")
+        config = alerting(webhook.target("s3cret"), mail.target, heartbeat_url=beat)
+        webhook.status = 503
+        problems = notify.after_report(config, report(frozen_top="warn"))
+        assert ["stays pending" in problems[0], "status 503" in problems[1]] == [True, True]
+        kept = (home / "alerts.json").read_text()
+        webhook.status = 200
+        for _ in range(2):
+            assert notify.after_report(config, report(frozen_top="warn")) == []
+    assert (len(webhook.messages), len(mail.messages), webhook.pings) == (1, 1, ["/b3at"] * 2)
+    written = caplog.text + kept + str(problems) + repr(config)
+    assert "s3cret" not in written and "b3at" not in written
+
+
+def test_users_text_stays_text_in_mail_and_chat(alerting, webhook):
+    with Mailbox() as mail:
+        mails = mail.target, f"{mail.target}&format=html"
+        config = alerting(*mails, webhook.target("hook"), webhook.target("token", "mmost"))
+        notify.after_report(config, report(observed=HOSTILE, frozen_top="warn"))
+    message, as_html = mail.messages
+    assert message.get_body(["html"]) is None and message["Bcc"] is None
+    assert "<b>x</b>" in message.get_body(["plain"]).get_content()
+    page = as_html.get_body(["html"]).get_content()
+    assert "&lt;b&gt;x&lt;/b&gt;" in page and "<b>" not in page
+    hook, chat = webhook.messages
+    assert "<b>x</b> [a](http://x.test)" in hook["message"]
+    assert not [sign for sign in ("<!channel>", "@all", "](", "://", "*b*") if sign in chat["text"]]
+
+
+def test_a_crash_is_told_even_when_the_home_cannot_be_written(alerting, webhook, home):
+    home.write_text("a file, not a folder")
+    error = OSError("cannot reach postgresql://ada:hunter2@db/x")
+    assert notify.after_crash(alerting(webhook.target("all")), "extract", error) == []
+    assert "postgresql://ada:***@db/x" in webhook.messages[0]["message"]
+
+
+def test_runs_alert_on_a_crash_its_end_and_a_failed_check(tmp_path, webhook, audit):
+    store, sources = healthy_system(tmp_path)
+    alerts = {"targets": [webhook.target("all")], "report_url": "https://audits.example/acme/"}
+    for _ in range(2):
+        with pytest.raises(InputError):
+            audit("nox-mem:absent.db", name="acme", alerts=alerts)
+    store.brief("b3", at(hours=16), [9])
+    audit(*sources, name="acme", alerts=alerts, **NO_REPLAY)
+    assert titles(webhook) == ["1 crashed step", "1 failed check, 1 recovered"]
+    assert "absent.db does not exist" in webhook.messages[0]["message"]
+    digest = webhook.messages[1]["message"]
+    assert "1 slot logged and never delivered" in digest
+    assert digest.endswith("Report: https://audits.example/acme/2026-01-05/report.html")
+
+
+def test_alerts_test_reports_each_target(alerting, webhook, cli):
+    closed = f"json://127.0.0.1:{free_port()}/s3cret"
+    alerting(webhook.target("all"), closed, heartbeat_url=webhook.target("beat", "http"))
+    done = cli("alerts", "test", "--config", "memcensus.yml")
+    assert done.returncode == 3
+    assert [line.split(": ")[1] == "delivered" for line in done.stdout.splitlines()] == [1, 0, 1]
+    assert titles(webhook) == ["test"] and "s3cret" not in done.stdout + done.stderr
+
+
+def test_another_systems_home_gets_no_alert_state(tmp_path, alerting, webhook, load, home):
+    load(NoxStore(tmp_path / "m.db").chunk(1).source, name="other")
+    notify.after_crash(alerting(webhook.target("all")), "extract", "wrong home")
+    assert len(webhook.messages) == 1 and not (home / "alerts.json").exists()

@@ -1,0 +1,136 @@
+"""The DAG in a real Airflow, in processes of its own."""
+
+import json
+import sqlite3
+import subprocess
+import sys
+
+import pytest
+
+from memcensus.errors import InputError
+from memcensus.scheduling.systems import find_systems
+from memcensus.tools.demo.airflow import EmbeddedAirflow
+from tests.support import search_server as server
+from tests.support.notes import write
+from tests.support.stores import at, checks, healthy_system
+
+DESCRIBE = """
+import json, sys
+from airflow.dag_processing.dagbag import DagBag
+before = set(sys.modules)
+bag = DagBag()
+heavy = {"dbt", "duckdb", "great_expectations", "pandas", "pyarrow"} & (set(sys.modules) - before)
+dag = bag.dags["memcensus_acme"]
+print(json.dumps({
+    "errors": bag.import_errors,
+    "ids": sorted(bag.dags),
+    "outlets": [asset.name for asset in dag.get_task("publish").outlets],
+    "heavy": sorted(heavy),
+    "graph": {task.task_id: sorted(task.upstream_task_ids) for task in dag.tasks},
+    "retries": {task.task_id: task.retries for task in dag.tasks},
+    "timetable": type(dag.timetable).__name__,
+    "active": dag.max_active_runs,
+}))
+"""
+
+
+@pytest.fixture(scope="module")
+def system(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("dag")
+    store, sources = healthy_system(folder)
+    config = {"name": "acme", "home": "home", "extract_schedule": "@daily"}
+    config["sources"] = ["nox-mem:${conn:store}", sources[1]]
+    (folder / "acme.yml").write_text(json.dumps(config))
+    (folder / "garbled.yml").write_text("name: [")
+    (folder / "copy.yml").write_text("name: acme")
+    airflow = EmbeddedAirflow(folder / "airflow", folder)
+    connection = {"conn_type": "fs", "extra": {"path": str(store.path)}}
+    airflow.environment["AIRFLOW_CONN_STORE"] = json.dumps(connection)
+    airflow.migrate()
+    return folder, store, sources, airflow
+
+
+def run_airflow(airflow, *arguments):
+    command = [sys.executable, *arguments]
+    return subprocess.run(command, env=airflow.environment, capture_output=True, text=True)
+
+
+def last_run(folder):
+    db = sqlite3.connect(folder / "airflow" / "airflow.db")
+    run_id, state = db.execute("select run_id, state from dag_run order by id desc").fetchone()
+    tasks = db.execute("select task_id, state from task_instance where run_id = ?", [run_id])
+    report = json.loads((folder / "home/reports/2026-01-05/report.json").read_text())
+    return state, dict(tasks), report
+
+
+def test_the_dag_is_wired_in_order_and_parses_without_heavy_imports(system):
+    done = run_airflow(system[3], "-c", DESCRIBE)
+    dag = json.loads(done.stdout.splitlines()[-1])
+    assert (dag["errors"], dag["heavy"], dag["active"]) == ({}, [], 1)
+    assert dag["ids"] == [
+        "memcensus_acme",
+        "memcensus_acme.extract",
+        "memcensus_acme_again",
+        "memcensus_garbled",
+    ]
+    assert dag["outlets"] == ["memcensus_acme_report"]
+    assert dag["timetable"] == "CronDataIntervalTimetable"
+    assert dag["graph"] == {
+        "extract": [],
+        "transform": ["extract"],
+        "replay": ["extract", "transform"],
+        "validate": ["extract", "replay"],
+        "publish": ["extract", "validate"],
+        "health": ["validate"],
+    }
+    assert dag["retries"]["extract"] > 0 == dag["retries"]["health"]
+
+
+def test_the_dag_agrees_with_the_cli_and_a_failed_health_check_fails_the_run(system, audit):
+    folder, store, sources, airflow = system
+    assert airflow.run_dag("memcensus_acme", {"week": "2026-01-05", "as_of": "2026-01-12"})
+    state, _, report = last_run(folder)
+    assert state == "success"
+    direct = audit(*sources)
+    assert (report["figures"], report["tables"]) == (direct["figures"], direct["tables"])
+
+    # No params this time: the week comes from the interval that ends at this date.
+    store.brief("b3", at(hours=16), [9])
+    done = run_airflow(airflow, "-m", "airflow", "dags", "test", "memcensus_acme", "2026-01-13")
+    state, tasks, report = last_run(folder)
+    assert (done.returncode, state) == (1, "failed")
+    assert (tasks["publish"], tasks["health"]) == ("success", "failed")
+    assert report["figures"]["delivery.dropped"]["value"] == 1
+
+
+def test_a_broken_config_fails_its_own_dag_and_alerts_through_a_connection(system, webhook):
+    folder, _, _, airflow = system
+    (folder / "typo.yml").write_text("name: typo\nsorces: []\nalerts: {targets: ['${conn:ops}']}")
+    airflow.environment["AIRFLOW_CONN_OPS"] = json.dumps({"password": webhook.target("s3cret")})
+    assert not airflow.run_dag("memcensus_typo", {})
+    (alert,) = webhook.messages
+    assert "CRASH extract" in alert["message"] and "did you mean 'sources'" in alert["message"]
+    assert "s3cret" not in airflow.log.read_text()
+
+
+def test_with_no_config_one_dag_says_so(tmp_path, monkeypatch):
+    monkeypatch.setenv("MEMCENSUS_CONFIG", str(tmp_path / "absent"))
+    (system,) = find_systems()
+    with pytest.raises(InputError, match="absent holds no config"):
+        system.config()
+
+
+def test_the_canary_task_finds_a_fallback_in_the_same_run(system, tmp_path):
+    folder, _, _, airflow = system
+    write(tmp_path / "notes", server.RECORDS)
+    with server.serving(tmp_path / "log.jsonl", timeout_s=0.01, semantic_s=0.2) as address:
+        probes = [{"target": name, "paraphrase": text} for name, text in server.PARAPHRASES.items()]
+        config = {
+            "name": "notes",
+            "sources": [f"markdown:{tmp_path / 'notes'}"],
+            "canary": {"url": f"{address}?q={{query}}", "probes": probes},
+        }
+        (folder / "notes.yml").write_text(json.dumps(config))
+        assert not airflow.run_dag("memcensus_notes", {})
+    (report,) = folder.glob("memcensus-home/notes/reports/*/report.json")
+    assert checks(json.loads(report.read_text()))["semantic_fallback"]["status"] == "fail"

@@ -1,0 +1,45 @@
+import shutil
+
+import pytest
+
+from memcensus.warehouse import lineage
+
+
+@pytest.fixture
+def file(tutorial):
+    return tutorial[0].home / "reports" / lineage.PAGE
+
+
+def test_the_page_works_with_no_request_but_its_own(browser, file):
+    page, requests, errors = browser.new_page(), [], []
+    page.on("request", lambda request: requests.append(request.url))
+    page.on("pageerror", lambda error: errors.append(error))
+    address = file.as_uri()
+    page.goto(f"{address}#!/exposure/exposure.memcensus.weekly_report")
+    page.locator("reference-list").get_by_text("important_by_kind").click()
+    # No YAML describes this model, so its types can only have come from the warehouse.
+    page.locator("tr", has_text="unreached_share").get_by_text("DOUBLE").wait_for()
+    page.locator("[ng-click='onLauncherClick()']").click()
+    page.locator("canvas").first.wait_for()
+    assert (requests, errors) == ([address], [])
+    page.close()
+
+
+def test_the_page_holds_nothing_of_the_system_or_the_machine(tutorial, file):
+    text = file.read_text()
+    private = [
+        "zebrafish",
+        "notes/1.md",
+        "heading1",
+        str(tutorial[0].home.parent),
+        "memcensus-project-",
+    ]
+    assert [word for word in private if word in text] == []
+    assert '"compiled_code"' not in text
+
+
+def test_an_unchanged_project_is_not_written_again(tutorial, tmp_path):
+    config, _ = tutorial
+    warehouse = shutil.copy(config.home / "warehouse.duckdb", tmp_path / "warehouse.duckdb")
+    lineage.draft(config, warehouse, lambda: pytest.fail("the project was parsed"))
+    assert list(tmp_path.iterdir()) == [warehouse]
