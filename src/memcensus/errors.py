@@ -23,6 +23,10 @@ class IntegrityError(StepError):
     """The audit's own numbers do not close. Trying again will not help."""
 
 
+class TooLarge(Exception):
+    """The answer needs more items than replay may hold."""
+
+
 def describe(error: BaseException) -> str:
     """One line, with no password that a library may have put in a URL."""
     text = _URL_PASSWORD.sub(r"\1:***@", " ".join(str(error).split()))

@@ -15,8 +15,8 @@ from memcensus.core.home import Home
 from memcensus.core.progress import Progress, log
 from memcensus.plan import Plan
 from memcensus.report import build, changes, findings, render, summaries, trends
-from memcensus.validate import passed_results
 from memcensus.warehouse import lineage, rollup
+from memcensus.warehouse.check_results import passed_results
 
 
 @dataclass(frozen=True)

@@ -9,10 +9,11 @@ import pytest
 
 from memcensus.config.policy import Policy
 from memcensus.config.replay import Replay
+from memcensus.errors import TooLarge
 from memcensus.readers.first_line import Signature, one_liner
 from memcensus.replay import contenders, doses, draws, main_pools
 from memcensus.replay.composer import Composer
-from memcensus.replay.corpus import NEVER, SECOND, Corpus, TooLarge
+from memcensus.replay.corpus import NEVER, SECOND, Corpus
 from memcensus.replay.designation import designations
 from memcensus.replay.fidelity import latest_stretch
 from memcensus.replay.main_pools import NO_CUT, Ask

@@ -12,10 +12,11 @@ from memcensus import pipeline
 from memcensus.config import Config
 from memcensus.config.policy import Policy
 from memcensus.core import sql
+from memcensus.errors import TooLarge
 from memcensus.plan import Request
 from memcensus.readers.replay_files import read_candidates
 from memcensus.replay import step
-from memcensus.replay.corpus import Scorer, TooLarge
+from memcensus.replay.corpus import Scorer
 from memcensus.replay.designation import designate
 from memcensus.replay.traffic import Traffic
 from memcensus.tools.explain.facts import explain

@@ -8,11 +8,10 @@ import pytest
 
 from memcensus import pipeline, warehouse
 from memcensus.core import sql
-from memcensus.errors import InputError, IntegrityError
+from memcensus.errors import InputError, IntegrityError, TooLarge
 from memcensus.extract import extract
 from memcensus.plan import Request
 from memcensus.readers.replay_files import read_candidates, read_rankings
-from memcensus.replay.corpus import TooLarge
 from memcensus.replay.step import replay
 from memcensus.tools.demo.fleet import Fleet
 from memcensus.transform import transform

@@ -59,4 +59,10 @@ MODULES = {
 }
 
 # By the module's present path: each name that left it, as `module` or `module:new_name`.
-NAMES: dict[str, dict[str, str]] = {}
+NAMES = {
+    "project.overlay": {"digest_in_use": "project.folders"},
+    "replay.corpus": {"TooLarge": "errors"},
+    "replay.tables": {"create": "warehouse.replay_tables"},
+    "validate": {"passed_results": "warehouse.check_results"},
+    "validate.gx": {"load": "project.suites"},
+}

@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 import yaml
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
+from memcensus.core import bundle
 from memcensus.errors import InputError
-from memcensus.project import folders
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -65,7 +65,7 @@ def _loader(base: type) -> Any:
 _CAREFUL = _loader(yaml.SafeLoader)
 # libyaml is faster, but words errors worse and crashes on deep nesting: not for users' files.
 _FAST = _loader(getattr(yaml, "CSafeLoader", yaml.SafeLoader))
-_BUNDLED = [folders.folder(name) for name in ("dbt_project", "expectations")]
+_BUNDLED = [bundle.ROOT / name for name in ("dbt_project", "expectations")]
 
 
 def read_mapping(path: Path) -> dict[str, Any]:

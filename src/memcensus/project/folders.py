@@ -1,15 +1,17 @@
-"""Where the DAGs, the dbt project and the suites are."""
+"""The folders that a run reads."""
 
 from pathlib import Path
 
-_PACKAGE = Path(__file__).resolve().parent.parent
+from memcensus.core import bundle
+from memcensus.project import overlay
+from memcensus.project.assembly import assemble
 
 
 def folder(name: str, project: Path | None = None) -> Path:
-    """A top-level folder: the wheel's or the checkout's, with a project's changes laid over it."""
-    if project:
-        from memcensus.project.assembly import assemble
+    """One of the bundle's folders, with a project's changes laid over it."""
+    return (assemble(project) if project else bundle.ROOT) / name
 
-        return assemble(project) / name
-    bundled = _PACKAGE / "bundle" / name
-    return bundled if bundled.is_dir() else _PACKAGE.parent.parent / name
+
+def digest_in_use(project: Path | None) -> str:
+    """The digest of what a run reads: the installed project, with any changes laid over it."""
+    return overlay.digest(overlay.read(folder("dbt_project", project).parent))

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from memcensus.core import bundle
 from memcensus.errors import InputError
-from memcensus.project import folders
 
 FOLDERS = ("dbt_project", "expectations")
 # The hash of each file as it was copied out.
@@ -52,7 +52,7 @@ def write(root: Path, files: Files) -> None:
 
 
 def installed() -> Files:
-    return read(folders.folder("dbt_project").parent)
+    return read(bundle.ROOT)
 
 
 def hashes(files: Files) -> dict[str, str]:
@@ -65,11 +65,6 @@ def hashes(files: Files) -> dict[str, str]:
 
 def digest(files: Files) -> str:
     return hashlib.sha256(json.dumps(hashes(files), sort_keys=True).encode()).hexdigest()
-
-
-def digest_in_use(project: Path | None) -> str:
-    """The digest of what a run reads: the installed project, with any changes laid over it."""
-    return digest(read(folders.folder("dbt_project", project).parent))
 
 
 def require_project(root: Path) -> None:

@@ -13,11 +13,10 @@ from typing import Any, NamedTuple
 
 from memcensus.config.replay import Replay
 from memcensus.core import clock
-from memcensus.errors import InputError
+from memcensus.errors import InputError, TooLarge
 from memcensus.readers import values
 from memcensus.readers.streams import File
 from memcensus.readers.tables import ids
-from memcensus.replay.corpus import TooLarge
 
 _HEADER_WITHIN_LINES = 20
 _UNDECODED = re.compile("[\udc80-\udcff]")

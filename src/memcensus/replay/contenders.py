@@ -10,8 +10,9 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from memcensus.config.policy import Policy
+from memcensus.errors import TooLarge
 from memcensus.replay.composer import ever_eligible, sub_pool_rules
-from memcensus.replay.corpus import Corpus, Items, Numbers, TooLarge
+from memcensus.replay.corpus import Corpus, Items, Numbers
 from memcensus.replay.main_pools import HELD_DEPTH, Ask, has_cut, pool_patterns
 
 Span = tuple[float, float]

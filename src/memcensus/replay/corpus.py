@@ -44,10 +44,6 @@ def _is_folded_like(paths: pa.ChunkedArray, patterns: Sequence[str]) -> NDArray[
     return found
 
 
-class TooLarge(Exception):
-    """The answer needs more items than replay may hold."""
-
-
 class Corpus:
     """`rows` has the columns of stg_item_changes, and `is_present` for ids that it lacks.
 

@@ -10,9 +10,9 @@ from memcensus.config.policy import Policy
 from memcensus.config.replay import Replay
 from memcensus.core import formatting
 from memcensus.core.progress import Progress
+from memcensus.errors import TooLarge
 from memcensus.readers import replay_files
 from memcensus.replay.bonus import GRAINS, Rows, Trials
-from memcensus.replay.corpus import TooLarge
 from memcensus.replay.designation import designations
 from memcensus.replay.fidelity import Attempt
 from memcensus.replay.findings import Findings

@@ -11,9 +11,8 @@ from memcensus.readers.replay_files import Candidate
 from memcensus.replay.bonus import Rows, Trials
 from memcensus.replay.fidelity import Attempt, latest_stretch
 from memcensus.warehouse.evidence import NOT_MEASURABLE, Basis
+from memcensus.warehouse.replay_tables import EVIDENCE
 
-# Each rests on those before it, up to the bonus. The rest are separate experiments.
-EVIDENCE = ("run", "states", "bonus", "times", "probes", "stages", "levers")
 _MOST_MISSES = 200
 
 

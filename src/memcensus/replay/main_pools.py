@@ -11,7 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from memcensus.config.policy import Main, Policy, Routing
-from memcensus.replay.corpus import SECOND, Corpus, Items, Numbers, TooLarge
+from memcensus.errors import TooLarge
+from memcensus.replay.corpus import SECOND, Corpus, Items, Numbers
 from memcensus.replay.slate import fill, is_new
 
 # How deep a pool is sorted at first. The rest is sorted only if a brief reads past this.

@@ -8,11 +8,11 @@ from memcensus.config import Config
 from memcensus.core import sql
 from memcensus.core.progress import Progress, log
 from memcensus.core.sql import Connection
+from memcensus.errors import TooLarge
 from memcensus.plan import Plan
 from memcensus.project import checks
 from memcensus.readers import replay_files
 from memcensus.replay import experiments, levers, rankings, tables
-from memcensus.replay.corpus import TooLarge
 from memcensus.replay.findings import Findings
 from memcensus.replay.model import Model
 from memcensus.replay.traffic import Reach, Traffic

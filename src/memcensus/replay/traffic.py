@@ -10,8 +10,9 @@ import pyarrow as pa
 from memcensus.config.policy import Policy
 from memcensus.core import sql
 from memcensus.core.sql import Connection
+from memcensus.errors import TooLarge
 from memcensus.replay import contenders
-from memcensus.replay.corpus import NEVER, Corpus, Numbers, TooLarge
+from memcensus.replay.corpus import NEVER, Corpus, Numbers
 from memcensus.replay.main_pools import Ask
 from memcensus.replay.snapshots import Snapshots
 

@@ -10,11 +10,10 @@ from memcensus import warehouse
 from memcensus.archive.manifest import Manifest
 from memcensus.config import Config
 from memcensus.core.home import Home
-from memcensus.errors import InputError
+from memcensus.errors import InputError, TooLarge
 from memcensus.pipeline import Step
 from memcensus.plan import Plan, Request, choose_week, make_plan
 from memcensus.replay import experiments, levers, step
-from memcensus.replay.corpus import TooLarge
 from memcensus.replay.findings import Findings
 from memcensus.report import summaries
 from memcensus.transform import transform

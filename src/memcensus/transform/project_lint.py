@@ -15,9 +15,8 @@ from memcensus.core import formatting, sql
 from memcensus.core.sql import Connection, identifier
 from memcensus.core.yaml_models import read_mapping, suggestion, validated
 from memcensus.errors import InputError, StepError
-from memcensus.project import assembly, checks, overlay
+from memcensus.project import assembly, checks, overlay, suites
 from memcensus.report import layout, sentences
-from memcensus.validate import gx
 from memcensus.warehouse.evidence import Evidence
 
 
@@ -59,7 +58,7 @@ def check_files(project: Path | None) -> None:
             for file in (folder / place).rglob("*.yaml"):
                 raise InputError(f"{file} would not be read; end its name in .yml")
         list(_suites(folder))
-        gx.load(folder)
+        suites.load(folder)
         templates = jinja2.Environment()
         templates.filters.update(formatting.FILTERS)
         for name, check in checks.catalog(folder).items():

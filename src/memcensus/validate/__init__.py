@@ -17,13 +17,13 @@ from memcensus.core.progress import Progress, log
 from memcensus.core.sql import Connection, identifier
 from memcensus.errors import IntegrityError, StepError
 from memcensus.plan import Plan
-from memcensus.project import checks
+from memcensus.project import checks, suites
 from memcensus.project.checks import Check, Override, Result
 from memcensus.validate import gx
+from memcensus.warehouse import check_results
 from memcensus.warehouse.evidence import Evidence
 
 SAMPLE_ROWS = 100
-_RESULTS = TypeAdapter(list[Result])
 _SENTENCES = jinja2.Environment(undefined=jinja2.StrictUndefined)
 _SENTENCES.filters.update(formatting.FILTERS)
 
@@ -37,43 +37,21 @@ class _Findings:
 
 
 def validate(config: Config, plan: Plan, progress: Progress = log) -> list[Result]:
-    _results_path(config, plan).unlink(missing_ok=True)
+    check_results.clear(config, plan)
     progress("loading Great Expectations")
     runner = gx.Runner()
     results = []
     with closing(warehouse.open_built(config, plan)) as db:
         evidence = Evidence(db)
-        for check_id, tables in gx.load(config.project).items():
+        for check_id, tables in suites.load(config.project).items():
             progress(check_id)
             override = config.checks.get(check_id, Override())
             check = checks.catalog(config.project)[check_id]
             results.append(_judge(check_id, check, override, tables, db, evidence, runner))
-    files.write_atomically(_results_path(config, plan), _RESULTS.dump_json(results).decode())
-    _require_integrity(results)
+    check_results.save(config, plan, results)
     made = sum(result.status != "skipped" for result in results)
     progress(f"{made} checks made, {len(results) - made} skipped")
     return results
-
-
-def passed_results(config: Config, plan: Plan) -> list[Result]:
-    """The saved results of a run that may be published."""
-    path = _results_path(config, plan)
-    if not path.exists():
-        raise StepError("this run has no validation results; run transform and validate again")
-    results = _RESULTS.validate_json(path.read_bytes())
-    _require_integrity(results)
-    return results
-
-
-def _results_path(config: Config, plan: Plan) -> Path:
-    return warehouse.path_for(config, plan).with_name("checks.json")
-
-
-def _require_integrity(results: list[Result]) -> None:
-    broken = [each for each in results if each.kind == "integrity" and each.is_failure]
-    if broken:
-        causes = "; ".join(f"{each.id} failed: {each.observed or each.reason}" for each in broken)
-        raise IntegrityError(f"{causes}. {broken[0].advice}")
 
 
 def _judge(

@@ -1,16 +1,11 @@
-"""Running the YAML suites with Great Expectations. A suite is named for the table it checks."""
+"""Running a suite with Great Expectations."""
 
 import logging
 import os
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
-
-from memcensus.core.yaml_models import read_mapping
-from memcensus.errors import StepError
-from memcensus.project import checks, folders
 
 
 @dataclass
@@ -21,23 +16,6 @@ class Outcome:
     success: bool
     error: str | None = None
     failing_rows: list[int] = field(default_factory=list)
-
-
-def load(project: Path | None = None) -> dict[str, dict[str, list[dict[str, Any]]]]:
-    """Expectations by check id and table. Each names its check under `meta`."""
-    found: dict[str, dict[str, list[dict[str, Any]]]] = {
-        check: {} for check in checks.catalog(project)
-    }
-    for file in sorted(folders.folder("expectations", project).glob("*.yml")):
-        suite = read_mapping(file)
-        for expectation in suite.get("expectations") or []:
-            check = (expectation.get("meta") or {}).get("check")
-            if check not in found:
-                raise StepError(f"{file}: meta.check is {check!r}, which checks/ does not define")
-            found[check].setdefault(suite.get("name", file.stem), []).append(expectation)
-    if unused := [check for check, tables in found.items() if not tables]:
-        raise StepError(f"no suite has an expectation for the check {unused[0]}")
-    return found
 
 
 class Runner:

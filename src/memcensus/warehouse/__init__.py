@@ -16,8 +16,7 @@ from memcensus.core.home import Home
 from memcensus.core.sql import Connection
 from memcensus.errors import StepError
 from memcensus.plan import Plan
-from memcensus.replay import tables as replay_tables
-from memcensus.warehouse import rollup
+from memcensus.warehouse import replay_tables, rollup
 
 # DuckDB names a database after its file and dbt writes that name into views, so it never changes.
 FILE_NAME = "warehouse.duckdb"

@@ -12,7 +12,7 @@ from memcensus import __version__
 from memcensus.config import Config
 from memcensus.core import files, sql
 from memcensus.core.home import Home
-from memcensus.project import overlay
+from memcensus.project import folders
 
 PAGE = "lineage/index.html"
 # The page is a script, so it may run. It may load and send nothing.
@@ -32,7 +32,7 @@ Columns = dict[tuple[str, str], list[tuple[str, str]]]
 
 def draft(config: Config, warehouse: Path, parsed: Callable[[], Any]) -> None:
     """Write the page beside a run's warehouse, unless the published one is the same."""
-    project = overlay.digest_in_use(config.project)
+    project = folders.digest_in_use(config.project)
     facts = repr((project, __version__, version("dbt-core"), POLICY))
     stamp = f"<!doctype html><!-- {hashlib.sha256(facts.encode()).hexdigest()} -->\n"
     with suppress(OSError), (Home(config.home).reports / PAGE).open("rb") as published:

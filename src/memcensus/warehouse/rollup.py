@@ -22,7 +22,7 @@ from memcensus.core import files, sql
 from memcensus.core.home import Home
 from memcensus.core.sql import Connection
 from memcensus.plan import Plan
-from memcensus.project import overlay
+from memcensus.project import folders
 
 _FILE = "serve-rollup"
 _COLUMNS = parse_columns("""source surface agent item_id is_named_probe:boolean slots:bigint
@@ -38,7 +38,7 @@ class Totals(NamedTuple):
 
     def stamp(self, config: Config, manifest: Manifest) -> str:
         """A hash of the totals, and of all that they depend on."""
-        project = overlay.digest_in_use(config.project)
+        project = folders.digest_in_use(config.project)
         rows = [file.sha256 for file in manifest.up_to(self.load_id).files("serves")]
         facts = (self[:2], __version__, project, config.probes.request_ids, rows)
         return hashlib.sha256(repr(facts).encode() + self.parquet).hexdigest()

@@ -8,8 +8,9 @@ import numpy as np
 import pyarrow as pa
 
 from memcensus.config.replay import Replay
+from memcensus.errors import TooLarge
 from memcensus.replay import contenders
-from memcensus.replay.corpus import NEVER, SECOND, Corpus, Items, Numbers, TooLarge
+from memcensus.replay.corpus import NEVER, SECOND, Corpus, Items, Numbers
 from memcensus.replay.main_pools import Ask, MainPools, has_cut, own_patterns, pool_patterns
 from memcensus.replay.snapshots import Snapshots
 from memcensus.tools.explain.audit import Audit, is_known, lacking
