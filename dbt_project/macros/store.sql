@@ -1,6 +1,7 @@
 {# One reason for everything about stores and indexes, so that other systems' reports say it once. #}
 {% macro no_store() -%}
-    'No source is a folder of Markdown records, such as markdown:DIR or claude-code:DIR.'
+    'No source is a folder of Markdown records, such as '
+    || {{ kinds_to_add('is_record_store', 'DIR') }} || '.'
 {%- endmacro %}
 
 {# One value from the JSON that a source keeps beside an item. #}

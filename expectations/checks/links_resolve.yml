@@ -5,8 +5,8 @@ problem: Some links lead nowhere
 priority: 55
 applies_with: [store]
 rule: >-
-  At least the threshold's share of links resolves. Claude Code allows a link to a record that is not
-  written yet, so there only a link to a deleted record counts against it.
+  At least the threshold's share of links resolves. Where the system allows a link to a record that is
+  not written yet, only a link to a deleted record counts against it.
 threshold: 1
 needs: [store]
 when_empty: The store holds no link.

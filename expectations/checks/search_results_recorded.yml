@@ -13,6 +13,6 @@ seen: >-
 why: An item that only those searches returned reads as never served.
 advice: >-
   A span with dropped attributes loses its top results: raise OTEL_SPAN_ATTRIBUTE_COUNT_LIMIT, or
-  leave out the documents' content. Recording gen_ai.retrieval.documents is opt-in. OpenClaw's
-  journal keeps 10 results of an event, so ask for no more.
+  leave out the documents' content. Recording gen_ai.retrieval.documents is opt-in. Where a
+  journal keeps only so many results of a search, ask for no more.
 sample: [searches, truncated, unrecorded]

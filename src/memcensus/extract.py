@@ -5,12 +5,11 @@ from contextlib import closing, contextmanager
 from datetime import date, datetime
 from pathlib import Path
 
-from memcensus import sources
 from memcensus.archive.intake import Intake
 from memcensus.archive.load import LoadBuilder
 from memcensus.archive.manifest import Manifest
 from memcensus.archive.store import Archive
-from memcensus.config import Config
+from memcensus.config import Config, source_kinds
 from memcensus.core import clock, sql
 from memcensus.core.home import Home
 from memcensus.core.progress import Progress, log
@@ -25,6 +24,7 @@ from memcensus.plan import (
     with_pin,
 )
 from memcensus.readers import replay_files as replay_inputs
+from memcensus.sources import discovery
 
 FEW_ROWS = 10
 
@@ -33,7 +33,7 @@ def extract(config: Config, request: Request, progress: Progress = log) -> Plan:
     """Archive one load and plan the audit. On any error the home stays as it was."""
     if request.backfill and request.week and (plan := _from_archive(config, request.week, request)):
         progress("nothing read; the week comes from the archive")
-        return plan
+        return _naming_sources(plan, config)
     as_of = _instant(request.as_of)
     with _loading(config, as_of, progress) as (builder, intakes):
         week = choose_week(builder.manifest, request, as_of)
@@ -43,7 +43,12 @@ def extract(config: Config, request: Request, progress: Progress = log) -> Plan:
             builder.add_snapshot(intakes)
         plan = make_plan(builder.manifest, week, request)
         builder.commit(with_pin(builder.manifest, plan))
-    return plan
+    return _naming_sources(plan, config)
+
+
+def _naming_sources(plan: Plan, config: Config) -> Plan:
+    named = [(spec.kind, spec.label) for spec in discovery.with_kinds(config.sources)]
+    return plan.model_copy(update={"sources": named})
 
 
 def extract_only(config: Config, as_of: datetime | None = None, progress: Progress = log) -> None:
@@ -103,9 +108,9 @@ def _loading(
 
 def _check_sources(config: Config) -> None:
     if not config.sources and not config.canary.is_enabled:
-        raise InputError("no source given; name one, such as nox-mem:memory.db, or use --config")
+        raise InputError("no source given; name one as PATH or KIND:PATH, or use --config")
     for spec in config.sources:
-        spec.require_present()
+        discovery.require_present(spec)
     if config.replay.enabled:
         replay_inputs.check(config.replay)
 
@@ -114,14 +119,16 @@ def _read_sources(
     config: Config, manifest: Manifest, scratch: Path, progress: Progress
 ) -> list[Intake]:
     intakes = []
-    specs = [part for spec in config.sources for part in spec.expand()]
+    specs = [
+        part for spec in discovery.with_kinds(config.sources) for part in discovery.expand(spec)
+    ]
     for index, spec in enumerate(specs):
         cursor = manifest.cursors.get(spec.kind, {})
         intake = Intake(spec.kind, spec.label, scratch / str(index), cursor, progress)
         intake.keeps_one_liners = config.replay.needs_one_liners(config.policy, spec.kind)
         intake.store = config.store
         with closing(intake):
-            sources.reader(spec.kind)(spec, intake)
+            source_kinds.get(spec.kind).read(spec, intake)
         _check_rejects(intake, config.limits.max_rejected_share)
         intakes.append(intake)
     return intakes

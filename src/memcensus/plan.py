@@ -35,6 +35,8 @@ class Plan(BaseModel):
     baseline_id: int | None = None
     is_backfill: bool = False
     notes: list[str] = []
+    # The kind and the label of each of the config's sources.
+    sources: list[tuple[str, str]] = []
 
     @property
     def week_start(self) -> datetime:

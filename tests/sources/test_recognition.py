@@ -3,10 +3,10 @@ import sqlite3
 import pytest
 from typer.testing import CliRunner
 
-from memcensus import sources
 from memcensus.cli import app
-from memcensus.config import load_config
+from memcensus.config import load_config, source_kinds
 from memcensus.errors import InputError
+from memcensus.sources import discovery
 from tests.support.stores import archived
 
 T = "2026-01-05T01:00:00Z"
@@ -14,7 +14,10 @@ T = "2026-01-05T01:00:00Z"
 
 def kinds(path):
     (spec,) = load_config(sources=[str(path)]).sources
-    return [(each.kind, each.surface) if each.surface else each.kind for each in spec.recognised()]
+    return [
+        (each.kind, each.surface) if each.surface else each.kind
+        for each in discovery.recognised(spec)
+    ]
 
 
 @pytest.mark.parametrize(
@@ -110,8 +113,8 @@ def read(spec, intake):
 """,
     )
     monkeypatch.syspath_prepend(tmp_path / "site")
-    sources.plugins.cache_clear()
-    request.addfinalizer(sources.plugins.cache_clear)
+    source_kinds.plugins.cache_clear()
+    request.addfinalizer(source_kinds.plugins.cache_clear)
     load(str(write("a.words", "x y")))
     assert archived(home, "items", "item_id, source") == [("x", "words"), ("y", "words")]
 

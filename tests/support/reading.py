@@ -7,9 +7,10 @@ from contextlib import closing
 import pyarrow.parquet as pq
 import pytest
 
-from memcensus import sources
 from memcensus.archive.intake import Intake
+from memcensus.config import source_kinds
 from memcensus.config.sources import SourceSpec
+from memcensus.sources import discovery
 
 
 class Reading:
@@ -35,10 +36,10 @@ def reading(tmp_path_factory):
     def run(kind, path=None, **keys):
         found = Reading()
         spec = SourceSpec.model_validate({"kind": kind, "path": path, **keys})
-        for part in spec.expand():
+        for part in discovery.expand(spec):
             intake = Intake(kind, part.label, scratch / str(next(numbers)), {}, lambda _: None)
             with closing(intake):
-                sources.reader(kind)(part, intake)
+                source_kinds.get(kind).read(part, intake)
             for table, staged in intake.staged.items():
                 rows = pq.read_table(staged).to_pylist()
                 found.tables[table] += rows

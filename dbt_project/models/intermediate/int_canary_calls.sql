@@ -2,8 +2,8 @@ with hits as (
     select
         request_id,
         list(distinct item_id) as hit_ids
-    from {{ source('archive', 'serves') }}
-    where source = 'canary'
+    from {{ ref('stg_serves') }}
+    where source in {{ kinds_with('is_canary') }}
     group by request_id
 )
 
@@ -20,8 +20,8 @@ select
     -- Other logs keep whole seconds, on a clock of their own.
     calls.searched_at - interval 2 second as earliest_at,
     calls.searched_at + to_milliseconds(cast(calls.latency_ms as bigint) + 2000) as latest_at
-from {{ source('archive', 'searches') }} as calls
-left join {{ source('archive', 'requests') }} as requests
-    on calls.request_id = requests.request_id and requests.source = 'canary'
+from {{ ref('stg_searches') }} as calls
+left join {{ ref('stg_requests') }} as requests
+    on calls.request_id = requests.request_id and calls.source = requests.source
 left join hits on calls.request_id = hits.request_id
-where calls.source = 'canary'
+where calls.source in {{ kinds_with('is_canary') }}

@@ -4,7 +4,7 @@ with calls as (
 
 requests as (
     select * from {{ ref('stg_requests') }}
-    where surface = 'search' and source <> 'canary'
+    where surface = 'search' and source not in {{ kinds_with('is_canary') }}
 ),
 
 meanwhile as (

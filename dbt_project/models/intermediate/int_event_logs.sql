@@ -14,7 +14,7 @@ losses as (
     select
         source,
         table_name = 'searches' as is_of_search
-    from {{ source('archive', 'rejects') }}
+    from {{ ref('stg_rejects') }}
     where not is_row_kept and table_name in ('serves', 'requests', 'searches')
     union
     select

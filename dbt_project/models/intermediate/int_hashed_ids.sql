@@ -1,11 +1,13 @@
 with seen as (
-    select distinct source from {{ source('audit', 'observations') }}
+    select distinct true as has_hashed_ids
+    from {{ source('audit', 'observations') }}
+    where source in {{ kinds_with('hashes_ids') }}
 )
 
--- A span's document that has no id is known by the hash of its content.
+-- A served document that has no id is known by the hash of its content.
 select
     'sha256:' || items.content_hash as hashed_id,
     min(items.item_id) as item_id
 from {{ ref('int_live_items') }} as items
-inner join seen on seen.source = 'otlp'
+inner join seen on seen.has_hashed_ids
 group by all

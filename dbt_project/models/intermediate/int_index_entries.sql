@@ -1,10 +1,10 @@
 with latest as (
     select entries.*
-    from {{ source('archive', 'index_entries') }} as entries
-    inner join {{ source('audit', 'run') }} as run on entries.load_id <= run.snapshot_id
+    from {{ ref('stg_index_changes') }} as entries
+    inner join {{ source('audit', 'run') }} as run on entries.snapshot_id <= run.snapshot_id
     qualify
-        entries.load_id
-        = max(entries.load_id) over (partition by entries.index_name, entries.item_id)
+        entries.snapshot_id
+        = max(entries.snapshot_id) over (partition by entries.index_name, entries.item_id)
 )
 
 -- The part of an index file past its loading cap is archived under a name of its own.

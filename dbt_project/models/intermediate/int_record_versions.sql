@@ -1,20 +1,20 @@
 with changes as (
     select
         items.*,
-        items.load_id = max(items.load_id) over (partition by items.item_id) as is_live
-    from {{ source('archive', 'items') }} as items
-    inner join {{ source('audit', 'run') }} as run on items.load_id <= run.snapshot_id
-    where items.source in ('markdown', 'claude-code')
+        items.snapshot_id = max(items.snapshot_id) over (partition by items.item_id) as is_live
+    from {{ ref('stg_item_attributes') }} as items
+    inner join {{ source('audit', 'run') }} as run on items.snapshot_id <= run.snapshot_id
+    where items.source in {{ kinds_with('is_record_store') }}
 )
 
 select
     item_id,
-    load_id,
+    snapshot_id as load_id,
     is_live,
     kind,
     size,
     name,
-    coalesce(title, name) as title,
+    title,
     {{ attribute('missing') }} as missing,
     {{ attribute('token') }} as token,
     {{ attribute('id') }} as declared_id,

@@ -7,10 +7,10 @@ with calls as (
         {{ setting('retrieval.expects_semantic') }} = 1 as expects_semantic,
         {{ ranking('searches.mode_requested') }} as requested,
         {{ ranking('searches.mode_used') }} as used
-    from {{ source('archive', 'searches') }} as searches
+    from {{ ref('stg_searches') }} as searches
     inner join {{ source('audit', 'run') }} as run
         on searches.searched_at >= run.week_start and searches.searched_at < run.window_end
-    where searches.source <> 'canary'
+    where searches.source not in {{ kinds_with('is_canary') }}
 ),
 
 judged as (

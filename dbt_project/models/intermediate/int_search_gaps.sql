@@ -6,9 +6,9 @@ with searches as (
         min(searches.searched_at) as searched_at,
         max(searches.result_count) as returned,
         count(searches.error) > 0 as has_failed
-    from {{ source('archive', 'searches') }} as searches
+    from {{ ref('stg_searches') }} as searches
     inner join {{ source('audit', 'run') }} as run on searches.searched_at < run.as_of
-    where searches.source in ('otlp', 'openclaw')
+    where searches.source in {{ kinds_with('counts_results') }}
     group by all
 ),
 
@@ -18,7 +18,7 @@ kept as (
         request_id,
         count(*) as ids
     from {{ ref('stg_serves') }}
-    where source in ('otlp', 'openclaw')
+    where source in {{ kinds_with('counts_results') }}
     group by all
 )
 

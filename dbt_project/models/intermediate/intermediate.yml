@@ -55,7 +55,7 @@ unit_tests:
     given:
       - input: source('audit', 'run')
         rows: [{as_of: "2026-01-10"}]
-      - input: source('archive', 'rejects')
+      - input: ref('stg_rejects')
         rows: []
       - input: ref('int_search_gaps')
         rows: []
@@ -76,7 +76,7 @@ unit_tests:
     given:
       - input: source('audit', 'run')
         rows: [{as_of: "2026-01-10"}]
-      - input: source('archive', 'rejects')
+      - input: ref('stg_rejects')
         rows: []
       - input: ref('int_search_gaps')
         rows: [{source: s}]
@@ -94,25 +94,27 @@ unit_tests:
   - name: unknown_results_are_a_gap_and_no_results_are_not
     model: int_search_gaps
     given:
+      - input: source('audit', 'source_kinds')
+        rows: [{kind: traces, capability: counts_results}]
       - input: source('audit', 'run')
         rows: [{as_of: "2026-01-10"}]
-      - input: source('archive', 'searches')
+      - input: ref('stg_searches')
         format: csv
         rows: |
           source,request_id,searched_at,result_count,error
-          otlp,whole,2026-01-09,1,
-          otlp,empty,2026-01-09,0,
-          otlp,failed,2026-01-09,,timeout
-          otlp,cut,2026-01-09,5,
-          otlp,cut somewhere,2026-01-09,,
-          otlp,unknown,2026-01-09,,
-          otlp,later,2026-01-10,,
+          traces,whole,2026-01-09,1,
+          traces,empty,2026-01-09,0,
+          traces,failed,2026-01-09,,timeout
+          traces,cut,2026-01-09,5,
+          traces,cut somewhere,2026-01-09,,
+          traces,unknown,2026-01-09,,
+          traces,later,2026-01-10,,
           searches,calls only,2026-01-09,3,
       - input: ref('stg_serves')
         rows:
-          - {source: otlp, request_id: whole}
-          - {source: otlp, request_id: cut}
-          - {source: otlp, request_id: cut somewhere}
+          - {source: traces, request_id: whole}
+          - {source: traces, request_id: cut}
+          - {source: traces, request_id: cut somewhere}
     expect:
       rows:
         - {request_id: cut, is_truncated: true}

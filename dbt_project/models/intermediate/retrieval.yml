@@ -10,11 +10,13 @@ unit_tests:
   - name: a_call_at_the_timeout_is_censored_and_an_unknown_mode_is_not_judged
     model: int_search_calls
     given:
+      - input: source('audit', 'source_kinds')
+        rows: [{kind: canary, capability: is_canary}]
       - input: source('audit', 'run')
         rows: [{week_start: "2026-01-05", window_end: "2026-01-12"}]
       - input: source('audit', 'settings')
         rows: [{key: retrieval.timeout_s, value: 30}, {key: retrieval.expects_semantic, value: 0}]
-      - input: source('archive', 'searches')
+      - input: ref('stg_searches')
         format: csv
         rows: |
           source,searched_at,latency_ms,mode_requested,mode_used,error
@@ -42,6 +44,8 @@ unit_tests:
   - name: a_logged_search_is_the_canarys_by_mark_or_by_time_and_results
     model: int_canary_echoes
     given:
+      - input: source('audit', 'source_kinds')
+        rows: [{kind: canary, capability: is_canary}]
       - input: ref('int_canary_calls')
         format: sql
         rows: |

@@ -60,9 +60,16 @@ MODULES = {
 
 # By the module's present path: each name that left it, as `module` or `module:new_name`.
 NAMES = {
+    "config.sources": {
+        "SourceSpec.expand": "sources.discovery",
+        "SourceSpec.recognised": "sources.discovery",
+        "SourceSpec.require_present": "sources.discovery",
+    },
     "project.overlay": {"digest_in_use": "project.folders"},
     "replay.corpus": {"TooLarge": "errors"},
     "replay.tables": {"create": "warehouse.replay_tables"},
+    "sources": dict.fromkeys(("is_kind", "module", "plugins"), "config.source_kinds")
+    | dict.fromkeys(("KINDS", "TABLE_KINDS", "reader"), "_moved.delegates"),
     "validate": {"passed_results": "warehouse.check_results"},
     "validate.gx": {"load": "project.suites"},
 }

@@ -36,6 +36,8 @@ class Intake:
         self.deferred: Counter[str] = Counter()
         # LedgerLine fields by table, from a source whose log should only ever grow.
         self.continuity: dict[str, dict[str, Any]] = {}
+        # For the ledger: the encoding that a file was taken to have, if that was a guess.
+        self.guessed_encoding: str | None = None
         self.first_reject: dict[str, str] = {}
         self.staged: dict[str, Path] = {}
         self._progress = progress

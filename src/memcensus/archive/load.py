@@ -254,6 +254,7 @@ class LoadBuilder:
                 held=held,
                 rejected=intake.rejected[table],
                 deferred=intake.deferred[table],
+                guessed_encoding=intake.guessed_encoding,
                 **intake.continuity.get(table, {}),
             )
         )

@@ -32,6 +32,8 @@ class LedgerLine(BaseModel):
     had: int | None = None
     skipped: int = 0
     is_edited: bool = False
+    # Set where the file was neither UTF-8 nor of a configured encoding.
+    guessed_encoding: str | None = None
 
 
 class Observation(BaseModel):

@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 from pydantic import Field, model_validator
 
+from memcensus.config.source_kinds import Capability, has
 from memcensus.core.yaml_models import Strict, validated
 
 _TOP_K = {
@@ -135,7 +136,8 @@ class Policy(Strict):
         return validated(Policy, overlaid(self.model_dump(), changes), "policy")
 
     def applies_to(self, source_kinds: set[str]) -> bool:
-        """Another system's items are never scored by nox-mem's formula unasked."""
+        """Another system's items are never scored by the default formula unasked."""
         if self.preset != "auto":
             return self.preset != "none"
-        return "nox-mem" in source_kinds or bool(self.model_fields_set - {"preset", "floor"})
+        is_default = any(has(kind, Capability.FOLLOWS_DEFAULT_POLICY) for kind in source_kinds)
+        return is_default or bool(self.model_fields_set - {"preset", "floor"})

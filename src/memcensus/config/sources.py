@@ -3,7 +3,6 @@
 import codecs
 import os
 import re
-from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -11,30 +10,14 @@ from zoneinfo import ZoneInfo
 
 from pydantic import Field, PrivateAttr, SecretStr, field_validator, model_validator
 
-from memcensus import sources
-from memcensus.core import clock, globs
+from memcensus.config import source_kinds
+from memcensus.core import clock
 from memcensus.core.files import absolute
 from memcensus.core.yaml_models import Strict, suggestion
-from memcensus.errors import InputError
-from memcensus.sources import KINDS, TABLE_KINDS
 
 AUTO = "auto"
 _URL = re.compile(r"([a-z][a-z0-9]*)(?:\+\w+)?://(.*)", re.S)
 _KIND_AND_PATH = re.compile(r"([\w-]{2,}):(?!//)(.*)", re.S)
-_MANY_FILES = (*TABLE_KINDS, "otlp", "nox-shadow-log")
-_OF_TABLES = (
-    *("url", "query", "table", "sheet", "columns", "delimiter", "list_separator", "decimal"),
-    *("date_order", "timezone", "encoding"),
-)
-# The built-in kinds that take each key. A key that would be ignored is refused.
-_TAKEN_BY = dict.fromkeys(_OF_TABLES, (*TABLE_KINDS, "index")) | {
-    "surface": ("serves",),
-    "complete": ("items", "serves", "otlp"),
-    "since": ("serves", "otlp"),
-    "workspace": ("openclaw",),
-    "max_decompressed_mb": (*TABLE_KINDS, "otlp"),
-    "options": (),
-}
 
 
 class SourceSpec(Strict):
@@ -67,14 +50,14 @@ class SourceSpec(Strict):
     def _from_text(cls, data: Any) -> Any:
         if isinstance(data, str):
             named = _KIND_AND_PATH.fullmatch(data)
-            if named and (sources.is_kind(named[1]) or not os.path.lexists(data)):
+            if named and (source_kinds.is_kind(named[1]) or not os.path.lexists(data)):
                 data = {"kind": named[1], "path": named[2]}
             else:
                 data = {"path": data}
         if not isinstance(data, dict):
             return data
         if not data.get("path") and not data.get("url"):
-            raise ValueError("a source needs a path, as in nox-mem:memory.db")
+            raise ValueError("a source needs a path, as in items:corpus.csv")
         if data.get("path") and data.get("url"):
             raise ValueError("give a path or a url, not both")
         place = data.get("url") or data["path"]
@@ -91,8 +74,8 @@ class SourceSpec(Strict):
     @field_validator("kind")
     @classmethod
     def _known_kind(cls, kind: str) -> str:
-        if kind != AUTO and not sources.is_kind(kind):
-            known = [*KINDS, *sources.plugins()]
+        if kind != AUTO and not source_kinds.is_kind(kind):
+            known = source_kinds.names()
             raise ValueError(f"unknown source kind {kind!r}; {suggestion(kind, known)}")
         return kind
 
@@ -120,12 +103,12 @@ class SourceSpec(Strict):
 
     @model_validator(mode="after")
     def _keys_apply(self) -> Self:
-        for key, kinds in _TAKEN_BY.items():
-            if getattr(self, key) and self.kind not in kinds:
-                if self.kind == AUTO:
-                    raise ValueError(f"a source with {key} needs a kind, such as items or serves")
-                if self.kind in KINDS:
-                    raise ValueError(f"{key} does not apply to a source of kind {self.kind}")
+        # A key that would be ignored is refused.
+        for key in (key for key, value in self if value and key not in ("kind", "path")):
+            if self.kind == AUTO:
+                raise ValueError(f"a source with {key} needs a kind, such as items or serves")
+            if (taken := source_kinds.get(self.kind).keys) is not None and key not in taken:
+                raise ValueError(f"{key} does not apply to a source of kind {self.kind}")
         if self.query and self.table:
             raise ValueError("give a query or a table, not both")
         return self
@@ -139,52 +122,15 @@ class SourceSpec(Strict):
             name += f" ({self.table or self.kind})"
         return name.encode(errors="replace").decode()
 
-    def require_present(self) -> None:
-        if self.url or self.path.exists():
-            return
-        what = "source" if self.kind == AUTO else f"{self.kind} source"
-        if self.kind not in (AUTO, *_MANY_FILES) or not globs.is_pattern(self.path):
-            raise InputError(f"{what} {self.path} does not exist")
-        if not globs.matches(self.path):
-            raise InputError(f"{what} {self.path} matches no file")
-
     def relative_to(self, folder: Path) -> "SourceSpec":
-        """With absolute paths, and with its kind if that can be told already."""
+        """With absolute paths."""
         if self.url:
             return self
         workspace = self.workspace and absolute(folder, self.workspace)
-        spec = self.model_copy(update={"path": absolute(folder, self.path), "workspace": workspace})
-        if spec.kind == AUTO:
-            # What is wrong with a source is the extract step's to say, not the config's.
-            with suppress(InputError):
-                if len(found := spec.recognised()) == 1:
-                    return found[0]
-        return spec
+        return self.model_copy(update={"path": absolute(folder, self.path), "workspace": workspace})
 
-    def recognised(self) -> list["SourceSpec"]:
-        """Itself, or when it has no kind, the sources that its path holds."""
-        if self.kind != AUTO:
-            return [self]
-        from memcensus.sources.recognition import recognise
-
-        self.require_present()
-        return recognise(self.path)
-
-    def expand(self) -> list["SourceSpec"]:
-        """One spec for each file. The archive matches files against each other, so they may
-        overlap."""
-        return [part for spec in self.recognised() for part in spec._by_file()]
-
-    def _by_file(self) -> list["SourceSpec"]:
-        if self.url or self.kind not in _MANY_FILES or self.path.is_file():
-            return [self]
-        found = globs.matches(self.path)
-        if self.kind == "otlp" and self.path.is_dir():
-            is_traces = sources.module("otlp").holds_traces
-            found = {name: file for name, file in found.items() if is_traces(file)}
-        if not found:
-            raise InputError(f"{self.path} holds no file that can be read as {self.kind}")
-        parts = [self.model_copy(update={"path": file}) for file in found.values()]
-        for name, part in zip(found, parts, strict=True):
-            part._name = name
-        return parts
+    def of_file(self, name: str, file: Path) -> "SourceSpec":
+        """The same source, for one of the files that its folder or pattern holds."""
+        part = self.model_copy(update={"path": file})
+        part._name = name
+        return part

@@ -15,10 +15,10 @@ class Store(Strict):
         "MEMORY.md", min_length=1, description="The index file, which is not itself a record."
     )
     index_max_lines: int | None = Field(
-        None, ge=1, description="Lines of the index file that load. For `claude-code`, 200."
+        None, ge=1, description="Lines of the index file that load. Default: the source's."
     )
     index_max_characters: int | None = Field(
-        None, ge=1, description="Characters of the index file that load. For `claude-code`, 25,000."
+        None, ge=1, description="Characters of the index file that load. Default: the source's."
     )
     ignore: list[str] = Field(
         [], description="Patterns of files and folders that are not records, such as `templates`."

@@ -1,4 +1,4 @@
-"""How nox-mem tells that two items say the same thing."""
+"""An item's first line, by which the default policy tells that two items say the same thing."""
 
 import re
 from typing import NamedTuple

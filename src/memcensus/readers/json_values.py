@@ -3,9 +3,11 @@
 import json
 import re
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from memcensus.errors import InputError
+from memcensus.readers.sqlite import MAGIC
 from memcensus.readers.streams import File, is_ended
 
 MAX_DEPTH = 200
@@ -121,3 +123,10 @@ def json_values(file: File) -> Iterator[Value | Fault]:
         # One long line of a .json file is a whole export, and may be longer than a line may.
         is_document = ".json" in suffixes and len(first) > 30_000 and not file.is_log
     return _document(file) if is_document else json_lines(file)
+
+
+def begins_with(path: Path, pattern: str, within: int = 65_536) -> bool:
+    """Whether a path is a JSON file with this pattern in its first bytes."""
+    if not path.is_file() or File(path).head(len(MAGIC)) == MAGIC:
+        return False
+    return bool(re.search(pattern, File(path).head_text(within)))

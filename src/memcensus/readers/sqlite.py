@@ -2,14 +2,15 @@
 
 import shutil
 import sqlite3
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from memcensus.archive.intake import BATCH_ROWS
 from memcensus.errors import InputError, StepError
+from memcensus.readers.streams import File
 
 MAGIC = b"SQLite format 3\0"
 _BUSY_WAIT_SECONDS = 30
@@ -38,6 +39,13 @@ class Database:
             where type in ('table', 'view') and sql not like 'create virtual%' order by name
         """)
         return [name.decode(errors="replace") for (name,) in rows]
+
+    def columns_by_table(self) -> dict[str, set[str]]:
+        found = {}
+        for name in self.tables():
+            with suppress(sqlite3.OperationalError):  # a view over an extension's table
+                found[name] = self.columns(name)
+        return found
 
     def select(self, query: str) -> sqlite3.Cursor:
         """Run a user's query, which may do nothing but read."""
@@ -131,3 +139,20 @@ def _opened(path: Path, scratch: Path) -> Iterator[Database]:
         raise InputError(f"cannot read {path}: {error}") from None
     if _stamp(*unlocked) != before:
         raise changed
+
+
+def databases_in(folder: Path) -> list[Path]:
+    return [x for x in sorted(folder.iterdir()) if x.suffix in (".db", ".sqlite", ".sqlite3")]
+
+
+def columns_by_table(path: Path) -> dict[str, set[str]]:
+    """Empty for a path that is not a SQLite database."""
+    if not path.is_file() or File(path).head(len(MAGIC)) != MAGIC:
+        return {}
+    with open_database(path) as db:
+        return db.columns_by_table()
+
+
+def has_table(name: str, *columns: str) -> Callable[[Path], bool]:
+    """A test of whether a path is a database with this table, to recognise a source by."""
+    return lambda path: set(columns) <= columns_by_table(path).get(name, set())

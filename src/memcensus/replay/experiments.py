@@ -95,7 +95,7 @@ def gated_states(model: Model, found: Findings, settings: Replay, threshold: flo
         )
     matched = found.gate(sample or attempts(model, briefs), settings, threshold)
     if not matched and model.policy.coverage.slots:
-        # nox-mem ships with the channel off, so this is the likeliest mistake in a policy.
+        # The channel is off unless it is switched on, so this is the likeliest mistake.
         plain = attempts(
             model.under(model.policy.changed({"coverage": {"slots": 0}})), briefs[-50:]
         )

@@ -52,12 +52,13 @@ _IS_PROBE = """coalesce(
     false
 )"""
 _IS_NAMED = "request_id in (select request_id from audit.probes)"
-# Other logs' row order may be anything, so there it only breaks ties in time.
+_IN_ORDER = "select kind from audit.source_kinds where capability = 'logs_in_order'"
+# In a log that is not known to be in order, the order only breaks ties in time.
 # The start is a constant, so that files of earlier weeks are never read.
 _LOG = f"""
     create or replace temp view replay_log as
     select request_id, item_id, served_at, {_IS_PROBE.format(is_named=_IS_NAMED)} as is_probe,
-        (case when source <> 'nox-mem' then epoch_us(served_at) else 0 end,
+        (case when source in ({{in_order}}) then 0 else epoch_us(served_at) end,
             load_id, log_order) as place
     from int_serves
     where surface = 'brief' and served_at >= timestamp {{week_start}}
@@ -99,7 +100,7 @@ class Traffic:
         self._snapshots = Snapshots(db)
         self._corpora: dict[int, Corpus] = {}
         ((week_start,),) = db.execute("select week_start from audit.run").fetchall()
-        db.execute(_LOG.format(week_start=sql.literal(week_start)))
+        db.execute(_LOG.format(week_start=sql.literal(week_start), in_order=_IN_ORDER))
         db.execute(_REQUESTS, {"most": most_requests})
         db.execute(_ROWS)
         self.week_requests = sql.count(db, "int_week_requests where surface = 'brief'")

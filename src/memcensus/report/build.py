@@ -131,7 +131,7 @@ def _provenance(config: Config, plan: Plan, manifest: Manifest) -> dict[str, Any
         "load_id": plan.load_id,
         "snapshot_id": plan.snapshot_id,
         "snapshot_as_of": clock.iso(snapshot.as_of) if snapshot else None,
-        "sources": [{"kind": spec.kind, "file": spec.label} for spec in config.sources],
+        "sources": [{"kind": kind, "file": label} for kind, label in plan.sources],
         "ledger": [line.model_dump(exclude=_CONTINUITY) for line in manifest.loads[-1].ledger],
         "probes": config.probes.model_dump(),
     }

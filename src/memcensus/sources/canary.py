@@ -1,8 +1,10 @@
 """The calls that `memcensus canary` made, from the canary.jsonl in a home."""
 
 from memcensus.archive.intake import Intake
+from memcensus.config.source_kinds import Capability, SourceKind
 from memcensus.config.sources import SourceSpec
 from memcensus.readers import values
+from memcensus.readers.json_values import begins_with
 from memcensus.readers.jsonl import Record, read_lines
 
 _MODES = {"paraphrase": "semantic", "control": "lexical", "decoy": "decoy"}
@@ -50,3 +52,10 @@ def read(spec: SourceSpec, intake: Intake) -> None:
             intake.add("serves", item_id=item_id, served_at=at, rank=rank, **request)
 
     read_lines(spec.path, intake, "searches", take)
+
+
+SOURCE = SourceKind(
+    read,
+    recognise=lambda path: begins_with(path, r'"query": ?"(paraphrase|control|decoy)"', 2000),
+    capabilities=(Capability.IS_CANARY,),
+)

@@ -1,8 +1,9 @@
 """What each response really held, from anyone's table."""
 
 from memcensus.archive.intake import Intake
+from memcensus.config.source_kinds import SourceKind
 from memcensus.config.sources import SourceSpec
-from memcensus.readers.tables.reader import TableReader
+from memcensus.readers.tables.reader import HINTS, KEYS, TableReader
 from memcensus.readers.tables.shapes import DELIVERIES
 
 _LINES = "delivery records"
@@ -25,3 +26,6 @@ def read(spec: SourceSpec, intake: Intake) -> None:
         # Ten ids to a readable line must not dilute the share of unreadable lines.
         intake.read[_LINES], intake.rejected[_LINES] = records + rejected, rejected
         intake.first_reject[_LINES] = intake.first_reject["deliveries"]
+
+
+SOURCE = SourceKind(read, keys=KEYS, hints=HINTS, reads="files")

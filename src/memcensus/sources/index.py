@@ -3,10 +3,11 @@
 import re
 
 from memcensus.archive.intake import Intake
+from memcensus.config.source_kinds import SourceKind
 from memcensus.config.sources import SourceSpec
 from memcensus.readers.markdown.names import composed
 from memcensus.readers.tables.layout import Field, Shape
-from memcensus.readers.tables.reader import Record, TableReader
+from memcensus.readers.tables.reader import KEYS, Record, TableReader
 
 INDEX = Shape(
     "index_entries",
@@ -48,3 +49,6 @@ def read(spec: SourceSpec, intake: Intake) -> None:
             content_hash=" ".join(hashes) or None,
             has_vector=all(flags) if flags else None,
         )
+
+
+SOURCE = SourceKind(read, keys=KEYS)

@@ -3,8 +3,9 @@
 from datetime import datetime
 
 from memcensus.archive.intake import Intake
+from memcensus.config.source_kinds import Capability, SourceKind
 from memcensus.config.sources import SourceSpec
-from memcensus.readers.tables.reader import Record, TableReader
+from memcensus.readers.tables.reader import HINTS, KEYS, Record, TableReader
 from memcensus.readers.tables.shapes import ITEMS
 
 # Stands in for the time of a deletion that has none. `unreadable` then names deleted_at.
@@ -40,3 +41,12 @@ def read(spec: SourceSpec, intake: Intake) -> None:
     intake.observe("corpus", "snapshot")
     if "access_count" in table.fields_seen:
         intake.observe("search", "counter", is_complete=spec.complete)
+
+
+SOURCE = SourceKind(
+    read,
+    keys=(*KEYS, "complete"),
+    hints=HINTS | {"complete: true": "if access_count counts every return, for good"},
+    reads="files",
+    capabilities=(Capability.HAS_CORPUS,),
+)

@@ -5,13 +5,17 @@ import json
 import os
 import re
 from collections import defaultdict
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from memcensus.archive.intake import Intake
+from memcensus.config.source_kinds import Capability, SourceKind
 from memcensus.config.sources import SourceSpec
 from memcensus.config.store import Store
+from memcensus.core import globs
 from memcensus.errors import InputError
+from memcensus.readers import sqlite
 from memcensus.readers.markdown import index_file, records
 from memcensus.readers.markdown.duplicates import near_duplicates
 from memcensus.readers.markdown.folder import Folder, read_folder
@@ -171,3 +175,17 @@ def _missing(record: Record, kind: str | None, settings: Store) -> str:
         "how to apply": is_lesson and not _HOW.search(record.body),
     }
     return ", ".join(part for part, is_missing in lacks.items() if is_missing)
+
+
+def _recognise(path: Path) -> bool:
+    """A folder with more notes than tables."""
+    if not path.is_dir():
+        return False
+    tables = len(globs.matches(path)) + len(sqlite.databases_in(path))
+    notes = (note for note in path.rglob("*.md") if note.stem.upper() != "README")
+    return len(list(islice(notes, tables + 1))) > tables
+
+
+SOURCE = SourceKind(
+    read, recognise=_recognise, capabilities=(Capability.HAS_CORPUS, Capability.IS_RECORD_STORE)
+)

@@ -6,9 +6,10 @@ from collections.abc import Callable
 from typing import Any
 
 from memcensus.archive.intake import Intake
+from memcensus.config.source_kinds import Capability, SourceKind
 from memcensus.config.sources import SourceSpec
 from memcensus.readers import values
-from memcensus.readers.sqlite import open_database
+from memcensus.readers.sqlite import has_table, open_database
 from memcensus.sources.items import LONG_AGO
 
 _COLUMNS = ["content_hash", "content", "memory_type", "metadata", "created_at"]
@@ -23,11 +24,6 @@ _FIELDS: dict[str, tuple[str, Callable[[object], object]]] = {
     "access_count": ("access_count", values.whole_number),
     "last_accessed_at": ("last_accessed_at", values.instant),
 }
-
-CANNOT_SEE = (
-    "The access counter is no bound: hybrid and ranked search count items that they do not "
-    "return, and exact search counts none. Tombstones are purged after 30 days."
-)
 
 
 def _counters(metadata: object) -> dict[str, Any] | None:
@@ -93,3 +89,14 @@ def read(spec: SourceSpec, intake: Intake) -> None:
                     chunks=1,
                     has_vector=bool(row["has_vector"]),
                 )
+
+
+SOURCE = SourceKind(
+    read,
+    recognise=has_table("memories", "content_hash", "memory_type", "metadata"),
+    capabilities=(Capability.HAS_CORPUS, Capability.KEEPS_TOMBSTONES),
+    blind_spots={
+        "other": "The access counter is no bound: hybrid and ranked search count items that they "
+        "do not return, and exact search counts none. Tombstones are purged after 30 days."
+    },
+)

@@ -5,16 +5,15 @@ from datetime import datetime
 from typing import Any
 
 from memcensus.archive.intake import Intake
+from memcensus.config.source_kinds import Capability, SourceKind
 from memcensus.config.sources import SourceSpec
 from memcensus.readers import values
 from memcensus.readers.json_values import Fault
 from memcensus.readers.jsonl import Record, leave_out
-from memcensus.readers.sqlite import open_database
+from memcensus.readers.sqlite import has_table, open_database
 from memcensus.sources.items import LONG_AGO
 
 _COLUMNS = ["memory_id", "event", "new_memory", "created_at", "updated_at"]
-
-CANNOT_SEE = "mem0 records no search and no injection, so it shows only what is stored."
 
 
 def _event(value: object) -> str:
@@ -65,3 +64,14 @@ def read(spec: SourceSpec, intake: Intake) -> None:
     intake.expect("items", len(items))
     for item in items.values():
         intake.add("items", **item)
+
+
+SOURCE = SourceKind(
+    read,
+    recognise=has_table("history", "memory_id", "new_memory", "event"),
+    capabilities=(Capability.HAS_CORPUS, Capability.KEEPS_TOMBSTONES),
+    blind_spots={
+        "search": "mem0 itself records no search.",
+        "other": "It records no injection either, so it shows only what is stored.",
+    },
+)

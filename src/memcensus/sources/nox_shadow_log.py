@@ -6,9 +6,11 @@ import json
 from collections import Counter
 
 from memcensus.archive.intake import Intake
+from memcensus.config.source_kinds import Capability, SourceKind
 from memcensus.config.sources import SourceSpec
 from memcensus.core import clock
 from memcensus.readers import values
+from memcensus.readers.json_values import begins_with
 from memcensus.readers.jsonl import Record, read_lines
 from memcensus.readers.tables import labels
 
@@ -65,3 +67,11 @@ def read(spec: SourceSpec, intake: Intake) -> None:
     intake.observe("shadow", "events")
     intake.observe("brief", "events", is_copy=True)
     read_lines(spec.path, intake, "shadow", take)
+
+
+SOURCE = SourceKind(
+    read,
+    recognise=lambda path: begins_with(path, '"ids_controle"'),
+    reads="files",
+    capabilities=(Capability.HAS_SHADOW_LOG,),
+)

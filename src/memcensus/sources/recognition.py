@@ -1,52 +1,36 @@
 """Telling from what a path holds which kind of source it is."""
 
-import re
 from contextlib import closing, suppress
 from itertools import islice
 from pathlib import Path
-from sqlite3 import OperationalError
 from typing import Any
 
-from memcensus import sources
+from memcensus.config import source_kinds
+from memcensus.config.source_kinds import Capability
 from memcensus.config.sources import SourceSpec
 from memcensus.core import globs
 from memcensus.errors import InputError
 from memcensus.readers import sqlite
-from memcensus.readers.streams import File
 from memcensus.readers.tables.formats import open_rows
 from memcensus.readers.tables.guess import guess, kind_by_name
 from memcensus.readers.tables.layout import Layout
 from memcensus.readers.tables.rows import HEADER_WITHIN_ROWS, Row
 from memcensus.readers.tables.shapes import SHAPES
-from memcensus.sources import TABLE_KINDS, openclaw, otlp
-
-_DATABASES = {
-    "nox-mem": ("chunks", {"chunk_text", "source_file", "chunk_type", "pain"}),
-    "mcp-memory-service": ("memories", {"content_hash", "memory_type", "metadata"}),
-    "mem0": ("history", {"memory_id", "new_memory", "event"}),
-}
-_WITH_A_CORPUS = (*_DATABASES, "items")
 
 
 def recognise(path: Path) -> list[SourceSpec]:
     """The sources at a path. Several logs may be among them, and at most one corpus."""
-    for kind in sources.plugins():
-        if getattr(sources.module(kind), "recognise", lambda _: False)(path):
-            return [SourceSpec(kind=kind, path=path)]
-    if path.is_dir():
-        found = _folder(path)
-    elif path.exists():
-        found = _file(path)
+    if path.exists():
+        found = _declared(path) or (_folder(path) if path.is_dir() else _tables(path))
     else:
         first = max(globs.matches(path).values(), key=lambda file: file.stat().st_size)
-        found = [spec.model_copy(update={"path": path}) for spec in _file(first)]
+        found = [x.model_copy(update={"path": path}) for x in _declared(first) or _tables(first)]
     if not found:
         raise InputError(
             f"{path} is not recognised as any kind of source. For a table of your own, give its "
-            f"kind ({', '.join(TABLE_KINDS)}), as in serves:{path.name}"
+            f"kind ({', '.join(SHAPES)}), as in serves:{path.name}"
         )
-    corpora = [spec for spec in found if spec.kind in _WITH_A_CORPUS]
-    if len(corpora) > 1:
+    if len(corpora := list(filter(_has_corpus, found))) > 1:
         names = ", ".join(spec.label for spec in corpora[:10])
         raise InputError(f"{path} holds more than one corpus ({names}); name the one to read")
     return found
@@ -56,54 +40,49 @@ def _spec(path: Path, **keys: Any) -> SourceSpec:
     return SourceSpec.model_validate({"path": path, **keys})
 
 
-def _folder(folder: Path) -> list[SourceSpec]:
-    if openclaw.is_state_folder(folder):
-        return [_spec(folder, kind="openclaw")]
-    if (folder / "memory").is_dir() and (
-        folder.parent.name == "projects" or any(map(_is_transcript, folder.glob("*.jsonl")))
-    ):
-        return [_spec(folder, kind="claude-code")]
-    projects = sorted(each.parent for each in folder.glob("projects/*/memory"))
-    projects = [each for each in projects if any(map(_is_transcript, each.glob("*.jsonl")))]
-    if len(projects) > 1:
-        raise InputError(f"{folder} holds {len(projects)} projects; name one, as {projects[0]}")
-    if projects:
-        return [_spec(projects[0], kind="claude-code")]
+def _has_corpus(spec: SourceSpec) -> bool:
+    return source_kinds.has(spec.kind, Capability.HAS_CORPUS)
 
-    data = list(globs.matches(folder).values())
-    databases = [x for x in sorted(folder.iterdir()) if x.suffix in (".db", ".sqlite", ".sqlite3")]
-    notes = (note for note in folder.rglob("*.md") if note.stem.upper() != "README")
-    if len(list(islice(notes, len(data + databases) + 1))) > len(data + databases):
-        return [_spec(folder, kind="markdown")]
-    found = []
+
+def _declared(path: Path) -> list[SourceSpec]:
+    """The first kind that recognises the path, if any does."""
+    for kind in source_kinds.names():
+        if found := source_kinds.get(kind).recognise(path):
+            return [_spec(found if isinstance(found, Path) else path, kind=kind)]
+    return []
+
+
+def _folder(folder: Path) -> list[SourceSpec]:
+    data, databases = list(globs.matches(folder).values()), sqlite.databases_in(folder)
+    found: list[SourceSpec] = []
     for file in databases + data:
         with suppress(InputError):
             # A folder's other JSON files are mostly settings.
-            if file.suffix != ".json" or kind_by_name(file.name) or otlp.holds_traces(file):
-                found += _file(file)
-    if any(spec.kind in _DATABASES for spec in found):
-        found = [spec for spec in found if spec.kind != "items"]
-    if any(spec.kind == "otlp" for spec in found):
-        found = [spec for spec in found if spec.kind != "otlp"] + [_spec(folder, kind="otlp")]
+            may_be_table = file.suffix != ".json" or kind_by_name(file.name)
+            found += _declared(file) or (_tables(file) if may_be_table else [])
+    # Beside a system's own store, a table of items is an export of it.
+    if any(_has_corpus(spec) and spec.kind not in SHAPES for spec in found):
+        found = [spec for spec in found if not (_has_corpus(spec) and spec.kind in SHAPES)]
     # Naming the folder takes in the files that are yet to be written, too.
+    for kind in dict.fromkeys(spec.kind for spec in found):
+        if source_kinds.get(kind).reads == "recognised_files":
+            found = [spec for spec in found if spec.kind != kind] + [_spec(folder, kind=kind)]
     as_folder = [spec.model_copy(update={"path": folder}) for spec in found]
-    is_one_log = len(found) == len(data) > 0 and not databases and found[0].kind != "items"
+    is_one_log = len(found) == len(data) > 0 and not databases and not _has_corpus(found[0])
+    is_one_log = is_one_log and source_kinds.get(found[0].kind).reads != "path"
     return as_folder[:1] if is_one_log and all(x == as_folder[0] for x in as_folder) else found
 
 
-def _is_transcript(file: Path) -> bool:
-    return file.is_file() and b'"sessionId"' in File(file).head()
-
-
-def _file(file: Path) -> list[SourceSpec]:
-    if File(file).head(16) == sqlite.MAGIC:
-        return _database(file)
-    if otlp.holds_traces(file):
-        return [_spec(file, kind="otlp")]
-    if '"ids_controle"' in File(file).head_text():
-        return [_spec(file, kind="nox-shadow-log")]
-    if re.search(r'"query": ?"(paraphrase|control|decoy)"', File(file).head_text(2000)):
-        return [_spec(file, kind="canary")]
+def _tables(file: Path) -> list[SourceSpec]:
+    if tables := sqlite.columns_by_table(file):
+        # Most tables have an id and a time, so among several the name must agree too.
+        named = [name for name in tables if kind_by_name(name) and "_fts" not in name]
+        return [
+            _spec(file, table=name, **keys)
+            for name in named or tables
+            if kind_by_name(name) or len(tables) == 1
+            for keys in guess(name, sorted(tables[name]))
+        ]
     # Titles above a header may look like one kind's header, so every kind looks for its own.
     headers: list[tuple[int, tuple[str, ...]]] = []
     errors = []
@@ -120,24 +99,3 @@ def _file(file: Path) -> list[SourceSpec]:
         raise errors[0]
     score, names = max(headers, key=lambda header: header[0], default=(0, ()))
     return [_spec(file, **keys) for keys in guess(file.name, names)] if score else []
-
-
-def _database(file: Path) -> list[SourceSpec]:
-    tables: dict[str, set[str]] = {}
-    with sqlite.open_database(file) as db:
-        for name in db.tables():
-            with suppress(OperationalError):  # a view over an extension's table
-                tables[name] = db.columns(name)
-    for kind, (table, columns) in _DATABASES.items():
-        if columns <= tables.get(table, set()):
-            return [_spec(file, kind=kind)]
-    if {"memory_index_chunks", "plugin_state_entries"} & tables.keys():
-        raise InputError(f"{file} is a part of OpenClaw's state; name the whole state folder")
-    # Most tables have an id and a time, so among several the name must agree too.
-    named = [name for name in tables if kind_by_name(name) and "_fts" not in name] or list(tables)
-    return [
-        _spec(file, table=name, **keys)
-        for name in named
-        if kind_by_name(name) or len(tables) == 1
-        for keys in guess(name, sorted(tables[name]))
-    ]

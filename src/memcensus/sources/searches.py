@@ -1,8 +1,9 @@
 """Search calls from anyone's table: when, how long, in which mode, with how many results."""
 
 from memcensus.archive.intake import Intake
+from memcensus.config.source_kinds import SourceKind
 from memcensus.config.sources import SourceSpec
-from memcensus.readers.tables.reader import TableReader
+from memcensus.readers.tables.reader import HINTS, KEYS, TableReader
 from memcensus.readers.tables.shapes import SEARCHES
 
 
@@ -14,3 +15,6 @@ def read(spec: SourceSpec, intake: Intake) -> None:
         table.keep()
         intake.expect("searches", 1)
         intake.add("searches", **record)
+
+
+SOURCE = SourceKind(read, keys=KEYS, hints=HINTS, reads="files")

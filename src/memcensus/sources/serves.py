@@ -10,10 +10,11 @@ import pyarrow.compute as pc
 
 from memcensus.archive.intake import BATCH_ROWS, Intake
 from memcensus.archive.tables import TABLES
+from memcensus.config.source_kinds import SourceKind
 from memcensus.config.sources import SourceSpec
 from memcensus.core import clock
 from memcensus.readers.tables.layout import Column, fold
-from memcensus.readers.tables.reader import Record, TableReader
+from memcensus.readers.tables.reader import HINTS, KEYS, Record, TableReader
 from memcensus.readers.tables.shapes import SERVES
 from memcensus.sources.requests import with_request_ids
 
@@ -122,3 +123,15 @@ def read(spec: SourceSpec, intake: Intake) -> None:
         log.write(_told_apart(serves))
     for surface in sorted(log.surfaces):
         intake.observe(surface, "events", is_complete=spec.complete, since=spec.since)
+
+
+SOURCE = SourceKind(
+    read,
+    keys=(*KEYS, "surface", "complete", "since"),
+    hints={
+        **HINTS,
+        "surface: search": "or brief, for rows that name none",
+        "complete: true": "if the log has every request since the first",
+    },
+    reads="files",
+)

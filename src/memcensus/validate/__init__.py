@@ -2,20 +2,17 @@
 
 from contextlib import closing
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 import duckdb
 import jinja2
 import pyarrow as pa
-from pydantic import TypeAdapter
 
 from memcensus import warehouse
 from memcensus.config import Config
-from memcensus.core import files, formatting
+from memcensus.core import formatting
 from memcensus.core.progress import Progress, log
 from memcensus.core.sql import Connection, identifier
-from memcensus.errors import IntegrityError, StepError
 from memcensus.plan import Plan
 from memcensus.project import checks, suites
 from memcensus.project.checks import Check, Override, Result

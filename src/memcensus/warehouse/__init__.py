@@ -10,7 +10,7 @@ import pyarrow as pa
 from memcensus.archive.manifest import Manifest
 from memcensus.archive.store import Archive, relation
 from memcensus.archive.tables import TABLES, parse_columns
-from memcensus.config import Config
+from memcensus.config import Config, source_kinds
 from memcensus.core import sql
 from memcensus.core.home import Home
 from memcensus.core.sql import Connection
@@ -50,6 +50,7 @@ def prepare(path: Path, config: Config, plan: Plan, manifest: Manifest) -> None:
         _add_run(db, config, plan, manifest)
         _add_policy(db, config, manifest)
         _add_manifest(db, archive, manifest)
+        _add_source_kinds(db, manifest)
         rollup.carry(db, config, plan, manifest)
         _add(db, "settings", "key value:double", _numbers(config.model_dump()))
 
@@ -138,6 +139,17 @@ def _add_policy(db: Connection, config: Config, manifest: Manifest) -> None:
     _add(db, "path_patterns", "role pattern", patterns)
 
 
+def _add_source_kinds(db: Connection, manifest: Manifest) -> None:
+    # Only the plug-ins that this system uses, so that a broken one stops no other's audit.
+    read = {line.source for load in manifest.loads for line in load.ledger}
+    names = [name for name in source_kinds.names() if name in (*source_kinds.BUILT_IN, *read)]
+    kinds = [(name, source_kinds.get(name)) for name in names]
+    capabilities = [(name, str(each)) for name, kind in kinds for each in kind.capabilities]
+    _add(db, "source_kinds", "kind capability", capabilities)
+    notes = [(name, *each) for name, kind in kinds for each in kind.blind_spots.items()]
+    _add(db, "blind_spots", "kind subject note", notes)
+
+
 def _add_manifest(db: Connection, archive: Archive, manifest: Manifest) -> None:
     _add(
         db,
@@ -149,7 +161,8 @@ def _add_manifest(db: Connection, archive: Archive, manifest: Manifest) -> None:
         db,
         "ledger",
         """load_id:bigint source table_name read:bigint archived:bigint held:bigint
-        rejected:bigint deferred:bigint had:bigint skipped:bigint is_edited:boolean""",
+        rejected:bigint deferred:bigint had:bigint skipped:bigint is_edited:boolean
+        guessed_encoding""",
         [
             (load.load_id, *line.model_dump().values())
             for load in manifest.loads

@@ -7,7 +7,7 @@ select
     rejects.reason,
     rejects.is_row_kept,
     case when rejects.is_row_kept then 'value left empty' else 'row left out' end as outcome
-from {{ source('archive', 'rejects') }} as rejects
+from {{ ref('stg_rejects') }} as rejects
 cross join {{ source('audit', 'run') }} as run
 where
     rejects.table_name not in ('items', 'links', 'index_entries')

@@ -15,8 +15,8 @@ left join {{ ref('salience_ranks') }} as ranks on week_items.item_id = ranks.ite
 where
     week_items.surface = 'brief'
     and coalesce(weeks.organic_requests, weeks.requests) >= {{ fewest_requests }}
-    -- Claude Code delivers its whole index in every session, by design.
+    -- Some systems deliver their whole index in every session, by design.
     and week_items.item_id not in (
         select serves.item_id from {{ ref('int_serves') }} as serves
-        where serves.source = 'claude-code' and serves.surface = 'brief'
+        where serves.source in {{ kinds_with('delivers_whole_index') }} and serves.surface = 'brief'
     )

@@ -43,9 +43,9 @@ chances as (
         date_trunc('hour', searches.searched_at) as hour,
         count(*) as chances,
         count(requests.request_id) as written
-    from {{ source('archive', 'searches') }} as searches
+    from {{ ref('stg_searches') }} as searches
     left join requests on searches.request_id = requests.request_id and requests.surface = 'search'
-    where searches.source <> 'canary'
+    where searches.source not in {{ kinds_with('is_canary') }}
     group by all
 ),
 

@@ -25,7 +25,9 @@ this_week as (
         on requests.surface = serves.surface and requests.request_id = serves.request_id
     -- As-of may cut the last request short. An index that is sent whole has no set size.
     inner join run on requests.requested_at < run.as_of - interval 2 second
-    where requests.surface = 'brief' and not requests.is_probe and requests.source <> 'claude-code'
+    where
+        requests.surface = 'brief' and not requests.is_probe
+        and requests.source not in {{ kinds_with('delivers_whole_index') }}
     group by all
 ),
 

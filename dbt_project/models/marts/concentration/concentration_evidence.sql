@@ -8,10 +8,13 @@ with weeks as (
         logs.reason as no_log,
         gaps.incomplete,
         gaps.unrecorded,
-        surfaces.surface in (
-            select requests.surface from {{ ref('int_week_requests') }} as requests
-            where requests.source = 'openclaw'
-        ) as omits_empty_requests
+        (
+            select min(blind_spots.note)
+            from {{ ref('int_week_requests') }} as requests
+            inner join {{ source('audit', 'blind_spots') }} as blind_spots
+                on requests.source = blind_spots.kind and blind_spots.subject = 'empty_searches'
+            where requests.surface = surfaces.surface and requests.surface = 'search'
+        ) as omission
     from {{ ref('int_surfaces') }} as surfaces
     left join {{ ref('week_summary') }} as week_summary on surfaces.surface = week_summary.surface
     left join {{ ref('search_record_summary') }} as gaps on surfaces.surface = 'search'
@@ -73,11 +76,11 @@ from weeks
     select
         surface || '.{{ id }}' as evidence_id,
         case
-            when unrecorded > 0 or omits_empty_requests then '{{ basis }}' else 'exact'
+            when unrecorded > 0 or omission is not null then '{{ basis }}' else 'exact'
         end as basis,
         case
             when unrecorded > 0 then 'A search whose results were not recorded is left out.'
-            when omits_empty_requests then 'OpenClaw does not log a search that finds nothing.'
+            else omission
         end as reason
     from weeks
 {% endfor %}

@@ -1,9 +1,9 @@
 with logged as (
     select count(*) as searches
-    from {{ source('archive', 'searches') }} as searches
+    from {{ ref('stg_searches') }} as searches
     inner join {{ source('audit', 'run') }} as run
         on searches.searched_at >= run.week_start and searches.searched_at < run.window_end
-    where searches.source in ('otlp', 'openclaw')
+    where searches.source in {{ kinds_with('counts_results') }}
 ),
 
 gaps as (

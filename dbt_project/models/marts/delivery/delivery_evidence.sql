@@ -26,7 +26,8 @@ with facts as (
 {% set no_shadow %}
     case
         when has_shadow then 'The shadow log has no organic request in this week.'
-        else 'No shadow log is given. If the system writes one, add it as nox-shadow-log:FILE.'
+        else 'No shadow log is given. If the system writes one, add it as '
+            || {{ kinds_to_add('has_shadow_log', 'FILE') }} || '.'
     end
 {% endset %}
 

@@ -1,7 +1,7 @@
 with ledgers as (
     select count(*) > 0 as keeps_deleted
     from {{ source('audit', 'observations') }}
-    where source in ('mem0', 'mcp-memory-service')
+    where source in {{ kinds_with('keeps_tombstones') }}
 ),
 
 tombstones as (

@@ -18,21 +18,13 @@ mismatches as (
 ),
 
 -- What a program leaves out by design, which says more than that a log is missing.
-blind_spots (source, surface, note) as (
-    values
-    ('openclaw', 'brief', 'OpenClaw does not log the injection of MEMORY.md.'),
-    ('openclaw', 'search', 'OpenClaw keeps its last 10,000 events, with 10 results each.'),
-    ('mem0', 'search', 'mem0 itself records no search.'),
-    ('otlp', 'search', 'Traces lack the searches that sampling dropped.')
-),
-
 notes as (
     select
-        blind_spots.surface,
+        blind_spots.subject as surface,
         string_agg(' ' || blind_spots.note, '' order by blind_spots.note) as note
-    from blind_spots
-    semi join {{ source('audit', 'observations') }} as seen on blind_spots.source = seen.source
-    group by blind_spots.surface
+    from {{ source('audit', 'blind_spots') }} as blind_spots
+    semi join {{ source('audit', 'observations') }} as seen on blind_spots.kind = seen.source
+    group by blind_spots.subject
 ),
 
 surfaces as (

@@ -1,12 +1,12 @@
 {{ config(materialized='view') }}
 
--- Claude Code lets a link name a memory that is yet to be written, so there only a deletion counts.
+-- Where a link may name a record that is not written yet, only a deletion counts.
 select
     from_item_id as item_id,
     target,
     nearest_item_id,
     deleted_item_id,
-    source = 'claude-code' and deleted_item_id is null as is_sound
+    source in {{ kinds_with('allows_unwritten_links') }} and deleted_item_id is null as is_sound
 from {{ ref('dangling_links') }}
 union all
 select

@@ -23,10 +23,10 @@ def init(
     force: Annotated[bool, typer.Option("--force", help="Replace the file if it exists.")] = False,
 ) -> None:
     """Recognise sources, write a config for them, and say which questions they can answer."""
-    from memcensus import sources
     from memcensus.cli import console
-    from memcensus.config import load_config
+    from memcensus.config import load_config, source_kinds
     from memcensus.core import files
+    from memcensus.sources import discovery
     from memcensus.tools.init import starter
     from memcensus.tools.init.survey import Survey
 
@@ -34,9 +34,7 @@ def init(
     if target.exists() and not force:
         raise InputError(f"{config_file} exists; pass --force to replace it, or --config FILE")
     given = load_config(sources=paths, name=name).sources
-    for spec in given:
-        spec.require_present()
-    specs = [each for spec in given for each in spec.recognised()]
+    specs = [each for spec in given for each in discovery.recognised(spec)]
 
     survey, trouble = Survey(), None
     try:
@@ -58,7 +56,7 @@ def init(
     for line in survey.found:
         console.say(line)
     for kind in dict.fromkeys(spec.kind for spec in specs):
-        if limits := getattr(sources.module(kind), "CANNOT_SEE", None):
+        if limits := " ".join(source_kinds.get(kind).blind_spots.values()):
             console.say((limits, "dim"))
     for heading, is_answered in (("It can answer", True), ("It cannot answer yet", False)):
         if group := [answer for answer in answers if answer.is_answered == is_answered]:

@@ -1,8 +1,7 @@
 """A table or a query, on SQLite or Postgres. Both are streamed, and neither can write."""
 
-import sqlite3
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import closing, suppress
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -27,9 +26,9 @@ def _quoted(*parts: str) -> str:
     return ".".join('"' + part.replace('"', '""') + '"' for part in parts)
 
 
-def _only_table(tables: Mapping[str, Sequence[str]], layout: Layout) -> str:
+def _only_table(tables: Mapping[str, Iterable[str]], layout: Layout) -> str:
     kind = layout.shape.kind
-    fitting = [name for name, columns in tables.items() if layout.score(columns)]
+    fitting = [name for name, columns in tables.items() if layout.score(sorted(columns))]
     fitting = [name for name in fitting if fold(name) == kind] or fitting
     if len(fitting) == 1:
         return fitting[0]
@@ -54,13 +53,10 @@ def read_sqlite(spec: SourceSpec, layout: Layout, scratch: Path | None) -> Rows:
     with open_database(spec.path, scratch) as db:
         query = spec.query
         if not query:
-            tables: dict[str, list[str]] = {name: [] for name in db.tables()}
-            if spec.table and spec.table.lower() not in map(str.lower, tables):
-                hint = suggestion(spec.table, tables)
+            if spec.table and spec.table.lower() not in map(str.lower, db.tables()):
+                hint = suggestion(spec.table, db.tables())
                 raise InputError(f"{spec.path} has no table {spec.table!r}; {hint}")
-            for name in () if spec.table else tables:
-                with suppress(sqlite3.OperationalError):  # a view over an extension's table
-                    tables[name] = sorted(db.columns(name))
+            tables = {} if spec.table else db.columns_by_table()
             query = f"select * from {_quoted(spec.table or _only_table(tables, layout))}"
         cursor = db.select(query)
         names = tuple(column[0] for column in cursor.description or ())

@@ -24,6 +24,17 @@ from memcensus.readers.values import Unreadable
 Convert = Callable[[Any], Any]
 Record = dict[str, Any]
 
+# The config keys that the reader obeys, and those of them that a new config offers.
+KEYS = (
+    *("url", "query", "table", "sheet", "columns", "delimiter", "list_separator", "decimal"),
+    *("date_order", "timezone", "encoding", "max_decompressed_mb"),
+)
+HINTS = {
+    "date_order: dmy": "or mdy, where dates look like 01/02/2026",
+    "timezone: Europe/Lisbon": "for times with no offset; default UTC",
+    'decimal: ","': "where numbers look like 1,234",
+}
+
 _NO_VALUE = {"", "null", "\\n", "none", "nan", "nat", "n/a", "na", "-", "never"}
 _TIME_OF_DAY = re.compile(r"\s*\d\d?:\d\d")
 _NUMBER_TYPES: tuple[Type, ...] = ("real", "whole", "count", "milliseconds", "seconds")

@@ -3,8 +3,10 @@
 from pathlib import Path
 
 from memcensus.archive.intake import Intake
+from memcensus.config.source_kinds import Capability, SourceKind
 from memcensus.config.sources import SourceSpec
 from memcensus.errors import InputError
+from memcensus.readers.streams import File
 from memcensus.sources import markdown
 from memcensus.sources.claude_code import serves, transcripts
 
@@ -40,3 +42,30 @@ def _hint(folder: Path) -> str:
     if below:
         return f"name one project's folder, such as {below[0].parent}"
     return "name a folder projects/<slug> of Claude Code that has memories"
+
+
+def _has_transcripts(folder: Path) -> bool:
+    return any(x.is_file() and b'"sessionId"' in File(x).head() for x in folder.glob("*.jsonl"))
+
+
+def _recognise(path: Path) -> bool | Path:
+    if (path / "memory").is_dir() and (path.parent.name == "projects" or _has_transcripts(path)):
+        return True
+    projects = sorted(filter(_has_transcripts, (x.parent for x in path.glob("projects/*/memory"))))
+    if len(projects) > 1:
+        raise InputError(f"{path} holds {len(projects)} projects; name one, as {projects[0]}")
+    return projects[0] if projects else False
+
+
+SOURCE = SourceKind(
+    read,
+    recognise=_recognise,
+    capabilities=(
+        Capability.HAS_CORPUS,
+        Capability.IS_RECORD_STORE,
+        Capability.CAPS_INDEX,
+        Capability.DELIVERS_WHOLE_INDEX,
+        Capability.ALLOWS_UNWRITTEN_LINKS,
+    ),
+    records_folder="memory",
+)

@@ -1,8 +1,9 @@
 """A nox-mem SQLite database: its chunks, its brief log and its search telemetry."""
 
 from memcensus.archive.intake import Intake
+from memcensus.config.source_kinds import Capability, SourceKind
 from memcensus.config.sources import SourceSpec
-from memcensus.readers.sqlite import open_database
+from memcensus.readers.sqlite import has_table, open_database
 from memcensus.sources.nox_mem import brief_log, chunks, telemetry
 
 
@@ -13,3 +14,14 @@ def read(spec: SourceSpec, intake: Intake) -> None:
             db.require(part.TABLE, part.COLUMNS)
         for part in parts:
             part.read(db, intake)
+
+
+SOURCE = SourceKind(
+    read,
+    recognise=has_table("chunks", "chunk_text", "source_file", "chunk_type", "pain"),
+    capabilities=(
+        Capability.HAS_CORPUS,
+        Capability.LOGS_IN_ORDER,
+        Capability.FOLLOWS_DEFAULT_POLICY,
+    ),
+)

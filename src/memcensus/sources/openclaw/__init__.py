@@ -3,7 +3,10 @@
 from pathlib import Path
 
 from memcensus.archive.intake import Intake
+from memcensus.config.source_kinds import Capability, SourceKind
 from memcensus.config.sources import SourceSpec
+from memcensus.errors import InputError
+from memcensus.readers.sqlite import columns_by_table
 from memcensus.sources.openclaw import index, journal, notes
 
 _SIGNS = (
@@ -11,13 +14,10 @@ _SIGNS = (
     *("workspace/MEMORY.md", "workspace/memory", "memory/.dreams", "memory/main.sqlite"),
 )
 
-CANNOT_SEE = (
-    "The journal keeps the last 10,000 events, with 10 results each. It logs neither searches "
-    "that find nothing nor the injection of MEMORY.md."
-)
-
 
 def is_state_folder(folder: Path) -> bool:
+    if {"memory_index_chunks", "plugin_state_entries"} & columns_by_table(folder).keys():
+        raise InputError(f"{folder} is a part of OpenClaw's state; name the whole state folder")
     return any(any(folder.glob(sign)) for sign in _SIGNS)
 
 
@@ -28,3 +28,17 @@ def read(spec: SourceSpec, intake: Intake) -> None:
     notes.read(workspaces, intake)
     index.read(databases, workspaces, intake)
     journal.read(spec.path, workspaces, intake, agents=len({agent for agent, _ in databases}))
+
+
+SOURCE = SourceKind(
+    read,
+    recognise=is_state_folder,
+    keys=("workspace",),
+    hints={"workspace: /path/to/notes": "if it is outside the state folder"},
+    capabilities=(Capability.HAS_CORPUS, Capability.COUNTS_RESULTS),
+    blind_spots={
+        "search": "OpenClaw keeps its last 10,000 events, with 10 results each.",
+        "empty_searches": "OpenClaw does not log a search that finds nothing.",
+        "brief": "OpenClaw does not log the injection of MEMORY.md.",
+    },
+)

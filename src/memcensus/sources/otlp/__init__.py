@@ -1,12 +1,12 @@
 """Retrieval spans in OTLP JSON, by the GenAI or the OpenInference conventions."""
 
-import re
 from pathlib import Path
 
 from memcensus.archive.intake import Intake
+from memcensus.config.source_kinds import Capability, SourceKind
 from memcensus.config.sources import SourceSpec
 from memcensus.readers import values
-from memcensus.readers.json_values import Fault, json_values
+from memcensus.readers.json_values import Fault, begins_with, json_values
 from memcensus.readers.jsonl import leave_out
 from memcensus.readers.streams import File
 from memcensus.readers.tables import labels
@@ -17,14 +17,9 @@ from memcensus.sources.search_log import SearchLog
 _AGENT = ("gen_ai.agent.name", "gen_ai.agent.id", "agent.name", "service.name")
 _SCOPE = ("gen_ai.data_source.id", "gen_ai.memory.store.id")
 
-CANNOT_SEE = (
-    "Traces show neither the corpus, nor searches that sampling dropped, nor the results of a "
-    "span that was truncated or did not record them."
-)
-
 
 def holds_traces(path: Path) -> bool:
-    return bool(re.search(r'"resource(S|_s)pans"\s*:', File(path).head_text(1_000_000)))
+    return begins_with(path, r'"resource(S|_s)pans"\s*:', within=1_000_000)
 
 
 def _add(span: Span, log: SearchLog) -> None:
@@ -63,3 +58,18 @@ def read(spec: SourceSpec, intake: Intake) -> None:
                     seen.add(span.id)
             except values.Unreadable as error:
                 leave_out(intake, "searches", Fault(f"{batch.place}, {span.label}", str(error)))
+
+
+SOURCE = SourceKind(
+    read,
+    recognise=holds_traces,
+    keys=("complete", "since", "max_decompressed_mb"),
+    hints={"complete: true": "if no span was ever sampled out or lost"},
+    reads="recognised_files",
+    capabilities=(Capability.COUNTS_RESULTS, Capability.HASHES_IDS),
+    blind_spots={
+        "search": "Traces lack the searches that sampling dropped.",
+        "other": "They show neither the corpus, nor the results of a span that was truncated or "
+        "did not record them.",
+    },
+)

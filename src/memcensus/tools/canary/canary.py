@@ -16,6 +16,7 @@ from memcensus.core.home import Home
 from memcensus.core.progress import Progress, log
 from memcensus.errors import InputError
 from memcensus.extract import extract_only
+from memcensus.sources import discovery
 from memcensus.tools.canary import queries
 from memcensus.tools.canary.answers import NoAnswer, read_ids
 from memcensus.tools.canary.transport import Search
@@ -61,7 +62,7 @@ def run_canary(config: Config, progress: Progress = log, folder: Path | None = N
     settings = config.canary
     if not settings.is_enabled:
         raise InputError("the canary is off; set canary.command or canary.url in the config")
-    catalog = queries.Catalog(config.sources, config.store)
+    catalog = queries.Catalog(discovery.with_kinds(config.sources), config.store)
     pairs = queries.pairs(settings.probes, catalog)
     # Searches can change the audited system, so nothing is sent that could not be archived.
     home = Home(config.home)

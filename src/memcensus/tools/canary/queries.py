@@ -6,7 +6,9 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from memcensus.config import source_kinds
 from memcensus.config.retrieval import Probe
+from memcensus.config.source_kinds import Capability
 from memcensus.config.sources import SourceSpec
 from memcensus.config.store import Store
 from memcensus.errors import InputError
@@ -33,12 +35,12 @@ class Catalog:
     """The Markdown stores among the sources, if any."""
 
     def __init__(self, sources: Sequence[SourceSpec], settings: Store) -> None:
-        places = {"markdown": "", "claude-code": "memory"}
         self.records: dict[str, Record] = {
             record.item_id: record
             for spec in sources
-            if spec.kind in places and spec.path
-            for record in read_folder(spec.path / places[spec.kind], settings).records
+            if source_kinds.has(spec.kind, Capability.IS_RECORD_STORE)
+            for folder in [spec.path / source_kinds.get(spec.kind).records_folder]
+            for record in read_folder(folder, settings).records
         }
         self._resolver = Resolver(list(self.records.values()))
         self._by_id = {

@@ -7,33 +7,17 @@ from pathlib import Path
 
 import yaml
 
+from memcensus.config import source_kinds
 from memcensus.config.sources import SourceSpec
 from memcensus.errors import InputError
 from memcensus.readers.tables.formats import open_rows
 from memcensus.readers.tables.layout import Layout
 from memcensus.readers.tables.rows import Row
 from memcensus.readers.tables.shapes import SHAPES
-from memcensus.sources import TABLE_KINDS
+from memcensus.sources import discovery
 from memcensus.tools.init.survey import Answer
 
 URL_VARIABLE = "MEMCENSUS_DATABASE_URL"
-_OF_TABLES = {
-    "date_order: dmy": "or mdy, where dates look like 01/02/2026",
-    "timezone: Europe/Lisbon": "for times with no offset; default UTC",
-    'decimal: ","': "where numbers look like 1,234",
-}
-_HINTS = {
-    "items": _OF_TABLES | {"complete: true": "if access_count counts every return, for good"},
-    "serves": _OF_TABLES
-    | {
-        "surface: search": "or brief, for rows that name none",
-        "complete: true": "if the log has every request since the first",
-    },
-    "deliveries": _OF_TABLES,
-    "searches": _OF_TABLES,
-    "otlp": {"complete: true": "if no span was ever sampled out or lost"},
-    "openclaw": {"workspace: /path/to/notes": "if it is outside the state folder"},
-}
 _REST = """
 # The archive and the reports. Back it up: sources expire what it keeps.
 # home: memcensus-home/{name}
@@ -59,7 +43,7 @@ def _yaml(value: object) -> str:
 
 def name_for(spec: SourceSpec) -> str:
     stem = spec.path.name.partition(".")[0] or spec.path.name
-    if spec.kind not in TABLE_KINDS:
+    if spec.kind not in SHAPES:
         return spec.kind
     usable = re.sub(r"[^\w-]+", "-", spec.path.parent.name if spec.path.is_file() else stem)
     return usable.strip("-")[:80] or "memory"
@@ -67,7 +51,7 @@ def name_for(spec: SourceSpec) -> str:
 
 def _recognised_columns(spec: SourceSpec) -> dict[str, str]:
     layout = Layout(SHAPES[spec.kind], {}, spec.label)
-    with suppress(InputError), closing(open_rows(spec.expand()[0], layout)) as rows:
+    with suppress(InputError), closing(open_rows(discovery.expand(spec)[0], layout)) as rows:
         layout.header = next((row.names for row in rows if isinstance(row, Row)), layout.header)
     return {name: column.name.strip() for name, column in layout.likeliest(layout.header).items()}
 
@@ -80,14 +64,14 @@ def _source(spec: SourceSpec, folder: Path) -> list[str]:
         keys = {"path": os.path.relpath(spec.path, folder) if is_near else str(spec.path)}
     keys |= {key: value for key in ("table", "surface") if (value := getattr(spec, key))}
     lines = [f"  - kind: {spec.kind}"] + [f"    {key}: {_yaml(x)}" for key, x in keys.items()]
-    if spec.kind in TABLE_KINDS:
+    if spec.kind in SHAPES:
         if spec.url:
             lines.append("    # query: select ...  # or table: NAME")
         found = _recognised_columns(spec)
         found |= {x[0]: "COLUMN" for x in SHAPES[spec.kind].needs if found.keys().isdisjoint(x)}
         pairs = ", ".join(f"{name}: {_yaml(column)}" for name, column in found.items())
         lines.append(f"    # columns: {{{pairs}}}")
-    hints = _HINTS.get(spec.kind, {}).items()
+    hints = source_kinds.get(spec.kind).hints.items()
     return lines + [
         f"    # {key:<28}# {why}" for key, why in hints if key.split(":")[0] not in keys
     ]

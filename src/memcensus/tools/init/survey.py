@@ -11,11 +11,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from memcensus import sources
 from memcensus.archive.intake import Intake
+from memcensus.config import source_kinds
+from memcensus.config.source_kinds import Capability
 from memcensus.config.sources import SourceSpec
 from memcensus.core.progress import Progress
 from memcensus.errors import InputError
+from memcensus.sources import discovery
 
 _NOUNS = {
     "items": "items",
@@ -53,11 +55,11 @@ class Survey:
 
     def take(self, spec: SourceSpec, progress: Progress) -> None:
         counts = dict.fromkeys([*_NOUNS.values(), "unreadable rows"], 0)
-        for part in spec.expand():
+        for part in discovery.expand(spec):
             with TemporaryDirectory() as scratch:
                 intake = Intake(part.kind, part.label, Path(scratch, "trial"), {}, progress)
                 with closing(intake):
-                    sources.reader(part.kind)(part, intake)
+                    source_kinds.get(part.kind).read(part, intake)
                 for table, rejected in intake.rejected.items():
                     if rejected == intake.read[table]:
                         raise InputError(f"{part.label}, {intake.first_reject[table]}")
@@ -70,7 +72,8 @@ class Survey:
         self.found.append(f"{spec.label} is read as {spec.kind}: {held or 'no rows yet'}.")
 
     def _note(self, intake: Intake) -> None:
-        self.facts |= {intake.kind} & {"nox-mem"}
+        if source_kinds.has(intake.kind, Capability.FOLLOWS_DEFAULT_POLICY):
+            self.facts.add("policy")
         self.facts |= {fact for fact, where in _FILLED.items() if len(_column(intake, *where))}
         logged = set(pc.unique(_column(intake, "serves", "surface")).to_pylist())
         for seen in intake.observations:
@@ -88,7 +91,7 @@ class Survey:
         has_events = has("brief") or has("search")
         is_observed = has_events or has("counter")
         either_log = _ADD_A_LOG.format("brief or search", "")
-        search_log = _ADD_A_LOG.format("search", " with surface: search, or otlp:FILE")
+        search_log = _ADD_A_LOG.format("search", " with surface: search, or traces")
         questions = [
             ("How many items are stored?", has("corpus"), _ADD_A_CORPUS),
             (
@@ -125,7 +128,7 @@ class Survey:
         extras = {
             "index": "Is the index in step with the store?",
             "links": "Which links dangle, and which records are isolated?",
-            "nox-mem": "Why do these items win, and which can never be picked?",
+            "policy": "Why do these items win, and which can never be picked?",
         }
         return answers + [Answer(text, True) for fact, text in extras.items() if has(fact)]
 

@@ -1,0 +1,5 @@
+sources:
+  - name: audit
+    tables:
+      - {name: source_kinds, description: A kind of source and one capability that it declares.}
+      - {name: blind_spots, description: "A kind of source, and a sentence on what it cannot see."}

@@ -1,0 +1,3 @@
+models:
+  - name: stg_index_changes
+    description: One row per index, item and snapshot in which its entry changed.

@@ -1,0 +1,3 @@
+models:
+  - name: stg_rejects
+    description: One row per unreadable row or value.

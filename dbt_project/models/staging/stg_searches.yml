@@ -1,0 +1,3 @@
+models:
+  - name: stg_searches
+    description: One row per search call.

@@ -1,0 +1,103 @@
+"""What each kind of source declares about itself, and where those declarations are found."""
+
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum, auto
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+from types import ModuleType
+from typing import Any, Literal
+
+from memcensus.errors import InputError
+
+# Recognition tries them in this order, after the plug-ins.
+BUILT_IN = (
+    *("nox-mem", "mcp-memory-service", "mem0", "openclaw", "claude-code", "markdown", "otlp"),
+    *("nox-shadow-log", "canary", "items", "serves", "deliveries", "searches", "index"),
+)
+ENTRY_POINT_GROUP = "memcensus.sources"
+
+
+class Capability(StrEnum):
+    """What the audit may assume of a source. docs/instrumenting.md gives the effect of each."""
+
+    HAS_CORPUS = auto()
+    HAS_SHADOW_LOG = auto()
+    KEEPS_TOMBSTONES = auto()
+    COUNTS_RESULTS = auto()
+    HASHES_IDS = auto()
+    LOGS_IN_ORDER = auto()
+    FOLLOWS_DEFAULT_POLICY = auto()
+    IS_RECORD_STORE = auto()
+    CAPS_INDEX = auto()
+    DELIVERS_WHOLE_INDEX = auto()
+    ALLOWS_UNWRITTEN_LINKS = auto()
+    IS_CANARY = auto()
+
+
+@dataclass(frozen=True)
+class SourceKind:
+    """A source's descriptor, which its module has as `SOURCE`."""
+
+    # Takes a SourceSpec and an Intake.
+    read: Callable[[Any, Any], None]
+    # Whether a path is such a source. It may give the path of one that lies below instead.
+    recognise: Callable[[Path], bool | Path] = lambda _: False
+    # The config keys that it takes besides `kind` and `path`, or None for all.
+    keys: Collection[str] | None = ()
+    # Lines that `memcensus init` offers in the config, each with its comment.
+    hints: Mapping[str, str] = field(default_factory=dict)
+    # What is read of a folder or a pattern: the path itself, each file, or each recognised file.
+    reads: Literal["path", "files", "recognised_files"] = "path"
+    capabilities: Collection[Capability] = ()
+    # A sentence on what it cannot see, by the figures that it qualifies.
+    blind_spots: Mapping[Literal["brief", "search", "empty_searches", "other"], str] = field(
+        default_factory=dict
+    )
+    # Where a record store has its Markdown files, below the source's path.
+    records_folder: str = ""
+
+
+@cache
+def plugins() -> dict[str, str]:
+    """The kinds that other installed packages add, with their modules."""
+    from importlib.metadata import entry_points
+
+    found = entry_points(group=ENTRY_POINT_GROUP)
+    return {each.name: each.module for each in found if each.name not in BUILT_IN}
+
+
+def names() -> list[str]:
+    return [*plugins(), *BUILT_IN]
+
+
+def is_kind(name: str) -> bool:
+    return name in BUILT_IN or name in plugins()
+
+
+def module(kind: str) -> ModuleType:
+    if kind in BUILT_IN:
+        return import_module(f"memcensus.sources.{kind.replace('-', '_')}")
+    try:
+        return import_module(plugins()[kind])
+    except ImportError as error:
+        raise InputError(f"the package that adds source kind {kind!r} is broken: {error}") from None
+
+
+def get(kind: str) -> SourceKind:
+    found = module(kind)
+    if isinstance(declared := getattr(found, "SOURCE", None), SourceKind):
+        return declared
+    # A plug-in may have only `read`, and perhaps `recognise` and `CANNOT_SEE`. It takes any key.
+    recognise = getattr(found, "recognise", lambda _: False)
+    return SourceKind(
+        found.read,
+        lambda path: bool(recognise(path)),
+        keys=None,
+        blind_spots={"other": found.CANNOT_SEE} if hasattr(found, "CANNOT_SEE") else {},
+    )
+
+
+def has(kind: str, capability: Capability) -> bool:
+    return is_kind(kind) and capability in get(kind).capabilities
