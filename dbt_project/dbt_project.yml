@@ -5,6 +5,8 @@ require-dbt-version: [">=1.11.0", "<1.12.0"]
 flags:
   send_anonymous_usage_stats: false
 
+on-run-start: ["{{ require_warehouse() }}"]
+
 models:
   memcensus:
     staging:

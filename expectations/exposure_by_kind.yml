@@ -1,8 +1,5 @@
 name: exposure_by_kind
 expectations:
-  - type: expect_column_values_to_be_unique
-    kwargs: {column: kind}
-    meta: {check: slot_accounting}
   - type: expect_column_values_to_be_between
     kwargs: {column: exposed_share, min_value: 0, max_value: 1}
     meta: {check: slot_accounting}

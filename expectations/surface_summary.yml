@@ -1,8 +1,5 @@
 name: surface_summary
 expectations:
-  - type: expect_column_values_to_be_unique
-    kwargs: {column: surface}
-    meta: {check: slot_accounting}
   - type: expect_column_values_to_be_between
     kwargs: {column: coverage, min_value: 0, max_value: 1}
     meta: {check: slot_accounting}

@@ -18,6 +18,7 @@ exposures:
       - ref('check_index_links_resolve')
       - ref('check_ingestion_fresh')
       - ref('check_instrument_alive')
+      - ref('check_keys_unique')
       - ref('check_links_resolve')
       - ref('check_log_append_only')
       - ref('check_log_gaps')

@@ -3,12 +3,15 @@
 import uuid
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
+from typing import Any
 
 from pydantic import BaseModel, Field
 
 from memcensus.archive.manifest import Load, Manifest, Pin
 from memcensus.core.clock import WEEK, iso, midnight
 from memcensus.errors import InputError
+
+STEPS = ("extract", "transform", "replay", "validate", "publish")
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,9 @@ class Plan(BaseModel):
     notes: list[str] = []
     # The kind and the label of each of the config's sources.
     sources: list[tuple[str, str]] = []
+    # The config and the project as the run began, which every later step uses.
+    settings: dict[str, Any] | None = None
+    project_digest: str = ""
 
     @property
     def week_start(self) -> datetime:

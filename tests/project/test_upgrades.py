@@ -8,7 +8,7 @@ from memcensus.config import Config, load_config
 from memcensus.errors import InputError, StepError
 from memcensus.pipeline import project_version
 from memcensus.plan import Plan
-from memcensus.project import copies, exposure, folders, overlay
+from memcensus.project import assembly, copies, exposure, folders, overlay
 from tests.support.stores import AS_OF, WEEK, fingerprint
 from tests.support.tutorial import FILES
 
@@ -55,7 +55,7 @@ def test_a_run_takes_the_releases_files_and_the_users_changes(project, tmp_path)
 
 
 def test_a_conflict_is_named_in_the_report_and_beside_a_failure(project):
-    config = project_version.pinned(Config(project=project))
+    config = Config(project=project)
     plan = Plan(system="a", week=WEEK, as_of=AS_OF, load_id=1, snapshot_id=1)
     (note,) = project_version.noted(config, plan).notes
     assert "changed dbt_project/models/both.sql. " in note
@@ -98,7 +98,7 @@ def test_a_folder_that_is_no_project_is_refused(project, tmp_path, named, harm, 
         harm(project)
     (tmp_path / "memcensus.yml").write_text(f"project: {named}")
     with pytest.raises(InputError, match=cause):
-        project_version.pinned(load_config(tmp_path / "memcensus.yml"))
+        assembly.assemble(load_config(tmp_path / "memcensus.yml").project)
 
 
 def test_a_config_may_tune_a_check_of_its_project(tmp_path, configure):

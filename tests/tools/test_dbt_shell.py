@@ -9,7 +9,7 @@ from memcensus.config import load_config
 from memcensus.core import files, sql
 from memcensus.core.home import Home
 from memcensus.errors import StepError
-from memcensus.tools.dbt_shell import working_copy
+from memcensus.tools import dbt_shell
 from tests.support.stores import fingerprint
 
 
@@ -43,15 +43,15 @@ def test_dbt_builds_in_a_copy_while_a_run_holds_the_home(moved, cli, tmp_path):
         arguments = ["--config", "memcensus.yml", "run", "-s", "mine+", "--home", moved]
         done = cli("dbt", *arguments, DBT_ENGINE_TARGET="prod", DBT_PROFILES_DIR=str(tmp_path))
     assert done.returncode == 1, done.stderr
-    assert "PASS=2 WARN=0 ERROR=2" in done.stdout and "models/broken.sql" in done.stdout
-    assert "n is BIGINT in the SQL and VARCHAR in the YAML" in done.stdout
+    assert "PASS=3 WARN=0 ERROR=2" in done.stdout and "models/broken.sql" in done.stdout
+    assert "data type mismatch" in done.stdout
     assert query(moved / "work/dbt", "from hooked order by n") == [(1,), (60,)]
     assert ("mistyped",) not in query(moved / "work/dbt", "show tables")
     assert (fingerprint(tmp_path / "project"), files.sha256(moved / "warehouse.duckdb")) == before
 
 
 def test_the_copy_reads_the_archive_of_a_moved_home(moved):
-    with working_copy.prepared(load_config(home=moved)) as folder:
+    with dbt_shell.prepared(load_config(home=moved)) as folder:
         assert query(folder, "select count(*) from archive.serves") == [(60,)]
         shutil.rmtree(moved / "archive/serves")
         with pytest.raises(Exception, match="moved"):
@@ -62,7 +62,7 @@ def test_the_copy_lasts_until_a_run_publishes_or_fresh_is_asked(moved):
     config = load_config(home=moved)
 
     def has_mine(**options):
-        with working_copy.prepared(config, **options) as folder:
+        with dbt_shell.prepared(config, **options) as folder:
             found = ("mine",) in query(folder, "show tables")
             query(folder, "create or replace table mine as select 1")
         return found
@@ -70,7 +70,7 @@ def test_the_copy_lasts_until_a_run_publishes_or_fresh_is_asked(moved):
     assert [has_mine(), has_mine(), has_mine(fresh=True)] == [False, True, False]
     shutil.copyfile(moved / "warehouse.duckdb", moved / "next").replace(moved / "warehouse.duckdb")
     assert not has_mine()
-    with working_copy.prepared(config), pytest.raises(StepError, match="another `memcensus dbt`"):
+    with dbt_shell.prepared(config), pytest.raises(StepError, match="another `memcensus dbt`"):
         has_mine()
 
 

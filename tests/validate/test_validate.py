@@ -72,7 +72,7 @@ BROKEN = [
     ),
     ("deleted_chunk_accounting", "update audit.loads set snapshot_items = 10"),
     ("slot_accounting", "delete from week_items where not is_live"),
-    ("slot_accounting", "insert into item_exposure from item_exposure limit 1"),
+    ("keys_unique", "update audit.dbt_tests set status = 'fail', failures = 1"),
     ("slot_accounting", "update week_summary set top10_share = 1.01"),
     ("slot_accounting", "drop table week_days"),
 ]
@@ -152,12 +152,12 @@ def test_the_dbt_unit_tests_pass(corrupt):
 
 
 def test_a_failure_crosses_from_the_early_process(corrupt):
-    early = warm_process.started(validate, gx.Runner)
+    early = warm_process.started(validate, gx.load_library)
     with early as check, pytest.raises(IntegrityError, match="slot_accounting"):
         check(*corrupt("update week_summary set top10_share = 2"), print)
 
 
 def test_an_early_process_that_dies_is_named(built):
     early = warm_process.started(validate, partial(os._exit, 9))
-    with early as check, pytest.raises(StepError, match="the validate process died"):
+    with early as check, pytest.raises(StepError, match="process died"):
         check(*built, print)

@@ -10,9 +10,10 @@ def file(tutorial):
     return tutorial[0].home / "reports" / lineage.PAGE
 
 
-def test_the_page_works_with_no_request_but_its_own(browser, file):
+def test_the_page_works_and_loads_nothing_else(browser, file):
     page, requests, errors = browser.new_page(), [], []
-    page.on("request", lambda request: requests.append(request.url))
+    # dbt's page asks for a few icons, which its content security policy refuses.
+    page.on("response", lambda response: requests.append(response.url))
     page.on("pageerror", lambda error: errors.append(error))
     address = file.as_uri()
     page.goto(f"{address}#!/exposure/exposure.memcensus.weekly_report")
@@ -41,5 +42,5 @@ def test_the_page_holds_nothing_of_the_system_or_the_machine(tutorial, file):
 def test_an_unchanged_project_is_not_written_again(tutorial, tmp_path):
     config, _ = tutorial
     warehouse = shutil.copy(config.home / "warehouse.duckdb", tmp_path / "warehouse.duckdb")
-    lineage.draft(config, warehouse, lambda: pytest.fail("the project was parsed"))
+    lineage.write(config, warehouse, lambda *_: pytest.fail("the page was made again"))
     assert list(tmp_path.iterdir()) == [warehouse]

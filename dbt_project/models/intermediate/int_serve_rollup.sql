@@ -3,12 +3,8 @@
     'late': 'serves.served_at < rolled.rolled_before and serves.load_id > rolled.rolled_load_id',
 } %}
 
-with probes as (
-    select distinct request_id from {{ source('audit', 'probes') }}
-),
-
 -- Each condition has a branch of its own, so that files with no such row are skipped.
-parts as (
+with parts as (
     select * from {{ source('audit', 'rolled_serves') }}
     {% for condition in unrolled.values() %}
         union all
@@ -17,14 +13,18 @@ parts as (
             serves.surface,
             serves.agent,
             serves.item_id,
-            probes.request_id is not null as is_named_probe,
+            named.request_id is not null as is_named_probe,
             count(*) as slots,
             min(serves.served_at) as first_served_at,
             max(serves.served_at) as last_served_at
         from {{ ref('stg_serves') }} as serves
         inner join {{ source('audit', 'rollup') }} as rolled on {{ condition }}
         inner join {{ source('audit', 'run') }} as run on serves.served_at < run.week_start
-        left join probes on serves.request_id = probes.request_id
+        left join {{ ref('int_named_probes') }} as named
+            on
+                serves.source = named.source
+                and serves.surface = named.surface
+                and serves.request_id = named.request_id
         group by all
     {% endfor %}
 )

@@ -1,7 +1,7 @@
 with requests as (
     select
         requests.*,
-        run.probes_without_agent,
+        named.request_id is not null as is_named,
         -- Search logs often have no agent at all, and then its absence marks nothing.
         requests.surface = 'brief'
         or count(requests.agent) over (partition by requests.surface) > 0 as logs_agents
@@ -10,10 +10,11 @@ with requests as (
         on requests.source = logs.source and requests.surface = logs.surface
     inner join {{ source('audit', 'run') }} as run
         on requests.requested_at >= run.week_start and requests.requested_at < run.window_end
-),
-
-probes as (
-    select * from {{ source('audit', 'probes') }}
+    left join {{ ref('int_named_probes') }} as named
+        on
+            requests.source = named.source
+            and requests.surface = named.surface
+            and requests.request_id = named.request_id
 ),
 
 echoes as (
@@ -28,12 +29,6 @@ select
     agent,
     scope,
     id_origin,
-    coalesce(
-        is_marked_probe
-        or (probes_without_agent and logs_agents and agent is null)
-        or request_id in (select probes.request_id from probes)
-        or agent in (select probes.agent from probes)
-        or (surface = 'search' and request_id in (select echoes.request_id from echoes)),
-        false
-    ) as is_probe
+    {{ is_probe('is_named', 'requests.agent', 'logs_agents') }}
+    or (surface = 'search' and request_id in (select echoes.request_id from echoes)) as is_probe
 from requests

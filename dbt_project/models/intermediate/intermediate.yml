@@ -25,6 +25,11 @@ models:
     description: One row per surface and id that has an event or ever had a positive counter.
   - name: int_week_requests
     description: One row per request of the week, marked as probe or organic.
+    data_tests:
+      - unique:
+          name: unique_int_week_requests_key
+          arguments: {column_name: "(surface, request_id)"}
+          config: {tags: [integrity]}
   - name: int_week_serves
     description: One row per slot of the week's requests.
   - name: int_days
@@ -161,7 +166,9 @@ unit_tests:
       - input: ref('int_canary_echoes')
         rows: []
       - input: source('audit', 'probes')
-        rows: [{request_id: listed}, {agent: monitor}]
+        rows: [{agent: monitor}]
+      - input: ref('int_named_probes')
+        rows: [{source: s, surface: brief, request_id: listed}]
       - input: ref('int_event_logs')
         rows: [{source: s, surface: brief}]
       - input: ref('stg_requests')

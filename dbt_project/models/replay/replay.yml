@@ -187,6 +187,7 @@ sources:
             data_type: double
             description: Its set last changes above this dose.
       - name: replay_moves
+        config: {meta: {needs: [replay.states, replay.bonus]}}
         description: One row per experiment and state that it moves.
         columns:
           - name: experiment
@@ -238,6 +239,7 @@ sources:
             data_type: double
             description: The most states that another draw moves.
       - name: ceiling_by_draw
+        config: {meta: {needs: [replay.states, replay.bonus]}}
         description: One row per other designation.
         columns:
           - name: draw

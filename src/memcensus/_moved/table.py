@@ -27,7 +27,7 @@ MODULES = {
     "project.changes": "project.overlay",
     "project.faults": "transform.project_lint",
     "project.runs": "pipeline.project_version",
-    "project.seeds": "transform.seeds",
+    "project.seeds": "_moved.seeds",
     "references": "config.substitution",
     "replay.inputs": "readers.replay_files",
     "replay.settings": "config.replay",
@@ -53,13 +53,15 @@ MODULES = {
     "sources.tables.doubt": "readers.tables.ambiguity",
     "sources.values": "readers.values",
     "suites": "validate.gx",
-    "workbench": "tools.dbt_shell",
-    "workbench.bench": "tools.dbt_shell.working_copy",
+    "workbench": "_moved.workbench",
+    "workbench.bench": "tools.dbt_shell",
     "yaml_files": "core.yaml_models",
 }
 
 # By the module's present path: each name that left it, as `module` or `module:new_name`.
 NAMES = {
+    "pipeline.project_version": {"pinned": "_moved.delegates"},
+    "warehouse.lineage": {"draft": "_moved.delegates"},
     "config.sources": {
         "SourceSpec.expand": "sources.discovery",
         "SourceSpec.recognised": "sources.discovery",

@@ -2,6 +2,7 @@
 
 import uuid
 from contextlib import closing
+from unicodedata import normalize
 
 from memcensus.archive.store import PARQUET, Archive
 from memcensus.archive.tables import TABLES, Table
@@ -19,7 +20,9 @@ def without_text(table: Table, rows: str, item_ids: list[str]) -> str:
     """A query over `rows` in which those items' text is blanked."""
     if table.name != "items" or not item_ids:
         return f"select * from {rows}"
-    listed = f"item_id in ({', '.join(map(literal, item_ids))})"
+    listed = (
+        f"nfc_normalize(item_id) in ({', '.join(literal(normalize('NFC', x)) for x in item_ids)})"
+    )
     blanked = (
         f"case when {listed} and {name} is not null then '{MARK}' else {name} end as {name}"
         for name in _TEXT_COLUMNS
@@ -37,7 +40,9 @@ def forget(home: Home, system: str | None, item_id: str) -> int:
         rewritten = 0
         for file in manifest.files("items"):
             rows = read_parquet(archive.paths([file]))
-            if not sql.count(db, f"{rows} where item_id = {literal(item_id)}"):
+            if not sql.count(
+                db, f"{rows} where nfc_normalize(item_id) = nfc_normalize({literal(item_id)})"
+            ):
                 continue
             draft = scratch / "items.parquet"
             query = without_text(TABLES["items"], rows, [item_id])

@@ -1,10 +1,13 @@
 """What a source writes to: rows wait here, outside the archive, until the load commits."""
 
+import unicodedata
 from collections import Counter, defaultdict
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from memcensus.archive.manifest import Observation
@@ -13,6 +16,16 @@ from memcensus.config.store import Store
 from memcensus.core.progress import Progress
 
 BATCH_ROWS = 50_000
+
+
+def _in_nfc(ids: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Whatever form a source gives an id in, it must join with the same id from another."""
+    is_list = pa.types.is_list(ids.type)
+    if pc.all(pc.string_is_ascii(pc.list_flatten(ids) if is_list else ids), min_count=0).as_py():
+        return ids
+    compose = partial(unicodedata.normalize, "NFC")
+    values = (x and ([*map(compose, x)] if is_list else compose(x)) for x in ids.to_pylist())
+    return pa.chunked_array([pa.array(values, ids.type)])
 
 
 class Intake:
@@ -74,7 +87,10 @@ class Intake:
             rows[field.name] if field.name in rows.column_names else pa.nulls(len(rows), field.type)
             for field in schema
         ]
-        self._writers[table].write_table(pa.table(columns, schema=schema))
+        batch = pa.table(columns, schema=schema)
+        for name in TABLES[table].ids:
+            batch = batch.set_column(schema.get_field_index(name), name, _in_nfc(batch[name]))
+        self._writers[table].write_table(batch)
         self._written[table] += len(rows)
         self._progress(f"{self.label}: {self._written[table]:,} {table}")
 

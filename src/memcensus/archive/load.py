@@ -94,8 +94,7 @@ class LoadBuilder:
                 if file.first_at and file.last_at
                 if file.first_at <= span[1] and file.last_at >= span[0]
             ]
-        paths = [self._drafts.get(file.path, self._archive.root / file.path) for file in listed]
-        return relation(table, paths)
+        return self._archive.rows(table, listed, self._drafts)
 
     def _append(self, table: Table, staged: str, source: str) -> tuple[File | None, int]:
         """Write the staged rows that the archive lacks; also count those it has.
@@ -284,6 +283,7 @@ class LoadBuilder:
             sha256=files.sha256(draft),
             first_at=first_at,
             last_at=last_at,
+            has_nfc_ids=True,
         )
         self._drafts[file.path] = draft
         self.load.files.append(file)

@@ -15,6 +15,8 @@ class File(BaseModel):
     sha256: str
     first_at: datetime | None = None
     last_at: datetime | None = None
+    # False in the files of release 0.1.0, which holds some sources' ids as they were written.
+    has_nfc_ids: bool = False
 
 
 class LedgerLine(BaseModel):

@@ -1,6 +1,7 @@
 """Opening, reading and checking an archive on disk."""
 
 import json
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,13 +15,29 @@ RESTORE = "restore the archive folder from a backup"
 PARQUET = "format parquet, parquet_version v2, compression zstd, compression_level 1"
 
 
-def relation(table: Table, paths: list[Path]) -> str:
-    """A subquery with every column of the table, even those that older files lack."""
+def relation(table: Table, paths: list[Path], old_paths: Sequence[Path] = ()) -> str:
+    """A subquery with every column of the table, even those that older files lack.
+
+    The ids in `old_paths` may be in any Unicode form, and come out in NFC like the rest.
+    """
     nulls = ", ".join(f"null::{kind} as {name}" for name, kind in table.stored_columns.items())
-    query = f"select {nulls} where false"
+    parts = [f"select {nulls} where false"]
     if paths:
-        query += f" union all by name select * from {sql.read_parquet(paths)}"
-    return f"({query})"
+        parts.append(f"select * from {sql.read_parquet(paths)}")
+    if old_paths:
+        old, composed = relation(table, list(old_paths)), []
+        for name in table.ids:
+            is_list = name.endswith("_ids")
+            value = f"[nfc_normalize(x) for x in {name}]" if is_list else f"nfc_normalize({name})"
+            if table.is_snapshot and name in table.key:
+                # Two rows that the snapshots told apart by form alone must not get one key.
+                twins = f"select {name} from {old} where strlen({name}) > length({name})"
+                value = f"if({value} in ({twins}), {name}, {value})"
+            composed.append(f"{value} as {name}")
+        parts.append(
+            f"select * {'replace (' + ', '.join(composed) + ')' if composed else ''} from {old}"
+        )
+    return f"({' union all by name '.join(parts)})"
 
 
 @dataclass(frozen=True)
@@ -65,6 +82,11 @@ class Archive:
 
     def paths(self, listed: list[File]) -> list[Path]:
         return [self.root / file.path for file in listed]
+
+    def rows(self, table: Table, listed: list[File], drafts: Mapping[str, Path] = {}) -> str:
+        """A subquery over these files. `drafts` has those that are not in their place yet."""
+        new = [drafts.get(x.path, self.root / x.path) for x in listed if x.has_nfc_ids]
+        return relation(table, new, self.paths([x for x in listed if not x.has_nfc_ids]))
 
     def is_intact(self, file: File) -> bool:
         path = self.root / file.path

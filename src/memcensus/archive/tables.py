@@ -31,6 +31,11 @@ class Table:
         return pa.schema([(name, _TYPES[kind]) for name, kind in self.columns.items()])
 
     @property
+    def ids(self) -> list[str]:
+        """The columns that hold ids, or lists of them. The archive gives those in NFC."""
+        return [name for name in self.columns if name.endswith(("_id", "_ids"))]
+
+    @property
     def stored_columns(self) -> dict[str, str]:
         change = {"change": "varchar"} if self.is_snapshot else {}
         return {**self.columns, **change, "source": "varchar", "load_id": "bigint"}

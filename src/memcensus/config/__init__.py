@@ -20,7 +20,7 @@ from memcensus.core.files import absolute
 from memcensus.core.yaml_models import Strict, read_mapping, validated
 from memcensus.errors import InputError
 from memcensus.project import assembly, overlay
-from memcensus.project.checks import Override, check_overrides
+from memcensus.project.checks import Override, catalog, check_overrides
 
 UNNAMED = "default"
 _WEEKLY_CRON = re.compile(r"[0-5]?\d ([01]?\d|2[0-3]) \* \* ([0-7]|mon|tue|wed|thu|fri|sat|sun)")
@@ -43,6 +43,7 @@ class Limits(Strict):
     memory_mb: int = Field(
         2048, ge=128, description="Memory for DuckDB, which spills to the home folder beyond it."
     )
+    task_minutes: float = Field(180, gt=0, description="Airflow stops a task after this long.")
 
 
 class Report(Strict):
@@ -89,6 +90,11 @@ class Config(Strict):
     )
     limits: Limits = Limits()
     report: Report = Report()
+
+    def threshold(self, check: str) -> float | None:
+        """A check's threshold: the config's, or else the one in the check's own file."""
+        own = self.checks.get(check, Override()).threshold
+        return catalog(self.project)[check].threshold if own is None else own
 
     @field_validator("name")
     @classmethod
@@ -145,7 +151,7 @@ def load_config(
 
 
 def salvage_config(file: Path, *, connections: bool) -> Config:
-    """The name, home, schedules and alerts of a config whose rest may be broken.
+    """The name, home, schedules, limits and alerts of a config whose rest may be broken.
 
     That is enough to keep its DAG on the schedule, and to say that it fails.
     """
@@ -153,7 +159,7 @@ def salvage_config(file: Path, *, connections: bool) -> Config:
     with suppress(InputError):
         data = substitute(read_mapping(file), file, lenient=True, connections=connections)
     kept: dict[str, Any] = {}
-    for key in ("name", "home", "schedule", "extract_schedule", "alerts"):
+    for key in ("name", "home", "schedule", "extract_schedule", "limits", "alerts"):
         with suppress(KeyError, InputError):
             validated(Config, {key: data[key]}, file)
             kept[key] = data[key]
@@ -173,6 +179,9 @@ def _anchored(
     specs = specs or [spec.relative_to(folder) for spec in config.sources]
     homes = os.environ.get("MEMCENSUS_HOMES") or "memcensus-home"
     own_home = config.home if "home" in data else Path(homes, config.name or UNNAMED)
+    # A Path keeps only one of a URL's two slashes.
+    if url := re.match(r"[A-Za-z][\w+.-]+:(?=/)", str(home or own_home)):
+        raise InputError(f"the home must be a local folder; {url[0]}// URLs are not supported")
     update: dict[str, Any] = {
         "sources": [spec for index, spec in enumerate(specs) if spec not in specs[:index]],
         "replay": config.replay.relative_to(folder),

@@ -77,6 +77,12 @@ class Coverage(Strict):
     shortlist: int = Field(400, ge=1, description="How many items each sub-pool keeps.")
 
 
+class Proxy(Strict):
+    importance: float = Field(0.55, description="Weight of importance; a missing one is 0.5.")
+    pain: float = Field(0.10, description="Weight of pain; a missing one is 0.2.")
+    accessed: float = Field(0.1, description="Added for an item that was ever accessed.")
+
+
 class Main(Strict):
     shortlist: int | None = Field(
         500,
@@ -84,6 +90,7 @@ class Main(Strict):
         description="How many items each main pool keeps, by a cheap proxy score, before it is "
         "sorted by salience. With null there is no proxy, and ties go by id.",
     )
+    proxy: Proxy = Proxy()
     sort_by_salience: bool = Field(True, description="Off, the pools stay in proxy order.")
     quotas: bool = Field(True, description="The agent's pool and the scope's get half each.")
     pin_pain: float | None = Field(

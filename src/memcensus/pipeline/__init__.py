@@ -1,13 +1,13 @@
-"""The steps in order. The DAG calls the same functions, one to a task."""
+"""The steps in order. The command line and the DAG both go through `run_step`."""
 
-import os
 import shutil
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from datetime import datetime
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from memcensus import warehouse
 from memcensus.alerts import notify
@@ -15,17 +15,33 @@ from memcensus.config import Config
 from memcensus.core import files
 from memcensus.core.home import Home
 from memcensus.core.progress import Progress, log
-from memcensus.errors import MemcensusError
 from memcensus.extract import extract, extract_only
-from memcensus.pipeline import project_version
-from memcensus.pipeline import warm_process as early
-from memcensus.plan import Plan, Request
+from memcensus.pipeline import project_version, warm_process
+from memcensus.plan import STEPS, Plan, Request
 from memcensus.publish import Published, publish
 from memcensus.replay.step import replay
 from memcensus.transform import dbt, transform
 from memcensus.validate import gx, validate
 
+# Shows a step by its name, and gives the function that takes its progress messages.
 Step = Callable[[str], AbstractContextManager[Progress]]
+_WORK: dict[str, warm_process.Work] = {
+    x.__name__: x for x in (transform, replay, validate, publish)
+}
+
+
+def run_step(name: str, config: Config, given: Request | Plan, progress: Progress = log) -> Any:
+    """Run one step. `extract` takes a Request, and gives the Plan that the other steps take.
+
+    `validate` gives the checks' results, and `publish` a Published.
+    """
+    if isinstance(given, Request) != (name == "extract") or name not in STEPS:
+        raise ValueError(f"extract takes a Request, and {', '.join(STEPS[1:])} take its Plan")
+    if isinstance(given, Request):
+        return project_version.held(config, extract(config, given, progress))
+    config = project_version.restored(config, given)
+    with project_version.naming_conflicts(config) if name == "transform" else nullcontext():
+        return _WORK[name](config, given, progress)
 
 
 def _quiet(_: str) -> AbstractContextManager[Progress]:
@@ -43,46 +59,37 @@ def _alerting(config: Config, name: str, step: Step) -> Iterator[Progress]:
         raise
 
 
-@contextmanager
-def _early_transform(config: Config) -> Iterator[early.Work]:
-    with suppress(MemcensusError):  # a broken project must not stop the logs being archived
-        config = project_version.pinned(config)
-    with TemporaryDirectory(prefix="memcensus-") as scratch:
-        warm_up = partial(dbt.parse_early, config, Path(scratch))
-        with early.started(transform, warm_up) as work:
-            yield work
-
-
-def _build(
+def run(
     config: Config,
-    plan: Plan,
-    step: Step,
-    build: early.Work = transform,
-    check: early.Work = validate,
-) -> None:
-    """The steps that take a plan to a validated warehouse."""
-    with step("transform") as progress, project_version.naming_conflicts(config):
-        build(config, plan, progress)
-    with step("replay") as progress:
-        replay(config, plan, progress)
-    with step("validate") as progress:
-        check(config, plan, progress)
+    request: Request,
+    step: Step = _quiet,
+    *,
+    ahead: bool = False,
+    warm: bool = False,
+) -> Published:
+    """Audit one week. `ahead` has no effect.
 
-
-def run(config: Config, request: Request, step: Step = _quiet, *, ahead: bool = False) -> Published:
-    """`ahead` suits a process that makes one run: dbt and validate load beside earlier steps."""
-    ahead = ahead and not os.environ.get("MEMCENSUS_DEBUG")  # which wants one traceback
-    # A backfill is someone's own doing, about the past: it wakes nobody.
+    With `warm`, dbt and Great Expectations load in processes of their own, while earlier steps
+    run. The program's main module must then be safe to import.
+    """
+    # Backfills send no alerts.
     watched = step if request.backfill else partial(_alerting, config, step=step)
+    work: dict[str, Callable[..., Any]] = {name: partial(run_step, name) for name in STEPS}
     with ExitStack() as stack:
+
+        def start(name: str, warm_up: Callable[[], object]) -> None:
+            if warm:
+                work[name] = stack.enter_context(warm_process.started(work[name], warm_up))
+
         with watched("extract") as progress:
-            build = stack.enter_context(_early_transform(config)) if ahead else transform
-            plan = extract(config, request, progress)
-            plan, config = project_version.noted(config, plan), project_version.pinned(config)
-        check = stack.enter_context(early.started(validate, gx.Runner)) if ahead else validate
-        _build(config, plan, watched, build, check)
-    with watched("publish") as progress:
-        return publish(config, plan, progress)
+            scratch = Path(stack.enter_context(TemporaryDirectory(prefix="memcensus-")))
+            start("transform", partial(dbt.parse_early, config, scratch))
+            plan = work["extract"](config, request, progress)
+        start("validate", gx.load_library)
+        for name in STEPS[1:]:
+            with watched(name) as progress:
+                published: Published = work[name](config, plan, progress)
+    return published
 
 
 def run_extract(config: Config, as_of: datetime | None, step: Step = _quiet) -> list[str]:
@@ -94,8 +101,10 @@ def run_extract(config: Config, as_of: datetime | None, step: Step = _quiet) -> 
 
 def rebuild_warehouse(config: Config, request: Request, step: Step = _quiet) -> None:
     """Make the home's warehouse anew for a published week, and leave its report as it is."""
-    plan, config = extract(config, request), project_version.pinned(config)
-    _build(config, plan, step)
+    plan = run_step("extract", config, request)
+    for name in STEPS[1:-1]:
+        with step(name) as progress:
+            run_step(name, config, plan, progress)
     built = warehouse.path_for(config, plan)
     files.move_into_place(built, Home(config.home).warehouse)
     shutil.rmtree(built.parent)

@@ -1,21 +1,51 @@
-"""A run of a user's project: one version of it throughout, and word of any conflict."""
+"""One version of the config and the project for a whole run, whatever is edited meanwhile."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from memcensus.config import Config
-from memcensus.errors import StepError
+from memcensus.core.home import Home
+from memcensus.errors import InputError, StepError
 from memcensus.plan import Plan
-from memcensus.project import assembly, overlay
+from memcensus.project import assembly, folders, overlay
 
 _NAMED = 5
+# A plan is shown in Airflow's UI, and these may hold secrets. No figure depends on them.
+_NOT_HELD = {
+    "sources": True,
+    "alerts": True,
+    "canary": {"command", "url", "body", "headers", "probes"},
+}
 
 
-def pinned(config: Config) -> Config:
-    """The config with its project as it is now, whatever is edited while the run lasts."""
-    if config.project is None:
+def held(config: Config, plan: Plan) -> Plan:
+    """The plan with the config's settings in it. A user's project is copied into the home."""
+    project = config.project and assembly.assemble(config.project)
+    digest, home = folders.digest_in_use(project), Home(config.home)
+    if project:
+        with home.locked():
+            assembly.keep(project, home.work(f"project-{digest[:16]}"))
+    settings = config.model_dump(mode="json", exclude_unset=True, exclude=_NOT_HELD)  # type: ignore[arg-type]
+    settings["home"] = str(config.home)
+    return noted(config, plan).model_copy(update={"settings": settings, "project_digest": digest})
+
+
+def restored(config: Config, plan: Plan) -> Config:
+    """The config that the run began with, but with the present sources and alert targets."""
+    if plan.settings is None:
         return config
-    return config.model_copy(update={"project": assembly.assemble(config.project)})
+    project = None
+    if origin := plan.settings.get("project"):
+        project = Home(Path(plan.settings["home"])).work(f"project-{plan.project_digest[:16]}")
+        # The clean-up of old work may have removed the copy.
+        project = project if project.exists() else Path(origin)
+    if folders.digest_in_use(project) != plan.project_digest:
+        raise InputError(
+            "the project or memcensus has changed since this run began; start again from extract"
+        )
+    then = Config.model_validate(plan.settings | {"project": project})
+    return then.model_copy(update={"sources": config.sources, "alerts": config.alerts})
 
 
 def _conflict_notes(config: Config) -> list[str]:

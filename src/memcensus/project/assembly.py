@@ -45,6 +45,15 @@ def assemble(project: Path) -> Path:
     return folder
 
 
+def keep(assembled: Path, target: Path) -> None:
+    """Copy an assembled folder to where other processes can read it, unless it is there."""
+    if not target.exists():
+        draft = target.with_suffix(".draft")
+        shutil.copytree(assembled, draft, dirs_exist_ok=True)
+        draft.rename(target)
+    target.touch()
+
+
 @contextmanager
 def reading(project: Path) -> Iterator[Path]:
     """The assembled folder. An error about a file in it names the user's file instead."""

@@ -115,7 +115,7 @@ class Composer:
         # Callers share the global sub-pool.
         if rule not in self._by_rule:
             items = ever_eligible(corpus, self.policy.floor, *rule, self._span[0])
-            items = items[np.lexsort([self._ties[items], -corpus.proxy[items]])]
+            items = items[np.lexsort([self._ties[items], -self.main.proxy[items]])]
             self._by_rule[rule] = _Eligible(corpus, items, window_days * DAY)
         return self._by_rule[rule]
 

@@ -77,7 +77,7 @@ def can_enter(
 
 def _main_pool(corpus: Corpus, policy: Policy, items: Items, span: Span) -> Items:
     main = policy.main
-    cut_keys = [corpus.proxy, corpus.updated_at] if main.shortlist else []
+    cut_keys = [corpus.proxy_scores(main.proxy), corpus.updated_at] if main.shortlist else []
     if main.shortlist and has_cut(main):
         return _best(items, [key[items] for key in cut_keys], main.shortlist)
     scorer = corpus.scorer(policy.salience)
@@ -88,7 +88,7 @@ def _main_pool(corpus: Corpus, policy: Policy, items: Items, span: Span) -> Item
         highest, lowest = (scorer.at(items, end) for end in span)
         lowest = lowest - main.rotation_penalty
     else:
-        highest = lowest = corpus.proxy[items]
+        highest = lowest = corpus.proxy_scores(main.proxy)[items]
     can_lead = highest >= np.partition(lowest, -HELD_DEPTH)[-HELD_DEPTH]
     is_still = can_lead & (highest == lowest)
     keys = [highest[is_still], *(key[items[is_still]] for key in cut_keys)]

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from memcensus.archive.forget import MARK
-from memcensus.config.policy import Salience
+from memcensus.config.policy import Proxy, Salience
 from memcensus.readers.first_line import AROUND_TITLE, Signature
 
 Items = NDArray[np.intp]
@@ -64,15 +64,11 @@ class Corpus:
         self.touched_at = np.where(is_garbled, np.nan, _filled(self.accessed_at, self.dated_at))
         self.is_present: NDArray[np.bool_] = np.asarray(rows["is_present"])
         self.created_at = _filled(_numbers(rows["created_at"]), NEVER)
-        self.proxy = (
-            0.55 * _filled(self.importance, 0.5)
-            + 0.10 * _filled(self.pain, 0.2)
-            + np.where(self.access_count > 0, 0.1, 0)
-        )
         self.kinds = rows["kind"].fill_null("").combine_chunks().dictionary_encode()
         self._paths = rows["path"].fill_null("")
         self._folded = pc.ascii_lower(self._paths)
         self._matches: dict[tuple[str, ...], Items] = {}
+        self._proxies: dict[Proxy, Numbers] = {}
         self._scorers: dict[str, Scorer] = {}
         self._titles, self._lines = rows["title"], rows["one_liner"]
         self._signatures: dict[int, Signature | None] = {}
@@ -84,6 +80,16 @@ class Corpus:
             found = _is_folded_like(self._folded, patterns)
             self._matches[key] = np.flatnonzero(found & self.is_present)
         return self._matches[key]
+
+    def proxy_scores(self, weights: Proxy) -> Numbers:
+        """The cheap score by which a pool's shortlist is cut."""
+        if weights not in self._proxies:
+            self._proxies[weights] = (
+                weights.importance * _filled(self.importance, 0.5)
+                + weights.pain * _filled(self.pain, 0.2)
+                + np.where(self.access_count > 0, weights.accessed, 0)
+            )
+        return self._proxies[weights]
 
     def scorer(self, rule: Salience) -> "Scorer":
         if (key := repr(rule)) not in self._scorers:

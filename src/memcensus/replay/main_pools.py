@@ -92,6 +92,7 @@ class MainPools:
         self, corpus: Corpus, policy: Policy, span: tuple[float, float], tie_order: Items
     ) -> None:
         self._corpus, self._policy, self._span, self._ties = corpus, policy, span, tie_order
+        self.proxy = corpus.proxy_scores(policy.main.proxy)
         self.scorer = corpus.scorer(policy.salience)
         self.known_depth = HELD_DEPTH if corpus.is_partial and not has_cut(policy.main) else None
         self.admits = self._is_distinct if policy.main.deduplicate else is_new
@@ -102,7 +103,7 @@ class MainPools:
     def scores(self, items: Items, clock: float, last_served: Numbers) -> Numbers:
         main = self._policy.main
         if not main.sort_by_salience:
-            return self._corpus.proxy[items]
+            return self.proxy[items]
         scores = self.scorer.at(items, clock)
         if main.rotation_penalty:
             hours = np.minimum(last_served[items] - clock, 0) / (3600 * SECOND)
@@ -180,7 +181,7 @@ class MainPools:
         """The items that can be in the pool at some time, and when the newer ones are created."""
         corpus, cut = self._corpus, self._policy.main.shortlist
         items = corpus.matching(patterns)
-        keys = [-corpus.updated_at[items], -corpus.proxy[items]] if cut else []
+        keys = [-corpus.updated_at[items], -self.proxy[items]] if cut else []
         items = items[np.lexsort([self._ties[items], *keys])]
         is_newer = corpus.created_at[items] > self._span[0]
         if cut:

@@ -10,7 +10,6 @@ from memcensus.core.progress import Progress, log
 from memcensus.core.sql import Connection
 from memcensus.errors import TooLarge
 from memcensus.plan import Plan
-from memcensus.project import checks
 from memcensus.readers import replay_files
 from memcensus.replay import experiments, levers, rankings, tables
 from memcensus.replay.findings import Findings
@@ -19,7 +18,7 @@ from memcensus.replay.traffic import Reach, Traffic
 from memcensus.warehouse.evidence import Basis
 
 # The dbt models that the composer reads.
-MODELS = "+int_week_serves +int_earlier_serves +stg_item_changes"
+MODELS = "+int_week_serves +int_brief_log +int_earlier_briefs +stg_item_changes"
 
 
 def replay(config: Config, plan: Plan, progress: Progress = log) -> None:
@@ -37,10 +36,8 @@ def open_warehouse(config: Config, plan: Plan) -> Connection:
 
 
 def min_fidelity(config: Config) -> float:
-    """The check's threshold is also the gate, so that the two cannot disagree."""
-    own = config.checks.get("replay_fidelity", checks.Override()).threshold
-    default = checks.catalog(config.project)["replay_fidelity"].threshold
-    return own if own is not None else default or 0
+    """The check's threshold also decides whether the experiments run, so the two agree."""
+    return config.threshold("replay_fidelity") or 0
 
 
 def todays_model(

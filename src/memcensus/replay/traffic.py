@@ -46,23 +46,8 @@ class Reach:
     item_ids: Sequence[str] = ()
 
 
-_IS_PROBE = """coalesce(
-    {is_named} or (agent is null and (select probes_without_agent from audit.run))
-    or agent in (select agent from audit.probes),
-    false
-)"""
-_IS_NAMED = "request_id in (select request_id from audit.probes)"
-_IN_ORDER = "select kind from audit.source_kinds where capability = 'logs_in_order'"
-# In a log that is not known to be in order, the order only breaks ties in time.
 # The start is a constant, so that files of earlier weeks are never read.
-_LOG = f"""
-    create or replace temp view replay_log as
-    select request_id, item_id, served_at, {_IS_PROBE.format(is_named=_IS_NAMED)} as is_probe,
-        (case when source in ({{in_order}}) then 0 else epoch_us(served_at) end,
-            load_id, log_order) as place
-    from int_serves
-    where surface = 'brief' and served_at >= timestamp {{week_start}}
-"""
+_LOG = "create or replace temp view replay_log as from int_brief_log where served_at >= {start}"
 # Narrowed by time first: a busy week has too many requests to find each one's place.
 _REQUESTS = """
     create or replace temp table replay_requests as
@@ -85,11 +70,6 @@ _ROWS = """
         and (place <= (select max(first_place) from replay_requests)
             or request_id in (select request_id from replay_requests))
 """
-_BEFORE_THE_WEEK = f"""
-    select item_id, last_served_at,
-        if({_IS_PROBE.format(is_named="is_named_probe")}, null, last_served_at) as last_organic_at
-    from int_earlier_serves where surface = 'brief'
-"""
 
 
 class Traffic:
@@ -100,7 +80,7 @@ class Traffic:
         self._snapshots = Snapshots(db)
         self._corpora: dict[int, Corpus] = {}
         ((week_start,),) = db.execute("select week_start from audit.run").fetchall()
-        db.execute(_LOG.format(week_start=sql.literal(week_start), in_order=_IN_ORDER))
+        db.execute(_LOG.format(start=f"timestamp {sql.literal(week_start)}"))
         db.execute(_REQUESTS, {"most": most_requests})
         db.execute(_ROWS)
         self.week_requests = sql.count(db, "int_week_requests where surface = 'brief'")
@@ -172,11 +152,11 @@ class Traffic:
         return True
 
     def _state_before(self) -> ServeState:
-        found = self._db.execute(f"""
+        found = self._db.execute("""
             select item, epoch_us(max(last_served_at))::double as every,
                 coalesce(epoch_us(max(last_organic_at))::double, '-inf') as organic
             from (
-                {_BEFORE_THE_WEEK}
+                from int_earlier_briefs
                 union all
                 select item_id, served_at, if(is_probe, null, served_at) from replay_log
                 where place < (select min(first_place) from replay_requests)

@@ -11,6 +11,7 @@ from memcensus.config import Config
 from memcensus.core import files
 from memcensus.core.home import Home
 from memcensus.plan import Request
+from memcensus.readers.markdown.names import composed
 from memcensus.report import render, summaries
 
 
@@ -34,9 +35,13 @@ def _blank_titles(home: Home, item_id: str, project: Path | None) -> None:
     for report in render.published(home.reports):
         rows = [row for table in report["tables"].values() for row in table]
         rows += [row for check in report["checks"] for row in check.get("sample", [])]
-        titled = [row for row in rows if row.get("item_id") == item_id and row.get("title")]
+        titled = [row for row in rows if row.get("title") and _is_same(row.get("item_id"), item_id)]
         for row in titled:
             row["title"] = MARK
         if titled:
             for name, text in render.week_files(report, project, home.reports).items():
                 files.write_atomically(home.reports / report["week"] / name, text)
+
+
+def _is_same(shown: object, item_id: str) -> bool:
+    return composed(str(shown)) == composed(item_id)

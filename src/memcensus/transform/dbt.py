@@ -1,37 +1,41 @@
-"""Running dbt in this process."""
+"""The one module that calls dbt."""
 
+import json
 import os
-import shutil
+import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
 
 from memcensus.config import Config
 from memcensus.core.home import Home
-from memcensus.core.progress import Progress
+from memcensus.core.progress import Progress, log
 from memcensus.errors import StepError
 from memcensus.project import folders
 
-# Parsing costs seconds, and a backfill or the demo builds many weeks in one process.
-_parsed: dict[Path, Any] = {}
-_PARSE_CACHE = "partial_parse.msgpack"
-# Where an early parse left dbt's cache, which the home has yet to get.
-_early_caches: list[Path] = []
+
+class _Parse(NamedTuple):
+    manifest: Any
+    # manifest.json, from before any run has added compiled SQL, which could hold users' data.
+    json: str
+
+
+# By project folder. Parsing costs seconds, and a backfill builds many weeks in one process.
+_parses: dict[Path, _Parse] = {}
 
 
 @contextmanager
 def _environment(**values: str) -> Iterator[None]:
-    before = {name: os.environ.get(name) for name in values}
+    before = {name: os.environ[name] for name in values if name in os.environ}
     os.environ.update(values)
     try:
         yield
     finally:
-        for name, value in before.items():
-            if value is None:
-                del os.environ[name]
-            else:
-                os.environ[name] = value
+        for name in values:
+            del os.environ[name]
+        os.environ.update(before)
 
 
 def _invoke(
@@ -39,8 +43,9 @@ def _invoke(
     project: Path,
     output: Path,
     manifest: Any = None,
-    on_event: Callable[[Any], None] | None = None,
+    callbacks: Sequence[Callable[[Any], None]] = (),
 ) -> Any:
+    """dbt's result. A test that finds faulty rows is a result, and any other failure raises."""
     from dbt.adapters.duckdb.connections import DuckDBConnectionManager
     from dbt.cli.main import dbtRunner
 
@@ -53,53 +58,77 @@ def _invoke(
         *("--log-level-file", "debug" if is_logged else "none"),
     ]
     try:
-        outcome = dbtRunner(manifest, [on_event] if on_event else []).invoke(arguments)
+        outcome = dbtRunner(manifest, list(callbacks)).invoke(arguments)
     finally:
         # dbt keeps the file locked otherwise.
         DuckDBConnectionManager.close_all_connections()
-    if outcome.success:
-        return outcome.result
-    failed = [each for each in outcome.result or [] if each.status in ("error", "fail")]
-    cause = failed[0].message if failed else outcome.exception
-    log = f"log: {output / 'dbt.log'}" if is_logged else "MEMCENSUS_DEBUG=1 keeps dbt's log"
-    raise StepError(f"dbt failed: {' '.join(str(cause).split())} ({log})")
+    errors = [x.message for x in getattr(outcome.result, "results", ()) if x.status == "error"]
+    if cause := outcome.exception or next(iter(errors), None):
+        hint = f"log: {output / 'dbt.log'}" if is_logged else "MEMCENSUS_DEBUG=1 keeps dbt's log"
+        raise StepError(f"dbt failed: {' '.join(str(cause).split())} ({hint})")
+    return outcome.result
+
+
+def _parse(config: Config, cache: Path | None = None) -> _Parse:
+    project = folders.folder("dbt_project", config.project)
+    if project not in _parses:
+        # dbt's cache holds the paths of seeds, and a user's project is not always in one place.
+        command = ["parse", *(["--no-partial-parse"] if any(project.rglob("*.csv")) else [])]
+        manifest = _invoke(command, project, cache or Home(config.home).cache / "dbt")
+        with TemporaryDirectory() as folder:
+            manifest.write(file := f"{folder}/manifest.json")
+            _parses[project] = _Parse(manifest, Path(file).read_text(encoding="utf-8"))
+    return _parses[project]
 
 
 def parse_early(config: Config, scratch: Path) -> None:
-    """Parse while extract runs. That may yet fail, and the home must then be as it was."""
-    with suppress(OSError):
-        shutil.copy(Home(config.home).cache / "dbt" / _PARSE_CACHE, scratch)
-    project = folders.folder("dbt_project", config.project)
-    _parsed[project] = _invoke(["parse"], project, scratch)
-    _early_caches.append(scratch / _PARSE_CACHE)
+    """Parse while extract runs. That may yet fail, so a home with no cache is not written to."""
+    _parse(config, None if Home(config.home).cache.exists() else scratch)
 
 
 def parsed(config: Config) -> Any:
     """dbt's manifest of the project."""
-    project = folders.folder("dbt_project", config.project)
-    cache = Home(config.home).cache / "dbt"
-    while _early_caches:
-        with suppress(OSError):  # dbt parses afresh where its cache is missing or cut short
-            made = _early_caches.pop()
-            cache.mkdir(parents=True, exist_ok=True)
-            shutil.copy(made, cache)
-    if project not in _parsed:
-        # Parsed apart from any one run's file, whose path would void dbt's parse cache.
-        _parsed[project] = _invoke(["parse"], project, cache)
-    return _parsed[project]
+    return _parse(config).manifest
 
 
 def run(command: Sequence[str], warehouse: Path, config: Config, progress: Progress) -> Any:
-    """Run a dbt command against a warehouse file. dbt writes nothing in the project folder."""
-    project = folders.folder("dbt_project", config.project)
+    """Run a dbt command against a warehouse file, and give its results other than hooks'."""
 
     def on_event(event: Any) -> None:
         if event.info.name == "LogStartLine":
             line = event.data
             progress(f"{line.node_info.node_name} ({line.index} of {line.total})")
 
-    progress("reading the dbt project")
-    manifest = parsed(config)
+    # Parsed apart from the run's file, whose path would void dbt's parse cache.
+    project, manifest = folders.folder("dbt_project", config.project), parsed(config)
     memory_mb = str(config.limits.memory_mb)
     with _environment(MEMCENSUS_WAREHOUSE=str(warehouse), MEMCENSUS_MEMORY_MB=memory_mb):
-        return _invoke(command, project, warehouse.parent / "dbt", manifest, on_event)
+        results = _invoke(command, project, warehouse.parent / "dbt", manifest, [on_event])
+    return [x for x in getattr(results, "results", ()) if x.node.resource_type != "operation"]
+
+
+def docs(config: Config, warehouse: Path) -> str:
+    """dbt's docs as one page, without the project's path."""
+    output = warehouse.parent / "dbt"
+    root = json.dumps(str(folders.folder("dbt_project", config.project)))[1:-1]
+    # dbt puts it inside a script element, which a model's text must not be able to end.
+    manifest = _parse(config).json.replace(root, ".").replace("<", "\\u003c")
+    output.mkdir(exist_ok=True)
+    (output / "manifest.json").write_text(manifest, encoding="utf-8")
+    run(["docs", "generate", "--static", "--no-compile"], warehouse, config, log)
+    return (output / "static_index.html").read_text(encoding="utf-8")
+
+
+def command_line(arguments: list[str], environment: dict[str, str]) -> int:
+    """Hand this process to dbt's own command line, and give its exit status."""
+    for name in environment:  # dbt has a second name for each setting, which would win
+        os.environ.pop(name.replace("DBT_", "DBT_ENGINE_"), None)
+    os.environ.update(environment, DO_NOT_TRACK="1", DBT_SEND_ANONYMOUS_USAGE_STATS="false")
+    from dbt.cli.main import cli
+
+    sys.argv = ["dbt", *arguments]  # dbt reads it as well as its arguments
+    try:
+        cli(arguments, prog_name="memcensus dbt")
+    except SystemExit as end:
+        return int(end.code or 0)
+    return 0

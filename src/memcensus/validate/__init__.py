@@ -42,9 +42,7 @@ def validate(config: Config, plan: Plan, progress: Progress = log) -> list[Resul
         evidence = Evidence(db)
         for check_id, tables in suites.load(config.project).items():
             progress(check_id)
-            override = config.checks.get(check_id, Override())
-            check = checks.catalog(config.project)[check_id]
-            results.append(_judge(check_id, check, override, tables, db, evidence, runner))
+            results.append(_judge(check_id, config, tables, db, evidence, runner))
     check_results.save(config, plan, results)
     made = sum(result.status != "skipped" for result in results)
     progress(f"{made} checks made, {len(results) - made} skipped")
@@ -53,14 +51,17 @@ def validate(config: Config, plan: Plan, progress: Progress = log) -> list[Resul
 
 def _judge(
     check_id: str,
-    check: Check,
-    override: Override,
+    config: Config,
     tables: dict[str, list[dict[str, Any]]],
     db: Connection,
     evidence: Evidence,
     runner: gx.Runner,
 ) -> Result:
-    threshold = check.threshold if override.threshold is None else override.threshold
+    check, override = (
+        checks.catalog(config.project)[check_id],
+        config.checks.get(check_id, Override()),
+    )
+    threshold = config.threshold(check_id)
     result = Result(
         id=check_id,
         kind=check.kind,

@@ -18,6 +18,10 @@ class Outcome:
     failing_rows: list[int] = field(default_factory=list)
 
 
+def load_library() -> None:
+    Runner()
+
+
 class Runner:
     def __init__(self) -> None:
         os.environ["GX_ANALYTICS_ENABLED"] = "false"

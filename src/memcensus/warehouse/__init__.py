@@ -8,7 +8,7 @@ from typing import Any
 import pyarrow as pa
 
 from memcensus.archive.manifest import Manifest
-from memcensus.archive.store import Archive, relation
+from memcensus.archive.store import Archive
 from memcensus.archive.tables import TABLES, parse_columns
 from memcensus.config import Config, source_kinds
 from memcensus.core import sql
@@ -16,6 +16,7 @@ from memcensus.core.home import Home
 from memcensus.core.sql import Connection
 from memcensus.errors import StepError
 from memcensus.plan import Plan
+from memcensus.project import checks
 from memcensus.warehouse import replay_tables, rollup
 
 # DuckDB names a database after its file and dbt writes that name into views, so it never changes.
@@ -40,24 +41,38 @@ def open_built(config: Config, plan: Plan, *, read_only: bool = True) -> Connect
 
 
 def prepare(path: Path, config: Config, plan: Plan, manifest: Manifest) -> None:
-    archive = Archive(Home(config.home).archive)
     with closing(sql.connect(path)) as db:
         db.execute("create schema archive; create schema audit")
-        for name, table in TABLES.items():
-            rows = relation(table, archive.paths(manifest.files(name)))
-            db.execute(f"create view archive.{name} as select * from {rows}")
+        attach_archive(db, Archive(Home(config.home).archive), manifest)
         replay_tables.create(db)
         _add_run(db, config, plan, manifest)
         _add_policy(db, config, manifest)
-        _add_manifest(db, archive, manifest)
-        _add_source_kinds(db, manifest)
         rollup.carry(db, config, plan, manifest)
-        _add(db, "settings", "key value:double", _numbers(config.model_dump()))
+        settings = dict(_numbers(config.model_dump()))
+        for check in checks.catalog(config.project):
+            if (threshold := config.threshold(check)) is not None:
+                settings[f"checks.{check}.threshold"] = threshold
+        _add(db, "settings", "key value:double", settings.items())
+
+
+def attach_archive(db: Connection, archive: Archive, manifest: Manifest) -> None:
+    """Make, or make again, the views and tables that depend on the archive alone."""
+    for name, table in TABLES.items():
+        rows = archive.rows(table, manifest.files(name))
+        db.execute(f"create or replace view archive.{name} as select * from {rows}")
+    _add_manifest(db, archive, manifest)
+    _add_source_kinds(db, manifest)
+    add_test_results(db, [])
+
+
+def add_test_results(db: Connection, results: Iterable[tuple[str, str, int]]) -> None:
+    _add(db, "dbt_tests", "test status failures:bigint", results)
 
 
 def _add(db: Connection, name: str, columns: str, rows: Iterable[Sequence[Any]]) -> None:
     types = parse_columns(columns)
-    db.execute(f"create table audit.{name} ({', '.join(f'{c} {t}' for c, t in types.items())})")
+    layout = ", ".join(f"{column} {kind}" for column, kind in types.items())
+    db.execute(f"create or replace table audit.{name} ({layout})")
     if records := [dict(zip(types, row, strict=True)) for row in rows]:
         db.from_arrow(pa.Table.from_pylist(records)).insert_into(f"audit.{name}")
 
@@ -128,6 +143,7 @@ def _add_policy(db: Connection, config: Config, manifest: Manifest) -> None:
         global_window_days=("double", coverage.global_window_days),
         local_window_days=("double", coverage.local_window_days),
         global_scope=("varchar", routing.global_scope),
+        as_json=("varchar", policy.model_dump_json()),
     )
     _add(db, "kind_importance", "kind importance:double", salience.importance_by_kind.items())
     roles = {

@@ -35,3 +35,10 @@ select
     || ') belong to no week, and are not counted.' as note
 from undated_deliveries
 where responses > 0
+union all
+select distinct
+    'A file of the ' || ledger.source || ' source is not UTF-8, and was read as '
+    || ledger.guessed_encoding || ', which is a guess. Set encoding on the source.' as note
+from {{ source('audit', 'ledger') }} as ledger
+inner join run on ledger.load_id in (run.load_id, run.snapshot_id)
+where ledger.guessed_encoding is not null

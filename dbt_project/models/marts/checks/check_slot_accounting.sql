@@ -1,13 +1,3 @@
-{% set keys = {
-    'item_exposure': 'item_id',
-    'item_salience': 'item_id',
-    'pool_items': 'item_id',
-    'salience_ranks': 'item_id',
-    'week_items': 'surface, item_id',
-    'int_week_requests': 'surface, request_id',
-    'delivery_requests': 'request_id',
-} %}
-
 with weeks as (
     select * from {{ ref('week_summary') }}
 ),
@@ -89,11 +79,3 @@ union all
     'select count(*) from week_rows',
     'select count(*) from with_request'
 ) }}
-{% for model, key in keys.items() %}
-    union all
-    {{ identity(
-        model ~ ': rows = distinct keys',
-        'select count(*) from ' ~ ref(model),
-        'select count(*) from (select distinct ' ~ key ~ ' from ' ~ ref(model) ~ ')'
-    ) }}
-{% endfor %}

@@ -1,5 +1,6 @@
 models:
   - name: incomplete_searches
+    config: {meta: {needs: [search.events]}}
     description: One row per search of the week whose record lacks some or all of its results.
     columns:
       - name: source

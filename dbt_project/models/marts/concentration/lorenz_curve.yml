@@ -1,5 +1,6 @@
 models:
   - name: lorenz_curve
+    config: {meta: {by_surface: true}}
     description: Points of the Lorenz curve of the week's slots, per surface and universe.
     columns:
       - name: surface

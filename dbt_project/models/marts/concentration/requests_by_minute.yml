@@ -1,5 +1,6 @@
 models:
   - name: requests_by_minute
+    config: {meta: {by_surface: true}}
     description: One row per surface and minute of the hour that had requests in the week.
     columns:
       - name: surface

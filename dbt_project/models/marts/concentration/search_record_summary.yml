@@ -1,5 +1,6 @@
 models:
   - name: search_record_summary
+    config: {meta: {needs: [search.events]}}
     description: One row if the week has searches in traces or a recall journal, and else none.
     columns:
       - name: searches

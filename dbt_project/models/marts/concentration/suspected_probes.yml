@@ -1,5 +1,6 @@
 models:
   - name: suspected_probes
+    config: {meta: {by_surface: true}}
     description: One row per request of the week that looks like a probe and matches no rule.
     columns:
       - name: surface

@@ -1,5 +1,6 @@
 models:
   - name: week_days
+    config: {meta: {by_surface: true}}
     description: One row per surface and day of the week, from the day that its log begins.
     columns:
       - name: surface

@@ -1,7 +1,13 @@
 models:
   - name: week_items
+    config: {meta: {by_surface: true}}
     description: >-
       One row per surface and id served in the week, deleted ids included. This is the rank curve.
+    data_tests:
+      - unique:
+          name: unique_week_items_key
+          arguments: {column_name: "(surface, item_id)"}
+          config: {tags: [integrity]}
     columns:
       - name: surface
         data_type: varchar

@@ -5,6 +5,8 @@ models:
     columns:
       - name: surface
         data_type: varchar
+        data_tests:
+          - unique: {config: {tags: [integrity]}}
         description: brief (pushed to the agent) or search (pulled on demand).
       - name: requests
         data_type: bigint

@@ -1,10 +1,13 @@
 models:
   - name: pool_items
+    config: {meta: {needs: [corpus, pool]}}
     description: >-
       One row per item that the coverage channel may serve at as-of, keyed by item_id.
     columns:
       - name: item_id
         data_type: varchar
+        data_tests:
+          - unique: {config: {tags: [integrity]}}
         description: The item's id, as text.
       - name: path
         data_type: varchar

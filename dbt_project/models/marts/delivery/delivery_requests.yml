@@ -1,11 +1,15 @@
 models:
   - name: delivery_requests
+    config: {meta: {needs: [delivery, delivery.records]}}
     description: >-
       One row per request of the week inside the span that delivery records cover, keyed by
       request_id. Responses that were never logged have a row too.
     columns:
       - name: request_id
         data_type: varchar
+        data_tests:
+          - unique: {config: {tags: [integrity]}}
+          - not_null: {config: {tags: [integrity]}}
         description: The request's id.
       - name: requested_at
         data_type: timestamp

@@ -1,5 +1,6 @@
 models:
   - name: exposure_by_agent
+    config: {meta: {by_surface: true}}
     description: One row per surface and agent, cumulative to as-of.
     columns:
       - name: surface

@@ -1,11 +1,15 @@
 models:
   - name: item_exposure
+    config: {meta: {needs: [corpus, exposure.described]}}
     description: >-
       One row per live item, keyed by item_id, with the surfaces that have a record of it. A flag
       is NULL, never false, where its surface is not observed.
     columns:
       - name: item_id
         data_type: varchar
+        data_tests:
+          - unique: {config: {tags: [integrity]}}
+          - not_null: {config: {tags: [integrity]}}
         description: The item's id, as text.
       - name: path
         data_type: varchar

@@ -41,7 +41,7 @@ counts as (
         count(*) as served_ids,
         count(*) filter (where is_known) as known_ids,
         min(item_id) filter (where not is_known) as example,
-        coalesce({{ setting('checks.served_ids_match.threshold') }}, 0.1) as least_share
+        coalesce({{ setting('checks.served_ids_match.threshold') }}, 0) as least_share
     from served
     group by surface
 )

@@ -1,5 +1,6 @@
 models:
   - name: served_id_match
+    config: {meta: {by_surface: true}}
     description: One row per surface that has served ids, where there is a corpus to match them to.
     columns:
       - name: surface
@@ -33,7 +34,7 @@ unit_tests:
         rows: [{snapshot_id: 1}]
       - &settings
         input: source('audit', 'settings')
-        rows: []
+        rows: [{key: checks.served_ids_match.threshold, value: 0.1}]
       - &corpus
         input: ref('stg_item_changes')
         format: csv

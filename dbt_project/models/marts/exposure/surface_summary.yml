@@ -4,6 +4,8 @@ models:
     columns:
       - name: surface
         data_type: varchar
+        data_tests:
+          - unique: {config: {tags: [integrity]}}
         description: brief (pushed to the agent) or search (pulled on demand).
       - name: observed_since
         data_type: timestamp

@@ -1,10 +1,13 @@
 models:
   - name: item_salience
+    config: {meta: {needs: [corpus, salience]}}
     description: >-
       One row per live item, keyed by item_id, scored at as-of. Empty without a policy.
     columns:
       - name: item_id
         data_type: varchar
+        data_tests:
+          - unique: {config: {tags: [integrity]}}
         description: The item's id, as text.
       - name: importance_term
         data_type: double

@@ -4,6 +4,8 @@ models:
     columns:
       - name: item_id
         data_type: varchar
+        data_tests:
+          - unique: {config: {tags: [integrity]}}
         description: The item's id, as text.
       - name: path
         data_type: varchar

@@ -1,6 +1,12 @@
 models:
   - name: index_items
+    config: {meta: {needs: [index]}}
     description: One row per index and id, for every live item and every entry.
+    data_tests:
+      - unique:
+          name: unique_index_items_key
+          arguments: {column_name: "(index_name, item_id)"}
+          config: {tags: [integrity]}
     columns:
       - name: index_name
         data_type: varchar

@@ -1,9 +1,12 @@
 models:
   - name: store_records
+    config: {meta: {needs: [store]}}
     description: One row per live Markdown record.
     columns:
       - name: item_id
         data_type: varchar
+        data_tests:
+          - unique: {config: {tags: [integrity]}}
         description: Its path within the store.
       - name: title
         data_type: varchar

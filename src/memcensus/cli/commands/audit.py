@@ -42,7 +42,7 @@ def run(
     from memcensus import pipeline
     from memcensus.plan import Request
 
-    published = pipeline.run(config, Request(*asked, refresh), console.step, ahead=True)
+    published = pipeline.run(config, Request(*asked, refresh), console.step, warm=True)
     console.warn(published.alert_problems)
     console.summary(published.report, published.html_path, config.project)
     raise typer.Exit(published.exit_code)

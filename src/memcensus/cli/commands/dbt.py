@@ -28,20 +28,26 @@ def dbt(
         print(context.get_help())
         raise typer.Exit(0 if arguments else 2)
 
+    if _VERSION & set(arguments):  # dbt's own answer would ask PyPI for the latest release
+        from importlib.metadata import version
+
+        print(*(f"{each} {version(each)}" for each in ("dbt-core", "dbt-duckdb")), sep="\n")
+        raise typer.Exit
     from memcensus.cli import console
     from memcensus.config import load_config
-    from memcensus.tools.dbt_shell import command_line, working_copy
+    from memcensus.tools import dbt_shell
+    from memcensus.transform.dbt import command_line
 
-    if (_HELP | _VERSION) & set(arguments):
-        raise typer.Exit(command_line.run(arguments, {}))
+    if _HELP & set(arguments):
+        raise typer.Exit(command_line(arguments, {}))
     config = load_config(config_file, home=home, name=name)
     if arguments[:2] == ["docs", "serve"]:  # it lasts, and must not keep other commands out
-        with working_copy.prepared(config, fresh=fresh) as folder:
-            settings = working_copy.environment(config, folder)
-        raise typer.Exit(command_line.run(arguments, settings))
-    with working_copy.prepared(config, fresh=fresh) as folder:
+        with dbt_shell.prepared(config, fresh=fresh) as folder:
+            settings = dbt_shell.environment(config, folder)
+        raise typer.Exit(command_line(arguments, settings))
+    with dbt_shell.prepared(config, fresh=fresh) as folder:
         console.say((f"dbt works on a copy of the warehouse, in {folder}", "dim"), stderr=True)
-        status = command_line.run(arguments, working_copy.environment(config, folder))
+        status = command_line(arguments, dbt_shell.environment(config, folder))
     raise typer.Exit(status)
 
 

@@ -4,14 +4,12 @@ from datetime import datetime
 from functools import cached_property
 from typing import Any
 
-from memcensus.config.policy import Policy, overlaid
+from memcensus._moved.warehouses import policy_from_tables
+from memcensus.config.policy import Policy
 from memcensus.core.sql import Connection
 from memcensus.warehouse import published
 from memcensus.warehouse.evidence import NOT_MEASURABLE, Evidence
 from memcensus.warehouse.published import Row
-
-# Settings that are null are not listed in the warehouse, and these two default to a number.
-_UNLESS_LISTED = {"main": {"shortlist": None, "pin_pain": None}}
 
 
 def lacking(reason: str | None) -> Row:
@@ -42,27 +40,8 @@ class Audit:
     @cached_property
     def policy(self) -> Policy:
         """The policy that the audit was made with, which the config may since have left."""
-        data: Row = _UNLESS_LISTED
-        for row in self.rows("from audit.settings where starts_with(key, 'policy.')"):
-            nested = row["value"]
-            for part in reversed(row["key"].split(".")[1:]):
-                nested = {part: nested}
-            if not row["key"].startswith("policy.salience.importance_by_kind."):
-                data = overlaid(data, nested)
-        patterns: dict[str, list[str]] = {"global": [], "agent": [], "scope": []}
-        for row in self.rows("from audit.path_patterns"):
-            patterns[row["role"]].append(row["pattern"])
-        kinds = {row["kind"]: row["importance"] for row in self.rows("from audit.kind_importance")}
-        texts = {
-            "salience": {"importance_by_kind": kinds},
-            "coverage": {"global_patterns": patterns["global"]},
-            "routing": {
-                "agent_patterns": patterns["agent"],
-                "scope_patterns": patterns["scope"],
-                "global_scope": self.rows("from audit.policy")[0]["global_scope"],
-            },
-        }
-        return Policy.model_validate(overlaid(data, texts))
+        stored = self.rows("from audit.policy")[0].get("as_json")
+        return Policy.model_validate_json(stored) if stored else policy_from_tables(self.db)
 
     @cached_property
     def callers(self) -> list[Row]:

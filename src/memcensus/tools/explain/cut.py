@@ -78,10 +78,10 @@ class _Race:
         self._main = MainPools(self._corpus, policy, (clock, clock), self._corpus.id_order)
 
     def _keys(self, corpus: Corpus) -> list[Numbers]:
-        scores = corpus.proxy
+        scores = proxy = corpus.proxy_scores(self._policy.main.proxy)
         if self._policy.main.sort_by_salience:
             scores = corpus.scorer(self._policy.salience).at(corpus.id_order, self._clock)
-        return [scores, corpus.proxy, corpus.updated_at]
+        return [scores, proxy, corpus.updated_at]
 
     def _count(self, corpus: Corpus) -> None:
         (scores, proxy, updated), own = self._keys(corpus), self._own_keys

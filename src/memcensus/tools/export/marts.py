@@ -13,23 +13,6 @@ from memcensus.warehouse.evidence import Basis, Evidence
 
 # These are the steps on the way, whose columns may change, and which hold items' first lines.
 _NOT_MARTS = ("stg_", "int_")
-# Marts that the report does not show, or shows only a part of.
-_NEEDS = {
-    "item_exposure": ["corpus", "exposure.described"],
-    "item_salience": ["corpus", "salience"],
-    "pool_items": ["corpus", "pool"],
-    "store_records": ["store"],
-    "index_items": ["index"],
-    "delivery_requests": ["delivery", "delivery.records"],
-    "replay_moves": ["replay.states", "replay.bonus"],
-    "incomplete_searches": ["search.events"],
-    "search_record_summary": ["search.events"],
-    "ceiling_by_draw": ["replay.states", "replay.bonus"],
-}
-_BY_SURFACE = (
-    *("exposure_by_agent", "lorenz_curve", "requests_by_minute", "served_id_match"),
-    *("suspected_probes", "week_days", "week_items"),
-)
 _BOUNDS = {
     "lower_bound": "a lower bound",
     "upper_bound": "an upper bound",
@@ -82,10 +65,10 @@ def unseen_surfaces(db: Connection) -> list[str]:
 
 
 def _parts(mart: str, project: Path | None) -> list[tuple[str, list[str]]]:
-    """The evidence that the mart rests on: its own word, or else that of each use made of it."""
+    """The evidence that the mart rests on: from its `meta`, or else from each use made of it."""
     entry = declared(project, mart).get(mart, {})
     meta = (entry.get("config") or {}).get("meta") or entry.get("meta") or {}
-    if needs := meta.get("needs") or _NEEDS.get(mart):
+    if needs := meta.get("needs"):
         return [(mart, [needs] if isinstance(needs, str) else needs)]
     parts = []
     for section in layout.sections(project):
@@ -99,6 +82,6 @@ def _parts(mart: str, project: Path | None) -> list[tuple[str, list[str]]]:
     if check and not parts and mart.startswith("check_"):
         parts.append((mart, check.needs))
     parts = [(part, needs) for part, needs in parts if needs]
-    if not parts and mart in _BY_SURFACE:
+    if not parts and meta.get("by_surface"):
         parts = [(f"rows of {each}", [f"{each}.events"]) for each in layout.SURFACES]
     return parts

@@ -1,11 +1,9 @@
-"""A dbt project and a warehouse to try things on, so that the published one stays as validated.
+"""For dbt by hand: copies of the project and the warehouse, so that the published one is untouched.
 
-It is under `work/`, which forgetting an item empties, and which runs clear of what lies unused.
+They are under `work/`, which `forget` and the clean-up of old runs delete.
 """
 
-import glob
 import os
-import re
 import shutil
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -14,17 +12,16 @@ from pathlib import Path
 import duckdb
 from filelock import FileLock, Timeout
 
+from memcensus import warehouse
 from memcensus.archive.store import Archive
 from memcensus.config import Config
 from memcensus.core import sql
 from memcensus.core.home import Home
 from memcensus.errors import InputError, StepError
-from memcensus.project import folders
+from memcensus.project import folders, overlay
 
 _STAMP = ".copied-from"
 _KEPT = ("target", "logs", "dbt_packages", _STAMP, ".lock")
-# The home in an archive file's path, as a view's SQL spells it.
-_HOME_IN_VIEW = re.compile(r"'(/(?:[^']|'')*?)/archive/\w+/[\w-]+\.parquet'")
 
 
 @contextmanager
@@ -75,16 +72,9 @@ def _copy_project(project: Path, folder: Path, home: Home) -> None:
     for path in folder.iterdir():
         if path.name not in _KEPT and not path.name.startswith(home.warehouse.name):
             shutil.rmtree(path) if path.is_dir() else path.unlink()
-    for file in project.rglob("*"):
-        name = file.relative_to(project)
-        if (
-            file.is_file()
-            and name.parts[0] not in ("target", "logs")
-            and ".duckdb" not in name.name
-        ):
-            # Contents only: an installed project's modes may be read-only.
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(file, folder / name)
+    for name, content in overlay.read(project.parent).items():
+        if name.startswith(f"{project.name}/"):
+            overlay.write(folder, {name.partition("/")[2]: content})
 
 
 def _copy_warehouse(home: Home, folder: Path, fresh: bool) -> None:
@@ -101,21 +91,12 @@ def _copy_warehouse(home: Home, folder: Path, fresh: bool) -> None:
         try:
             with copy.open("wb") as target:
                 shutil.copyfileobj(published, target)
-            _follow_move(copy, home)
+            # The home may have been moved, or the warehouse built by an earlier release.
+            with closing(sql.connect(copy)) as db:
+                ((load_id,),) = db.execute("select load_id from audit.run").fetchall()
+                archive = Archive(home.archive)
+                warehouse.attach_archive(db, archive, archive.open(None).up_to(load_id))
         except (OSError, duckdb.Error) as error:
             copy.unlink(missing_ok=True)
             raise StepError(f"cannot copy {home.warehouse}: {error}") from None
     stamp.write_text(version)
-
-
-def _follow_move(warehouse: Path, home: Home) -> None:
-    """Point the views at this home's files, if the warehouse was built somewhere else."""
-    here = sql.literal(glob.escape(str(home.root)))[1:-1]
-    with closing(sql.connect(warehouse)) as db:
-        views = [view for (view,) in db.execute("select sql from duckdb_views").fetchall()]
-        built_in = {found[1] for view in views if (found := _HOME_IN_VIEW.search(view))}
-        for there in built_in - {here}:
-            for view in views:
-                if f"'{there}/" in view:
-                    moved = view.replace(f"'{there}/", f"'{here}/")
-                    db.execute(moved.replace("CREATE VIEW", "CREATE OR REPLACE VIEW", 1))

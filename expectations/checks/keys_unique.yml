@@ -1,0 +1,8 @@
+kind: integrity
+title: Keys are unique
+rule: Every dbt test that is tagged integrity passes. Those test the models' keys.
+seen: >-
+  {% for row in rows %}{{ row.test }} found {{ row.failures | things('faulty row') }}{{ ', ' if not
+  loop.last }}{% endfor %}
+why: A repeated key multiplies rows in every join after it.
+advice: Look for a recent edit to the model that is named. The run's warehouse is kept under work/.

@@ -1,1 +1,0 @@
-"""Running dbt by hand, apart from the pipeline."""
