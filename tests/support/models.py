@@ -1,10 +1,22 @@
 """Run the dbt project's models on a DuckDB connection, without dbt and its start-up time."""
 
+from contextlib import closing
 from functools import cache
 
 import jinja2
+import yaml
 
-from memcensus.core import bundle
+from memcensus import warehouse
+from memcensus.archive.store import Archive
+from memcensus.config import load_config
+from memcensus.core import bundle, sql
+from memcensus.core.home import Home
+from memcensus.extract import extract
+from memcensus.plan import Request
+from memcensus.publish import publish
+from memcensus.replay.step import replay
+from memcensus.validate import validate
+from tests.support.stores import AS_OF, WEEK
 
 PROJECT = bundle.ROOT / "dbt_project"
 _JINJA = jinja2.Environment(undefined=jinja2.StrictUndefined, extensions=["jinja2.ext.do"])
@@ -40,6 +52,19 @@ def render(name):
     return _JINJA.from_string(file.read_text()).render(context), parents
 
 
+def _build(names, db, present):
+    for name in names:
+        if name not in present:
+            query, parents = render(name)
+            _build(parents, db, present)
+            db.execute(f"create table {name} as {query}")
+            present.add(name)
+
+
+def _tables(db):
+    return {name for (name,) in db.execute("show tables").fetchall()}
+
+
 def run(name, db):
     """A model's result, as a DuckDB relation.
 
@@ -47,12 +72,40 @@ def run(name, db):
     is built first, as a table, so a test can supply its rows at any depth.
     """
     query, parents = render(name)
-    for parent in parents:
-        if (parent,) not in db.execute("show tables").fetchall():
-            run(parent, db).to_table(parent)
+    _build(parents, db, _tables(db))
     return db.sql(query)
 
 
 def rows(name, db):
     """A model's result, as a list of dicts."""
     return run(name, db).to_arrow_table().to_pylist()
+
+
+def _prepared(folder, sources, week, as_of, settings):
+    file = folder / "memcensus.yml"
+    file.write_text(yaml.safe_dump({"home": "home", "sources": list(sources), **settings}))
+    config = load_config(file)
+    plan = extract(config, Request(week, as_of))
+    path = warehouse.path_for(config, plan)
+    path.parent.mkdir(parents=True)
+    warehouse.prepare(path, config, plan, Archive(Home(config.home).archive).open(plan.system))
+    return config, plan, sql.connect(path)
+
+
+def extracted(folder, *sources, week=WEEK, as_of=AS_OF, **settings):
+    """Extract the sources, and connect to a warehouse in which no model is built yet."""
+    return _prepared(folder, sources, week, as_of, settings)[2]
+
+
+def quick_audit(folder, *sources, week=WEEK, as_of=AS_OF, **settings):
+    """report.json from the real steps, except that the models' SQL runs without dbt.
+
+    Use it to test what the marts and checks say of an input. Use the `audit` fixture for what
+    dbt itself does, such as contracts, data tests and a project's changes.
+    """
+    config, plan, db = _prepared(folder, sources, week, as_of, settings)
+    with closing(db):
+        _build(sorted(each.stem for each in PROJECT.glob("models/**/*.sql")), db, _tables(db))
+    replay(config, plan)
+    validate(config, plan)
+    return publish(config, plan).report

@@ -1,4 +1,4 @@
-"""A small healthy system that runs week by week, and can be given a fault for one of them."""
+"""A small healthy system that runs week by week, and can be given faults for one of them."""
 
 import json
 import random
@@ -38,6 +38,9 @@ class System:
         ghost = self.purged[-1] if self.purged else None
         if "counter_monotonic" in faults:
             self.store.sql("update chunks set access_count = 0 where id % 2 = 0")
+        # A bad value in a snapshot can be mended. A log's rejected row stands for good.
+        pain = "oops" if "rows_readable" in faults else None
+        self.store.sql("update chunks set pain = ? where id = 100", pain)
         if "log_append_only" in faults:
             self.store.sql("delete from brief_log where id < 50")
         for weekday in range(7):
@@ -61,17 +64,15 @@ class System:
         if "pool_exhausted" in faults:
             entities = self.store.db.execute("select id from chunks where importance > 0.7")
             self.log(at(days=self.day, minutes=-5), [row[0] for row in entities])
-        if "rows_readable" in faults:
-            self.write(self.sent, "{oops")
 
     def brief(self, when, faults, ghost, is_marked):
         items = self.random.sample(self.live, 4)
         if "frozen_top" in faults:
             items = [self.live[0], *self.random.sample(self.live[1:], 3)]
         if is_marked:
-            items[3] = ghost if "served_after_deletion" in faults else items[3]
+            items[1] = ghost if "served_after_deletion" in faults else items[1]
             items[2] = 999_999 if "unknown_served_ids" in faults else items[2]
-            items = items[:2] if "short_requests" in faults else items
+            items = items[:3] if "short_requests" in faults else items
         self.log(when, items, drop=is_marked and "logged_vs_delivered" in faults)
         # With this fault the log holds the treated set, while the shadow log claims the control.
         arms = [items, [*items[:-1], 0]]
