@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import signal
 import subprocess
 import sys
 import threading
@@ -25,29 +26,50 @@ from tests.support.stores import (
     values,
 )
 
-# Runs one step as an Airflow task would, and harms it at its nth progress message or file sync.
+# Runs one step as an Airflow task would, once for each mishap, and harms it at a named point.
+# A point is a pattern for a progress message, or for "before" or "after" and a file's target.
 VICTIM = """
-import importlib, itertools, os, resource, signal, sys
+import importlib, os, resource, signal, sys
+from fnmatch import fnmatch
 from pathlib import Path
 from memcensus.config import load_config
+from memcensus.core import files
 from memcensus.plan import Plan, Request
 
-name, harm, nth, plan = sys.argv[1:]
-plan, calls, sync = Plan.model_validate_json(plan), itertools.count(1), os.fsync
+name, plan, *mishaps = sys.argv[1:]
+plan, config = Plan.model_validate_json(plan), load_config(Path("memcensus.yml"))
+limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
 
-def tick(*_):
-    if next(calls) == int(nth):
-        if harm == "fill":
-            signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-            resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
-        else:
+def passing(here):
+    global point
+    if point and fnmatch(here, point):
+        print(mishap, flush=True)
+        point = None
+        if harm == "kill":
             os.kill(os.getpid(), signal.SIGKILL)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (100, limits[1]))
 
-if harm == "kill at sync":
-    os.fsync = lambda descriptor: (sync(descriptor), tick())
+def watched(move):
+    def run(source, target):
+        passing(f"before {os.path.relpath(target, config.home)}")
+        move(source, target)
+        passing(f"after {os.path.relpath(target, config.home)}")
+    return run
+
+files.move_into_place = watched(files.move_into_place)
+files.replace_folder = watched(files.replace_folder)
 step = getattr(importlib.import_module(f"memcensus.{name}"), name)
-argument = Request(plan.week, plan.as_of) if name == "extract" else plan
-step(load_config(Path("memcensus.yml")), argument, print if harm == "kill at sync" else tick)
+for mishap in mishaps:
+    harm, point = mishap.split(": ", 1)
+    try:
+        step(config, Request(plan.week, plan.as_of) if name == "extract" else plan, passing)
+    except Exception:
+        if point:
+            raise
+    else:
+        sys.exit(f"the step finished in spite of {mishap}")
+    resource.setrlimit(resource.RLIMIT_FSIZE, limits)
 """
 
 
@@ -82,23 +104,26 @@ def test_each_step_can_be_killed_or_run_out_of_disk(original, config, tmp_path, 
     week, request = home / "reports/2026-01-05", Request(WEEK, AS_OF)
     plan = extract(config.model_copy(update={"home": tmp_path / "other"}), request)
 
-    def harm(step, how, nth):
-        command = [sys.executable, "-c", VICTIM, step, how, str(nth), plan.model_dump_json()]
-        done = subprocess.run(command, cwd=tmp_path, capture_output=True)
-        assert done.returncode == (1 if how == "fill" else -9), done.stderr
+    def harm(step, *mishaps):
+        command = [sys.executable, "-c", VICTIM, step, plan.model_dump_json(), *mishaps]
+        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+        reached = tuple(done.stdout.splitlines())
+        assert (reached, done.returncode) == (mishaps, -signal.SIGKILL), done.stderr
         return slots_in_each_file(week)
 
-    before = fingerprint(home / "reports")
-    for mishap in [("kill", 2), ("fill", 3), ("kill at sync", 2), ("kill at sync", 5)]:
-        assert harm("extract", *mishap) == 60
+    before, serves = fingerprint(home / "reports"), archived(home, "serves")
+    assert harm("extract", "kill: memory.db: *") == 60
+    assert harm("extract", "fill: archiving new rows", "kill: after archive/*.parquet") == 60
+    assert harm("extract", "kill: before archive/manifest.json") == 60
+    assert archived(home, "serves") == serves
     plan = extract(config, request)
-    assert harm("transform", "kill", 20) == harm("transform", "fill", 20) == 60
+    assert harm("transform", "fill: *int_live_items*", "kill: *int_live_items*") == 60
     transform(config, plan)
-    assert harm("validate", "kill", 3) == 60
+    assert harm("validate", "kill: frozen_top") == 60
     validate(config, plan)
-    assert harm("publish", "fill", 1) == harm("publish", "kill at sync", 2) == 60
+    assert harm("publish", "fill: drawing charts", "kill: before reports/2026-01-05") == 60
     assert fingerprint(home / "reports") == before
-    assert harm("publish", "kill at sync", 5) == 62
+    assert harm("publish", "kill: after reports/2026-01-05") == 62
     assert values(pipeline.run(config, request).report) == original[1]
 
 
