@@ -1,4 +1,4 @@
-"""Against briefs that the studied system's own code chose."""
+"""Against briefs that the studied system's own code chose, and its published rules."""
 
 import csv
 import json
@@ -167,6 +167,12 @@ def test_explain_agrees_with_the_systems_own_code(sample, samples, place, item, 
         assert last in by_score[pool["agent"]]
         assert pool["gap"] == pytest.approx(scores[last] - scores[item], abs=1e-9)
     assert status in {pool["status"] for pool in facts["cut"]["pools"]}
+
+
+def test_each_group_designates_its_smallest_hash(write):
+    file = write("c.csv", "group,id,severity\n" + "".join(f"{n % 2},{n},S2\n" for n in range(1, 7)))
+    # By sha256sum, c0ffee|1 to c0ffee|6 begin 06, e1, be, 09, 14 and 5a.
+    assert sorted(each.item_id for each in designate(read_candidates(file), "c0ffee")) == ["1", "4"]
 
 
 def test_the_papers_designation(samples):
