@@ -1,12 +1,16 @@
 import json
 import shutil
+import sys
 from pathlib import Path
+from subprocess import CompletedProcess
 
 import pytest
 
 from memcensus import pipeline
 from memcensus.archive.store import Archive
+from memcensus.cli import main
 from memcensus.plan import Request
+from tests.support.models import quick_audit
 from tests.support.stores import NoxStore, archived, at, checks, fingerprint, values
 
 
@@ -36,6 +40,20 @@ def history(tmp_path_factory, configure):
 
 
 @pytest.fixture
+def cli(tmp_path, monkeypatch, capsys):
+    """The command line in this process, which has already imported dbt and parsed the project."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["memcensus", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return CompletedProcess(arguments, stop.value.code, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
 def copy(history, tmp_path):
     shutil.copytree(history[0], tmp_path, dirs_exist_ok=True)
     return tmp_path
@@ -59,10 +77,13 @@ def test_snapshots_give_the_weeks_changes(history):
 
 
 @pytest.mark.parametrize(("before", "status"), [(0, "skipped"), (3, "warn")])
-def test_a_dead_counter_does_not_pass_as_monotonic(before, status, tmp_path, load, audit):
+@pytest.mark.slow
+def test_a_dead_counter_does_not_pass_as_monotonic(before, status, tmp_path, load):
     store = NoxStore(tmp_path / "m.db").chunk(1, access_count=before)
     load(store.source)
-    report = audit(store.chunk(1).source, week=at(weeks=1).date(), as_of=at(weeks=2))
+    report = quick_audit(
+        tmp_path, store.chunk(1).source, week=at(weeks=1).date(), as_of=at(weeks=2)
+    )
     assert checks(report)["counter_monotonic"]["status"] == status
 
 
@@ -98,7 +119,7 @@ def test_verify_names_a_changed_file(copy, cli, home):
     assert cli("verify", "--home", "elsewhere").returncode == 2
 
 
-def test_forget_removes_text_for_good_and_keeps_counts(history, copy, cli, home, audit):
+def test_forget_removes_text_for_good_and_keeps_counts(history, copy, cli, home):
     before = fingerprint(home / "archive")
     assert cli("forget", "no-such-item", "--home", home).returncode == 2
     assert fingerprint(home / "archive") == before
@@ -113,9 +134,8 @@ def test_forget_removes_text_for_good_and_keeps_counts(history, copy, cli, home,
     old = json.loads((home / "reports/2026-01-05/report.json").read_text())
     assert old["tables"]["week_items"][0]["title"] == "[forgotten]"
     assert (home / "warehouse.duckdb").exists()
-    assert values(audit("nox-mem:m.db", week=at(weeks=3).date(), as_of=None)) == values(
-        history[1][3]
-    )
+    again = quick_audit(copy, "nox-mem:m.db", week=at(weeks=3).date(), as_of=None)
+    assert values(again) == values(history[1][3])
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,7 @@ from benchmarks.linked_store import write_store
 from memcensus import pipeline
 from memcensus.errors import InputError
 from memcensus.plan import Request
+from tests.support.models import quick_audit
 from tests.support.notes import brief, note, read, transcript, write
 from tests.support.stores import AS_OF, WEEK, at, checks, values
 
@@ -54,14 +55,15 @@ def test_the_claude_code_sample_matches_its_truth(samples, audit):
     assert checks(report)["links_resolve"]["status"] == "pass"
 
 
-def test_foams_guide_gives_no_link_from_its_code_samples(samples, audit):
-    report = audit(f"markdown:{samples / 'foam/notes'}")
+def test_foams_guide_gives_no_link_from_its_code_samples(samples, tmp_path):
+    report = quick_audit(tmp_path, f"markdown:{samples / 'foam/notes'}")
     assert (values(report)["store.records"], report["tables"]["rejected_rows"]) == (75, [])
     assert column(report, "dangling_links", "target") == ["cli-grep"]
     assert column(report, "dangling_links", "nearest_item_id") == ["tools/cli/grep.md"]
 
 
-def test_an_index_past_its_cap_and_transcripts_that_expire(tmp_path, audit):
+@pytest.mark.slow
+def test_an_index_past_its_cap_and_transcripts_that_expire(tmp_path):
     names = [f"m{number:03}" for number in range(230)]
     lines = [f"- [{name}]({name}.md) — hook" for name in names]
     files = {f"{name}.md": note(f"Fact about {name} only.", name=name) for name in names}
@@ -93,7 +95,7 @@ def test_an_index_past_its_cap_and_transcripts_that_expire(tmp_path, audit):
             [{"type": "attachment", "uuid": "r", "timestamp": when, "attachment": recalled}],
         ),
     }
-    report = audit(f"claude-code:{write(project, sessions)}")
+    report = quick_audit(tmp_path, f"claude-code:{write(project, sessions)}")
     expected = {
         "store.index_beyond_cap": 30,
         "store.unindexed": 1,
@@ -116,7 +118,9 @@ def test_an_index_past_its_cap_and_transcripts_that_expire(tmp_path, audit):
     shutil.rmtree(project / "first")
     for gone in ("rest.jsonl", "memory/m001.md", "memory/Odd.md"):
         (project / gone).unlink()
-    report = audit(f"claude-code:{project}", week=at(days=7).date(), as_of=at(days=14))
+    report = quick_audit(
+        tmp_path, f"claude-code:{project}", week=at(days=7).date(), as_of=at(days=14)
+    )
     expected = {"brief.slots": 5001, "search.slots": 3, "store.index_dangling": 1}
     assert figures(report, expected) == expected
     assert column(report, "dangling_links", "deleted_item_id") == ["m001.md", None]

@@ -10,6 +10,7 @@ from memcensus.core import clock
 from memcensus.errors import InputError
 from memcensus.tools.canary.answers import NoAnswer, read_ids
 from memcensus.tools.canary.canary import run_canary
+from tests.support.models import quick_audit
 from tests.support.notes import write
 from tests.support.search_server import PARAPHRASES, RECORDS, serving
 from tests.support.stores import NoxStore, at, checks, values, write_lines
@@ -35,13 +36,14 @@ def canary(tmp_path, configure):
 
 
 @pytest.mark.parametrize(("timeout_s", "status"), TIMEOUTS)
-def test_the_log_alone_shows_a_timeout_that_is_too_short(timeout_s, status, tmp_path, audit):
+@pytest.mark.slow
+def test_the_log_alone_shows_a_timeout_that_is_too_short(timeout_s, status, tmp_path):
     log = tmp_path / "searches.jsonl"
     with serving(log, timeout_s=timeout_s, semantic_s=SEMANTIC_S) as url:
         for text in RECORDS.values():
             assert httpx.get(url, params={"q": text}, trust_env=False).json()["results"]
     when = this_week() | {"as_of": clock.now() + timedelta(seconds=1)}
-    report = audit(f"searches:{log}", retrieval={"timeout_s": timeout_s}, **when)
+    report = quick_audit(tmp_path, f"searches:{log}", retrieval={"timeout_s": timeout_s}, **when)
     assert checks(report)["semantic_fallback"]["status"] == status
     headroom = report["figures"]["retrieval.timeout_headroom_s"]
     if status == "fail":
@@ -54,12 +56,13 @@ def test_the_log_alone_shows_a_timeout_that_is_too_short(timeout_s, status, tmp_
         assert checks(report)["timeout_headroom"]["status"] == "pass"
 
 
-def test_the_canary_alone_shows_it_too_and_its_hits_are_not_exposure(tmp_path, home, canary, audit):
+@pytest.mark.slow
+def test_the_canary_alone_shows_it_too_and_its_hits_are_not_exposure(tmp_path, home, canary):
     verdicts = ["lexical only", "semantic works"]
     for (timeout_s, status), verdict in zip(TIMEOUTS, verdicts, strict=True):
         with serving(tmp_path / "unread", timeout_s=timeout_s, semantic_s=SEMANTIC_S) as url:
             assert canary(url=url + "?q={query}").verdict == verdict
-        report = audit("markdown:notes", **this_week())
+        report = quick_audit(tmp_path, "markdown:notes", **this_week())
         assert checks(report)["semantic_fallback"]["status"] == status
         assert verdict in report["figures"]["canary.control_share"]["universe"]
         assert values(report)["search.distinct_live"] is None
@@ -68,7 +71,8 @@ def test_the_canary_alone_shows_it_too_and_its_hits_are_not_exposure(tmp_path, h
     assert "pager.md" in kept and "weekends" not in kept and "Fridays" not in kept
 
 
-def test_one_bad_day_fails_and_a_rare_cut_off_leaves_the_percentile_exact(tmp_path, audit):
+@pytest.mark.slow
+def test_one_bad_day_fails_and_a_rare_cut_off_leaves_the_percentile_exact(tmp_path):
     def calls(day, count, used, latency_ms):
         line = {"mode_requested": "hybrid", "mode_used": used, "latency_ms": latency_ms}
         return [{"at": str(at(days=day, minutes=n)), **line} for n in range(count)]
@@ -76,8 +80,10 @@ def test_one_bad_day_fails_and_a_rare_cut_off_leaves_the_percentile_exact(tmp_pa
     lines = (
         calls(0, 200, "hybrid", 27_000) + calls(1, 15, "hybrid", 9) + calls(1, 5, "bm25", 30_020)
     )
-    report = audit(
-        f"searches:{write_lines(tmp_path / 's.jsonl', lines)}", retrieval={"timeout_s": 30}
+    report = quick_audit(
+        tmp_path,
+        f"searches:{write_lines(tmp_path / 's.jsonl', lines)}",
+        retrieval={"timeout_s": 30},
     )
     assert [day["fallback_share"] for day in report["tables"]["retrieval_days"]] == [0, 0.25]
     assert (

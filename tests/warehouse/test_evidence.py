@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support.models import quick_audit
 from tests.support.stores import NoxStore, at, checks, healthy_system, values, write_lines
 
 
@@ -10,8 +11,11 @@ def bases(report, *names):
 
 
 @pytest.mark.parametrize("brief_log", [True, False])
-def test_an_empty_log_gives_no_exposure_figure(brief_log, tmp_path, audit):
-    report = audit(NoxStore(tmp_path / "m.db", brief_log=brief_log).chunks([1, 2]).source)
+@pytest.mark.slow
+def test_an_empty_log_gives_no_exposure_figure(brief_log, tmp_path):
+    report = quick_audit(
+        tmp_path, NoxStore(tmp_path / "m.db", brief_log=brief_log).chunks([1, 2]).source
+    )
     measured = {name for name, value in values(report).items() if value is not None}
     assert not [name for name in measured if name.startswith(("brief", "search", "exposure"))]
     assert values(report)["corpus.live"] == 2
@@ -22,8 +26,11 @@ def test_an_empty_log_gives_no_exposure_figure(brief_log, tmp_path, audit):
         assert checks(report)[check]["reason"]
 
 
-def test_exposure_names_the_one_surface_that_is_observed(tmp_path, audit):
-    report = audit(NoxStore(tmp_path / "m.db").chunk(1, access_count=2).chunk(2).source)
+@pytest.mark.slow
+def test_exposure_names_the_one_surface_that_is_observed(tmp_path):
+    report = quick_audit(
+        tmp_path, NoxStore(tmp_path / "m.db").chunk(1, access_count=2).chunk(2).source
+    )
     figure = report["figures"]["exposure.no_record"]
     assert (figure["value"], figure["universe"]) == (1, "Live items; observed: search")
     assert bases(report, "brief.coverage", "exposure.both") == ["not_measurable"] * 2
@@ -35,11 +42,14 @@ def test_an_empty_store_publishes_and_measures_almost_nothing(tmp_path, audit):
     assert bases(report, "exposure.no_record_share", "pool.eligible") == ["not_measurable"] * 2
 
 
-def test_a_pruned_log_without_ids_weakens_the_bases(tmp_path, audit):
+@pytest.mark.slow
+def test_a_pruned_log_without_ids_weakens_the_bases(tmp_path):
     store = NoxStore(tmp_path / "m.db", brief_id=False).chunk(1, access_count=1).chunks([2, 3])
     store.brief(None, at(hours=1), [3]).brief(None, at(hours=2), [2])
     sent = write_lines(tmp_path / "d", [{"brief_id": "x", "ts": str(at(days=1)), "item_ids": [2]}])
-    report = audit(store.sql("delete from brief_log where id = 1").source, f"deliveries:{sent}")
+    report = quick_audit(
+        tmp_path, store.sql("delete from brief_log where id = 1").source, f"deliveries:{sent}"
+    )
     assert bases(report, "brief.coverage", "exposure.no_record", "brief.week.requests") == [
         "lower_bound",
         "estimate",
@@ -49,7 +59,8 @@ def test_a_pruned_log_without_ids_weakens_the_bases(tmp_path, audit):
     assert "no request ids" in report["figures"]["delivery.unlogged"]["reason"]
 
 
-def test_unreadable_rows_are_shown_and_a_shadow_log_doubles_nothing(tmp_path, home, audit):
+@pytest.mark.slow
+def test_unreadable_rows_are_shown_and_a_shadow_log_doubles_nothing(tmp_path, home):
     store, sources = healthy_system(tmp_path)
     store.brief("bad", "never", [1])
     record = {
@@ -59,7 +70,7 @@ def test_unreadable_rows_are_shown_and_a_shadow_log_doubles_nothing(tmp_path, ho
         "ids_tratado": [2],
     }
     shadow = write_lines(tmp_path / "s.ndjson", [record, "{oops"])
-    report = audit(*sources, f"nox-shadow-log:{shadow}", as_of=at(days=6, hours=12))
+    report = quick_audit(tmp_path, *sources, f"nox-shadow-log:{shadow}", as_of=at(days=6, hours=12))
     assert [values(report)[name] for name in ("extract.rejected", "brief.slots")] == [2, 60]
     assert values(report)["shadow.moved"] == 1
     assert checks(report)["rows_readable"]["status"] == "warn"
