@@ -138,6 +138,7 @@ def test_forget_removes_text_for_good_and_keeps_counts(history, copy, cli, home)
     assert values(again) == values(history[1][3])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "fixture", sorted(Path(__file__).parents[1].glob("fixtures/archive-format-*"))
 )

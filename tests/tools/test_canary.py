@@ -117,6 +117,7 @@ def test_a_flag_that_cannot_tell_is_not_measurable_and_a_dead_search_is_down(
     assert checks(report)["search_answers"]["status"] == "warn"
 
 
+@pytest.mark.slow
 def test_a_post_reaches_the_named_host_whatever_the_proxy(tmp_path, canary, monkeypatch):
     with (
         serving(tmp_path / "proxy", timeout_s=5, semantic_s=0) as proxy,
