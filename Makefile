@@ -2,13 +2,13 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: install demo test test-live test-install bench lint docs constraints
+.PHONY: install demo test test-fast test-live test-install bench lint docs constraints
 
 install: $(VENV)/.installed
 
 # uv installs this stack in a tenth of pip's time. Compiled bytecode halves every start-up.
 $(VENV)/.installed: pyproject.toml constraints.txt
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "memcensus needs Python 3.11 or later; try make PYTHON=python3.11")'
+	@$(PYTHON) -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 14) and "memcensus needs Python 3.11 to 3.13; try make PYTHON=python3.11")'
 	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt uv
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode --constraint constraints.txt --editable '.[dev]'
@@ -19,6 +19,10 @@ demo: install
 
 test: install
 	$(BIN)/pytest --numprocesses auto --dist loadfile --no-loadscope-reorder
+
+# The tests that need no dbt build, server or sample, one whole audit, and dbt's unit tests.
+test-fast: install
+	$(BIN)/pytest --numprocesses auto --dist loadfile --no-loadscope-reorder -m 'not slow' --hypothesis-profile fast
 
 # Needs Postgres, redis-server and Chromium, and docker-compose to validate the compose file.
 test-live: install

@@ -4,6 +4,6 @@ The tasks, their retries and the triage note are in `memcensus.scheduling.dags`.
 only files that hold the words "Airflow" and "DAG", so keep them in this one.
 """
 
-from memcensus.scheduling.dags import build_dags
+from memcensus import build_dags
 
 globals().update(build_dags())

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 import yaml
+from hypothesis import settings
 
 from memcensus import pipeline
 from memcensus.config import load_config
@@ -13,6 +14,8 @@ from memcensus.core import gc_tuning
 from memcensus.extract import extract
 from memcensus.plan import Request
 from memcensus.project import overlay
+from memcensus.tools.demo.airflow import EmbeddedAirflow
+from memcensus.transform import dbt
 from tests.support import servers
 from tests.support.stores import AS_OF, NO_REPLAY, WEEK, healthy_system
 from tests.support.tutorial import FILES
@@ -24,8 +27,43 @@ gc_tuning.collect_rarely()
 LONGEST_FIRST = ("test_dag", "test_twelve", "test_crashes", "test_history", "test_cli")
 
 
+# A test that uses one of these fixtures is slow. Any other test that would run dbt must be marked.
+SLOW_FIXTURES = {"audit", "cli", "browser", "samples", "tutorial", "airflow_home"}
+
+settings.register_profile("full", derandomize=True, deadline=None, database=None)
+settings.register_profile("fast", settings.get_profile("full"), max_examples=25)
+settings.load_profile("full")
+
+
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
+    for item in items:
+        if SLOW_FIXTURES & set(item.fixturenames) and not item.get_closest_marker("fast"):
+            item.add_marker(pytest.mark.slow)
     items.sort(key=lambda item: not item.path.name.startswith(LONGEST_FIRST))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_protocol(item):
+    with pytest.MonkeyPatch.context() as patch:
+        if not item.get_closest_marker("slow") and not item.get_closest_marker("fast"):
+            patch.setattr(dbt, "run", lambda *_: pytest.fail("this test runs dbt; mark it slow"))
+        return (yield)
+
+
+@pytest.fixture(scope="session")
+def airflow_home(tmp_path_factory):
+    """Make a folder the home of a new Airflow. Its database is copied, since making one is slow."""
+    first = tmp_path_factory.mktemp("airflow")
+    EmbeddedAirflow(first, first).migrate()
+
+    def make(folder):
+        folder.mkdir()
+        for file in first.glob("airflow.db*"):
+            shutil.copy(file, folder)
+        return folder
+
+    return make
 
 
 @pytest.fixture(scope="session", autouse=True)

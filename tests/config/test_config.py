@@ -49,3 +49,23 @@ def test_ids_stay_as_written(read):
 def test_a_bad_config_names_its_cause(read, text, message):
     with pytest.raises(InputError, match=message):
         read(text)
+
+
+@pytest.mark.parametrize("url", ["s3://bucket/acme", "gs://bucket", "file:///var/acme"])
+def test_a_home_that_is_a_url_is_refused(url, tmp_path, monkeypatch):
+    (tmp_path / "a.yml").write_text(f"home: {url}")
+    refused = pytest.raises(InputError, match="the home must be a local folder")
+    with refused:
+        load_config(tmp_path / "a.yml")
+    with refused:
+        load_config(home=Path(url))
+    monkeypatch.setenv("MEMCENSUS_HOMES", url)
+    with refused:
+        load_config()
+
+
+def test_loading_a_config_opens_no_source(tmp_path):
+    (tmp_path / "a.csv").write_text("id,kind\n1,a\n")
+    assert [spec.kind for spec in load_config(sources=[str(tmp_path / "a.csv")]).sources] == [
+        "auto"
+    ]

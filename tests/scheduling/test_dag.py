@@ -28,6 +28,9 @@ print(json.dumps({
     "heavy": sorted(heavy),
     "graph": {task.task_id: sorted(task.upstream_task_ids) for task in dag.tasks},
     "retries": {task.task_id: task.retries for task in dag.tasks},
+    "minutes": sorted({
+        task.execution_timeout.seconds / 60 for each in bag.dags.values() for task in each.tasks
+    }),
     "timetable": type(dag.timetable).__name__,
     "active": dag.max_active_runs,
 }))
@@ -35,18 +38,18 @@ print(json.dumps({
 
 
 @pytest.fixture(scope="module")
-def system(tmp_path_factory):
+def system(tmp_path_factory, airflow_home):
     folder = tmp_path_factory.mktemp("dag")
     store, sources = healthy_system(folder)
     config = {"name": "acme", "home": "home", "extract_schedule": "@daily"}
+    config["limits"] = {"task_minutes": 20}
     config["sources"] = ["nox-mem:${conn:store}", sources[1]]
     (folder / "acme.yml").write_text(json.dumps(config))
     (folder / "garbled.yml").write_text("name: [")
     (folder / "copy.yml").write_text("name: acme")
-    airflow = EmbeddedAirflow(folder / "airflow", folder)
+    airflow = EmbeddedAirflow(airflow_home(folder / "airflow"), folder)
     connection = {"conn_type": "fs", "extra": {"path": str(store.path)}}
     airflow.environment["AIRFLOW_CONN_STORE"] = json.dumps(connection)
-    airflow.migrate()
     return folder, store, sources, airflow
 
 
@@ -74,6 +77,7 @@ def test_the_dag_is_wired_in_order_and_parses_without_heavy_imports(system):
         "memcensus_garbled",
     ]
     assert dag["outlets"] == ["memcensus_acme_report"]
+    assert dag["minutes"] == [20, 180]
     assert dag["timetable"] == "CronDataIntervalTimetable"
     assert dag["graph"] == {
         "extract": [],

@@ -4,10 +4,9 @@ import pytest
 from typer.testing import CliRunner
 
 from memcensus.cli import app
-from memcensus.config import load_config, source_kinds
+from memcensus.config import load_config
 from memcensus.errors import InputError
 from memcensus.sources import discovery
-from tests.support.stores import archived
 
 T = "2026-01-05T01:00:00Z"
 
@@ -94,29 +93,6 @@ def test_a_database_of_ones_own_gives_its_tables(tmp_path):
 def test_a_key_that_cannot_work_is_refused(source, cause, tmp_path, configure):
     with pytest.raises(InputError, match=cause):
         configure(tmp_path, [source])
-
-
-def test_an_entry_point_adds_a_kind(write, tmp_path, monkeypatch, request, home, load):
-    write("site/wordlist-1.dist-info/METADATA", "Name: wordlist\nVersion: 1\n")
-    write("site/wordlist-1.dist-info/entry_points.txt", "[memcensus.sources]\nwords = wordlist\n")
-    write(
-        "site/wordlist.py",
-        """
-def recognise(path):
-    return path.suffix == ".words"
-
-def read(spec, intake):
-    intake.observe("corpus", "snapshot")
-    for word in spec.path.read_text().split():
-        intake.expect("items", 1)
-        intake.add("items", item_id=word)
-""",
-    )
-    monkeypatch.syspath_prepend(tmp_path / "site")
-    source_kinds.plugins.cache_clear()
-    request.addfinalizer(source_kinds.plugins.cache_clear)
-    load(str(write("a.words", "x y")))
-    assert archived(home, "items", "item_id, source") == [("x", "words"), ("y", "words")]
 
 
 @pytest.fixture

@@ -1,11 +1,14 @@
+with changes as (
+    {{ up_to_snapshot(ref('stg_link_changes'), ['from_item_id', 'target', 'kind']) }}
+)
+
 select
-    links.from_item_id,
-    links.target,
-    links.kind,
-    arg_max(links.source, links.snapshot_id) as source,
-    arg_max_null(links.to_item_id, links.snapshot_id) as to_item_id,
-    arg_max(links.to_item_id, links.snapshot_id) as last_item_id
-from {{ ref('stg_link_changes') }} as links
-inner join {{ source('audit', 'run') }} as run on links.snapshot_id <= run.snapshot_id
-group by links.from_item_id, links.target, links.kind
-having arg_max(links.change, links.snapshot_id) <> 'removed'
+    from_item_id,
+    target,
+    kind,
+    min(changes.source) filter (where is_current) as source,
+    min(changes.to_item_id) filter (where is_current) as to_item_id,
+    arg_max(changes.to_item_id, snapshot_id) as last_item_id
+from changes
+group by from_item_id, target, kind
+having bool_or(is_current)

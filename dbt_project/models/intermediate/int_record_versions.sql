@@ -1,16 +1,11 @@
 with changes as (
-    select
-        items.*,
-        items.snapshot_id = max(items.snapshot_id) over (partition by items.item_id) as is_live
-    from {{ ref('stg_item_attributes') }} as items
-    inner join {{ source('audit', 'run') }} as run on items.snapshot_id <= run.snapshot_id
-    where items.source in {{ kinds_with('is_record_store') }}
+    {{ up_to_snapshot(ref('stg_item_attributes'), ['item_id']) }}
 )
 
 select
     item_id,
     snapshot_id as load_id,
-    is_live,
+    is_current as is_live,
     kind,
     size,
     name,
@@ -25,4 +20,4 @@ select
     {{ attribute('nearest_to', 'struct(origin varchar, target varchar, alike double)[]') }}
         as nearest_to
 from changes
-where change <> 'removed'
+where change <> 'removed' and source in {{ kinds_with('is_record_store') }}

@@ -1,0 +1,51 @@
+"""Rules for the dbt project and the generic modules that no linter holds."""
+
+import re
+
+from memcensus.archive.tables import TABLES
+from memcensus.config.source_kinds import BUILT_IN, Capability
+from memcensus.core import bundle
+from tests.support import models
+
+SQL = {
+    file: file.read_text()
+    for top in ("models", "macros")
+    for file in models.PROJECT.glob(f"{top}/**/*.sql")
+}
+# The other kinds are named for what they hold, with words that every layer uses.
+SYSTEMS = set(BUILT_IN) - {*TABLES, "index", "canary", "markdown"}
+
+
+def test_only_staging_reads_the_archive_and_it_stages_every_table():
+    readers = {file for file, text in SQL.items() if re.search(r"source\(\s*.archive", text)}
+    assert {file.parent.name for file in readers} == {"staging"}
+    staged = {name for file in readers for name in re.findall(r"'archive', '(\w+)'", SQL[file])}
+    assert staged == set(TABLES)
+
+
+def test_no_model_or_macro_names_a_source():
+    pattern = "|".join([*(name.replace("-", ".") for name in SYSTEMS), r"source (=|<>|in) \(?'"])
+    assert [file.name for file, text in SQL.items() if re.search(pattern, text, re.I)] == []
+
+
+def test_no_generic_module_names_a_source():
+    package = bundle.ROOT / "src/memcensus"
+    naming = {
+        file.relative_to(package).as_posix()
+        for file in package.rglob("*.py")
+        if not file.is_relative_to(package / "sources")
+        if re.search("|".join(name.replace("-", ".") for name in SYSTEMS), file.read_text(), re.I)
+    }
+    # The list of kinds, the name of a policy preset, and the system that the demo simulates.
+    allowed = {
+        "config/source_kinds.py",
+        "config/policy.py",
+        "tools/demo/fleet.py",
+        "tools/demo/run.py",
+    }
+    assert naming <= allowed and naming
+
+
+def test_models_ask_only_for_capabilities_that_exist():
+    asked = {name for text in SQL.values() for name in re.findall(r"kinds_\w+\('(\w+)'", text)}
+    assert asked and asked <= set(Capability)
