@@ -1,4 +1,4 @@
-"""Step 5: write the report, make the run's warehouse the home's, and send alerts."""
+"""Step 5: write the report, move the run's warehouse into the home, and send alerts."""
 
 import shutil
 from contextlib import closing
@@ -13,8 +13,9 @@ from memcensus.config import Config
 from memcensus.core import files
 from memcensus.core.home import Home
 from memcensus.core.progress import Progress, log
+from memcensus.core.yaml_models import validated
 from memcensus.plan import Plan
-from memcensus.report import build, changes, findings, render, summaries, trends
+from memcensus.report import build, changes, findings, model, render, summaries, trends
 from memcensus.warehouse import lineage, rollup
 from memcensus.warehouse.check_results import passed_results
 
@@ -31,7 +32,7 @@ class Published:
 
 
 def complete(report: dict[str, Any], weeks: list[dict[str, Any]], project: Path | None) -> None:
-    """Add what rests on the weeks already published: trends, changes, and the findings' order."""
+    """Add what depends on the published weeks: trends, changes and ranked findings."""
     trends.add_to(report, weeks, project)
     report["changes"] = changes.since_last_week(report, weeks, project)
     report["findings"] = findings.ranked(report, project)
@@ -46,6 +47,7 @@ def publish(config: Config, plan: Plan, progress: Progress = log) -> Published:
         report = build.build_report(db, config, plan, manifest, results)
     lineage.publish(home, built)
     complete(report, summaries.read(home.reports), config.project)
+    validated(model.Report, report, "report.json")
     progress("drawing charts")
     # Everything is written before anything is replaced, so a full disk leaves the last report.
     draft = built.with_name("report")

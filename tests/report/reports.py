@@ -1,6 +1,10 @@
 """Reports made by hand, with no pipeline run. What a test does not give is not measurable."""
 
+import json
 from datetime import date, timedelta
+from pathlib import Path
+
+from jsonschema import Draft202012Validator
 
 from memcensus import publish
 from memcensus.project import checks
@@ -8,6 +12,13 @@ from memcensus.report import layout, render, summaries
 
 FIRST = date(2026, 1, 5)
 UNKNOWN = {"basis": "not_measurable", "reason": "Nothing logs it."}
+SCHEMA = json.loads((Path(__file__).parents[2] / "docs/report.schema.json").read_text())
+
+
+def schema_errors(report):
+    """The path of each fault that the published schema finds."""
+    validator = Draft202012Validator(SCHEMA, format_checker=Draft202012Validator.FORMAT_CHECKER)
+    return [error.json_path for error in validator.iter_errors(report)]
 
 
 def _figure(spec, given):
@@ -15,8 +26,8 @@ def _figure(spec, given):
     if given is None:
         return entry | UNKNOWN | {"value": None}
     value, basis = given if isinstance(given, tuple) else (given, "exact")
-    doubt = {} if basis == "exact" else {"reason": "A counter stands in for a log."}
-    return entry | {"value": value, "basis": basis} | doubt
+    reason = {} if basis == "exact" else {"reason": "A counter stands in for a log."}
+    return entry | {"value": value, "basis": basis} | reason
 
 
 def _check(name, given):
@@ -26,11 +37,11 @@ def _check(name, given):
     if result["status"] in ("pass", "skipped"):
         words = {"reason": "Nothing logs it."} if result["status"] == "skipped" else {}
     made = checks.Result(id=name, kind=spec.kind, title=spec.title, **(words | result))
-    return made.model_dump(exclude_none=True)
+    return made.model_dump(exclude_none=True) | {"applies": True}
 
 
 def draft(figures=None, results=None, tables=None, week=0, project=None, **more):
-    """A report as the release before findings wrote it. A figure is a value or (value, basis)."""
+    """A report before `publish.complete`. A figure is a value or (value, basis)."""
     start, tables = FIRST + timedelta(weeks=week), tables or {}
     as_of = f"{start + timedelta(weeks=1)}T00:00:00Z"
     names = [table.id for section in layout.sections(project) for table in section.tables]
@@ -56,9 +67,13 @@ def draft(figures=None, results=None, tables=None, week=0, project=None, **more)
         "provenance": {
             "generated_at": as_of,
             "versions": {"memcensus": "0"},
+            "archive_format": 1,
+            "load_id": 1,
+            "snapshot_id": 1,
             "snapshot_as_of": as_of,
             "sources": [],
             "ledger": [],
+            "probes": {},
         },
     } | more
 

@@ -50,7 +50,7 @@ def test_every_link_leads_somewhere_and_every_picture_has_words(troubled, browse
     ids = page.locator("[id]").evaluate_all("all => all.map(each => each.id)")
     links = page.locator("a[href^='#']").evaluate_all("all => all.map(x => x.hash.slice(1))")
     assert len(ids) == len(set(ids)) and links and set(links) <= set(ids)
-    assert page.locator("svg:not([aria-hidden], [role=img] svg)").count() == 0
+    assert page.locator("svg:not([aria-hidden], :is([aria-hidden], [role=img]) svg)").count() == 0
     words = page.locator("[id='trend-corpus.live'] [role=img]").get_attribute("aria-label")
     assert words == "Live items. From 900 in the week of 5 January 2026 to 1,000."
 
@@ -72,6 +72,14 @@ def test_text_is_legible_in_both_schemes(scheme, troubled, browser):
     page.goto(troubled[1].as_uri())
     is_dark, contrast = page.evaluate(_LEAST_CONTRAST)
     assert is_dark == (scheme == "dark") and contrast >= 4.5
+
+
+def test_a_trend_follows_dark_mode(troubled, browser):
+    page = browser.new_page(color_scheme="dark")
+    page.goto(troubled[1].as_uri())
+    label, note = page.locator("#trends svg text").first, page.locator("#trends .soft")
+    colour = "(element, property) => getComputedStyle(element)[property]"
+    assert label.evaluate(colour, "fill") == note.evaluate(colour, "color")
 
 
 def test_print_unfolds_the_evidence_and_fits_the_sheet(troubled, browser):
@@ -124,7 +132,7 @@ def test_the_largest_report_stays_under_2_mb_and_fits_a_phone(tmp_path, browser)
     assert max(path.stat().st_size, path.with_suffix(".md").stat().st_size) < 2_000_000
     page = browser.new_page(viewport={"width": 360, "height": 800})
     page.goto(path.as_uri())
-    assert page.locator("[id='trend-corpus.live'] circle").count() == 53
+    assert page.locator("[id='trend-corpus.live'] path > title").count() == 53
     assert page.locator("#chart-graph circle").count() > 1500
     assert "of 2,000 rows" in page.locator("#index_beyond_cap").inner_text()
     page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")

@@ -1,23 +1,60 @@
+import json
+
+import duckdb
 import pytest
 from markdown_it import MarkdownIt
 
-from memcensus import pipeline
+from memcensus import pipeline, publish, warehouse
+from memcensus.archive.store import Archive
 from memcensus.cli import console
 from memcensus.core import formatting
-from memcensus.plan import Request
+from memcensus.core.home import Home
+from memcensus.errors import InputError
+from memcensus.plan import Request, make_plan
+from memcensus.report import build
+from tests.report.reports import schema_errors
 from tests.support.stores import AS_OF, WEEK, at, checks, healthy_system
 
 HOSTILE = "<img src=x onerror=alert(1)></svg>|[a](http://x.test) **b** `c` \x1b[2J{{ 7*7 }}'"
 
 
 @pytest.fixture(scope="module")
-def published(tmp_path_factory, configure):
+def config(tmp_path_factory, configure):
     folder = tmp_path_factory.mktemp("it's [a] home")
     store, sources = healthy_system(folder)
     store.chunks(range(11, 31))
     store.chunk(3, chunk_type=HOSTILE, source_file=f"{HOSTILE}/secret-title.md", pain=HOSTILE)
     store.brief(HOSTILE, at(days=1, minutes=1), [3, *range(11, 16)], agent=HOSTILE, scope=HOSTILE)
-    return pipeline.run(configure(folder, sources), Request(WEEK, AS_OF))
+    return configure(folder, sources)
+
+
+@pytest.fixture(scope="module")
+def published(config):
+    return pipeline.run(config, Request(WEEK, AS_OF))
+
+
+def test_the_published_json_fits_the_schema(published):
+    written = json.loads(published.html_path.with_suffix(".json").read_text())
+    assert written == published.report and schema_errors(written) == []
+
+
+def test_a_report_that_the_model_refuses_is_not_published(config, published, monkeypatch):
+    before = published.html_path.with_suffix(".json").read_bytes()
+    monkeypatch.setattr(publish, "passed_results", lambda *_: [])
+    monkeypatch.setattr(warehouse, "open_built", lambda *_: open_warehouse(config))
+    monkeypatch.setattr(build, "SCHEMA", "one")
+    with pytest.raises(InputError, match=r"report\.json: schema: "):
+        publish.publish(config, plan_and_manifest(config)[0])
+    assert published.html_path.with_suffix(".json").read_bytes() == before
+
+
+def open_warehouse(config):
+    return duckdb.connect(Home(config.home).warehouse, read_only=True)
+
+
+def plan_and_manifest(config):
+    manifest = Archive(Home(config.home).archive).open(config.name)
+    return make_plan(manifest, WEEK, Request(WEEK)), manifest
 
 
 @pytest.mark.parametrize("width", [360, 1200])
@@ -88,10 +125,12 @@ def test_every_figure_has_a_basis_and_a_universe(published):
         assert figure["basis"] == "exact" or figure["reason"], name
 
 
-def test_titles_are_shown_only_on_request(published, tmp_path, audit):
+def test_titles_are_shown_only_on_request(config, published):
     assert "title" not in published.report["tables"]["week_items"][0]
-    report = audit(*healthy_system(tmp_path)[1], report={"titles": True})
-    assert report["tables"]["week_items"][1]["title"] == "e"
+    titled = config.model_copy(update={"report": config.report.model_copy(update={"titles": True})})
+    with open_warehouse(config) as db:
+        report = build.build_report(db, titled, *plan_and_manifest(config), [])
+    assert "e" in [row["title"] for row in report["tables"]["week_items"]]
 
 
 @pytest.mark.parametrize(

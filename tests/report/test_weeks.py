@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from memcensus.report import overview, render, summaries, trend_lines, view
+from memcensus.report import overview, render, summaries, view
 from tests.report.reports import completed, draft, reach, write
 
 
@@ -62,15 +62,15 @@ def test_only_figures_that_moved_enough_are_listed_and_a_bound_stays_one():
     assert view.figure(report, "exposure.no_record_share").change == "was at least 70%"
 
 
-def old_home(folder, weeks):
+def write_reports_only(folder, weeks):
     for week in range(weeks):
         report = draft(reach(1000 + week, 30), {"frozen_top": "warn"}, week=week)
         (folder / report["week"]).mkdir()
         (folder / report["week"] / "report.json").write_text(json.dumps(report))
 
 
-def test_a_home_of_the_earlier_release_is_read_whole_only_once(tmp_path, monkeypatch):
-    old_home(tmp_path, 3)
+def test_a_report_without_a_summary_is_read_whole_only_once(tmp_path, monkeypatch):
+    write_reports_only(tmp_path, 3)
     whole = summaries.read(tmp_path)
     assert not list(tmp_path.glob("*/summary.json"))
     assert summaries.read(tmp_path, mend=True) == whole
@@ -83,23 +83,13 @@ def test_a_home_of_the_earlier_release_is_read_whole_only_once(tmp_path, monkeyp
 
 
 def test_a_stale_or_damaged_summary_gives_way_and_a_damaged_report_is_a_gap(tmp_path):
-    old_home(tmp_path, 4)
+    write_reports_only(tmp_path, 4)
     summaries.read(tmp_path, mend=True)
     (tmp_path / "2026-01-05/report.json").write_text(json.dumps(draft(reach(7, 1))))
     (tmp_path / "2026-01-12/summary.json").write_text("[]")
     (tmp_path / "2026-01-19/report.json").write_text('{"week": ')
     weeks = summaries.read(tmp_path)
     assert [each["figures"]["corpus.live"]["value"] for each in weeks] == [7, 1001, 1003]
-
-
-def test_a_report_of_the_earlier_release_renders_and_keeps_its_json():
-    old = draft(reach(1000, 30), {"frozen_top": "warn", "links_resolve": "skipped"})
-    del old["figures"]["exposure.reached_share"], old["tables"]["pool_levers"]
-    del old["table_info"]["pool_levers"]
-    files = render.week_files(old)
-    assert json.loads(files["report.json"]) == old and "findings" not in old
-    for name in ("report.html", "report.md"):
-        assert "frozen_top saw it." in files[name] and "30 of 1,000 items" in files[name]
 
 
 def test_lineage_is_linked_only_where_it_exists(tmp_path):
@@ -110,19 +100,3 @@ def test_lineage_is_linked_only_where_it_exists(tmp_path):
     (tmp_path / "lineage/index.html").touch()
     assert 'href="../lineage/index.html"' in write(tmp_path, report).read_text()
     assert 'href="lineage/index.html"' in (tmp_path / "index.html").read_text()
-
-
-@pytest.mark.parametrize(
-    ("values", "unit", "top"),
-    [
-        ([0, 0, None, 0], "count", "1"),
-        ([5e6, 6e6, None, 6.7e6], "count", "10,000,000"),
-        ([0.01, 0.02, None, 0.03], "share", "3%"),
-        ([-0.4, 0.2, None, 0.3], "number", "0.5"),
-    ],
-)
-def test_a_trend_breaks_at_a_gap_and_its_axis_holds_every_value(values, unit, top):
-    weeks = [{"week": f"2026-01-{5 + 7 * at:02}", "value": x} for at, x in enumerate(values)]
-    picture = trend_lines.chart(weeks, unit)
-    assert (picture.count("h0"), picture.count("<circle")) == (2, 3)
-    assert f">{top}</text>" in picture

@@ -1,1 +1,1 @@
-"""Laying out the marts as report.json, report.html and report.md. Nothing is counted here."""
+"""Render the marts as report.json, report.html and report.md. Nothing is counted here."""

@@ -1,4 +1,4 @@
-"""report.json, from which the pages are made."""
+"""Read the marts into report.json, whose keys model.py describes."""
 
 from collections import defaultdict
 from collections.abc import Callable
@@ -19,7 +19,7 @@ from memcensus.warehouse.evidence import NOT_MEASURABLE, Evidence
 
 SCHEMA = 1
 MOST_TABLE_ROWS = 2000
-_CONTINUITY = {"had", "skipped", "is_edited"}
+_CURSOR_KEYS = {"had", "skipped", "is_edited"}
 _WORST_FIRST = ("fail", "error", "warn", "pass", "skipped")
 
 
@@ -27,7 +27,8 @@ def build_report(
     db: Connection, config: Config, plan: Plan, manifest: Manifest, results: list[Result]
 ) -> dict[str, Any]:
     evidence = Evidence(db)
-    statuses = {result.status for result in results}
+    results = sorted(results, key=lambda each: _WORST_FIRST.index(each.status))
+    worst = results[0].status if results else "pass"
     tables = [table for section in layout.sections(config.project) for table in section.tables]
     about = {table.id: _about_table(db, evidence, table) for table in tables}
     read = cache(partial(_rows, db))  # most marts hold many figures
@@ -39,18 +40,14 @@ def build_report(
         "partial": plan.is_partial,
         "late": plan.is_late,
         "simulated": config.simulated,
-        "status": "fail"
-        if statuses & {"fail", "error"}
-        else "warn"
-        if "warn" in statuses
-        else "pass",
+        "status": {"error": "fail", "skipped": "pass"}.get(worst, worst),
         "notes": plan.notes + [row["note"] for row in _rows(db, "from audit_notes order by all")],
         "figures": {
             figure.id: _figure(read, evidence, figure) for figure in layout.figures(config.project)
         },
         "checks": [
             result.model_dump(exclude_none=True) | {"applies": _applies(result, config, evidence)}
-            for result in sorted(results, key=lambda each: _WORST_FIRST.index(each.status))
+            for result in results
         ],
         "tables": {
             table.id: _table(db, table, config.report.titles) if about[table.id]["rows"] else []
@@ -132,6 +129,6 @@ def _provenance(config: Config, plan: Plan, manifest: Manifest) -> dict[str, Any
         "snapshot_id": plan.snapshot_id,
         "snapshot_as_of": clock.iso(snapshot.as_of) if snapshot else None,
         "sources": [{"kind": kind, "file": label} for kind, label in plan.sources],
-        "ledger": [line.model_dump(exclude=_CONTINUITY) for line in manifest.loads[-1].ledger],
+        "ledger": [line.model_dump(exclude=_CURSOR_KEYS) for line in manifest.loads[-1].ledger],
         "probes": config.probes.model_dump(),
     }

@@ -2,15 +2,14 @@
 
 from datetime import date
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from memcensus.core.clock import WEEK
 from memcensus.project import checks
-from memcensus.report import layout, trends
+from memcensus.report import layout, model, trends
 from memcensus.report.view import Report
 
-_GRAVITY = {"pass": 0, "skipped": 0, "warn": 1, "fail": 2, "error": 2}
-_ORDER = ("started", "worsened", "unchecked", "eased", "recovered")
+_SEVERITY = {"pass": 0, "skipped": 0, "warn": 1, "fail": 2, "error": 2}
 
 
 def since_last_week(
@@ -34,42 +33,36 @@ def since_last_week(
     }
 
 
-def of(report: Report, project: Path | None = None) -> dict[str, Any]:
-    """The report's changes. An earlier release compared only figures."""
-    reason = "The release that made this report did not compare its checks with last week's."
-    return report.get("changes") or _uncompared(reason) | {"figures": _moved(report, project)}
-
-
 def _uncompared(reason: str) -> dict[str, Any]:
     return {"compared_with": None, "reason": reason, "checks": [], "figures": []}
 
 
 def _change(before: str, now: str) -> str | None:
-    if _GRAVITY[now] == _GRAVITY[before]:
-        # A check that loses its evidence is news, and is never a recovery.
+    if _SEVERITY[now] == _SEVERITY[before]:
+        # Losing its evidence is a change for a check, and never counts as a recovery.
         return "unchecked" if (before, now) == ("pass", "skipped") else None
-    if _GRAVITY[now] > _GRAVITY[before]:
-        return "worsened" if _GRAVITY[before] else "started"
+    if _SEVERITY[now] > _SEVERITY[before]:
+        return "worsened" if _SEVERITY[before] else "started"
     return {"pass": "recovered", "skipped": "unchecked"}.get(now, "eased")
 
 
 def _checks(report: Report, last: Report, project: Path | None) -> list[dict[str, str]]:
     before = {each["id"]: each["status"] for each in last["checks"]}
     catalog = checks.catalog(project)
-    is_borrowed = not (trends.has_own_snapshot(report) and trends.has_own_snapshot(last))
+    lacks_snapshot = not (trends.has_own_snapshot(report) and trends.has_own_snapshot(last))
     found = []
     for result in report["checks"]:
         check, was = catalog.get(result["id"]), before.get(result["id"], "skipped")
-        if result["kind"] != "health" or (is_borrowed and check and "corpus" in check.needs):
+        if result["kind"] != "health" or (lacks_snapshot and check and "corpus" in check.needs):
             continue
         if change := _change(was, result["status"]):
             named = {"id": result["id"], "title": result["title"]}
             found.append(named | {"change": change, "before": was, "now": result["status"]})
-    return sorted(found, key=lambda each: _ORDER.index(each["change"]))
+    return sorted(found, key=lambda each: get_args(model.Transition).index(each["change"]))
 
 
 def _moved(report: Report, project: Path | None) -> list[str]:
-    """The watched figures that moved enough, those furthest past their mark first."""
+    """Figures that moved by their `notable_change` or more, by the largest multiple first."""
     sizes = {}
     for figure in layout.figures(project):
         entry = report["figures"].get(figure.id, {})

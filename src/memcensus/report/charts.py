@@ -1,5 +1,8 @@
-"""Vega-Lite specs drawn as inline SVG, so that the page needs no script."""
+"""Vega-Lite charts as inline SVG, so that the page needs no script."""
 
+import math
+import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -7,12 +10,15 @@ import vl_convert
 from markupsafe import Markup
 
 from memcensus.core import formatting
-from memcensus.report import graph, trend_lines, view
+from memcensus.report import view
 from memcensus.report.layout import Chart
 
 MOST_BYTES = 1_200_000
 # report.css maps these colours to its own in dark mode.
 _INK, _RULE = "#3d4653", "#dde1e7"
+_LINE = "#2f74d0"
+# A sparkline's height spans at least this share of its largest value, so that noise looks flat.
+_LEAST_SPAN = 0.2
 _TEXT = {
     "labelColor": _INK,
     "titleColor": _INK,
@@ -21,6 +27,7 @@ _TEXT = {
     "titleFontWeight": "normal",
 }
 _THEME = {
+    "autosize": {"type": "fit-x", "contains": "padding"},
     "background": None,
     "font": "Liberation Sans, Arial, sans-serif",
     "view": {"stroke": None},
@@ -29,12 +36,13 @@ _THEME = {
     "text": {"color": _INK, "fontSize": 12},
     "aria": False,
 }
+_DESCRIBED_POINT = re.compile(r'<path aria-label="([^"]*)"([^>]*)/>')
 
 
 def draw_all(report: view.Report, project: Path | None = None) -> dict[str, Markup]:
-    """The page's pictures by their element's id. One that would not fit the page is left out."""
+    """The page's charts by element id. One that would make the page too large is left out."""
     pictures = {
-        f"trend-{figure.id}": trend_lines.chart(weeks, report["figures"][figure.id]["unit"])
+        f"trend-{figure.id}": trend(weeks, report["figures"][figure.id]["unit"])
         for figure, weeks in view.trends(report, project)
     }
     for section in view.sections(report, project):
@@ -47,13 +55,70 @@ def draw_all(report: view.Report, project: Path | None = None) -> dict[str, Mark
 
 
 def svg(chart: Chart, rows: list[dict[str, Any]]) -> Markup:
-    if chart.spec.get("mark") == "graph":  # Vega-Lite lays out no networks
+    if chart.spec.get("mark") == "graph":  # Vega-Lite has no graph layout
+        from memcensus.report import graph  # networkx is slow to import
+
         return graph.svg(rows)
     values = [
         {name: formatting.prose(v) if isinstance(v, str) else v for name, v in row.items()}
         for row in rows
     ]
-    frame = {"width": 440, "autosize": {"type": "fit-x", "contains": "padding"}}
-    spec = {**frame, **chart.spec, "data": {"values": values}, "config": _THEME}
+    return _render({"width": 440, **chart.spec, "data": {"values": values}})
+
+
+def trend(weeks: list[dict[str, Any]], unit: str) -> Markup:
+    """A line chart of one figure's rows in the `trend` table. It breaks at a null value."""
+    import altair as alt  # slow to import, and a first audit has no trends
+
+    rows = [row | {"text": _tooltip(row, unit)} for row in weeks]
+    dates = alt.Axis(
+        values=[row["week"] for row in weeks[:: -math.ceil(len(weeks) / 4)]],
+        labelExpr="utcFormat(toDate(datum.value), '%-d %b')",
+        labelAngle=0,
+    )
+    largest = math.ceil(max(abs(row["value"] or 0) for row in weeks))
+    # A small count gets fewer ticks, so that none is a fraction.
+    ticks = min(3, largest or 1) if unit == "count" else 3
+    numbers = alt.Axis(tickCount=ticks, format="%" if unit == "share" else ",f")
+    # With only zeros, the scale would have no extent.
+    scale = alt.Scale(nice=ticks) if largest else alt.Scale(domain=[0, 1])
+    base = alt.Chart({"values": rows}, width=304, height=100).encode(
+        x=alt.X("week:O", title=None, axis=dates),
+        y=alt.Y("value:Q", title=None, axis=numbers, scale=scale),
+    )
+    dots = base.mark_circle(color=_LINE, opacity=1, size=40 if len(weeks) < 20 else 12, aria=True)
+    chart = base.mark_line(color=_LINE) + dots.encode(description="text:N")
+    # Vega's own tooltips need a script. A browser shows an SVG title without one.
+    drawn = str(_render(chart.to_dict(validate=False)))
+    return Markup(_DESCRIBED_POINT.sub(r"<path\2><title>\1</title></path>", drawn))
+
+
+def _tooltip(row: dict[str, Any], unit: str) -> str:
+    value = "" if row["value"] is None else formatting.in_unit(row["value"], unit)
+    return f"{formatting.day(row['week'])}: {value}"
+
+
+def spark(values: Sequence[float | None]) -> Markup:
+    """A sparkline, with a dot on the last known value. Empty with fewer than two values."""
+    known = {week: value for week, value in enumerate(values) if value is not None}
+    if len(known) < 2:
+        return Markup()
+    import altair as alt
+
+    low, high = min(known.values()), max(known.values())
+    span = max(high - low, _LEAST_SPAN * max(abs(low), abs(high))) or 1
+    domain = [(low + high - span) / 2, (low + high + span) / 2]
+    rows = [{"week": week, "value": value} for week, value in enumerate(values)]
+    base = alt.Chart({"values": rows}, width=84, height=28).encode(
+        x=alt.X("week:O", axis=None, scale=alt.Scale(padding=0)),
+        y=alt.Y("value:Q", axis=None, scale=alt.Scale(domain=domain)),
+    )
+    last = base.mark_circle(opacity=1, size=25).transform_filter(f"datum.week == {max(known)}")
+    chart = (base.mark_line() + last).properties(autosize="none", padding=3)
+    drawn = _render(chart.to_dict(validate=False))
+    return Markup('<span class="spark" aria-hidden="true">{}</span>').format(drawn)
+
+
+def _render(spec: dict[str, Any]) -> Markup:
     # Vega escapes the text that it draws.
-    return Markup(vl_convert.vegalite_to_svg(spec, allowed_base_urls=[]))
+    return Markup(vl_convert.vegalite_to_svg(spec | {"config": _THEME}, allowed_base_urls=[]))

@@ -1,4 +1,4 @@
-"""Conditions in the report's YAML. One holds only where its figures' bases can show it."""
+"""Conditions in the report's YAML. One holds only if its figures' bases can prove it."""
 
 import re
 from typing import Any, NamedTuple
@@ -42,7 +42,7 @@ def parse(text: str) -> Condition:
     if match := _MEASURABLE.fullmatch(text.strip()):
         return Condition(match[1], match[2])
     match = _COMPARISON.fullmatch(text.strip())
-    # A negative factor would turn a bound round.
+    # A negative factor would reverse the direction of a bound.
     if match and not (match[4] and float(match[3]) < 0):
         return Condition(match[1], match[2], float(match[3]), match[4])
     forms = "'FIGURE >= 0.5', 'FIGURE <= 2 * FIGURE' or 'FIGURE is [not] measurable'"

@@ -1,4 +1,4 @@
-"""What to act on, in order: the checks that did not pass, and what the census shows."""
+"""Ranked findings: checks that did not pass, and rules in the YAML whose conditions hold."""
 
 from pathlib import Path
 from typing import Any
@@ -17,14 +17,14 @@ def ranked(report: Report, project: Path | None = None) -> list[Finding]:
     new = {each["id"] for each in changed if each["change"] == "started"}
     catalog = checks.catalog(project)
     found = [_of_check(each, catalog.get(each["id"]), new) for each in view.findings(report)]
-    drawn = [
+    matched = [
         (rule, finding)
         for section in layout.sections(project)
         for rule in section.findings
         if (finding := _of_census(report, rule, section.id))
     ]
-    present = {each["id"] for each in found} | {rule.id for rule, _ in drawn}
-    found += [finding for rule, finding in drawn if present.isdisjoint(rule.unless)]
+    present = {each["id"] for each in found} | {rule.id for rule, _ in matched}
+    found += [finding for rule, finding in matched if present.isdisjoint(rule.unless)]
     found.sort(
         key=lambda each: (
             each["level"] not in ("fail", "error"),
@@ -36,15 +36,10 @@ def ranked(report: Report, project: Path | None = None) -> list[Finding]:
     return [{"rank": rank} | each for rank, each in enumerate(found, 1)]
 
 
-def of(report: Report, project: Path | None = None) -> list[Finding]:
-    """The report's findings. An earlier release wrote none, so there they are drawn now."""
-    return report["findings"] if "findings" in report else ranked(report, project)
-
-
 def _of_check(result: dict[str, Any], check: checks.Check | None, new: set[str]) -> Finding:
     title = (check and check.problem) or f"Not met: {result['title']}"
     next_step = result["advice"]
-    # A check that broke has seen nothing, so it must not announce its problem.
+    # A check that could not run observed nothing, so do not report its usual problem.
     if result["status"] == "error":
         title = f"A check could not run: {result['title']}"
         next_step = "Mend the check's suite or the mart that it reads, and run the week again."
@@ -71,7 +66,7 @@ def _of_census(report: Report, rule: layout.Finding, section_id: str) -> Finding
     names += [name for each in said for name in sentences.figures_in(each)]
     entries = {name: report["figures"][name] for name in names}
     unknown = [each for each in entries.values() if each["basis"] == NOT_MEASURABLE]
-    doubts = [each for each in entries.values() if each["basis"] in sentences.QUALIFIERS]
+    inexact = [each for each in entries.values() if each["basis"] in sentences.QUALIFIERS]
     return {
         "id": rule.id,
         "source": "census",
@@ -83,7 +78,7 @@ def _of_census(report: Report, rule: layout.Finding, section_id: str) -> Finding
         "why": rule.why,
         "next_step": rule.next_step,
         "figures": list(entries),
-        "caveats": list(dict.fromkeys(each["reason"] for each in doubts if each.get("reason"))),
+        "caveats": list(dict.fromkeys(each["reason"] for each in inexact if each.get("reason"))),
         "section": section_id,
         "table": rule.table,
     }

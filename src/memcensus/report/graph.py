@@ -1,15 +1,16 @@
-"""The picture of a store: each component laid out apart, and isolated records as a strip."""
+"""The link graph as SVG: each connected component on its own, then the isolated records."""
 
 import math
-from typing import Any
 
+import networkx as nx  # type: ignore[import-untyped]
+import numpy as np
 from markupsafe import Markup
+from numpy.typing import NDArray
 
 from memcensus.core import formatting
 from memcensus.readers.markdown.names import stem
-from memcensus.report import graph_layout
+from memcensus.report.model import Row
 
-Row = dict[str, Any]
 Places = dict[int, tuple[float, float]]
 
 WIDTH = 960
@@ -21,35 +22,16 @@ _KEY = {
     "within_reach": "No record, one link from an exposed one",
     "no_record": "No record",
 }
-# The page's own colours, so that dark mode needs nothing more. On a phone the picture scrolls.
-_STYLE = Markup("""<style>
-#chart-graph { grid-column: 1 / -1; min-width: 0; }
-#chart-graph > div { overflow-x: auto; }
-#chart-graph svg { max-width: none; min-width: 720px; font: 12px system-ui, sans-serif; }
-#chart-graph path { stroke: var(--soft); fill: none; }
-#chart-graph circle { fill: #2f74d0; stroke: var(--card); stroke-width: 0.8; }
-#chart-graph circle:hover { stroke: var(--ink); stroke-width: 3; }
-#chart-graph .within_reach { fill: #e08a1e; }
-#chart-graph .no_record { fill: var(--card); stroke: var(--soft); stroke-width: 1.2; }
-#chart-graph text { fill: var(--ink); stroke: var(--card); stroke-width: 3; paint-order: stroke;
-  stroke-linejoin: round; pointer-events: none; }
-@media print { #chart-graph svg { min-width: 0; } }
-</style>""")
 
 
 def svg(rows: list[Row]) -> Markup:
     number = {row["node"]: index for index, row in enumerate(rows)}
-    pairs = {(number[row["node"]], number[to]) for row in rows for to in row["links_to"] or ()}
-    edges = sorted({(min(pair), max(pair)) for pair in pairs})
-    neighbours: list[list[int]] = [[] for _ in rows]
-    for one, other in edges:
-        neighbours[one].append(other)
-        neighbours[other].append(one)
-
-    groups = [group for group in graph_layout.components(neighbours) if len(group) > 1]
-    places, bottom = _pack(neighbours, groups, top=30)
+    graph = nx.Graph(
+        [(at, number[to]) for at, row in enumerate(rows) for to in row["links_to"] or ()]
+    )
+    places, bottom = _pack(graph, top=30)
     parts = [_key(rows)]
-    if alone := [node for node in range(len(rows)) if not neighbours[node]]:
+    if alone := [node for node in range(len(rows)) if node not in graph]:
         alone.sort(key=lambda node: rows[node]["exposure"] or "")
         what = "drawn link" if rows[0]["store_records"] > len(rows) else "link in or out"
         parts.append(_text(0, bottom + 18, f"No {what} ({len(alone):,})"))
@@ -58,6 +40,7 @@ def svg(rows: list[Row]) -> Markup:
             places[node] = 7 + 13 * column, bottom + 34 + 13 * line
         bottom = places[alone[-1]][1] + 10
 
+    edges = list(graph.edges)
     if len(edges) > MOST_LINES:
         step = math.ceil(len(edges) / MOST_LINES)
         edges, bottom = edges[::step], bottom + 20
@@ -71,25 +54,43 @@ def svg(rows: list[Row]) -> Markup:
         name = formatting.clip(formatting.plain(row["item_id"]), 60)
         title = f"{name}: {formatting.things(row['links'], 'link')}"
         parts.append(_dot(*places[node], radii[node], row["exposure"], title))
-    parts += _labels(rows, [node for group in groups for node in group], places, radii)
-    frame = Markup('<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {} {:.0f}">{}{}</svg>')
-    return frame.format(WIDTH, bottom + 4, _STYLE, Markup("").join(parts))
+    parts += _labels(rows, sorted(graph), places, radii)
+    frame = Markup('<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {} {:.0f}">{}</svg>')
+    return frame.format(WIDTH, bottom + 4, Markup("").join(parts))
 
 
-def _pack(neighbours: list[list[int]], groups: list[list[int]], top: float) -> tuple[Places, float]:
-    """Components in rows, each with an area that follows its number of records."""
-    linked = sum(map(len, groups))
-    unit = min(110, WIDTH * 1.05 / math.sqrt(linked or 1))
+def components(graph: nx.Graph) -> list[list[int]]:
+    return sorted(map(sorted, nx.connected_components(graph)), key=len, reverse=True)
+
+
+def positions(graph: nx.Graph, group: list[int]) -> NDArray[np.float64]:
+    """The coordinates of one component's nodes, from -1 to 1. They are the same in every run."""
+    component, size = graph.subgraph(group), len(group)
+    # An iteration is quadratic in the nodes. With each cluster together at the start, few will do.
+    clusters = nx.community.louvain_communities(component, seed=0)
+    start = nx.circular_layout([node for cluster in clusters for node in cluster])
+    iterations = 50 if size < 300 else 15
+    found = nx.spring_layout(
+        component, k=3 / math.sqrt(size), pos=start, iterations=iterations, method="force", seed=0
+    )
+    points = np.array([found[node] for node in group])
+    points -= (points.max(axis=0) + points.min(axis=0)) / 2
+    return np.asarray(points / abs(points).max())
+
+
+def _pack(graph: nx.Graph, top: float) -> tuple[Places, float]:
+    """Components in rows, largest first, each with an area in proportion to its records."""
+    unit = min(110, WIDTH * 1.05 / math.sqrt(len(graph) or 1))
     places: Places = {}
     left, bottom = 0.0, top
-    for group in groups:
-        points = graph_layout.place(neighbours, group)
+    for group in components(graph):
+        points = positions(graph, group)
         if abs(points[:, 1]).max() > abs(points[:, 0]).max():
             points = points[:, ::-1]
         width = min(WIDTH, unit * math.sqrt(len(group)) * (1.3 if len(group) > 9 else 1))
         margin = min(30, unit * 0.3)
         half = width / 2 - margin
-        # A wide picture is stretched, so that it fills the page and not two screens of it.
+        # Cap the height, so that a full-width component fits one screen.
         half_height = half * min(1, 760 / width)
         height = 2 * (margin + half_height * float(abs(points[:, 1]).max()))
         if left + width > WIDTH:
@@ -101,7 +102,7 @@ def _pack(neighbours: list[list[int]], groups: list[list[int]], top: float) -> t
 
 
 def _labels(rows: list[Row], linked: list[int], places: Places, radii: list[float]) -> list[Markup]:
-    """The best-linked records get a name, wherever it covers no other name."""
+    """Label the most linked records, wherever a label overlaps no other."""
     taken: list[tuple[float, float, float]] = []
     labels = []
     for node in sorted(linked, key=lambda node: -rows[node]["links"])[:MOST_LABELS]:
@@ -112,7 +113,7 @@ def _labels(rows: list[Row], linked: list[int], places: Places, radii: list[floa
         under = [down for across, down in places.values() if left <= across <= left + width]
         lines = y - radii[node] - 4, y + radii[node] + 12
         hidden = {line: sum(line - _LINE < down < line + 4 for down in under) for line in lines}
-        # A dot can hide under a name in a crowd, but would be missed in a small picture.
+        # A label may cover a dot only in a large graph, where one dot matters less.
         for line in sorted(lines, key=hidden.__getitem__):
             if hidden[line] and len(rows) <= MOST_LABELS:
                 continue

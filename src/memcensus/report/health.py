@@ -1,4 +1,4 @@
-"""The health checks' results, counted and put in a line."""
+"""The health checks' results, counted and summarised."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -24,7 +24,7 @@ class Health:
     def tone(self) -> str:
         if self.failed or self.warned:
             return "fail" if self.failed else "warn"
-        # Green would promise too much where most of the system went unseen.
+        # Green would mislead unless more checks passed than lacked evidence.
         return "pass" if self.passed > self.unmade else "skipped"
 
     @property

@@ -2,17 +2,27 @@
 
 from functools import cache
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from memcensus.core.yaml_models import Strict, read_mapping, suggestion, validated
 from memcensus.errors import InputError
 from memcensus.project import folders
 from memcensus.project.checks import USUAL_PRIORITY, catalog
 from memcensus.report import conditions, sentences
+from memcensus.report.model import Unit
 
 SURFACES = ("brief", "search")
+
+
+def _checked_condition(text: str) -> str:
+    conditions.parse(text)
+    return text
+
+
+_Condition = Annotated[str, AfterValidator(_checked_condition)]
+_ONE_OR_MANY = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
 
 
 class Figure(Strict):
@@ -20,7 +30,7 @@ class Figure(Strict):
     label: str
     # model.column, of a mart with one row, or with one for each surface.
     value: str = Field(pattern=r"^\w+\.\w+$")
-    unit: Literal["count", "share", "ratio", "number"] = "count"
+    unit: Unit = "count"
     # What was counted. `{column}` inserts a value from the same row.
     universe: str
     needs: list[str] = Field(default_factory=list)
@@ -28,9 +38,9 @@ class Figure(Strict):
     denominator: str | None = None
     # Why the value can be NULL although its evidence is there.
     undefined: str = "It is not defined for these data."
-    # The lowest numbers that are measurable lead the report.
+    # The measurable figures with the lowest numbers are the key figures.
     headline: int | None = None
-    # The least weekly move that is news: in a share's own terms, else a share of last week's value.
+    # The smallest weekly change to list: absolute for a share, else relative to last week's value.
     notable_change: float | None = Field(None, gt=0)
     surface: str | None = None
 
@@ -54,19 +64,12 @@ class Chart(Strict):
     id: str
     title: str
     table: str
-    # Sentences as in a section's lead, which say what the picture shows.
+    # Sentences as in a section's lead, which say what the chart shows.
     alt: str | list[str]
     spec: dict[str, Any]
-    # A picture of next to nothing is left out: it needs this many rows, and one condition to hold.
+    # The chart is drawn only with this many rows, and if one of the conditions holds.
     least_rows: int = Field(1, ge=1)
-    when_any: list[str] = Field(default_factory=list)
-
-    @field_validator("when_any")
-    @classmethod
-    def _readable(cls, texts: list[str]) -> list[str]:
-        for each in texts:
-            conditions.parse(each)
-        return texts
+    when_any: list[_Condition] = Field(default_factory=list)
 
     @property
     def alt_sentences(self) -> list[str]:
@@ -77,26 +80,19 @@ class Finding(Strict):
     id: str = Field(pattern=r"^\w+$")
     title: str
     # Conditions on figures, all of which must hold.
-    when: list[str] = Field(min_length=1)
+    when: Annotated[list[_Condition], _ONE_OR_MANY] = Field(min_length=1)
     # Sentences as in a section's lead. Without its first, there is no finding.
-    says: list[str] = Field(min_length=1)
+    says: Annotated[list[str], _ONE_OR_MANY] = Field(min_length=1)
     why: str
     next_step: str
     priority: int = USUAL_PRIORITY
     # A table to show as evidence.
     table: str | None = None
-    # Findings or checks that say the same better, and replace this one.
+    # Findings or checks that replace this one when they are present.
     unless: list[str] = Field(default_factory=list)
 
-    @field_validator("when", "says", mode="before")
-    @classmethod
-    def _one_or_many(cls, value: Any) -> Any:
-        return [value] if isinstance(value, str) else value
-
     @model_validator(mode="after")
-    def _readable(self) -> "Finding":
-        for each in self.when:
-            conditions.parse(each)
+    def _check_placeholders(self) -> "Finding":
         for text in (self.title, self.why, self.next_step):
             if sentences.figures_in(text) or sentences.cells_in(text):
                 raise ValueError("only `says` can quote a figure or a table")
@@ -130,7 +126,7 @@ class Section(Strict):
 def _for_surface(figure: Figure, surface: str) -> Figure:
     text = figure.model_dump_json().replace("{surface}", surface)
     named = Figure.model_validate_json(text.replace("{Surface}", surface.title()))
-    # The same figure of a later surface leads only where there is room.
+    # A search figure is a key figure only if there is room after all the others.
     headline = figure.headline and figure.headline + 100 * SURFACES.index(surface)
     return named.model_copy(update={"surface": surface, "headline": headline})
 
@@ -144,7 +140,7 @@ def sections(project: Path | None = None) -> list[Section]:
 
 
 def _check_names(read: dict[Path, Section], project: Path | None) -> None:
-    """A misspelt name would otherwise silence a finding or a chart for good."""
+    """Refuse unknown ids, which would otherwise hide a finding or a chart with no error."""
     rules = [(file, rule) for file, section in read.items() for rule in section.findings]
     ids = [*catalog(project), *(rule.id for _, rule in rules)]
     known = {

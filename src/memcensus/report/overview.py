@@ -1,11 +1,11 @@
-"""The answers that lead the page, report.md and the terminal alike."""
+"""The overview at the top of the page, of report.md and of the terminal's summary."""
 
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from memcensus.core import formatting
-from memcensus.report import changes, findings, health, sentences, view
+from memcensus.report import findings, health, sentences, view
 from memcensus.report.view import Report
 
 LEVELS = {
@@ -52,7 +52,7 @@ class Overview:
 
 
 def of(report: Report, project: Path | None = None) -> Overview:
-    found, changed = findings.of(report, project), changes.of(report, project)
+    found, changed = report["findings"], report["changes"]
     listed = [_check_change(each, found) for each in changed["checks"]]
     listed += [_figure_change(report["figures"][name]) for name in changed["figures"]]
     quiet = None if changed["checks"] else "No check changed its result."
@@ -61,9 +61,7 @@ def of(report: Report, project: Path | None = None) -> Overview:
 
 
 def _reach(report: Report) -> Reach:
-    # An earlier release's report has the count, but not the share.
     figure = view.figure(report, "exposure.reached_share")
-    figure = figure or view.figure(report, "exposure.live_union")
     if figure is None:
         reason = sentences.fill(report, "{exposure.live_union:reason}")
         return Reach(None, reason or "The report has no figure for it.", [])
@@ -81,14 +79,14 @@ def _check_change(change: dict[str, str], found: list[findings.Finding]) -> Chan
     finding = next((each for each in found if each["id"] == change["id"]), None)
     if finding is None:
         return Change(label, tone or change["now"], change["title"], "checks")
-    # What was not checked last week may have been wrong then too.
+    # The check was skipped last week, so the problem may not be new.
     label = "Newly seen" if change["before"] == "skipped" else label
     return Change(label, tone or change["now"], finding["title"], finding["id"])
 
 
 def _figure_change(entry: dict[str, Any]) -> Change:
     before, now = (formatting.in_unit(entry[key], entry["unit"]) for key in ("previous", "value"))
-    basis, earlier = entry["basis"], entry.get("previous_basis", entry["basis"])
+    basis, earlier = entry["basis"], entry["previous_basis"]
     before = sentences.QUALIFIERS.get(earlier, "") + before
     text = f"{entry['label']}, from {before} to {sentences.QUALIFIERS.get(basis, '')}{now}"
     return Change("Up" if entry["change"] > 0 else "Down", "moved", text)

@@ -9,21 +9,12 @@ import jinja2
 from markupsafe import Markup, escape
 
 from memcensus.core import formatting
-from memcensus.report import (
-    charts,
-    health,
-    overview,
-    sentences,
-    summaries,
-    trend_lines,
-    trends,
-    view,
-)
+from memcensus.report import charts, health, overview, sentences, summaries, trends, view
 from memcensus.report.view import Report
 from memcensus.warehouse import lineage
 
 MOST_BYTES = 1_900_000
-# A page that is too large is made again with less of each table. report.json keeps it all.
+# A page that is too large is rendered again with smaller tables. report.json keeps every row.
 _ROOMS = (view.Room(), view.Room(25, 500, 80), view.Room(10, 100, 60), view.Room(3, 3, 40))
 
 
@@ -59,8 +50,9 @@ _TEMPLATES.globals.update(
     view=view,
     health_of=health.of,
     paragraph=sentences.paragraph,
-    spark=trend_lines.spark,
+    spark=charts.spark,
     describes_week=trends.describes_week,
+    trend_value=trends.value,
     LEVELS=overview.LEVELS,
 )
 

@@ -11,7 +11,7 @@ QUALIFIERS = {"lower_bound": "at least ", "upper_bound": "at most ", "estimate":
 _PLACEHOLDER = re.compile(
     r"\{(?:(?P<figure>[\w.]+)(?P<reason>:reason)?|(?P<table>\w+)\[(?P<row>\d+)\]\.(?P<column>\w+))\}"
 )
-# Sentences are written for many, and sometimes there is one.
+# Sentences are written in the plural. This finds those that need the singular.
 _ONE_OF_MANY = re.compile(
     r"((?<![\d.,])1 (?:different |distinct |live )?(?:item|brief|slot|id|record|link|group|search))"
     r"e?s\b( have| were| are)?"

@@ -19,7 +19,7 @@ def _only(entry: Report, keys: tuple[str, ...]) -> Report:
 
 
 def of(report: Report, report_bytes: int) -> Report:
-    """A part of the report, in the report's own shape."""
+    """The subset of the report that trends and the index need, with the same keys."""
     return {key: report[key] for key in _WEEK_KEYS} | {
         "report_bytes": report_bytes,
         "provenance": {"snapshot_as_of": report["provenance"]["snapshot_as_of"]},
@@ -36,7 +36,7 @@ def text(summary: Report) -> str:
 def _saved(file: Path) -> Report | None:
     with suppress(*_DAMAGE):
         summary: Report = json.loads(file.with_name(NAME).read_bytes())
-        # A report.json that was replaced without its summary has, nearly always, another size.
+        # Detect a stale summary: a replaced report.json nearly always has a different size.
         if summary["report_bytes"] == file.stat().st_size:
             return summary
     return None

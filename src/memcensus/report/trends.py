@@ -17,7 +17,7 @@ def has_own_snapshot(report: Report) -> bool:
 
 
 def describes_week(report: Report, figure_id: str, project: Path | None = None) -> bool:
-    """False for a partial week, and for a figure that rests on another week's snapshot."""
+    """False for a partial week, and for a figure that uses another week's snapshot."""
     if report["partial"]:
         return False
     if has_own_snapshot(report):
@@ -27,7 +27,8 @@ def describes_week(report: Report, figure_id: str, project: Path | None = None) 
     return "corpus" not in needs and (is_weekly or not report["late"])
 
 
-def _value(report: Report | None, figure_id: str, project: Path | None) -> Any:
+def value(report: Report | None, figure_id: str, project: Path | None) -> Any:
+    """The figure's point in a trend, or None for a gap."""
     if report is None or not describes_week(report, figure_id, project):
         return None
     return report["figures"].get(figure_id, {}).get("value")
@@ -39,14 +40,14 @@ def add_to(report: Report, published: list[Report], project: Path | None = None)
     weeks = [str(date.fromisoformat(report["week"]) - back * WEEK) for back in range(MOST_WEEKS)]
     last_week = by_week.get(weeks[1])
     for figure_id, entry in report["figures"].items():
-        now, before = _value(report, figure_id, project), _value(last_week, figure_id, project)
+        now, before = value(report, figure_id, project), value(last_week, figure_id, project)
         if now is not None and before is not None:
             entry |= {"previous": before, "change": now - before}
             entry["previous_basis"] = by_week[weeks[1]]["figures"][figure_id]["basis"]
 
     oldest = min(week for week in weeks if week in by_week)
     report["tables"]["trend"] = [
-        {"figure": figure.id, "week": week, "value": _value(by_week.get(week), figure.id, project)}
+        {"figure": figure.id, "week": week, "value": value(by_week.get(week), figure.id, project)}
         for figure in view.headlines(report, project)
         if describes_week(report, figure.id, project)
         for week in reversed(weeks)
@@ -55,7 +56,7 @@ def add_to(report: Report, published: list[Report], project: Path | None = None)
 
 
 def with_gaps(reports: list[Report]) -> list[tuple[date, Report | None]]:
-    """Reports by week, oldest first, with an empty place for each week between them."""
+    """Reports by week, oldest first, with None for each missing week between them."""
     weeks: list[tuple[date, Report | None]] = []
     for report in reports:
         week = date.fromisoformat(report["week"])

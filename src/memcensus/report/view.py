@@ -1,4 +1,4 @@
-"""report.json shaped for reading: what leads, what is shown, and what folds away."""
+"""View models: report.json's figures, tables and sections, formatted for the templates."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -12,13 +12,12 @@ from memcensus.warehouse.evidence import NOT_MEASURABLE
 Report = dict[str, Any]
 
 HEADLINES = 6
-PAGE_ROWS = 25
 
 
 class Room(NamedTuple):
     """How much of a table a page shows."""
 
-    rows: int = PAGE_ROWS
+    rows: int = 25
     rows_in_full: int = 2000
     characters: int = 200
 
@@ -36,7 +35,7 @@ class Figure:
     universe: str
     reason: str | None
     fraction: str | None
-    # From last week, where that was audited and compares.
+    # The change since last week, if the weeks are comparable.
     change: str | None
 
 
@@ -63,7 +62,7 @@ class Section:
     figures: list[Figure]
     charts: list[layout.Chart]
     tables: list[Table]
-    # Why some figures are not exact. Each reason stands once, and figures point to its number.
+    # Why some figures are not exact, as numbered footnotes without duplicates.
     reasons: list[str]
     # The labels of its figures that are not measurable, by reason.
     unknown: dict[str, list[str]]
@@ -90,8 +89,8 @@ def figure(report: Report, figure_id: str) -> Figure | None:
 def _change(entry: dict[str, Any]) -> str | None:
     if "change" not in entry:
         return None
-    # A bound less an exact count is no difference of anything.
-    if (basis := entry.get("previous_basis", entry["basis"])) != entry["basis"]:
+    # Do not subtract values with different bases.
+    if (basis := entry["previous_basis"]) != entry["basis"]:
         before = formatting.in_unit(entry["previous"], entry["unit"])
         return f"was {sentences.QUALIFIERS.get(basis, '')}{before}"
     return formatting.change(entry["change"], entry["unit"])
@@ -116,15 +115,6 @@ def trends(
         if sum(row["value"] is not None for row in weeks) > 1:
             found.append((each, weeks))
     return found
-
-
-def not_measurable(report: Report) -> dict[str, list[str]]:
-    """Ids of figures and tables, by the reason that they share."""
-    groups = defaultdict(list)
-    for name, entry in (*report["figures"].items(), *report["table_info"].items()):
-        if entry["basis"] == NOT_MEASURABLE:
-            groups[entry["reason"]].append(name)
-    return dict(groups)
 
 
 def _unknown(report: Report, spec: layout.Section) -> dict[str, list[str]]:
@@ -198,10 +188,6 @@ def evidence(
     return next((table.grid for table in tables if table.spec.id == finding["table"]), None)
 
 
-def sentence(report: Report, template: str) -> str | None:
-    return sentences.fill(report, template)
-
-
 def _is_worth_drawing(report: Report, chart: layout.Chart) -> bool:
     met = [conditions.parse(each).holds(report["figures"]) for each in chart.when_any]
     return len(report["tables"].get(chart.table, [])) >= chart.least_rows and (any(met) or not met)
@@ -225,7 +211,7 @@ def sections(report: Report, project: Path | None = None, room: Room = USUAL_ROO
         ]
         charts = [chart for chart in spec.charts if _is_worth_drawing(report, chart)]
         if figures or tables or charts:
-            lead = list(filter(None, (sentence(report, each) for each in spec.lead)))
+            lead = list(filter(None, (sentences.fill(report, each) for each in spec.lead)))
             reasons = list(dict.fromkeys(each.reason for each in figures if each.reason))
             unknown = _unknown(report, spec)
             shown.append(Section(spec, lead, figures, charts, tables, reasons, unknown))

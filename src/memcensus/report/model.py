@@ -1,0 +1,112 @@
+"""The model of report.json. It validates each report, and `make docs` writes its schema."""
+
+from datetime import date, datetime
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from memcensus.project.checks import Result
+
+Basis = Literal["exact", "lower_bound", "upper_bound", "estimate", "not_measurable"]
+Unit = Literal["count", "share", "ratio", "number"]
+Transition = Literal["started", "worsened", "unchecked", "eased", "recovered"]
+# A user's project may take a figure from a boolean column.
+Value = int | float | bool | None
+Row = dict[str, Any]
+
+
+class _Part(BaseModel):
+    # This release may write no undocumented key. The schema allows those that later releases add.
+    model_config = ConfigDict(extra="forbid", json_schema_extra={"additionalProperties": True})
+
+
+class _Measured(_Part):
+    basis: Basis = Field(description="How the numbers relate to the true ones.")
+    reason: str | None = Field(None, description="Why the basis is not exact.")
+
+
+class Figure(_Measured):
+    value: Value = Field(description="Null if not measurable. A share is an unrounded fraction.")
+    label: str = Field(description="The figure's name on the page.")
+    unit: Unit = Field(description="The kind of number.")
+    universe: str = Field(description="What was counted.")
+    numerator: Value = Field(None, description="The numerator, if the value is a quotient.")
+    denominator: Value = Field(None, description="The denominator, if the value is a quotient.")
+    previous: Value = Field(None, description="Last week's value, if the weeks are comparable.")
+    previous_basis: Basis | None = Field(None, description="The basis of `previous`.")
+    change: Value = Field(None, description="`value` minus `previous`, even if their bases differ.")
+
+
+class TableInfo(_Measured):
+    rows: int | None = Field(description="The table's full row count. Null if not measurable.")
+
+
+class Check(Result, _Part):
+    applies: bool = Field(description="False if turned off, or about a part that the system lacks.")
+
+
+class Finding(_Part):
+    rank: int = Field(description="The finding's position, from 1.")
+    id: str = Field(description="The id of the check, or of the finding in the report's YAML.")
+    source: Literal["check", "census"] = Field(description="A check, or conditions on figures.")
+    level: Literal["fail", "error", "warn", "info", "gap"] = Field(
+        description="The check's status, `info` for an observation, or `gap` for a blind spot."
+    )
+    priority: int = Field(description="Lower comes first, after failures and new warnings.")
+    is_new: bool = Field(description="The check passed or was skipped last week.")
+    title: str = Field(description="The problem, in one line.")
+    says: str = Field(description="What was observed.")
+    why: str = Field(description="Why it matters.")
+    next_step: str = Field(description="What to do about it.")
+    figures: list[str] = Field([], description="Census only: the ids of the figures that it uses.")
+    caveats: list[str] = Field([], description="Census only: why those figures are not exact.")
+    section: str | None = Field(None, description="Census only: the id of its section of the page.")
+    table: str | None = Field(None, description="Census only: the id of a table with its evidence.")
+
+
+class CheckChange(_Part):
+    id: str = Field(description="The check's id.")
+    title: str = Field(description="The check's title.")
+    change: Transition = Field(description="How the status changed. `unchecked`: now skipped.")
+    before: str = Field(description="Last week's status.")
+    now: str = Field(description="This week's status.")
+
+
+class Changes(_Part):
+    compared_with: date | None = Field(description="Last week's first day. Null if not compared.")
+    reason: str | None = Field(None, description="Why there is no comparison.")
+    checks: list[CheckChange] = Field(description="Health checks whose status changed.")
+    figures: list[str] = Field(description="Ids of figures that moved by their `notable_change`.")
+
+
+class Provenance(_Part):
+    generated_at: datetime = Field(description="When the report was made.")
+    versions: dict[str, str] = Field(description="The versions of memcensus and its main tools.")
+    archive_format: int = Field(description="The version of the archive's format.")
+    load_id: int = Field(description="The newest load of the archive that the audit read.")
+    snapshot_id: int | None = Field(description="The load that holds the snapshot used, if any.")
+    snapshot_as_of: datetime | None = Field(description="The time that this snapshot describes.")
+    sources: list[dict[str, str]] = Field(description="The `kind` and `file` of each source.")
+    ledger: list[Row] = Field(description="The newest load's row counts, by `source` and `table`.")
+    probes: dict[str, Any] = Field(description="The config's rules for health-check traffic.")
+
+
+class Report(_Part):
+    """One week's audit of one memory system."""
+
+    version: Literal[1] = Field(alias="schema", description="The version of this format.")
+    system: str = Field(description="The audited system's name.")
+    week: date = Field(description="The week's first day, in UTC.")
+    as_of: datetime = Field(description="The time that the audit describes.")
+    partial: bool = Field(description="The week had not ended at `as_of`.")
+    late: bool = Field(description="`as_of` is 7 days or more after the week's end.")
+    simulated: bool = Field(description="The data describe no real system.")
+    status: Literal["pass", "warn", "fail"] = Field(description="The worst result of any check.")
+    notes: list[str] = Field(description="Cautions about this run and its data.")
+    figures: dict[str, Figure] = Field(description="Every figure, by id.")
+    checks: list[Check] = Field(description="Every check's result, worst first.")
+    tables: dict[str, list[Row]] = Field(description="The first 2,000 rows of each table, by id.")
+    table_info: dict[str, TableInfo] = Field(description="About each table but `trend`, by id.")
+    provenance: Provenance = Field(description="What the report was made from, and with.")
+    changes: Changes = Field(description="What differs from last week.")
+    findings: list[Finding] = Field(description="What to act on, most urgent first.")
