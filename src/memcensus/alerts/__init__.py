@@ -1,1 +1,1 @@
-"""Telling people once when something breaks, and once when it is mended."""
+"""Alerts: one when a check or a step fails, and one when it recovers."""

@@ -14,7 +14,7 @@ from memcensus.config.alerts import Target
 HEARTBEAT_TIMEOUT_SECONDS = 20
 # These show text as it is, or as HTML that Apprise escapes. All others may read it as markup.
 _LITERAL = {"mailto", "mailtos", "json", "jsons", "form", "forms", "xml", "xmls"}
-# Chat dialects share no escape character, so markup is swapped for signs that look like it.
+# Chat dialects share no escape character, so markup is replaced with lookalike characters.
 _LOOKALIKES = str.maketrans("<>[]*`~", "\u2039\u203a\uff3b\uff3d\u2217\u02cb\u223c")
 _MENTION_OR_LINK = re.compile(r"@|:(?=//)|(?<=www)(?=\.)|(?<![^\W_])_")
 
@@ -29,7 +29,7 @@ def _unlogged() -> Iterator[None]:
         logging.disable(before)
 
 
-def _defused(text: str) -> str:
+def _without_markup(text: str) -> str:
     return _MENTION_OR_LINK.sub("\\g<0>\u200b", text.translate(_LOOKALIKES))
 
 
@@ -40,9 +40,9 @@ def send(
     link: str | None,
     tone: Literal["info", "success", "warning", "failure"],
 ) -> str | None:
-    """Deliver one message. Gives the cause if it was not delivered."""
+    """Deliver one message. Returns the cause if delivery failed."""
     if target.scheme not in _LITERAL:
-        paragraphs = [_defused(each) for each in paragraphs]
+        paragraphs = [_without_markup(each) for each in paragraphs]
     body = "\n\n".join([*paragraphs, *([f"Report: {link}"] if link else [])])
     with _unlogged():
         # No logo: a mail or chat client would fetch it from a host that the config does not name.
@@ -66,7 +66,7 @@ def send(
 
 
 def ping(url: str) -> str | None:
-    """Gives the cause if the heartbeat was not taken."""
+    """Send the heartbeat. Returns the cause if it failed."""
     with _unlogged():
         try:
             response = httpx.get(url, timeout=HEARTBEAT_TIMEOUT_SECONDS)

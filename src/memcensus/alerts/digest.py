@@ -1,4 +1,4 @@
-"""The words of an alert."""
+"""An alert's title, body and link."""
 
 from collections import Counter
 
@@ -25,7 +25,7 @@ def title(system: str, notices: list[Notice]) -> str:
 
 
 def lines(notices: list[Notice]) -> list[str]:
-    """One paragraph a notice, oldest first. They hold users' text, such as ids and paths."""
+    """One paragraph per notice, oldest first. They hold users' text, such as ids and paths."""
     paragraphs = []
     for notice in notices:
         week = f" (week of {notice.week})" if notice.week else ""

@@ -1,4 +1,4 @@
-"""What each end of a run does about alerts. Each gives a list of what could not be sent."""
+"""Send alerts after a report, a step or a crash. Each returns what could not be sent."""
 
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
@@ -23,7 +23,7 @@ def after_report(config: Config, report: dict[str, Any]) -> list[str]:
 
 
 def after_step(config: Config, step: str) -> list[str]:
-    """For a step that runs apart from the audit, and has worked."""
+    """Call this after a step that runs outside the audit has succeeded."""
     return _update(config, lambda outbox: outbox.note_working([step]))
 
 
@@ -33,7 +33,7 @@ def after_crash(config: Config, step: str, error: BaseException | str) -> list[s
 
 
 def try_out(config: Config) -> list[tuple[str, str | None]]:
-    """Send a test to every target and the heartbeat: each one's name, and its fault if any."""
+    """Send a test to every target and the heartbeat: each one's name, and its error if any."""
     title = f"memcensus {config.name or UNNAMED}: test"
     text, link = ["This is a test of the alert set-up. Nothing is wrong."], digest.link(config, [])
     results = [
@@ -58,7 +58,7 @@ def _update(config: Config, note: Callable[[Outbox], None]) -> list[str]:
     system, is_own_home = _owner(config, home)
     path, outbox = home.root / "alerts.json", Outbox()
     with ExitStack() as held:
-        # A full disk or a lost mount is the worst time to go quiet, so the file is optional.
+        # Alerts must still go out with a full disk or a lost mount, so the file is optional.
         with suppress(OSError, ValueError, MemcensusError):
             if is_own_home:
                 held.enter_context(home.locked("alerts"))
@@ -75,7 +75,7 @@ def _update(config: Config, note: Callable[[Outbox], None]) -> list[str]:
 
 
 def _owner(config: Config, home: Home) -> tuple[str, bool]:
-    """The system's name, and whether the home is free for it to write to."""
+    """The system's name, and False if the home belongs to another system."""
     try:
         return Archive(home.archive).open(config.name).system, True
     except (MemcensusError, OSError) as error:

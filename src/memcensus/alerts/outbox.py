@@ -1,4 +1,4 @@
-"""What has been announced, and what is still to be sent. It is kept in the home's alerts.json."""
+"""Alert state: open problems and unsent notices, kept in the home's alerts.json."""
 
 from datetime import date
 from typing import Any, Literal
@@ -28,7 +28,7 @@ class Notice(BaseModel):
 
 
 class Outbox(BaseModel):
-    # The latest closed week that was audited. Older weeks say nothing of the present.
+    # The latest closed week that was audited. Reports of older weeks send no alerts.
     week: date | None = None
     checks: dict[str, Problem] = {}
     crashed_steps: list[str] = []
@@ -77,7 +77,7 @@ class Outbox(BaseModel):
         if definition.alerts_per_subject and definition.subject:
             subjects = [str(row[definition.subject]) for row in check["sample"]]
         known = self.checks.get(check["id"])
-        # Whoever heard of a failure must hear of its end, so a problem keeps its worst severity.
+        # Keep the worst severity, so that every target that got the failure gets the recovery.
         worst = "fail" if known and known.severity == "fail" else severity
         self.checks[check["id"]] = Problem(severity=worst, subjects=subjects)
         if known is None or worst != known.severity or set(subjects) - set(known.subjects):
