@@ -24,7 +24,14 @@ pytest_plugins = ["tests.support.reading"]
 ROOT = Path(__file__).parent.parent
 gc_tuning.collect_rarely()
 # Workers take whole files in order, so the longest start first and none is left for last.
-LONGEST_FIRST = ("test_dag", "test_twelve", "test_crashes", "test_history", "test_cli")
+LONGEST_FIRST = (
+    "test_dag",
+    "test_stored",
+    "test_weeks",
+    "test_crashes",
+    "test_history",
+    "test_cli",
+)
 
 
 # A test that uses one of these fixtures is slow. Any other test that would run dbt must be marked.

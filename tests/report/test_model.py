@@ -8,7 +8,6 @@ from pathlib import Path
 import pytest
 from pydantic import ValidationError
 
-from memcensus.project.checks import Result
 from memcensus.report import model, render
 from tests.report.reports import SCHEMA, completed, draft, reach, schema_errors, write
 
@@ -77,4 +76,4 @@ def test_every_key_is_described():
         for key, about in part["properties"].items()
         if not about.get("description")
     }
-    assert bare <= {("Check", key) for key in Result.model_fields}
+    assert bare == set()

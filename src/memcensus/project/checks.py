@@ -46,21 +46,19 @@ class Check(Strict):
 class Result(BaseModel):
     """How a check came out. This is its entry in report.json."""
 
-    id: str
-    kind: Literal["integrity", "health"]
-    title: str
-    status: Literal["pass", "warn", "fail", "error", "skipped"]
-    threshold: float | None = None
-    # What was seen, for a check that did not pass.
-    observed: str | None = None
-    # Why it was skipped, or what went wrong in it.
-    reason: str | None = None
-    why: str | None = None
-    advice: str | None = None
-    examined_rows: int = 0
-    failing_rows: int = 0
-    sample: list[dict[str, Any]] = []
-    exceptions: list[dict[str, str]] = []
+    id: str = Field(description="The check's id.")
+    kind: Literal["integrity", "health"] = Field(description="It tests the audit, or the system.")
+    title: str = Field(description="What is true when it passes.")
+    status: Literal["pass", "warn", "fail", "error", "skipped"] = Field(description="The outcome.")
+    threshold: float | None = Field(None, description="The limit that was applied, if it has one.")
+    observed: str | None = Field(None, description="What was seen, if it warned or failed.")
+    reason: str | None = Field(None, description="Why it was skipped, or could not run.")
+    why: str | None = Field(None, description="Why the problem matters.")
+    advice: str | None = Field(None, description="What to do about the problem.")
+    examined_rows: int = Field(0, description="How many rows it examined.")
+    failing_rows: int = Field(0, description="How many rows failed.")
+    sample: list[dict[str, Any]] = Field([], description="The first 100 failing rows.")
+    exceptions: list[dict[str, str]] = Field([], description="The config's `subject` and `reason`.")
 
     @property
     def is_failure(self) -> bool:
