@@ -12,7 +12,7 @@ from memcensus.readers.tables import ids
 from memcensus.readers.tables.ambiguity import Ambiguous
 from memcensus.readers.tables.numbers import Numbers
 from memcensus.readers.tables.times import Times
-from memcensus.readers.values import Unreadable
+from memcensus.readers.values import Unreadable, identifier, instant
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=150)
 instants = st.datetimes(datetime(2002, 1, 1), datetime(2069, 1, 1))
@@ -39,6 +39,14 @@ def test_an_epoch_reads_in_any_unit_and_ignores_the_zone(at, per_second, form):
 
 
 @seeded
+@given(
+    st.integers(10**9, 10**10 - 1) | st.floats(1e9, 9e9), st.sampled_from([1, 10**3, 10**6, 10**9])
+)
+def test_a_systems_log_and_a_table_read_an_epoch_alike(since, per_second):
+    assert instant(since * per_second) == Times()(since * per_second)
+
+
+@seeded
 @given(seconds, st.integers(6, 11))
 def test_a_spreadsheet_serial_reads_to_the_second(at, digits):
     assert Times()(f"{(at - datetime(1899, 12, 30)) / timedelta(1):.{digits}f}") == at
@@ -60,19 +68,19 @@ def test_day_and_month_are_right_or_refused_and_never_guessed(column, order):
 @seeded
 @given(id_texts | st.from_regex(r"0{1,4}[0-9]{1,30}", fullmatch=True))
 def test_an_id_stays_as_written(text):
-    assert ids.one(text) == ids.one(f" {text} ") == text
+    assert identifier(text) == identifier(f" {text} ") == text
 
 
 @seeded
 @given(st.integers(0, 10**30))
 def test_a_number_as_an_id_is_exact_or_refused(number):
-    assert ids.one(number) == str(number)
+    assert identifier(number) == str(number)
     if number < 10**15:
-        assert ids.one(float(number)) == str(number)
+        assert identifier(float(number)) == str(number)
     else:
         for rounded in (float(number), f"{number:.5E}"):
             with pytest.raises(Unreadable, match="rounded"):
-                ids.one(rounded)
+                identifier(rounded)
 
 
 @seeded
@@ -98,7 +106,7 @@ def test_a_number_reads_with_any_marks(number, marks):
     | st.integers()
 )
 def test_anything_is_read_or_refused_and_nothing_crashes(value):
-    readers = {Times(): datetime | None, ids.one: str, ids.many: list, Numbers().real: float}
+    readers = {Times(): datetime | None, identifier: str, ids.many: list, Numbers().real: float}
     for read, result in readers.items():
         with suppress(Unreadable, Ambiguous):
             assert isinstance(read(value), result)

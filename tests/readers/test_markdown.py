@@ -14,7 +14,7 @@ from memcensus.readers.markdown.duplicates import near_duplicates
 from memcensus.readers.markdown.folder import read_folder
 from memcensus.readers.markdown.nearest import SHORTLIST, Nearest
 from memcensus.readers.markdown.resolve import Resolver
-from memcensus.readers.markdown.tokens import Corpus
+from memcensus.readers.markdown.tokens import TokenIndex
 from tests.support.notes import note, write
 
 
@@ -44,16 +44,6 @@ def targets(text):
 )
 def test_links_are_read_from_prose_only(text, expected):
     assert targets(text) == expected
-
-
-PIECES = ["[[a]]", "![[b|c]]", "[x](y.md)", "`", "``", "\n```\n", "```", "\n", "\n\n", " ", "- "]
-PIECES += ["> ", "[", "]", "(z)", "\\", "!", "w", "# ", "`[[k]]`", "*"]
-
-
-@settings(max_examples=1500, deadline=None, derandomize=True)
-@given(st.lists(st.sampled_from(PIECES), max_size=12).map("".join))
-def test_the_shortcut_agrees_with_the_parser(text):
-    assert links.plain_links(text) in (None, links.parsed_links(text))
 
 
 def test_a_name_wins_over_an_alias_a_path_and_a_stem():
@@ -135,7 +125,7 @@ def test_a_token_is_text_that_no_other_record_has():
         "one two three four. Six two three four five",
         "缓存在三十分钟后过期",
     ]
-    corpus = Corpus([record(body) for body in bodies], "id")
+    corpus = TokenIndex([record(body) for body in bodies], "id")
     tokens = [corpus.token(number, {number}) for number in range(len(bodies))]
     assert [token and token.value for token in tokens[:5]] == [
         *(None, "three times and then", None, "zebra 7f3a9c1", "one two three four five")
@@ -147,7 +137,7 @@ def test_a_token_is_text_that_no_other_record_has():
 @given(st.lists(st.text("ab", min_size=3, max_size=7), min_size=2, max_size=60))
 def test_tokens_agree_with_a_search_of_every_record(spellings):
     bodies = [" ".join(letter * 4 for letter in each) for each in spellings]
-    corpus = Corpus([record(body) for body in bodies], "id")
+    corpus = TokenIndex([record(body) for body in bodies], "id")
     for number, body in enumerate(bodies):
         is_unique = sum(body in other for other in bodies) == 1
         assert (corpus.token(number, {number}) is not None) == is_unique

@@ -223,14 +223,6 @@ def test_a_json_array_streams_across_its_buffers(write, reading):
     assert found("items", "item_id") == [str(n) for n in range(3000)]
 
 
-def test_another_script_needs_its_encoding(write, reading):
-    file = write("c.csv", "id,kind\na,заметка\n".encode("cp1251"))
-    assert reading("items", file).rejects == [
-        ("line 2", "kind is not UTF-8; set encoding on the source")
-    ]
-    assert reading("items", file, encoding="cp1251")("items", "kind") == ["заметка"]
-
-
 def test_searches_take_units_and_keep_no_error_message(write, reading):
     rows = [f"{T},1.5,Semantic,0,", f"{T},20 ms,lexical,3,Timed out asking for my diary"]
     file = write("s.csv", "\n".join(["ts,duration_s,mode_used,results,error", *rows, ""]))

@@ -47,13 +47,16 @@ def json_lines(file: File) -> Iterator[Value | Fault]:
         text = line.strip(" \t\r\n\0")
         if not text or text.startswith(_NOT_DATA):
             continue
-        place = f"line {number}"
+        place, is_open = f"line {number}", text.startswith("{") and not is_ended(line)
+        if reason := file.decoding_failure(text):
+            yield Fault(place, reason, is_open)
+            continue
         try:
             value = json.loads(text.removesuffix(","), strict=False)
         except RecursionError:
             yield Fault(place, _TOO_DEEP)
         except ValueError:
-            yield Fault(place, "not valid JSON", text.startswith("{") and not is_ended(line))
+            yield Fault(place, "not valid JSON", is_open)
         else:
             is_deep = text.count("[") + text.count("{") > MAX_DEPTH and _is_too_deep(value)
             yield Fault(place, _TOO_DEEP) if is_deep else Value(place, value)
@@ -91,14 +94,19 @@ def _document(file: File) -> Iterator[Value | Fault]:
                         f"{file.path}, line {line}: a JSON value does not end within "
                         f"{MAX_VALUE_CHARACTERS:,} characters, which is the limit"
                     ) from None
-                more = file.mended(stream.read(max(_CHUNK, len(text) - at)))
+                more = stream.read(max(_CHUNK, len(text) - at))
                 text, at, is_all_read = text[at:] + (more or "\n"), 0, not more
                 continue
             count += 1
             line += text.count("\n", at, start)
             place = f"line {line}, record {count}"
             is_deep = end - start > 2 * MAX_DEPTH and _is_too_deep(value)
-            yield Fault(place, _TOO_DEEP) if is_deep else Value(place, value)
+            reason = _TOO_DEEP if is_deep else file.decoding_failure(text[start:end])
+            if (
+                reason and not is_deep and not in_array and count == 1
+            ):  # it may wrap all of the file's rows
+                raise InputError(f"{file.path}, line {line}: the JSON value {reason}")
+            yield Fault(place, reason) if reason else Value(place, value)
             line += text.count("\n", start, end)
             at = end
 

@@ -1,19 +1,20 @@
-"""JSON Lines files, which may still be growing."""
+"""Rows as named fields, and the ledger's count of those that are kept or left out."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
 from memcensus.archive.intake import Intake
-from memcensus.readers.json_values import Fault, json_lines
+from memcensus.readers.json_values import Fault, Value, json_lines
 from memcensus.readers.streams import File
 from memcensus.readers.values import Unreadable
 
-Value = TypeVar("Value")
+T = TypeVar("T")
 
 
-class Record:
-    """One line's object. Each getter takes a field's usual names, the preferred one first."""
+class Fields:
+    """A JSON object or a database row. A getter takes a field's names, the preferred one first."""
 
     def __init__(self, fields: dict[str, Any]) -> None:
         self._fields = {name.strip().lower(): value for name, value in fields.items()}
@@ -21,16 +22,22 @@ class Record:
     def has(self, *names: str) -> bool:
         return any(name in self._fields for name in names)
 
-    def require(self, read: Callable[[object], Value], *names: str) -> Value:
+    def require(self, read: Callable[[object], T], *names: str) -> T:
         name = next((name for name in names if self._fields.get(name) is not None), names[0])
         try:
             return read(self._fields.get(name))
         except Unreadable as error:
             raise Unreadable(f"{name} {error}") from None
 
-    def get(self, read: Callable[[object], Value], *names: str) -> Value | None:
+    def get(self, read: Callable[[object], T], *names: str) -> T | None:
         given = [name for name in names if self._fields.get(name) not in (None, "")]
         return self.require(read, *given) if given else None
+
+
+def add_row(intake: Intake, table: str, **row: Any) -> None:
+    """Count a row as read, and add it."""
+    intake.expect(table, 1)
+    intake.add(table, **row)
 
 
 def leave_out(intake: Intake, table: str, fault: Fault) -> None:
@@ -42,16 +49,35 @@ def leave_out(intake: Intake, table: str, fault: Fault) -> None:
         intake.reject(table, fault.place, fault.reason)
 
 
-def read_lines(path: Path, intake: Intake, table: str, take: Callable[[Record], None]) -> None:
-    """Pass each record to `take`. A line that fails counts as one rejected row of `table`."""
+@contextmanager
+def rejecting(intake: Intake, table: str, place: str) -> Iterator[None]:
+    """An unreadable value ends the block, and counts as one rejected row of `table`."""
+    try:
+        yield
+    except Unreadable as error:
+        leave_out(intake, table, Fault(place, str(error)))
+
+
+def objects(found: Iterable[Value | Fault], intake: Intake, table: str) -> Iterator[Value]:
+    """The JSON objects. Anything else counts as a row of `table` that is left out."""
+    for each in found:
+        if isinstance(each, Fault):
+            leave_out(intake, table, each)
+        elif isinstance(each.value, dict):
+            yield each
+        else:
+            leave_out(intake, table, Fault(each.place, "not a JSON object"))
+
+
+def read_lines(
+    path: Path,
+    intake: Intake,
+    table: str,
+    take: Callable[[Fields], None],
+    encoding: str | None = None,
+) -> None:
+    """Pass each line of a JSON Lines file to `take`, which may find it unreadable."""
     intake.expect(table, 0)
-    for line in json_lines(File(path)):
-        if isinstance(line, Fault):
-            leave_out(intake, table, line)
-            continue
-        try:
-            if not isinstance(line.value, dict):
-                raise Unreadable("not a JSON object")
-            take(Record(line.value))
-        except Unreadable as error:
-            leave_out(intake, table, Fault(line.place, str(error)))
+    for place, value in objects(json_lines(File(path, encoding, intake=intake)), intake, table):
+        with rejecting(intake, table, place):
+            take(Fields(value))

@@ -1,27 +1,44 @@
 """The two files that replay reads: candidates for the bonus, and a ranker's own lists."""
 
-import csv
 import heapq
-import json
 import math
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from datetime import datetime
-from itertools import islice
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from memcensus.config.replay import Replay
+from memcensus.config.sources import SourceSpec
 from memcensus.core import clock
 from memcensus.errors import InputError, TooLarge
 from memcensus.readers import values
+from memcensus.readers.json_values import Fault, opening_lines
 from memcensus.readers.streams import File
-from memcensus.readers.tables import ids
+from memcensus.readers.tables.formats import open_rows
+from memcensus.readers.tables.layout import Field, Layout, Shape
 
-_HEADER_WITHIN_LINES = 20
-_UNDECODED = re.compile("[\udc80-\udcff]")
 _SEVERITIES = {"S1": 0.25, "S2": 0.5, "S3": 0.75, "S4": 1.0}
-_ALIASES = {"id": "item_id", "chunk_id": "item_id", "brief_id": "request_id", "last_served": "key"}
+# The table reader's errors end by naming a key of the source, and these files have no keys.
+_ADVICE = re.compile(r"[.;] [^.;]* on the source.*")
+_ITEM = Field("item_id", "id", "id chunk_id")
+
+
+def _shape(kind: str, *fields: Field) -> Shape:
+    names = tuple(field.name for field in fields)
+    return Shape(kind, fields, tuple((name,) for name in names), is_log=False, default_header=names)
+
+
+_CANDIDATES = _shape("candidates", Field("group", "id"), Field("severity", "keyword"), _ITEM)
+_RANKINGS = _shape(
+    "rankings",
+    Field("request_id", "id", "brief_id"),
+    _ITEM,
+    Field("key", "real", "last_served"),
+    Field("score", "real"),
+    Field("slots", "whole"),
+)
 
 
 class Candidate(NamedTuple):
@@ -41,58 +58,34 @@ class Ranking(NamedTuple):
     entries: list[Ranked]
 
 
-def _name(heading: str) -> str:
-    name = "_".join(heading.lower().replace("-", " ").split())
-    return _ALIASES.get(name, name)
+class _WithComments(File):
+    def lines(self) -> Iterator[str]:
+        return ("\n" if line.startswith("#") else line for line in super().lines())
 
 
-def _lines(path: Path) -> Iterator[str]:
-    for line in File(path, is_log=False).lines():
-        if _UNDECODED.search(line):
-            raise InputError(f"{path} is not UTF-8 text")
-        yield line.rstrip("\r\n")
-
-
-def _is_header(cells: list[str], names: list[str]) -> bool:
-    return {_name(cell.strip('" \n')) for cell in cells} >= set(names)
-
-
-def _records(path: Path, names: list[str]) -> Iterator[tuple[str, dict[str, Any]]]:
-    """Rows of a CSV or JSON Lines file. A CSV with no header has its columns in this order."""
-    header, delimiter = None, None
-    # Rows above a header are its titles.
-    top = enumerate(islice(_lines(path), _HEADER_WITHIN_LINES), 1)
-    first = next((n for n, line in top if _is_header(re.split("[,;\t]", line), names)), 1)
-    for number, line in islice(enumerate(_lines(path), 1), first - 1, None):
-        where = f"{path}, line {number}"
-        if not line.strip(" \t\n,;") or line.startswith(("#", "sep=")):
-            continue
-        try:
-            if line.lstrip().startswith("{"):
-                record = {_name(key): value for key, value in json.loads(line).items()}
-            else:
-                delimiter = delimiter or max(",;\t", key=line.count)
-                cells = [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter))]
-                if _is_header(cells, names):
-                    header = list(map(_name, cells))
-                    continue
-                if any(cells[len(header or names) :]):
-                    raise InputError(f"{where} has more than the columns {', '.join(names)}")
-                record = dict(zip(header or names, cells, strict=False))
-                if delimiter != "," and "score" in record:
-                    record["score"] = record["score"].replace(",", ".")
-        except (ValueError, RecursionError, csv.Error):
-            raise InputError(f"{where} is neither a row of CSV nor a JSON object") from None
-        if missing := [name for name in names if name not in record and name != "key"]:
-            raise InputError(f"{where} has no {missing[0]}; the columns are {', '.join(names)}")
-        yield where, record
-
-
-def _field(where: str, record: dict[str, Any], name: str, read: Any) -> Any:
+def _rows(path: Path, shape: Shape, *readers: Callable[[Any], Any]) -> Iterator[list[Any]]:
+    """Each row's place, and then its values. The first unreadable row stops the run."""
+    layout, file = Layout(shape, {}, str(path)), _WithComments(path, is_log=False)
+    columns_of = cache(layout.columns)
     try:
-        return read(record.get(name))
-    except values.Unreadable as error:
-        raise InputError(f"{where}: {name} {error}") from None
+        for row in (
+            open_rows(SourceSpec(path=path), layout, file=file) if opening_lines(file) else ()
+        ):
+            found: list[Any] = [f"{path}, {row.place}"]
+            if isinstance(row, Fault):
+                raise InputError(f"{found[0]}: {row.reason}")
+            for field, read in zip(shape.fields, readers, strict=True):
+                column = columns_of(row.names).get(field.name)
+                cell = column and row.cells[column.position]
+                if field.type == "real" and row.delimiter in (";", "\t") and isinstance(cell, str):
+                    cell = cell.replace(",", ".")
+                try:
+                    found.append(read(cell.strip() if isinstance(cell, str) else cell))
+                except values.Unreadable as error:
+                    raise InputError(f"{found[0]}: {field.name} {error}") from None
+            yield found
+    except InputError as error:
+        raise InputError(_ADVICE.sub("", str(error))) from None
 
 
 def _severity(value: object) -> float:
@@ -108,31 +101,17 @@ def _key(value: object) -> float | datetime | None:
 
 
 def read_candidates(path: Path) -> list[Candidate]:
-    found = [
-        Candidate(
-            _field(where, record, "group", values.identifier),
-            _field(where, record, "severity", _severity),
-            _field(where, record, "item_id", ids.one),
-        )
-        for where, record in _records(path, ["group", "severity", "item_id"])
-    ]
+    rows = _rows(path, _CANDIDATES, values.identifier, _severity, values.identifier)
+    found = [Candidate(*fields) for _, *fields in rows]
     if not found:
         raise InputError(f"{path} lists no candidate")
     return found
 
 
 def _ranked(path: Path) -> Iterator[tuple[str, str, int, Ranked]]:
-    for where, record in _records(path, ["request_id", "item_id", "key", "score", "slots"]):
-        yield (
-            where,
-            _field(where, record, "request_id", ids.one),
-            _field(where, record, "slots", values.whole_number),
-            Ranked(
-                _field(where, record, "item_id", ids.one),
-                _field(where, record, "key", _key),
-                _field(where, record, "score", values.number),
-            ),
-        )
+    readers = values.identifier, values.identifier, _key, values.number, values.whole_number
+    for where, request_id, *entry, slots in _rows(path, _RANKINGS, *readers):
+        yield where, request_id, slots, Ranked(*entry)
 
 
 def read_rankings(

@@ -10,6 +10,7 @@ from typing import Any
 
 from memcensus.archive.intake import BATCH_ROWS
 from memcensus.errors import InputError, StepError
+from memcensus.readers import decoding
 from memcensus.readers.streams import File
 
 MAGIC = b"SQLite format 3\0"
@@ -47,8 +48,9 @@ class Database:
                 found[name] = self.columns(name)
         return found
 
-    def select(self, query: str) -> sqlite3.Cursor:
-        """Run a user's query, which may do nothing but read."""
+    def select(self, query: str, encoding: str = decoding.UTF_8) -> sqlite3.Cursor:
+        """Run a user's query, which may do nothing but read. From here on, text is decoded."""
+        self._connection.text_factory = lambda data: data.decode(encoding, decoding.ESCAPE)
         self._connection.set_authorizer(
             lambda action, *_: sqlite3.SQLITE_OK if action in _READING else sqlite3.SQLITE_DENY
         )

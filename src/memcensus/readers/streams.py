@@ -1,6 +1,5 @@
-"""A user's file as bytes or lines: gzip undone, encoding found, sizes limited."""
+"""A user's file as bytes or lines: decompressed, decoded and limited in size."""
 
-import codecs
 import gzip
 import io
 import re
@@ -8,25 +7,23 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, BinaryIO, TextIO
 
+from memcensus.archive.intake import Intake
+from memcensus.config.sources import SourceSpec
 from memcensus.errors import InputError
+from memcensus.readers import decoding
 
 MAX_LINE_CHARACTERS = 16_000_000
 MAX_DECOMPRESSED_MB = 20_000
-# Logs shrink to between a fifth and a fiftieth. Small files may shrink as they like.
+# Logs shrink to between a fifth and a fiftieth. Small files have no limit on the ratio.
 MAX_RATIO = 200
 RATIO_APPLIES_FROM_MB = 64
 _MB = 1_000_000
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-_NOT_UTF8 = re.compile("[\udc80-\udcff]")
-_NOT_WESTERN = re.compile("[\udc80-\udcff]{4}")
+# What another script, or UTF-8, looks like when it is read as Windows-1252.
+_MOJIBAKE = re.compile(r"[^\0-\x7f]{4}|[ÂÃ][^\0-\x7f]")
 
 
 @dataclass(frozen=True)
@@ -36,6 +33,13 @@ class File:
     max_decompressed_mb: int | None = None
     # A log may end anywhere, since its writer may still be at work. A corpus must be whole.
     is_log: bool = True
+    # Its ledger gets the encoding, if that is a guess.
+    intake: Intake | None = None
+    max_line_characters: int = MAX_LINE_CHARACTERS
+
+    @classmethod
+    def of(cls, spec: SourceSpec, intake: Intake | None = None, *, is_log: bool = True) -> "File":
+        return cls(spec.path, spec.encoding, spec.max_decompressed_mb, is_log, intake)
 
     def check_size(self, packed: int, unpacked: int) -> None:
         most = self.max_decompressed_mb or MAX_DECOMPRESSED_MB
@@ -60,7 +64,7 @@ class File:
                     yield raw
                     return
                 if look_ahead:
-                    # Unpacking is far quicker than parsing, so a bomb is found before any row.
+                    # Decompressing is far quicker than parsing, so a zip bomb is found first.
                     ahead, block = _Unzipped(self, raw), bytearray(_MB)
                     while ahead.readinto(block) and ahead.size <= RATIO_APPLIES_FROM_MB * _MB:
                         pass
@@ -76,53 +80,48 @@ class File:
             return stream.read(size)
 
     def head_text(self, size: int = 65_536) -> str:
-        head = self.head(size)
-        return head.decode(self.encoding or _encoding(head), "replace").removeprefix("\ufeff")
+        return decoding.decode(self.head(size), self.encoding)
+
+    @cached_property
+    def _encoding(self) -> str:
+        if self.encoding:
+            return self.encoding
+        with self.binary() as stream:
+            found = decoding.detect(iter(partial(stream.read, _MB), b""), may_be_cut=self.is_log)
+        if self.intake and found != decoding.UTF_8:
+            self.intake.guessed_encoding = found
+        return found
 
     @contextmanager
     def text(self) -> Iterator[TextIO]:
-        encoding = self.encoding or _encoding(self.head(64))
-        errors = "replace" if encoding.startswith(("utf-16", "utf-32")) else "surrogateescape"
+        """Ask `decoding_failure` of each row that is taken from this."""
         with self.binary() as stream:
-            yield io.TextIOWrapper(stream, encoding=encoding, errors=errors, newline="")
+            try:
+                yield io.TextIOWrapper(stream, self._encoding, decoding.ESCAPE, newline="")
+            except UnicodeError:  # such as utf-16 for a file with no byte-order mark
+                raise InputError(f"{self.path} {decoding.failure(self._encoding)}") from None
+
+    def decoding_failure(self, text: str) -> str | None:
+        """The reason to reject a row with this text, if it did not decode."""
+        if text.isascii():
+            return None
+        if not self.encoding and self._encoding == "Windows-1252" and _MOJIBAKE.search(text):
+            return decoding.failure(self._encoding)
+        return decoding.failure(self._encoding) if decoding.UNDECODED.search(text) else None
 
     def lines(self) -> Iterator[str]:
         """Each line with its ending, which only the last can lack."""
         with self.text() as stream:
-            while line := stream.readline(MAX_LINE_CHARACTERS + 2):
-                if len(line) > MAX_LINE_CHARACTERS + 1:
-                    limit = f"{MAX_LINE_CHARACTERS:,} characters"
+            while line := stream.readline(self.max_line_characters + 2):
+                if len(line) > self.max_line_characters + 1:
+                    limit = f"{self.max_line_characters:,} characters"
                     raise InputError(f"{self.path} has a line of over {limit}, which is the limit")
-                if not line.isascii():
-                    # Files joined end to end carry a byte-order mark at each seam.
-                    line = self.mended(line.removeprefix("\ufeff"))
-                yield line
-
-    def mended(self, text: str) -> str:
-        """Stray bytes as Windows-1252, which Excel writes. Whole words of them are some other
-        script, and stay unreadable until the source names its encoding."""
-        if self.encoding or not _NOT_UTF8.search(text) or _NOT_WESTERN.search(text):
-            return text
-        return _NOT_UTF8.sub(_as_western, text)
+                # Files joined end to end carry a byte-order mark at each seam.
+                yield line.removeprefix("\ufeff")
 
 
 def is_ended(line: str) -> bool:
     return line.endswith(("\n", "\r"))
-
-
-def _as_western(stray: re.Match[str]) -> str:
-    return stray[0].encode(errors="surrogateescape").decode("cp1252", "surrogateescape")
-
-
-def _encoding(head: bytes) -> str:
-    for mark, encoding in _BYTE_ORDER_MARKS:
-        if head.startswith(mark):
-            return encoding
-    if len(head) >= 4 and head[0] and head[2] and not head[1] and not head[3]:
-        return "utf-16-le"
-    if len(head) >= 4 and head[1] and head[3] and not head[0] and not head[2]:
-        return "utf-16-be"
-    return "utf-8"
 
 
 class _Unzipped(io.RawIOBase):

@@ -1,18 +1,36 @@
 """Single values from users' data, read exactly or refused."""
 
+import json
 import math
 import re
+from collections.abc import Callable
 from datetime import datetime, timedelta
+from decimal import Decimal
+from typing import Any
+from unicodedata import normalize
+from uuid import UUID
 
 from memcensus.core import clock
+from memcensus.readers import decoding
 
 _EPOCH = datetime(1970, 1, 1)
 _LARGEST_EXACT_FLOAT = 2**53
+MAX_ID_CHARACTERS = 2000
+# A spreadsheet keeps 15 digits of a number, and shows 12 or more like this.
+SPREADSHEET_DIGITS = 15
+_ROUNDED = re.compile(r"\d(?:[.,]\d+)?E\+(?:1[1-9]|[2-9]\d)", re.I)
+_WAS_ROUNDED = "is a long number that was rounded when saved; export the column as text"
+_CELL_ERRORS = {"#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!", "\\N"}
 _WORD = re.compile(r"[^\W\d_]{2,}")
 
 
 class Unreadable(ValueError):
     """The message completes a sentence that starts with the field's name."""
+
+
+def _from_utf_8(value: object) -> object:
+    """Databases hold UTF-8, so there is nothing to detect."""
+    return value.decode(errors=decoding.ESCAPE) if isinstance(value, bytes) else value
 
 
 def refuse(value: object, expected: str) -> Unreadable:
@@ -23,7 +41,7 @@ def refuse(value: object, expected: str) -> Unreadable:
         return Unreadable(
             f"is {'a list' if isinstance(value, list) else 'an object'}, not {expected}"
         )
-    shown = value.decode(errors="replace") if isinstance(value, bytes) else value
+    shown = _from_utf_8(value)
     if isinstance(shown, str) and len(_WORD.findall(shown[:200])) > 3:
         # So may a sentence in the wrong column.
         return Unreadable(f"is text, not {expected}")
@@ -31,8 +49,7 @@ def refuse(value: object, expected: str) -> Unreadable:
 
 
 def text(value: object) -> str:
-    if isinstance(value, bytes):
-        return value.decode(errors="replace")
+    value = _from_utf_8(value)
     if isinstance(value, int | float) and not isinstance(value, bool):
         return str(value)
     if not isinstance(value, str):
@@ -44,24 +61,57 @@ def text(value: object) -> str:
     return value
 
 
+def from_json(value: object) -> Any:
+    try:
+        return json.loads(text(value))
+    except (ValueError, RecursionError):
+        raise Unreadable("is not valid JSON") from None
+
+
+def blob(value: bytes) -> str:
+    """The text that a binary cell holds. Other bytes, such as a packed UUID, are spelt in hex."""
+    found = value.decode(errors=decoding.ESCAPE)
+    return value.hex() if decoding.UNDECODED.search(found) else found
+
+
 def identifier(value: object) -> str:
-    """An id as text: 007 stays 007, and a number too large to be exact is refused."""
-    if isinstance(value, float):
-        if not value.is_integer() or abs(value) >= _LARGEST_EXACT_FLOAT:
-            raise refuse(value, "an id")
-        return str(int(value))
-    if isinstance(value, bool) or not isinstance(value, int | str | bytes):
-        raise refuse(value, "an id")
-    if not (found := text(value).strip()):
-        raise Unreadable("is empty")
-    return found
+    """An id as text, in Unicode form NFC. 007 stays 007, and a rounded number is refused."""
+    return normalize("NFC", identifier_as_written(value))
 
 
-def identifiers(value: object) -> list[str]:
+def identifier_as_written(value: object) -> str:
+    """Before NFC: for opening a file of that name, or for a hash that is already archived."""
+    if isinstance(value, bytes):
+        value = blob(value)
+    if isinstance(value, str):
+        found = value.strip().rstrip("\0").rstrip()
+        if len(found) > MAX_ID_CHARACTERS:
+            raise Unreadable(f"is over {MAX_ID_CHARACTERS:,} characters long")
+        if found.isascii() and found.isalnum():
+            return found
+        if not found:
+            raise Unreadable("is empty")
+        if _ROUNDED.fullmatch(found):
+            raise Unreadable(_WAS_ROUNDED)
+        if found not in _CELL_ERRORS:
+            return text(found)
+    elif isinstance(value, int | UUID) and not isinstance(value, bool):
+        return str(value)
+    elif isinstance(value, Decimal) and value.is_finite():
+        return str(int(value)) if value == int(value) else str(value)
+    elif isinstance(value, float):
+        if abs(value) >= 10**SPREADSHEET_DIGITS:
+            raise Unreadable(_WAS_ROUNDED)
+        if value.is_integer():
+            return str(int(value))
+    raise refuse(value, "an id")
+
+
+def identifiers(value: object, read: Callable[[object], str] = identifier) -> list[str]:
     if not isinstance(value, list):
         raise refuse(value, "a list of ids")
     try:
-        return [identifier(each) for each in value]
+        return [read(each) for each in value]
     except Unreadable as error:
         raise Unreadable(f"has an entry that {error}") from None
 
@@ -85,17 +135,22 @@ def whole_number(value: object) -> int:
     return int(found)
 
 
+def from_epoch(number: int | float | Decimal) -> datetime | None:
+    """Seconds, milli-, micro- or nanoseconds since 1970. From 2001 to 2286 they do not overlap."""
+    if (exact := Decimal(str(number))).is_finite():
+        for per_second in (1, 10**3, 10**6, 10**9):
+            if 10**9 * per_second <= exact < 10**10 * per_second:
+                return _EPOCH + timedelta(microseconds=int(exact * 10**6 / per_second))
+    return None
+
+
 def instant(value: object) -> datetime:
-    """ISO 8601, or a number of epoch seconds or milliseconds from 2001 to 2286."""
-    if isinstance(value, str | bytes):
-        found = clock.from_iso(
-            value.decode(errors="replace") if isinstance(value, bytes) else value
-        )
-        if found:
-            return found
-    elif isinstance(value, int | float):
-        if 1e9 <= value < 1e10:
-            return _EPOCH + timedelta(seconds=value)
-        if 1e12 <= value < 1e13:
-            return _EPOCH + timedelta(milliseconds=value)
-    raise refuse(value, "an ISO 8601 time")
+    """ISO 8601, or an epoch time."""
+    value, found = _from_utf_8(value), None
+    if isinstance(value, str):
+        found = clock.from_iso(value)
+    elif isinstance(value, int | float) and not isinstance(value, bool):
+        found = from_epoch(value)
+    if found is None:
+        raise refuse(value, "an ISO 8601 time")
+    return found

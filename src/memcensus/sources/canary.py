@@ -5,7 +5,8 @@ from memcensus.config.source_kinds import Capability, SourceKind
 from memcensus.config.sources import SourceSpec
 from memcensus.readers import values
 from memcensus.readers.json_values import begins_with
-from memcensus.readers.jsonl import Record, read_lines
+from memcensus.readers.jsonl import Fields, read_lines
+from memcensus.sources.search_log import RequestLog
 
 _MODES = {"paraphrase": "semantic", "control": "lexical", "decoy": "decoy"}
 
@@ -18,44 +19,39 @@ def _mode(value: object) -> str:
 
 def read(spec: SourceSpec, intake: Intake) -> None:
     # No surface is declared: what only the canary saw is not exposure to any agent.
-    def take(record: Record) -> None:
-        at = record.require(values.instant, "at")
-        asked = record.require(_mode, "query")
-        item_ids = record.require(values.identifiers, "item_ids")
-        latency_ms = record.require(values.number, "latency_ms")
-        is_found = record.get(bool, "is_found")
-        error = record.get(values.text, "error")
+    log = RequestLog(intake)
+
+    def take(line: Fields) -> None:
+        at = line.require(values.instant, "at")
+        asked = line.require(_mode, "query")
+        item_ids = line.require(values.identifiers, "item_ids")
+        is_found = line.get(bool, "is_found")
+        error = line.get(values.text, "error")
         request = {
-            "request_id": record.require(values.identifier, "request_id"),
-            "surface": "search",
+            "request_id": line.require(values.identifier, "request_id"),
             "agent": "memcensus-canary",
-            "scope": record.get(values.text, "target"),
+            "scope": line.get(values.identifier, "target"),
             "id_origin": "logged",
+            "is_probe": True,
         }
         is_fallback = asked == "semantic" and is_found is False
-        intake.expect("searches", 1)
-        intake.expect("requests", 1)
-        intake.expect("serves", len(item_ids))
-        intake.add(
-            "searches",
-            searched_at=at,
-            request_id=request["request_id"],
-            caller=request["agent"],
-            latency_ms=latency_ms,
+        log.add(
+            request,
+            at,
+            enumerate(item_ids, 1),
+            latency_ms=line.require(values.number, "latency_ms"),
             mode_requested=asked,
             mode_used=asked if is_found else "lexical" if is_fallback else None,
             result_count=None if error else len(item_ids),
             error=error,
         )
-        intake.add("requests", requested_at=at, is_probe=True, **request)
-        for rank, item_id in enumerate(item_ids, 1):
-            intake.add("serves", item_id=item_id, served_at=at, rank=rank, **request)
 
-    read_lines(spec.path, intake, "searches", take)
+    read_lines(spec.path, intake, "searches", take, spec.encoding)
 
 
 SOURCE = SourceKind(
     read,
     recognise=lambda path: begins_with(path, r'"query": ?"(paraphrase|control|decoy)"', 2000),
+    keys=("encoding",),
     capabilities=(Capability.IS_CANARY,),
 )

@@ -5,9 +5,8 @@ import re
 from memcensus.archive.intake import Intake
 from memcensus.config.source_kinds import SourceKind
 from memcensus.config.sources import SourceSpec
-from memcensus.readers.markdown.names import composed
 from memcensus.readers.tables.layout import Field, Shape
-from memcensus.readers.tables.reader import KEYS, Record, TableReader
+from memcensus.readers.tables.reader import KEYS, ParsedRow, TableReader
 
 INDEX = Shape(
     "index_entries",
@@ -27,13 +26,13 @@ _SHA_256 = re.compile(r"[0-9a-fA-F]{64}")
 
 def read(spec: SourceSpec, intake: Intake) -> None:
     table = TableReader(spec, intake, INDEX)
-    files: dict[str, list[Record]] = {}
+    files: dict[str, list[ParsedRow]] = {}
     for record in table.records():
         if "content_hash" in record and not _SHA_256.fullmatch(record["content_hash"]):
             table.unreadable["content_hash"] = "the file's hash is not SHA-256 in hex"
             del record["content_hash"]
         table.keep()
-        files.setdefault(composed(record["item_id"]).removeprefix("./"), []).append(record)
+        files.setdefault(record["item_id"].removeprefix("./"), []).append(record)
 
     intake.expect("index_entries", len(files))
     for item_id, rows in files.items():
@@ -45,7 +44,7 @@ def read(spec: SourceSpec, intake: Intake) -> None:
             index_name="retrieval",
             item_id=item_id,
             chunks=None if None in counts else sum(filter(None, counts)),
-            # Chunks of two versions match no one file, which is to say that the entry is stale.
+            # Chunks of two versions match no file, so the entry counts as stale.
             content_hash=" ".join(hashes) or None,
             has_vector=all(flags) if flags else None,
         )

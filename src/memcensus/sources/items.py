@@ -5,14 +5,15 @@ from datetime import datetime
 from memcensus.archive.intake import Intake
 from memcensus.config.source_kinds import Capability, SourceKind
 from memcensus.config.sources import SourceSpec
-from memcensus.readers.tables.reader import HINTS, KEYS, Record, TableReader
+from memcensus.readers.jsonl import add_row
+from memcensus.readers.tables.reader import HINTS, KEYS, ParsedRow, TableReader
 from memcensus.readers.tables.shapes import ITEMS
 
 # Stands in for the time of a deletion that has none. `unreadable` then names deleted_at.
 LONG_AGO = datetime(1970, 1, 1)
 
 
-def _item(record: Record, unreadable: list[str]) -> Record:
+def _item(record: ParsedRow, unreadable: list[str]) -> ParsedRow:
     record = record.pop("content", {}) | record
     is_deleted = record.pop("is_deleted", None)
     if is_deleted is False:
@@ -36,8 +37,9 @@ def read(spec: SourceSpec, intake: Intake) -> None:
         else:
             seen.add(record[key])
             table.keep()
-            intake.expect("items", 1)
-            intake.add("items", **_item(record | {"item_id": record[key]}, [*table.unreadable]))
+            add_row(
+                intake, "items", **_item(record | {"item_id": record[key]}, [*table.unreadable])
+            )
     intake.observe("corpus", "snapshot")
     if "access_count" in table.fields_seen:
         intake.observe("search", "counter", is_complete=spec.complete)

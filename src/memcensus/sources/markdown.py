@@ -15,16 +15,18 @@ from memcensus.config.sources import SourceSpec
 from memcensus.config.store import Store
 from memcensus.core import globs
 from memcensus.errors import InputError
-from memcensus.readers import sqlite
+from memcensus.readers import decoding, sqlite
+from memcensus.readers.json_values import Fault
+from memcensus.readers.jsonl import add_row, leave_out
 from memcensus.readers.markdown import index_file, records
 from memcensus.readers.markdown.duplicates import near_duplicates
 from memcensus.readers.markdown.folder import Folder, read_folder
 from memcensus.readers.markdown.links import Link, links_of
-from memcensus.readers.markdown.names import fold, stem, without_suffix
+from memcensus.readers.markdown.names import caseless, printable, stem, without_suffix
 from memcensus.readers.markdown.nearest import Nearest
 from memcensus.readers.markdown.records import Record
 from memcensus.readers.markdown.resolve import Resolver, is_attachment, joined, spellings
-from memcensus.readers.markdown.tokens import Corpus
+from memcensus.readers.markdown.tokens import TokenIndex
 
 _LABEL = r"\*\*{0}:?\*\*|^[#>*_ -]*{0}[*_]*(?::|\s*$)"
 _WHY = re.compile(_LABEL.format("why"), re.I | re.M)
@@ -35,11 +37,13 @@ Dangling = list[tuple[str, str]]
 
 
 def read(spec: SourceSpec, intake: Intake) -> None:
-    read_store(spec.path, intake, intake.store)
+    read_store(spec.path, intake, intake.store, spec.encoding)
 
 
-def read_store(root: Path, intake: Intake, settings: Store) -> Resolver:
-    folder = read_folder(root, settings)
+def read_store(
+    root: Path, intake: Intake, settings: Store, encoding: str | None = None
+) -> Resolver:
+    folder = read_folder(root, settings, encoding)
     is_empty = not (folder.records or folder.index_file or folder.skipped)
     # The wrong folder must not be archived as the deletion of everything.
     if is_empty and any(not entry.name.startswith(".") for entry in root.iterdir()):
@@ -55,7 +59,7 @@ def read_store(root: Path, intake: Intake, settings: Store) -> Resolver:
     resolver = Resolver(folder.records)
     dangling = _add_links(root, folder, resolver, intake, settings)
     if folder.index_file:
-        dangling += _add_index(folder.index_file, resolver, intake, settings)
+        dangling += _add_index(folder.index_file, resolver, intake, settings, encoding)
     _add_items(folder, dangling, intake, settings)
     return resolver
 
@@ -63,10 +67,10 @@ def read_store(root: Path, intake: Intake, settings: Store) -> Resolver:
 def _is_other_file(root: Path, origin: str, link: Link, settings: Store) -> bool:
     """Whether an unresolved link leads to something that is not meant to be a record."""
     path = joined(origin, link.defined_as or link.target)
-    index = fold(without_suffix(settings.index_file))
+    index = caseless(without_suffix(settings.index_file))
     if (root / settings.index_file).exists() and index in (
-        fold(without_suffix(path)),
-        fold(without_suffix(link.target)),
+        caseless(without_suffix(path)),
+        caseless(without_suffix(link.target)),
     ):
         return True
     is_path = link.kind == "markdown" or link.defined_as is not None
@@ -86,19 +90,26 @@ def _add_links(
                 if _is_other_file(root, origin, link, settings):
                     continue
                 dangling.append((origin, link.target))
-            intake.expect("links", 1)
-            intake.add(
-                "links", from_item_id=origin, target=link.target, kind=link.kind, to_item_id=found
+            add_row(
+                intake,
+                "links",
+                from_item_id=origin,
+                target=link.target,
+                kind=link.kind,
+                to_item_id=found,
             )
     return dangling
 
 
-def _add_index(file: Path, resolver: Resolver, intake: Intake, settings: Store) -> Dangling:
+def _add_index(
+    file: Path, resolver: Resolver, intake: Intake, settings: Store, encoding: str | None
+) -> Dangling:
     try:
-        text, problem = records.decode(file.read_bytes())
+        data = file.read_bytes()
     except OSError as error:
         raise InputError(f"cannot read the index {file}: {error.strerror}") from None
-    name = settings.index_file
+    name, (text, problem) = settings.index_file, records.decode(data, encoding)
+    intake.guessed_encoding = decoding.guess(data, encoding)
     if problem:
         intake.reject("index_entries", name, problem, row_kept=True)
     last = index_file.last_loaded_line(
@@ -106,7 +117,11 @@ def _add_index(file: Path, resolver: Resolver, intake: Intake, settings: Store) 
     )
     lines: dict[str, int] = {}
     dangling = []
-    for line, link in index_file.entries(text):
+    undecoded = {n for n, line in enumerate(text.split("\n"), 1) if decoding.UNDECODED.search(line)}
+    for line, link in index_file.entries(printable(text)):
+        if line in undecoded:
+            leave_out(intake, "index_entries", Fault(f"{name}, line {line}", str(problem)))
+            continue
         found = index_file.named_record(link, name, resolver)
         item_id = found or index_file.named_file(link, name)
         if found or not _is_other_file(file.parents[name.count("/")], name, link, settings):
@@ -121,7 +136,7 @@ def _add_index(file: Path, resolver: Resolver, intake: Intake, settings: Store) 
 
 def _add_items(folder: Folder, dangling: Dangling, intake: Intake, settings: Store) -> None:
     """The text is not archived, so what only the text can show is kept as attributes."""
-    corpus = Corpus(folder.records, settings.id_field)
+    corpus = TokenIndex(folder.records, settings.id_field)
     twins = near_duplicates(corpus.bodies, settings.near_duplicate_similarity)
     nearest = Nearest(spellings(folder.records))
     nearest_to = defaultdict(list)
@@ -130,6 +145,7 @@ def _add_items(folder: Folder, dangling: Dangling, intake: Intake, settings: Sto
             nearest_to[found[0]].append({"origin": origin, "target": target, "alike": found[1]})
 
     for number, record in enumerate(folder.records):
+        intake.guessed_encoding = intake.guessed_encoding or record.guessed_encoding
         if record.problem:
             intake.reject("items", record.item_id, record.problem, row_kept=True)
         kind = record.value("type", "category")
@@ -137,7 +153,7 @@ def _add_items(folder: Folder, dangling: Dangling, intake: Intake, settings: Sto
         attributes: dict[str, Any] = {
             "missing": _missing(record, kind, settings),
             "token": token and token.kind,
-            "id": declared and fold(declared),
+            "id": declared and caseless(declared),
             "name": record.name and _key(record.name),
             "known_as": sorted(set(map(_key, [stem(record.item_id), *record.aliases]))),
             "nearest_to": nearest_to.get(record.item_id),
@@ -163,11 +179,11 @@ def _add_items(folder: Folder, dangling: Dangling, intake: Intake, settings: Sto
 
 def _key(name: str) -> str:
     """Hashed, so that forgetting an item's name leaves no copy of it here."""
-    return hashlib.md5(fold(name).encode(), usedforsecurity=False).hexdigest()
+    return hashlib.md5(caseless(name).encode(), usedforsecurity=False).hexdigest()
 
 
 def _missing(record: Record, kind: str | None, settings: Store) -> str:
-    is_lesson = fold(kind or "") in map(fold, settings.lesson_kinds)
+    is_lesson = caseless(kind or "") in map(caseless, settings.lesson_kinds)
     lacks = {
         "description": not record.value("description"),
         "category": not kind,
@@ -187,5 +203,8 @@ def _recognise(path: Path) -> bool:
 
 
 SOURCE = SourceKind(
-    read, recognise=_recognise, capabilities=(Capability.HAS_CORPUS, Capability.IS_RECORD_STORE)
+    read,
+    recognise=_recognise,
+    keys=("encoding",),
+    capabilities=(Capability.HAS_CORPUS, Capability.IS_RECORD_STORE),
 )

@@ -1,6 +1,5 @@
 """mcp-memory-service's SQLite store: memories, tombstones, access counters and vector coverage."""
 
-import hashlib
 import json
 from collections.abc import Callable
 from typing import Any
@@ -9,7 +8,9 @@ from memcensus.archive.intake import Intake
 from memcensus.config.source_kinds import Capability, SourceKind
 from memcensus.config.sources import SourceSpec
 from memcensus.readers import values
+from memcensus.readers.jsonl import add_row
 from memcensus.readers.sqlite import has_table, open_database
+from memcensus.readers.tables.labels import hash_and_size
 from memcensus.sources.items import LONG_AGO
 
 _COLUMNS = ["content_hash", "content", "memory_type", "metadata", "created_at"]
@@ -21,6 +22,7 @@ _FIELDS: dict[str, tuple[str, Callable[[object], object]]] = {
     "created_at": ("created_at", values.instant),
     "updated_at": ("updated_at", values.instant),
     "deleted_at": ("deleted_at", values.instant),
+    "superseded_by": ("attributes", values.text),
     "access_count": ("access_count", values.whole_number),
     "last_accessed_at": ("last_accessed_at", values.instant),
 }
@@ -28,8 +30,8 @@ _FIELDS: dict[str, tuple[str, Callable[[object], object]]] = {
 
 def _counters(metadata: object) -> dict[str, Any] | None:
     try:
-        parsed = json.loads(values.text(metadata or "null")) or {}
-    except (ValueError, RecursionError):
+        parsed = values.from_json(metadata or "null") or {}
+    except values.Unreadable:
         return None
     if not isinstance(parsed, dict):
         return None
@@ -56,9 +58,9 @@ def _item(row: dict[str, Any], item_id: str, intake: Intake) -> dict[str, Any]:
     if "deleted_at" in faults:
         item["deleted_at"] = item.get("created_at", LONG_AGO)
     if isinstance(text := row["content"], bytes):
-        item |= {"content_hash": hashlib.sha256(text).hexdigest(), "size": len(text)}
-    if row.get("superseded_by"):
-        item["attributes"] = json.dumps({"superseded_by": values.text(row["superseded_by"])})
+        item |= hash_and_size(text)
+    if "attributes" in item:
+        item["attributes"] = json.dumps({"superseded_by": item["attributes"]})
     return item | {"unreadable": list(faults) or None}
 
 
@@ -81,14 +83,8 @@ def read(spec: SourceSpec, intake: Intake) -> None:
             item = _item(row, item_id, intake)
             intake.add("items", **item)
             if "has_vector" in row and "deleted_at" not in item:
-                intake.expect("index_entries", 1)
-                intake.add(
-                    "index_entries",
-                    index_name="retrieval",
-                    item_id=item_id,
-                    chunks=1,
-                    has_vector=bool(row["has_vector"]),
-                )
+                entry = {"item_id": item_id, "chunks": 1, "has_vector": bool(row["has_vector"])}
+                add_row(intake, "index_entries", index_name="retrieval", **entry)
 
 
 SOURCE = SourceKind(

@@ -1,6 +1,5 @@
 """mem0's history ledger, replayed into the corpus and its deletions. It records no search."""
 
-import hashlib
 from datetime import datetime
 from typing import Any
 
@@ -9,8 +8,9 @@ from memcensus.config.source_kinds import Capability, SourceKind
 from memcensus.config.sources import SourceSpec
 from memcensus.readers import values
 from memcensus.readers.json_values import Fault
-from memcensus.readers.jsonl import Record, leave_out
+from memcensus.readers.jsonl import Fields, leave_out
 from memcensus.readers.sqlite import has_table, open_database
+from memcensus.readers.tables.labels import hash_and_size
 from memcensus.sources.items import LONG_AGO
 
 _COLUMNS = ["memory_id", "event", "new_memory", "created_at", "updated_at"]
@@ -41,8 +41,8 @@ def read(spec: SourceSpec, intake: Intake) -> None:
             f"select rowid as row_id, {', '.join(_COLUMNS)} from history order by 1"
         ):
             try:
-                item_id = Record(row).require(values.identifier, "memory_id")
-                event = Record(row).require(_event, "event")
+                item_id = Fields(row).require(values.identifier, "memory_id")
+                event = Fields(row).require(_event, "event")
             except values.Unreadable as error:
                 leave_out(intake, "items", Fault(f"history row {row['row_id']}", str(error)))
                 continue
@@ -60,7 +60,7 @@ def read(spec: SourceSpec, intake: Intake) -> None:
                 continue
             item |= {"updated_at": at or created_at, "deleted_at": None, "unreadable": None}
             if isinstance(text := row["new_memory"], bytes):
-                item |= {"content_hash": hashlib.sha256(text).hexdigest(), "size": len(text)}
+                item |= hash_and_size(text)
     intake.expect("items", len(items))
     for item in items.values():
         intake.add("items", **item)

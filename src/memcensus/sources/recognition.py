@@ -10,7 +10,8 @@ from memcensus.config.source_kinds import Capability
 from memcensus.config.sources import SourceSpec
 from memcensus.core import globs
 from memcensus.errors import InputError
-from memcensus.readers import sqlite
+from memcensus.readers import decoding, sqlite
+from memcensus.readers.streams import File
 from memcensus.readers.tables.formats import open_rows
 from memcensus.readers.tables.guess import guess, kind_by_name
 from memcensus.readers.tables.layout import Layout
@@ -86,10 +87,12 @@ def _tables(file: Path) -> list[SourceSpec]:
     # Titles above a header may look like one kind's header, so every kind looks for its own.
     headers: list[tuple[int, tuple[str, ...]]] = []
     errors = []
+    # Only the start is read here, so only the start decides the encoding.
+    encoding = decoding.detect([File(file).head()], may_be_cut=True)
     for kind, shape in SHAPES.items():
         layout = Layout(shape, {}, file.name)
         try:
-            with closing(open_rows(_spec(file, kind=kind), layout)) as rows:
+            with closing(open_rows(_spec(file, kind=kind, encoding=encoding), layout)) as rows:
                 opening = [x.names for x in islice(rows, HEADER_WITHIN_ROWS) if isinstance(x, Row)]
         except InputError as error:
             errors.append(error)

@@ -1,39 +1,48 @@
-"""Writing one search and its results to the three tables that share it."""
+"""Writing a request to the tables that share it: requests, serves and searches."""
 
 import itertools
+from collections.abc import Iterable
 from datetime import datetime
 from typing import Any
 
 from memcensus.archive.intake import Intake
+from memcensus.readers.jsonl import add_row
 
 
-class SearchLog:
+class RequestLog:
     def __init__(self, intake: Intake) -> None:
         self._intake = intake
-        self._log_order = itertools.count(1)
+        self.log_order = itertools.count(1)
+
+    def add_request(
+        self,
+        request: dict[str, Any],
+        at: datetime,
+        ranked_ids: Iterable[tuple[int | None, str]],
+        **of_serves: Any,
+    ) -> None:
+        """`request` has the columns that a request shares with its serves, and `is_probe`."""
+        add_row(self._intake, "requests", requested_at=at, **request)
+        shared = {name: value for name, value in request.items() if name != "is_probe"} | of_serves
+        ranked = list(ranked_ids)
+        self._intake.expect("serves", len(ranked))
+        for rank, item_id in ranked:
+            slot = {"item_id": item_id, "rank": rank, "log_order": next(self.log_order)}
+            self._intake.add("serves", served_at=at, **slot, **shared)
 
     def add(
         self,
         request: dict[str, Any],
         at: datetime,
-        ranked_ids: list[tuple[int | None, str]] | None,
+        ranked_ids: Iterable[tuple[int | None, str]] | None,
         **call: Any,
     ) -> None:
-        """`ranked_ids` is None where the results are unknown, which is not the same as none.
+        """Add a search. `ranked_ids` is None for unknown results, which is not the same as none.
 
         `result_count` is how many were returned. Where it is missing, or above the number of
         ids, the report says that the results were cut short.
         """
-        intake = self._intake
-        intake.expect("searches", 1)
         named = {"request_id": request["request_id"], "caller": request.get("agent")}
-        intake.add("searches", searched_at=at, **named, **call)
-        if ranked_ids is None:
-            return
-        request = request | {"surface": "search"}
-        intake.expect("requests", 1)
-        intake.add("requests", requested_at=at, **request)
-        intake.expect("serves", len(ranked_ids))
-        for rank, item_id in ranked_ids:
-            slot = {"item_id": item_id, "rank": rank, "log_order": next(self._log_order)}
-            intake.add("serves", served_at=at, **slot, **request)
+        add_row(self._intake, "searches", searched_at=at, **named, **call)
+        if ranked_ids is not None:
+            self.add_request(request | {"surface": "search"}, at, ranked_ids)

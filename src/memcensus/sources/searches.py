@@ -3,6 +3,7 @@
 from memcensus.archive.intake import Intake
 from memcensus.config.source_kinds import SourceKind
 from memcensus.config.sources import SourceSpec
+from memcensus.readers.jsonl import add_row
 from memcensus.readers.tables.reader import HINTS, KEYS, TableReader
 from memcensus.readers.tables.shapes import SEARCHES
 
@@ -13,8 +14,7 @@ def read(spec: SourceSpec, intake: Intake) -> None:
         if "latency_s" in record:
             record.setdefault("latency_ms", record.pop("latency_s"))
         table.keep()
-        intake.expect("searches", 1)
-        intake.add("searches", **record)
+        add_row(intake, "searches", **record)
 
 
 SOURCE = SourceKind(read, keys=KEYS, hints=HINTS, reads="files")

@@ -13,10 +13,12 @@ from memcensus.archive.tables import TABLES
 from memcensus.config.source_kinds import SourceKind
 from memcensus.config.sources import SourceSpec
 from memcensus.core import clock
-from memcensus.readers.tables.layout import Column, fold
-from memcensus.readers.tables.reader import HINTS, KEYS, Record, TableReader
+from memcensus.readers.jsonl import add_row
+from memcensus.readers.tables.layout import Column, column_key
+from memcensus.readers.tables.reader import HINTS, KEYS, ParsedRow, TableReader
 from memcensus.readers.tables.shapes import SERVES
 from memcensus.sources.requests import with_request_ids
+from memcensus.sources.search_log import RequestLog
 
 _OF_REQUESTS = ("request_id", "surface", "agent", "scope", "id_origin", "is_probe")
 _SCHEMA = TABLES["serves"].schema.append(pa.field("is_probe", pa.bool_()))
@@ -24,10 +26,10 @@ _SCHEMA = TABLES["serves"].schema.append(pa.field("is_probe", pa.bool_()))
 
 def usual_surface(columns: dict[str, Column]) -> str:
     """The surface of a log that does not name one."""
-    request = fold(columns["request_id"].name) if "request_id" in columns else ""
+    request = column_key(columns["request_id"].name) if "request_id" in columns else ""
     is_search = request in ("searchid", "queryid", "retrievalid") or "query" in columns
     is_search = is_search or (
-        "served_at" in columns and "search" in fold(columns["served_at"].name)
+        "served_at" in columns and "search" in column_key(columns["served_at"].name)
     )
     return "search" if is_search and request != "briefid" else "brief"
 
@@ -38,19 +40,18 @@ class _Log:
         self._spec = spec
         self._intake = intake
         self._table = TableReader(spec, intake, SERVES)
-        self._slots = 0
+        self._log = RequestLog(intake)
         self._copies: Counter[str] = Counter()
 
     def batches(self) -> Iterator[pa.Table]:
         """Write the serves whose request is known, and give those where it must be inferred."""
-        rows: list[Record] = []
+        rows: list[ParsedRow] = []
         for record in self._records():
             served = record.pop("item_ids", record.pop("item_id", None))
             if isinstance(served, list):
                 self._add_list(record, served)
                 continue
-            self._slots += 1
-            record.update(item_id=served, log_order=self._slots, id_origin="logged")
+            record.update(item_id=served, log_order=next(self._log.log_order), id_origin="logged")
             rows.append(record)
             if len(rows) == BATCH_ROWS:
                 yield from self._pass_on(rows)
@@ -62,9 +63,10 @@ class _Log:
         self._intake.write("serves", serves.drop_columns("is_probe"))
         # The archive derives the other requests from their serves, which carry no such mark.
         for probe in serves.filter(pc.field("is_probe")).to_pylist():
-            self._add_request(probe)
+            request = {name: probe[name] for name in _OF_REQUESTS}
+            add_row(self._intake, "requests", requested_at=probe["served_at"], **request)
 
-    def _records(self) -> Iterator[Record]:
+    def _records(self) -> Iterator[ParsedRow]:
         table, columns, usual = self._table, None, "brief"
         for record in table.records():
             if table.columns is not columns:
@@ -78,14 +80,14 @@ class _Log:
             table.keep()
             yield record
 
-    def _pass_on(self, rows: list[Record]) -> Iterator[pa.Table]:
+    def _pass_on(self, rows: list[ParsedRow]) -> Iterator[pa.Table]:
         serves = pa.Table.from_struct_array(pa.array(rows, pa.struct(_SCHEMA)))
         if serves["request_id"].null_count:
             yield serves.drop_columns("id_origin")
         elif rows:
             self.write(serves)
 
-    def _add_list(self, record: Record, item_ids: list[str]) -> None:
+    def _add_list(self, record: ParsedRow, item_ids: list[str]) -> None:
         # A row is a request here, so the share of unreadable rows is taken over requests.
         self._table.table = "requests"
         record["id_origin"] = "logged" if "request_id" in record else "assigned"
@@ -95,21 +97,12 @@ class _Log:
             stem = f"{clock.iso(record['served_at'])}-{hashlib.sha256(content).hexdigest()[:8]}"
             self._copies[stem] += 1
             record["request_id"] = f"{stem}-{self._copies[stem]}"
-        self._add_request(record)
-        record.pop("is_probe", None)
-        self._intake.expect("serves", len(item_ids))
-        for rank, item_id in enumerate(item_ids, 1):
-            self._slots += 1
-            record.update(item_id=item_id, rank=rank, log_order=self._slots)
-            self._intake.add("serves", **record)
-
-    def _add_request(self, serve: Record) -> None:
-        self._intake.expect("requests", 1)
-        request = {name: serve.get(name) for name in _OF_REQUESTS}
-        self._intake.add("requests", requested_at=serve["served_at"], **request)
+        request = {name: record.get(name) for name in _OF_REQUESTS}
+        ranked = enumerate(item_ids, 1)
+        self._log.add_request(request, record["served_at"], ranked, channel=record.get("channel"))
 
 
-def _told_apart(serves: pa.Table) -> pa.Table:
+def _with_caller_in_ids(serves: pa.Table) -> pa.Table:
     """Inferred ids hold a row number, which two callers' files may share."""
     caller = (pc.fill_null(serves[name], "") for name in ("agent", "scope"))
     longer = pc.binary_join_element_wise(serves["request_id"], *caller, "-")
@@ -120,7 +113,7 @@ def _told_apart(serves: pa.Table) -> pa.Table:
 def read(spec: SourceSpec, intake: Intake) -> None:
     log = _Log(spec, intake)
     for serves, _ in with_request_ids(log.batches()):
-        log.write(_told_apart(serves))
+        log.write(_with_caller_in_ids(serves))
     for surface in sorted(log.surfaces):
         intake.observe(surface, "events", is_complete=spec.complete, since=spec.since)
 

@@ -39,7 +39,7 @@ def is_index(path: str, settings: Store) -> bool:
     return names.composed(path) == names.composed(settings.index_file)
 
 
-def read_folder(root: Path, settings: Store) -> Folder:
+def read_folder(root: Path, settings: Store, encoding: str | None = None) -> Folder:
     try:
         os.scandir(root).close()
     except OSError as error:
@@ -52,7 +52,7 @@ def read_folder(root: Path, settings: Store) -> Folder:
             continue
         item_id = names.composed(path)
         is_twin = item_id != path and (item_id in found or item_id in folder.files)
-        if record := read_file(found[path], path if is_twin else item_id, folder):
+        if record := read_file(found[path], path if is_twin else item_id, folder, encoding):
             if is_twin:
                 record.problem = "has the name of another file, in a different Unicode form"
             folder.records.append(record)
@@ -60,7 +60,9 @@ def read_folder(root: Path, settings: Store) -> Folder:
     return folder
 
 
-def read_file(file: Path, item_id: str, folder: Folder) -> Record | None:
+def read_file(
+    file: Path, item_id: str, folder: Folder, encoding: str | None = None
+) -> Record | None:
     try:
         with file.open("rb") as stream:
             if os.fstat(stream.fileno()).st_size > MAX_BYTES:
@@ -71,7 +73,7 @@ def read_file(file: Path, item_id: str, folder: Folder) -> Record | None:
         folder.skipped[item_id] = f"cannot be read: {error.strerror}"
         return None
     folder.files[item_id] = file
-    return records.parse(item_id, data)
+    return records.parse(item_id, data, encoding)
 
 
 def _walk(

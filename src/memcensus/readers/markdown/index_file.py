@@ -25,10 +25,7 @@ def entries(text: str) -> Iterator[tuple[int, Link]]:
     hidden |= {each["map"][0] for each in definitions.get("references", {}).values()}
     for number, line in enumerate(text.split("\n")):
         if "[" in line and number not in hidden:
-            found = None if definitions else links.plain_links(line)
-            if found is None:
-                found = list(links.inline_links(_SPACED_ADDRESS.sub(r"](<\1>)", line), definitions))
-            for link in found:
+            for link in links.inline_links(_SPACED_ADDRESS.sub(r"](<\1>)", line), definitions):
                 if not is_attachment(link):
                     yield number + 1, link
 
@@ -50,7 +47,7 @@ def last_loaded_line(text: str, max_lines: int | None, max_characters: int | Non
     last = text[: len(text) - len(text.lstrip())].count("\n")
     characters = -1
     for line in text.strip().split("\n")[:max_lines]:
-        characters += 1 + len(line.encode("utf-16-le")) // 2
+        characters += 1 + len(line.encode("utf-16-le", "replace")) // 2
         if max_characters is not None and characters > max_characters:
             break
         last += 1

@@ -17,11 +17,6 @@ from memcensus.readers.markdown.records import Record
 _WIKI = re.compile(r"!?\[\[([^\[\]\n`]{1,300})\]\](?!\(\S*\))")
 _EXTERNAL = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:|//|www\.|~")
 _FOOTNOTE = re.compile(r"^( {0,3})\[\^[^\]\s]+\]:", re.M)
-_PLAIN_FENCE = re.compile(r"^```[^`\n]*\n[^`]*?^```$", re.M)
-_SPAN_OR_LINK = re.compile(
-    rf"(?<!`)`[^`\n]+`(?!`)|{_WIKI.pattern}|(?<![\[\]])\[[^\[\]\n`]*\]\(([\w./#-]+)\)"
-)
-_CODE_OR_DEFINITION = ("```", "~~~", "    ", "\t", "<", "]:")
 
 
 class Link(NamedTuple):
@@ -68,28 +63,8 @@ def parsed_links(text: str) -> list[Link]:
     return [link for each in prose for link in inline_links(each, definitions)]
 
 
-def plain_links(text: str) -> list[Link] | None:
-    """The links of text that needs no parser, as most records do; None for any other text."""
-    if "```" in text:
-        text = _PLAIN_FENCE.sub("\n", text)
-    if any(mark in text for mark in _CODE_OR_DEFINITION):
-        return None
-    found: list[Link] = []
-    for block in text.split("\n\n"):
-        if "[" not in block:
-            continue
-        rest = _SPAN_OR_LINK.sub(" ", block)
-        if "`" in rest or "](" in rest or "\\" in rest:
-            return None
-        for inside, address in _SPAN_OR_LINK.findall(block):
-            found += [Link("markdown", file)] if (file := _file(address)) else _wiki(inside)
-    return found
-
-
 def links_of(record: Record) -> list[Link]:
-    found = plain_links(record.body) if "[" in record.body else []
-    if found is None:
-        found = parsed_links(record.body)
+    found = parsed_links(record.body) if "[" in record.body else []
     # A property whose whole value is a wiki link counts, as it does in Obsidian.
     for value in record.fields.values():
         for each in value if isinstance(value, list) else [value]:

@@ -12,11 +12,12 @@ def printable(text: str) -> str:
 
 
 def composed(text: str) -> str:
+    """In Unicode form NFC."""
     return text if text.isascii() else unicodedata.normalize("NFC", printable(text))
 
 
-def fold(text: str) -> str:
-    """The form in which two names are the same name."""
+def caseless(text: str) -> str:
+    """The form in which names are compared: case-folded, in NFC. macros/store.sql has it too."""
     return composed(composed(text).casefold()).strip()
 
 

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from rapidfuzz import fuzz, process
 
-from memcensus.readers.markdown.names import fold, stem
+from memcensus.readers.markdown.names import caseless, stem
 
 # No look-up compares more names than this, however large the store.
 SHORTLIST = 1000
@@ -45,7 +45,7 @@ class Nearest:
 
     def to(self, target: str, origin: str) -> tuple[str, float] | None:
         """The nearest record other than `origin`, and how alike the names are, from 0 to 1."""
-        name = fold(stem(target)).translate(_SEPARATORS)
+        name = caseless(stem(target)).translate(_SEPARATORS)
         choices = {
             number: self._names[number]
             for number in self._shortlist(name)

@@ -1,6 +1,5 @@
 """One Markdown file as a record: its frontmatter and its body."""
 
-import codecs
 import hashlib
 import re
 from dataclasses import dataclass, field
@@ -10,6 +9,7 @@ from typing import Any
 import yaml
 
 from memcensus.core import clock
+from memcensus.readers import decoding
 from memcensus.readers.markdown.names import composed
 
 _OPENING = re.compile(r"\s*\n---[ \t]*\n|---[ \t]*\n")
@@ -30,6 +30,7 @@ class Record:
     # Frontmatter, with keys in lower case and every scalar as written: 007 stays 007.
     fields: dict[str, Any] = field(default_factory=dict)
     problem: str | None = None
+    guessed_encoding: str | None = None
 
     def value(self, *keys: str) -> str | None:
         """The first of these keys that holds text, at the top or under `metadata`."""
@@ -60,15 +61,14 @@ class Record:
         return [each for each in listed if isinstance(each, str) and each.strip()]
 
 
-def decode(data: bytes) -> tuple[str, str | None]:
+def decode(data: bytes, encoding: str | None = None) -> tuple[str, str | None]:
     """A file's text with plain line ends, and what was wrong with its encoding."""
-    is_utf16 = data[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-    problem = None
-    try:
-        text = data.decode("utf-16" if is_utf16 else "utf-8-sig")
-    except UnicodeDecodeError:
-        text = data.decode("cp1252", errors="replace")
-        problem = "is not UTF-8, and was read as Windows-1252"
+    used = encoding or decoding.detect([data])
+    text, problem = decoding.decode(data, used), None
+    if not text.isascii() and decoding.UNDECODED.search(text):
+        problem = decoding.failure(used)
+    elif not encoding and not used.lower().startswith("utf"):
+        problem = f"is not UTF-8, and was read as {used}"
     if "\0" in text:
         if text.count("\0") > max(3, len(text) // 1000):
             return "", "holds binary data, not text"
@@ -76,11 +76,12 @@ def decode(data: bytes) -> tuple[str, str | None]:
     return text.replace("\r\n", "\n").replace("\r", "\n"), problem
 
 
-def parse(item_id: str, data: bytes) -> Record:
+def parse(item_id: str, data: bytes, encoding: str | None = None) -> Record:
     """Never fails: what cannot be read is named in `problem`."""
-    text, problem = decode(data)
+    text, problem = decode(data, encoding)
     text = composed(text)
     record = Record(item_id, len(data), hashlib.sha256(data).hexdigest(), text, text, {}, problem)
+    record.guessed_encoding = decoding.guess(data, encoding)
     if not (opening := _OPENING.match(text)):
         return record
     if closing := _CLOSING.search(text, opening.end()):

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from memcensus.readers.markdown.links import Link
-from memcensus.readers.markdown.names import fold, is_markdown, stem, without_suffix
+from memcensus.readers.markdown.names import caseless, is_markdown, stem, without_suffix
 from memcensus.readers.markdown.records import Record
 
 # A wiki link may hold a dot, as in [[node.js]], so only these endings make it an attachment.
@@ -38,13 +38,13 @@ class Resolver:
         self._aliases: dict[str, list[str]] = defaultdict(list)
         self._paths: dict[str, str] = {}
         self._endings: dict[str, str] = {}
-        # Among records that answer to one name, the one nearest the root wins.
+        # Among records with the same name, the one nearest the root wins.
         for record in sorted(records, key=lambda each: (each.item_id.count("/"), each.item_id)):
             if name := record.name:
-                self._names[fold(name)].append(record.item_id)
+                self._names[caseless(name)].append(record.item_id)
             for alias in record.aliases:
-                self._aliases[fold(alias)].append(record.item_id)
-            parts = fold(without_suffix(record.item_id)).split("/")
+                self._aliases[caseless(alias)].append(record.item_id)
+            parts = caseless(without_suffix(record.item_id)).split("/")
             self._paths.setdefault("/".join(parts), record.item_id)
             for start in range(len(parts)):
                 self._endings.setdefault("/".join(parts[start:]), record.item_id)
@@ -53,13 +53,13 @@ class Resolver:
         for exact in (path, path + ".md"):
             if exact in self._ids:
                 return exact
-        return self._paths.get(fold(without_suffix(path)))
+        return self._paths.get(caseless(without_suffix(path)))
 
     def resolve(self, origin: str, link: Link) -> str | None:
         return next(filter(None, self._candidates(origin, link)), None)
 
     def _candidates(self, origin: str, link: Link) -> Iterable[str | None]:
-        key = fold(link.target)
+        key = caseless(link.target)
         if link.kind == "markdown":
             # It names a file, which no other record's name may take from it.
             yield self.by_path(joined(origin, link.target))
@@ -79,5 +79,5 @@ def spellings(records: Sequence[Record]) -> dict[str, str]:
     found: dict[str, str] = {}
     for record in records:
         for name in filter(None, [record.name, *record.aliases, stem(record.item_id)]):
-            found.setdefault(fold(name), record.item_id)
+            found.setdefault(caseless(name), record.item_id)
     return found

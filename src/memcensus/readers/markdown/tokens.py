@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from memcensus.readers.markdown import words
-from memcensus.readers.markdown.names import fold
+from memcensus.readers.markdown.names import caseless
 from memcensus.readers.markdown.records import Record
 from memcensus.readers.markdown.words import Words
 
@@ -73,13 +73,13 @@ class _RunIndex:
         yield from left.tolist()
 
 
-class Corpus:
+class TokenIndex:
     """Records by number. `own` is a record with its other versions, which may share its token."""
 
     def __init__(self, records: Sequence[Record], id_field: str) -> None:
         self.records = records
         self.ids = [record.value(id_field) for record in records]
-        self._id_counts = Counter(fold(each) for each in self.ids if each)
+        self._id_counts = Counter(caseless(each) for each in self.ids if each)
         self.bodies: list[Words] = []
         self._texts: list[Words] = []
         self._line_counts: Counter[int] = Counter()
@@ -100,8 +100,8 @@ class Corpus:
 
     def token(self, number: int, own: Collection[int]) -> Token | None:
         if declared := self.ids[number]:
-            ours = sum(fold(self.ids[each] or "") == fold(declared) for each in own)
-            if self._id_counts[fold(declared)] == ours:
+            ours = sum(caseless(self.ids[each] or "") == caseless(declared) for each in own)
+            if self._id_counts[caseless(declared)] == ours:
                 return Token("id", declared)
         text = next(self.distinctive(number, own), None)
         return Token("text", text) if text else None

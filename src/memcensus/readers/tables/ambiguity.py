@@ -12,7 +12,7 @@ class Ambiguous(Exception):
 
 
 class Convention(Generic[Reading]):
-    """A habit of a whole table, such as day before month, as its clear values reveal it."""
+    """A format that a whole table shares, such as day before month, inferred from its values."""
 
     def __init__(
         self,

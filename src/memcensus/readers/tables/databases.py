@@ -9,8 +9,10 @@ from urllib.parse import quote
 from memcensus.config.sources import SourceSpec
 from memcensus.core.yaml_models import suggestion
 from memcensus.errors import InputError, MemcensusError, StepError
+from memcensus.readers import decoding
+from memcensus.readers.json_values import Fault
 from memcensus.readers.sqlite import open_database
-from memcensus.readers.tables.layout import Layout, fold
+from memcensus.readers.tables.layout import Layout, column_key
 from memcensus.readers.tables.rows import Row, Rows
 
 _CONNECT_SECONDS = 15
@@ -29,7 +31,7 @@ def _quoted(*parts: str) -> str:
 def _only_table(tables: Mapping[str, Iterable[str]], layout: Layout) -> str:
     kind = layout.shape.kind
     fitting = [name for name, columns in tables.items() if layout.score(sorted(columns))]
-    fitting = [name for name in fitting if fold(name) == kind] or fitting
+    fitting = [name for name in fitting if column_key(name) == kind] or fitting
     if len(fitting) == 1:
         return fitting[0]
     found = f"tables {', '.join(fitting[:10])} could each" if fitting else "no table is seen to"
@@ -42,11 +44,11 @@ def _rows(names: tuple[str, ...], cursor: Iterable[Sequence[Any]], layout: Layou
         yield Row(f"row {number}", names, cells)
 
 
-def _decoded(cell: Any) -> Any:
-    try:
-        return cell.decode() if type(cell) is bytes else cell
-    except UnicodeDecodeError:
-        return cell
+def _rejecting_undecoded(rows: Rows, encoding: str) -> Rows:
+    for row in rows:
+        texts = [cell for cell in row.cells if type(cell) is str] if isinstance(row, Row) else []
+        is_undecoded = any(not x.isascii() and decoding.UNDECODED.search(x) for x in texts)
+        yield Fault(row.place, decoding.failure(encoding)) if is_undecoded else row
 
 
 def read_sqlite(spec: SourceSpec, layout: Layout, scratch: Path | None) -> Rows:
@@ -58,9 +60,10 @@ def read_sqlite(spec: SourceSpec, layout: Layout, scratch: Path | None) -> Rows:
                 raise InputError(f"{spec.path} has no table {spec.table!r}; {hint}")
             tables = {} if spec.table else db.columns_by_table()
             query = f"select * from {_quoted(spec.table or _only_table(tables, layout))}"
-        cursor = db.select(query)
+        encoding = spec.encoding or decoding.UTF_8
+        cursor = db.select(query, encoding)
         names = tuple(column[0] for column in cursor.description or ())
-        yield from _rows(names, ([*map(_decoded, cells)] for cells in cursor), layout)
+        yield from _rejecting_undecoded(_rows(names, cursor, layout), encoding)
 
 
 def read_postgres(spec: SourceSpec, url: str, layout: Layout) -> Rows:
@@ -88,7 +91,7 @@ def read_postgres(spec: SourceSpec, url: str, layout: Layout) -> Rows:
                 "set local timezone = 'UTC'; set local datestyle = 'ISO'; "
                 f"set local client_encoding = 'UTF8'; set local lock_timeout = '{_LOCK_SECONDS}s'"
             )
-            # As text, a time such as 'infinity' costs one row and not the whole reading.
+            # As text, a time such as 'infinity' costs one row and not the whole table.
             for name in ("date", "timestamp", "timestamptz"):
                 connection.adapters.register_loader(name, psycopg.types.string.TextLoader)
             query = spec.query
@@ -107,7 +110,7 @@ def read_postgres(spec: SourceSpec, url: str, layout: Layout) -> Rows:
         if password := str(settings.get("password") or ""):
             cause = cause.replace(password, "***").replace(quote(password, safe=""), "***")
         # A server that is down or busy may be back when the task is tried again.
-        may_pass = isinstance(error, psycopg.OperationalError) and "FATAL" not in cause
-        may_pass = may_pass or "the database system is" in cause or "too many" in cause
-        failure: type[MemcensusError] = StepError if may_pass else InputError
+        is_transient = isinstance(error, psycopg.OperationalError) and "FATAL" not in cause
+        is_transient = is_transient or "the database system is" in cause or "too many" in cause
+        failure: type[MemcensusError] = StepError if is_transient else InputError
         raise failure(f"{layout.label}: {' '.join(cause.split())}") from None

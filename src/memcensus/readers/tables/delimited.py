@@ -60,12 +60,15 @@ def read(file: File, layout: Layout, delimiter: str | None) -> Rows:
     marks = delimiter or _DELIMITERS
     headers = [[_leniently(line[:_LONGEST_HEADER], mark) for mark in marks] for line in opening]
     at, way = best_header(layout, headers)
-    delimiter, names = marks[way], tuple(headers[at][way])
+    names = tuple(headers[at][way])
+    if layout.shape.default_header and layout.resemblance(names) < 2:
+        names, at = layout.shape.default_header, 0 if declared else -1
+        way = max(range(len(marks)), key=lambda x: sum(len(y[x]) >= len(names) for y in headers))
     if len(names) < 2 and not layout.resemblance(names) and file.is_log:
         raise InputError(f"{layout.label}, line {at + 1}: not valid JSON, nor a table's header")
     layout.require(names)
     feed = _Feed(itertools.chain(opening[at + 1 :], lines), at + 1)
-    yield from _rows(file, layout, feed, names, delimiter)
+    yield from _rows(file, layout, feed, names, marks[way])
 
 
 def _rows(file: File, layout: Layout, feed: _Feed, names: tuple[str, ...], delimiter: str) -> Rows:
@@ -96,6 +99,8 @@ def _rows(file: File, layout: Layout, feed: _Feed, names: tuple[str, ...], delim
         if cells and cells[0] in names and sorted(cells) == sorted(names):
             # Exports joined end to end repeat their header.
             names = tuple(cells)
+        elif reason := file.decoding_failure("".join(feed.taken)):
+            yield Fault(place, reason, is_open)
         elif not fits(cells):
             if len(cells) > 1 and layout.score(cells) >= layout.score(names):
                 raise InputError(f"{file.path}, {place}: a second table begins; give each a file")
@@ -106,4 +111,4 @@ def _rows(file: File, layout: Layout, feed: _Feed, names: tuple[str, ...], delim
         else:
             ending.note(cells[width - 1])
             cells += [""] * (len(names) - len(cells))
-            yield Row(place, names, cells, is_open, delimiter == ";")
+            yield Row(place, names, cells, is_open, delimiter == ";", delimiter)

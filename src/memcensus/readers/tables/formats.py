@@ -10,7 +10,7 @@ from memcensus.readers.json_values import opening_lines
 from memcensus.readers.streams import File
 from memcensus.readers.tables import databases, delimited, json_rows, parquet
 from memcensus.readers.tables.layout import Layout
-from memcensus.readers.tables.rows import Rows, without_trimmings
+from memcensus.readers.tables.rows import Rows, without_units_and_totals
 
 _UNREADABLE = {
     b"\xd0\xcf\x11\xe0": "an old or encrypted Excel file; save it as xlsx or CSV",
@@ -28,11 +28,14 @@ def _is_json(file: File, lines: list[str]) -> bool:
     return bool(suffixes & {".jsonl", ".ndjson"}) or any(x.startswith('{"') for x in lines[1:2])
 
 
-def open_rows(spec: SourceSpec, layout: Layout, scratch: Path | None = None) -> Rows:
+def open_rows(
+    spec: SourceSpec, layout: Layout, scratch: Path | None = None, file: File | None = None
+) -> Rows:
+    """Pass the same `file` to read a table again without detecting its encoding again."""
     if spec.url:
         yield from databases.read_postgres(spec, spec.url.get_secret_value(), layout)
         return
-    file = File(spec.path, spec.encoding, spec.max_decompressed_mb, layout.shape.is_log)
+    file = file or File.of(spec, is_log=layout.shape.is_log)
     head = file.head(16)
     if head == sqlite.MAGIC:
         yield from databases.read_sqlite(spec, layout, scratch)
@@ -50,7 +53,7 @@ def open_rows(spec: SourceSpec, layout: Layout, scratch: Path | None = None) -> 
             else:
                 from memcensus.readers.tables import workbook  # openpyxl is slow to import
 
-                yield from without_trimmings(workbook.read(file, stream, layout, spec.sheet))
+                yield from without_units_and_totals(workbook.read(file, stream, layout, spec.sheet))
         return
     lines = opening_lines(file)
     if not lines and not any(line.strip() and not line.startswith("#") for line in file.lines()):
@@ -59,4 +62,4 @@ def open_rows(spec: SourceSpec, layout: Layout, scratch: Path | None = None) -> 
     elif lines and _is_json(file, lines):
         yield from json_rows.read(file, layout, spec.table)
     else:
-        yield from without_trimmings(delimited.read(file, layout, spec.delimiter))
+        yield from without_units_and_totals(delimited.read(file, layout, spec.delimiter))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from memcensus.errors import InputError
-from memcensus.readers.tables.layout import Layout, fold
+from memcensus.readers.tables.layout import Layout, column_key
 from memcensus.readers.tables.shapes import SHAPES
 
 # What a table's or a file's name may say. The first that fits counts.
@@ -42,15 +42,15 @@ def guess(name: str, names: Sequence[str]) -> list[dict[str, str]]:
     calls = [x for x in found["searches"].values() if x.field.name in _OF_SEARCHES]
     has_calls = any(column.name != listed for column in calls)
     # In a log of calls, a bare `id` is the call's own.
-    is_own_id = "item_id" in serves and fold(serves["item_id"].name) == "id"
+    is_own_id = "item_id" in serves and column_key(serves["item_id"].name) == "id"
     if found["searches"] and (has_calls or named == "searches") and (not serves or is_own_id):
         return [{"kind": "searches"}]
 
     is_log = bool(serves.keys() & _OF_A_LOG) or named in ("serves", "searches")
     if serves and not is_log and named != "items" and not items.keys() & _OF_A_CORPUS:
-        time = fold((serves.get("served_at") or serves["date"]).name)
+        time = column_key((serves.get("served_at") or serves["date"]).name)
         is_log = not time.startswith("created")
-        if is_log and "agent" not in serves and fold(serves["item_id"].name) == "id":
+        if is_log and "agent" not in serves and column_key(serves["item_id"].name) == "id":
             raise InputError(f"{name} could be items or serves; say which, as in serves:{name}")
     if serves and "served_at" in serves and kind_by_name(serves["served_at"].name) == "serves":
         is_log = True
@@ -58,7 +58,7 @@ def guess(name: str, names: Sequence[str]) -> list[dict[str, str]]:
     if serves and is_log:
         if named != "searches" and not has_calls:
             return [{"kind": "serves"}]
-        if "surface" in serves or any("brief" in fold(each) for each in (name, *names)):
+        if "surface" in serves or any("brief" in column_key(each) for each in (name, *names)):
             return [{"kind": "serves"}]
         calls_too = [{"kind": "searches"}] if has_calls and listed else []
         return [{"kind": "serves", "surface": "search"}, *calls_too]

@@ -25,12 +25,7 @@ def label(value: object) -> str | None:
         return str(value)
     if isinstance(value, float) and value.is_integer():
         value = int(value)
-    try:
-        found = values.text(value).strip().rstrip("\0")
-    except values.Unreadable:
-        if isinstance(value, str):
-            raise values.Unreadable("is not UTF-8; set encoding on the source") from None
-        raise
+    found = values.text(value).strip().rstrip("\0")
     return None if found in NULLS else normalize("NFC", found)
 
 
@@ -53,13 +48,17 @@ def surface(value: object) -> str | None:
     return word and _SURFACES[word]
 
 
+def hash_and_size(body: bytes) -> dict[str, object]:
+    return {"content_hash": hashlib.sha256(body).hexdigest(), "size": len(body)}
+
+
 def digest(value: object, *, with_first_line: bool = False) -> dict[str, object]:
     """All that is kept of a text: its SHA-256, its size, and for replay its first line."""
     if isinstance(value, dict | list):
         value = json.dumps(value, sort_keys=True, default=str)
     body = value if isinstance(value, bytes) else str(value).encode(errors="surrogatepass")
     line = one_liner(body.decode(errors="replace")) if with_first_line else None
-    return {"content_hash": hashlib.sha256(body).hexdigest(), "size": len(body), "one_liner": line}
+    return hash_and_size(body) | {"one_liner": line}
 
 
 def error_class(value: object) -> str | None:

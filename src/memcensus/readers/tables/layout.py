@@ -23,7 +23,7 @@ _MAPPED, _OWN, _USUAL, _POSSIBLE = range(4)
 
 
 @lru_cache(maxsize=4096)
-def fold(name: str) -> str:
+def column_key(name: str) -> str:
     """`Chunk ID`, `chunkId` and `chunk_id` are one name."""
     return re.sub(r"[\W_]", "", normalize("NFKC", name).casefold()).removesuffix("utc")
 
@@ -48,6 +48,8 @@ class Shape:
     # A table must have one field of each group.
     needs: tuple[tuple[str, ...], ...]
     is_log: bool = True
+    # The columns of a CSV file that has no header, if it may have none.
+    default_header: tuple[str, ...] = ()
 
 
 class Column(NamedTuple):
@@ -90,9 +92,9 @@ class Layout:
         return next((group[0] for group in groups), None)
 
     def columns(self, names: Sequence[str]) -> dict[str, Column]:
-        found, doubt = self._match(names)
-        if doubt and not self.lacking(found):
-            raise InputError(f"{self.label}: {doubt}")
+        found, ambiguity = self._match(names)
+        if ambiguity and not self.lacking(found):
+            raise InputError(f"{self.label}: {ambiguity}")
         return found
 
     def require(self, names: Sequence[str]) -> None:
@@ -114,11 +116,11 @@ class Layout:
     def _match(self, names: Sequence[str]) -> tuple[dict[str, Column], str | None]:
         places: dict[str, list[int]] = {}
         for position, name in enumerate(names):
-            places.setdefault(fold(name), []).append(position)
+            places.setdefault(column_key(name), []).append(position)
         places.pop("", None)
         found: dict[str, Column] = {}
         tiers: dict[str, int] = {}
-        doubts = []
+        ambiguities = []
         for tier in (_MAPPED, _OWN, _USUAL, _POSSIBLE):
             for field in self._fields:
                 rival = {"item_id": "item_ids", "item_ids": "item_id"}.get(field.name)
@@ -136,20 +138,24 @@ class Layout:
                 is_key = tier == _USUAL and field.name in ("item_id", "item_ids")
                 rivals = [x.name for x in options if is_key or x.name.strip() == best.name.strip()]
                 if len(rivals) > 1:
-                    doubts.append((field.name, rivals))
+                    ambiguities.append((field.name, rivals))
 
-        guessed_as_id = [x for x in found if tiers[x] == _POSSIBLE and fold(found[x].name) == "id"]
+        guessed_as_id = [
+            x for x in found if tiers[x] == _POSSIBLE and column_key(found[x].name) == "id"
+        ]
         # In a log with a row for each item, `id` is as often the row's own number.
         if guessed_as_id == ["request_id"] and "item_id" in found:
             del found["request_id"]
         elif guessed_as_id == ["item_id"] and self.shape.is_log:
             taken = {column.position for column in found.values()}
             free = (name for position, name in enumerate(names) if position not in taken)
-            others = [x for x in free if _A_KEY.search(x) and not _OTHER_IDS.fullmatch(fold(x))]
-            doubts += [("item_id", [found["item_id"].name, *others])] if others else []
-        if not doubts:
+            others = [
+                x for x in free if _A_KEY.search(x) and not _OTHER_IDS.fullmatch(column_key(x))
+            ]
+            ambiguities += [("item_id", [found["item_id"].name, *others])] if others else []
+        if not ambiguities:
             return found, None
-        name, rivals = doubts[0]
+        name, rivals = ambiguities[0]
         return found, (
             f"{' or '.join(repr(each.strip()) for each in rivals)} could be {name}; "
             f"choose on the source, as columns: {{{name}: {rivals[-1].strip()}}}"
@@ -163,15 +169,15 @@ class Layout:
         if tier == _MAPPED:
             asked = self.mapped[field.name]
             exact = [position for position, name in enumerate(names) if name.strip() == asked]
-            if positions := exact or places.get(fold(asked)):
+            if positions := exact or places.get(column_key(asked)):
                 return [Column(field, position, names[position]) for position in positions]
             outer, *inside = asked.split(".")
-            positions = places.get(fold(outer), []) if inside else []
+            positions = places.get(column_key(outer), []) if inside else []
             return [Column(field, position, asked, tuple(inside)) for position in positions]
         wanted = {_OWN: field.name, _USUAL: field.usual, _POSSIBLE: field.possible}[tier].split()
         return [
             Column(field, position, names[position])
             for each in wanted
-            # `id` goes before `_id`, which folds to the same.
-            for position in sorted(places.get(fold(each), []), key=lambda x: names[x] != each)
+            # `id` goes before `_id`, which has the same key.
+            for position in sorted(places.get(column_key(each), []), key=lambda x: names[x] != each)
         ]

@@ -1,6 +1,6 @@
 """Whether a CSV log's last line, which has all its fields but no line end, was cut in the last.
 
-Many finished files end that way too, so it takes a sign of a cut to hold the line back.
+Many finished files end that way too, so the line is deferred only on a sign of a cut.
 """
 
 import re

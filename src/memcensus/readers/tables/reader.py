@@ -1,6 +1,5 @@
-"""A table's rows as typed records, with each row that cannot be read accounted for."""
+"""A table's rows as typed values, with each row that cannot be read accounted for."""
 
-import json
 import re
 from collections.abc import Callable, Iterator
 from datetime import datetime, time
@@ -10,19 +9,21 @@ from typing import Any
 from memcensus.archive.intake import Intake
 from memcensus.config.sources import SourceSpec
 from memcensus.errors import InputError
+from memcensus.readers import values
 from memcensus.readers.json_values import Fault
 from memcensus.readers.jsonl import leave_out
+from memcensus.readers.streams import File
 from memcensus.readers.tables import ids, labels
 from memcensus.readers.tables.ambiguity import Ambiguous
 from memcensus.readers.tables.formats import open_rows
-from memcensus.readers.tables.layout import Column, Layout, Shape, Type, fold
+from memcensus.readers.tables.layout import Column, Layout, Shape, Type, column_key
 from memcensus.readers.tables.numbers import Numbers
 from memcensus.readers.tables.rows import Row, Rows
 from memcensus.readers.tables.times import Times
 from memcensus.readers.values import Unreadable
 
 Convert = Callable[[Any], Any]
-Record = dict[str, Any]
+ParsedRow = dict[str, Any]
 
 # The config keys that the reader obeys, and those of them that a new config offers.
 KEYS = (
@@ -38,14 +39,14 @@ HINTS = {
 _NO_VALUE = {"", "null", "\\n", "none", "nan", "nat", "n/a", "na", "-", "never"}
 _TIME_OF_DAY = re.compile(r"\s*\d\d?:\d\d")
 _NUMBER_TYPES: tuple[Type, ...] = ("real", "whole", "count", "milliseconds", "seconds")
-_REMEMBERED_VALUES = 4096
-_REMEMBERED_HEADERS = 1000
+_CACHED_VALUES = 4096
+_CACHED_HEADERS = 1000
 
 
-def _or_nothing(convert: Convert) -> Convert:
+def _nullable(convert: Convert) -> Convert:
     def read(value: Any) -> Any:
-        is_nothing = value.strip().lower() in _NO_VALUE if type(value) is str else value != value
-        return None if is_nothing else convert(value)
+        is_null = value.strip().lower() in _NO_VALUE if type(value) is str else value != value
+        return None if is_null else convert(value)
 
     return read
 
@@ -53,8 +54,8 @@ def _or_nothing(convert: Convert) -> Convert:
 def _inside(cell: Any, keys: tuple[str, ...]) -> Any:
     if isinstance(cell, str) and cell.strip() not in labels.NULLS:
         try:
-            cell = json.loads(cell)
-        except (ValueError, RecursionError):
+            cell = values.from_json(cell)
+        except Unreadable:
             raise Unreadable("is inside a value that is not valid JSON") from None
     for key in keys:
         if isinstance(cell, list):
@@ -66,6 +67,8 @@ def _inside(cell: Any, keys: tuple[str, ...]) -> Any:
 
 def _cell(row: Row, column: Column, day: Column | None) -> Any:
     value = row.cells[column.position]
+    if type(value) is bytes and (column.inside or column.field.type != "content"):
+        value = values.blob(value)
     if column.inside:
         value = _inside(value, column.inside)
     if day and (isinstance(value, time) or _TIME_OF_DAY.match(str(value))):
@@ -76,31 +79,32 @@ def _cell(row: Row, column: Column, day: Column | None) -> Any:
 
 class TableReader:
     def __init__(self, spec: SourceSpec, intake: Intake, shape: Shape) -> None:
-        # The archive table that is charged with the rows that are left out.
+        # The archive table under which rejected rows are counted.
         self.table = shape.kind
-        # Of the record that was given last.
+        # Where the row that was yielded last is.
         self.place = ""
         self.columns: dict[str, Column] = {}
         self.unreadable: dict[str, str] = {}
         self.fields_seen: set[str] = set()
         self._spec = spec
         self._intake = intake
+        self._file = File.of(spec, intake, is_log=shape.is_log)
         self._layout = Layout(shape, spec.columns, spec.label)
-        self._columns_of = lru_cache(_REMEMBERED_HEADERS)(self._find_columns)
+        self._columns_of = lru_cache(_CACHED_HEADERS)(self._find_columns)
         self._has_lists = cache(self._find_lists)
         self._numbers = Numbers(spec.decimal, partial(self._texts, *_NUMBER_TYPES))
         times = Times(spec.date_order, spec.timezone, partial(self._texts, "time"))
         self._converters: dict[Type, Convert] = {
-            "id": ids.one,
+            "id": values.identifier,
             "id_or_ids": partial(ids.one_or_many, separator=spec.list_separator),
             "ids": partial(ids.many, separator=spec.list_separator),
-            "request": lambda x: None if str(x).strip() in labels.NULLS else ids.one(x),
-            "time": _or_nothing(times),
-            "real": _or_nothing(self._numbers.real),
-            "milliseconds": _or_nothing(partial(self._numbers.duration_ms, unit="ms")),
-            "seconds": _or_nothing(partial(self._numbers.duration_ms, unit="s")),
-            "whole": _or_nothing(self._numbers.whole),
-            "count": _or_nothing(self._count),
+            "request": lambda x: None if str(x).strip() in labels.NULLS else values.identifier(x),
+            "time": _nullable(times),
+            "real": _nullable(self._numbers.real),
+            "milliseconds": _nullable(partial(self._numbers.duration_ms, unit="ms")),
+            "seconds": _nullable(partial(self._numbers.duration_ms, unit="s")),
+            "whole": _nullable(self._numbers.whole),
+            "count": _nullable(self._count),
             "label": labels.label,
             "keyword": labels.keyword,
             "switch": labels.switch,
@@ -109,7 +113,7 @@ class TableReader:
             "error": labels.error_class,
         }
 
-    def records(self) -> Iterator[Record]:
+    def records(self) -> Iterator[ParsedRow]:
         """The rows that have what their kind needs. A field with no value has no key."""
         self._intake.expect(self.table, 0)
         names: tuple[str, ...] | None = None
@@ -140,16 +144,16 @@ class TableReader:
             self._layout.require(names)
 
     def reject(self, reason: str) -> None:
-        """Leave out the record that was given last."""
+        """Reject the row that was yielded last."""
         leave_out(self._intake, self.table, Fault(self.place, reason))
 
     def keep(self) -> None:
-        """Take the record that was given last, and put its unreadable values on record."""
+        """Keep the row that was yielded last, and list its unreadable values as rejects."""
         for reason in self.unreadable.values():
             self._intake.reject(self.table, self.place, reason, row_kept=True)
 
     def _rows(self) -> Rows:
-        return open_rows(self._spec, self._layout, self._intake.folder)
+        return open_rows(self._spec, self._layout, self._intake.folder, self._file)
 
     def _find_columns(self, names: tuple[str, ...]) -> dict[str, Column]:
         columns = self._layout.columns(names)
@@ -172,9 +176,11 @@ class TableReader:
         if column.is_mapped or self._spec.list_separator:
             return convert
         if kind == "id_or_ids":
-            return partial(ids.one_for_sure, column=column.name.strip())
-        if kind == "ids" and not fold(column.name).endswith("ids"):
-            return partial(ids.many_for_sure, column=column.name.strip(), has_lists=self._has_lists)
+            return partial(ids.one_if_unambiguous, column=column.name.strip())
+        if kind == "ids" and not column_key(column.name).endswith("ids"):
+            return partial(
+                ids.many_if_unambiguous, column=column.name.strip(), has_lists=self._has_lists
+            )
         return convert
 
     def _find_lists(self) -> bool:
@@ -182,20 +188,21 @@ class TableReader:
 
     def _record(
         self, row: Row, steps: list[tuple[str, Column, Column | None, Convert, dict[str, Any]]]
-    ) -> Record:
-        record: Record = {}
+    ) -> ParsedRow:
+        record: ParsedRow = {}
         self.unreadable = {}
-        for name, column, day, convert, remembered in steps:
+        for name, column, day, convert, cached in steps:
             try:
-                is_plain = day is None and not column.inside
-                value = row.cells[column.position] if is_plain else _cell(row, column, day)
+                value = row.cells[column.position]
+                if day or column.inside or type(value) is bytes:
+                    value = _cell(row, column, day)
                 if type(value) is str and len(value) < 100:
                     # Logs repeat themselves: one time, one agent and one id to many rows.
-                    if value not in remembered:
-                        if len(remembered) > _REMEMBERED_VALUES:
-                            remembered.clear()
-                        remembered[value] = convert(value) if value or name == "item_ids" else None
-                    value = remembered[value]
+                    if value not in cached:
+                        if len(cached) > _CACHED_VALUES:
+                            cached.clear()
+                        cached[value] = convert(value) if value or name == "item_ids" else None
+                    value = cached[value]
                 elif value is not None:
                     value = convert(value)
             except Unreadable as error:
@@ -222,7 +229,7 @@ class TableReader:
         return self._numbers.whole(value)
 
     def _texts(self, *types: Type) -> Iterator[str]:
-        """Every text in the table's columns of these types, from a reading of its own."""
+        """Every text in the table's columns of these types, from a separate pass."""
         for row in self._rows():
             if isinstance(row, Row):
                 columns = self._columns_of(row.names)

@@ -20,6 +20,7 @@ class Row(NamedTuple):
     is_open: bool = False
     # Its table is one in which 1.234 may well be over a thousand.
     commas_are_likely: bool = False
+    delimiter: str | None = None
 
 
 Rows = Generator[Row | Fault, None, None]
@@ -46,23 +47,25 @@ def best_header(layout: Layout, lines: Sequence[Sequence[Sequence[str]]]) -> tup
     return next(key for key, rank in ranks.items() if rank == best or 0 < rank[0] == best[0])
 
 
-def _filled(row: Row) -> list[str]:
+def _non_empty(row: Row) -> list[str]:
     return [text for cell in row.cells if (text := str(cell).strip())]
 
 
-def without_trimmings(rows: Iterable[Row | Fault]) -> Rows:
-    """Set aside a row of units below the header, and one of totals at the end."""
+def without_units_and_totals(rows: Iterable[Row | Fault]) -> Rows:
+    """Reject a row of units below the header, and one of totals at the end."""
     last: Row | Fault | None = None
     for row in rows:
         if last is not None:
             yield last
         elif (
-            isinstance(row, Row) and len(row.cells) > 1 and all(map(_UNIT.fullmatch, _filled(row)))
+            isinstance(row, Row)
+            and len(row.cells) > 1
+            and all(map(_UNIT.fullmatch, _non_empty(row)))
         ):
             row = Fault(row.place, "is a row of units, not data")
         last = row
     if isinstance(last, Row):
-        first, *rest = _filled(last)
+        first, *rest = _non_empty(last)
         # In a bare list of ids, one may well be the word alone.
         is_total = _TOTAL.fullmatch(first) and (len(last.cells) > 1 or ": " in first)
         if is_total and not any(re.search(r"[^\W\d]{2}|\d:\d", x) for x in rest):

@@ -9,9 +9,8 @@ from zoneinfo import ZoneInfo
 
 from memcensus.core import clock
 from memcensus.readers.tables.ambiguity import Ambiguous, Convention
-from memcensus.readers.values import Unreadable, refuse
+from memcensus.readers.values import Unreadable, from_epoch, refuse
 
-_EPOCH = datetime(1970, 1, 1)
 _SPREADSHEET_DAY_ZERO = datetime(1899, 12, 30)
 _MONTHS = "january february march april may june july august september october november december"
 _MONTH_NUMBERS = {
@@ -156,11 +155,8 @@ class Times:
     def _from_number(self, number: Decimal) -> datetime | None:
         if number == 0:
             return None
-        # The ranges do not overlap: epoch times are taken to lie between 2001 and 2286.
-        for per_second in (1, 10**3, 10**6, 10**9):
-            if 10**9 * per_second <= number < 10**10 * per_second:
-                since = timedelta(microseconds=int(number * 10**6 / per_second))
-                return (_EPOCH + since).replace(tzinfo=UTC)
+        if found := from_epoch(number):
+            return found.replace(tzinfo=UTC)
         if 25_569 <= number < 73_051:  # 1970 to 2099
             # A day's fraction that was cut to a few digits holds no milliseconds.
             steps = 86_400_000 if len(str(number).partition(".")[2]) > 8 else 86_400

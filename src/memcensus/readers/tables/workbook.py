@@ -14,9 +14,9 @@ import openpyxl
 from memcensus.core.yaml_models import suggestion
 from memcensus.errors import InputError
 from memcensus.readers.streams import File
-from memcensus.readers.tables.ids import SPREADSHEET_DIGITS
-from memcensus.readers.tables.layout import Layout, fold
+from memcensus.readers.tables.layout import Layout, column_key
 from memcensus.readers.tables.rows import HEADER_WITHIN_ROWS, Row, Rows, best_header
+from memcensus.readers.values import SPREADSHEET_DIGITS
 
 
 def _value(cell: Any) -> Any:
@@ -50,7 +50,7 @@ def _choose_sheet(book: Any, layout: Layout, asked: str | None) -> Any:
         return sheets[asked]
     headers = {title: _header(sheet, layout)[1] for title, sheet in sheets.items()}
     fitting = [title for title, names in headers.items() if layout.score(names)]
-    fitting = [title for title in fitting if fold(title) == layout.shape.kind] or fitting
+    fitting = [title for title in fitting if column_key(title) == layout.shape.kind] or fitting
     if len(fitting) > 1:
         raise InputError(
             f"{layout.label}: sheets {', '.join(map(repr, fitting))} could each hold "

@@ -24,14 +24,14 @@ def read(spec: SourceSpec, intake: Intake) -> None:
         "index_max_characters": given.index_max_characters or INDEX_MAX_CHARACTERS,
     }
     settings = given.model_copy(update=caps)
-    resolver = markdown.read_store(memory, intake, settings)
+    resolver = markdown.read_store(memory, intake, settings, spec.encoding)
     # Here a store with no index file has an empty index: no session is told of any record.
     intake.expect("index_entries", 0)
 
     # Transcripts expire, so neither log is known to be complete.
     intake.observe("brief", "events")
     intake.observe("search", "events")
-    events = transcripts.read_events(spec.path, intake)
+    events = transcripts.read_events(spec.path, intake, spec.encoding)
     serves.add(events, spec.path.resolve().name, resolver, intake, settings)
 
 
@@ -60,6 +60,7 @@ def _recognise(path: Path) -> bool | Path:
 SOURCE = SourceKind(
     read,
     recognise=_recognise,
+    keys=("encoding",),
     capabilities=(
         Capability.HAS_CORPUS,
         Capability.IS_RECORD_STORE,

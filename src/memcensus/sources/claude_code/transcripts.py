@@ -1,6 +1,5 @@
 """The events in transcripts that can bring a memory to the model."""
 
-import json
 import re
 from collections.abc import Iterator
 from datetime import datetime
@@ -10,7 +9,10 @@ from typing import Any, Literal, NamedTuple
 from memcensus.archive.intake import Intake
 from memcensus.errors import InputError
 from memcensus.readers import values
+from memcensus.readers.json_values import MAX_VALUE_CHARACTERS, json_lines
+from memcensus.readers.jsonl import Fields, objects, rejecting
 from memcensus.readers.markdown.names import composed
+from memcensus.readers.streams import File
 
 _NOTICE = re.compile(r"^[> ]*WARNING: MEMORY\.md is", re.M)
 _UNCHANGED = re.compile(r"\D{0,80}unchanged since", re.I)
@@ -27,7 +29,7 @@ class Event(NamedTuple):
     text: str = ""
 
 
-def read_events(project: Path, intake: Intake) -> list[Event]:
+def read_events(project: Path, intake: Intake, encoding: str | None = None) -> list[Event]:
     """Each event once, oldest first. A resumed or forked session repeats its parent's records."""
     label = intake.label
     events: dict[tuple[str, str], Event] = {}
@@ -36,43 +38,24 @@ def read_events(project: Path, intake: Intake) -> list[Event]:
         if relative.parts[0] == "memory" or "tool-results" in relative.parts:
             continue
         intake.label = composed(relative.as_posix())
-        for event in _read_file(file, intake) if file.is_file() else ():
+        for event in _read_file(file, intake, encoding) if file.is_file() else ():
             events.setdefault((event.channel, event.event_id), event)
     intake.label = label
     return sorted(events.values(), key=lambda event: event.at)
 
 
-def _lines(file: Path) -> Iterator[str]:
-    try:
-        with file.open("rb") as raw:
-            is_utf16 = raw.read(2) in (b"\xff\xfe", b"\xfe\xff")
-        with file.open(encoding="utf-16" if is_utf16 else "utf-8-sig", errors="replace") as stream:
-            yield from stream
-    except FileNotFoundError:
-        return  # it expired since the folder was listed
-    except OSError as error:
-        raise InputError(f"cannot read {file}: {error.strerror}") from None
-
-
-def _read_file(file: Path, intake: Intake) -> Iterator[Event]:
+def _read_file(path: Path, intake: Intake, encoding: str | None) -> Iterator[Event]:
+    # A line may hold whole images.
+    file = File(path, encoding, intake=intake, max_line_characters=MAX_VALUE_CHARACTERS)
     asked: dict[str, str] = {}
-    for number, line in enumerate(_lines(file), 1):
-        if not line.strip():
-            continue
-        try:
-            record = json.loads(line)
-            if not isinstance(record, dict):
-                raise values.Unreadable("not a JSON object")
-            yield from _attachments(record)
-            yield from _reads(record, asked)
-        except (ValueError, RecursionError) as error:
-            intake.expect("serves", 1)
-            if isinstance(error, values.Unreadable):
-                intake.reject("serves", f"line {number}", str(error))
-            elif line.endswith("\n"):
-                intake.reject("serves", f"line {number}", "not valid JSON")
-            else:
-                intake.defer("serves")
+    try:
+        for place, record in objects(json_lines(file), intake, "serves"):
+            with rejecting(intake, "serves", place):
+                yield from _attachments(record)
+                yield from _reads(record, asked)
+    except InputError:
+        if path.exists():  # or else it has expired since the folder was listed
+            raise
 
 
 def _field(holder: object, key: str) -> Any:
@@ -88,10 +71,7 @@ def _path(value: object) -> str:
 
 
 def _origin(record: dict[str, Any], event_id: object) -> tuple[str, datetime, str]:
-    try:
-        at = values.instant(record.get("timestamp"))
-    except values.Unreadable as error:
-        raise values.Unreadable(f"timestamp {error}") from None
+    at = Fields(record).require(values.instant, "timestamp")
     name = composed(str(event_id or f"{record.get('sessionId')}-{at.isoformat()}"))
     return name, at, "subagent" if record.get("isSidechain") else "main"
 

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from typing import Any
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from memcensus.archive.intake import Intake
 from memcensus.readers import columns
@@ -14,6 +13,7 @@ from memcensus.sources.requests import with_request_ids
 
 TABLE = "brief_log"
 COLUMNS = ["id", "chunk_id", "scope", "agent", "served_at"]
+_LABELS = ("brief_id", "agent", "scope")
 _BEGINNING = -(2**63)
 
 
@@ -43,24 +43,25 @@ def _row_by_row(
         where id between ? and ? order by id
     """
     for raw in db.batches(query, batch.first_id, batch.last_id):
-        needed = {
+        parsed = {
             "chunk_id": columns.required(columns.whole_numbers(raw["chunk_id"])),
             "served_at": columns.required(columns.instants(raw["served_at"])),
+            **{name: columns.labels(raw[name]) for name in _LABELS},
         }
         faults = {
             row: f"{name} {reason}"
-            for name, column in needed.items()
+            for name, column in parsed.items()
             for row, reason in column.faults.items()
         }
         for row, reason in sorted(faults.items()):
             intake.reject("serves", f"brief_log id {raw['id'][row]}", reason)
         serves = packed_log.table(
-            needed["chunk_id"].array.cast(pa.string()),
-            needed["served_at"].array,
+            parsed["chunk_id"].array.cast(pa.string()),
+            parsed["served_at"].array,
             columns.whole_numbers(raw["id"]).array,
-            *(columns.labels(raw[name]).array for name in ("brief_id", "agent", "scope")),
+            *(parsed[name].array for name in _LABELS),
         )
-        yield serves.filter(pc.field("item_id").is_valid() & pc.field("served_at").is_valid())
+        yield serves.filter([row not in faults for row in range(len(serves))]) if faults else serves
 
 
 def _between(db: Database, start: int, end: int) -> list[int]:
@@ -77,7 +78,7 @@ def read(db: Database, intake: Intake) -> None:
     start, skipped, checksum, is_edited = _BEGINNING, 0, 0, False
     if continues:
         rows, total = _between(db, _BEGINNING, cursor["resume_id"])
-        # A log that was reset, restored or filled in is read whole; the archive sorts it out.
+        # A log that was reset, restored or filled in is read whole; the archive drops duplicates.
         if rows <= cursor["rows_before"]:
             start, skipped, checksum = cursor["resume_id"], rows, total
             is_edited = rows == cursor["rows_before"] and total != cursor["checksum"]

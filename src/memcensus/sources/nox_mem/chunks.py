@@ -39,12 +39,12 @@ def read(db: Database, intake: Intake) -> None:
     intake.expect("items", db.row("select count(*) from chunks")[0])
     query = f"select id, cast(chunk_text as blob) as body, {', '.join(_FIELDS)} from chunks"
     # Arrow's share of the work needs no Python lock, so it runs while the next rows are fetched.
-    with ThreadPoolExecutor(1) as behind:
-        pending = behind.submit(lambda: None)
+    with ThreadPoolExecutor(1) as worker:
+        pending = worker.submit(lambda: None)
         for raw in db.batches(query, rows=_BATCH_ROWS):
             hashes = [None if x is None else hashlib.sha256(x).hexdigest() for x in raw["body"]]
             pending.result()
-            pending = behind.submit(_write, raw, hashes, intake)
+            pending = worker.submit(_write, raw, hashes, intake)
         pending.result()
 
 

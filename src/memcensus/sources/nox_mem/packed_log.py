@@ -44,12 +44,12 @@ def batches(db: Database, start: int, request_id: str) -> Iterator[Batch]:
         return last, db.row(query, first, last, _SEPARATOR)
 
     # SQLite works without Python's lock, so it can be one batch ahead.
-    with ThreadPoolExecutor(1) as ahead:
-        pending = ahead.submit(fetch, start)
+    with ThreadPoolExecutor(1) as worker:
+        pending = worker.submit(fetch, start)
         while True:
             last, (rows, *texts) = pending.result()
             if last < _LAST_ID:
-                pending = ahead.submit(fetch, last + 1)
+                pending = worker.submit(fetch, last + 1)
             if rows:
                 yield Batch(start, last, _unpacked(rows, texts))
             if last == _LAST_ID:

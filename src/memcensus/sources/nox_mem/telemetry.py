@@ -1,14 +1,11 @@
 """Search calls, and in later versions the ids that each returned."""
 
-import itertools
-import json
-from collections.abc import Iterator
-
 from memcensus.archive.intake import Intake
 from memcensus.core import clock
 from memcensus.readers import values
-from memcensus.readers.jsonl import Record
+from memcensus.readers.jsonl import Fields, rejecting
 from memcensus.readers.sqlite import Database
+from memcensus.sources.search_log import RequestLog
 
 TABLE = "search_telemetry"
 COLUMNS = ["ts"]
@@ -16,51 +13,30 @@ COLUMNS = ["ts"]
 _OPTIONAL = ["results_count", "latency_ms", "top_chunk_ids", "requesting_agent"]
 
 
-def _id_list(value: object) -> list[str]:
-    try:
-        parsed = json.loads(values.text(value))
-    except (ValueError, RecursionError):
-        raise values.Unreadable("is not valid JSON") from None
-    return values.identifiers(parsed)
-
-
 def read(db: Database, intake: Intake) -> None:
     present = [name for name in _OPTIONAL if name in db.columns(TABLE)]
     if "top_chunk_ids" in present:
         intake.observe("search", "events")
-    intake.expect("searches", db.row(f"select count(*) from {TABLE}")[0])
-    log_order = itertools.count(1)
+    intake.expect("searches", 0)
+    log = RequestLog(intake)
     query = f"select rowid as row_id, {', '.join(COLUMNS + present)} from {TABLE} order by rowid"
-    for raw in db.batches(query):
-        for row in zip(*raw.values(), strict=True):
-            fields = {name: value for name, value in zip(raw, row, strict=True) if value != b""}
-            try:
-                _take(Record(fields), intake, log_order)
-            except values.Unreadable as error:
-                intake.reject("searches", f"{TABLE} row {fields['row_id']}", str(error))
+    for row in db.rows(query):
+        with rejecting(intake, "searches", f"{TABLE} row {row['row_id']}"):
+            _take(Fields({name: value for name, value in row.items() if value != b""}), log)
+    # The ledger must close against the table's own count.
+    intake.read["searches"] = db.row(f"select count(*) from {TABLE}")[0]
 
 
-def _take(record: Record, intake: Intake, log_order: Iterator[int]) -> None:
-    at = record.require(values.instant, "ts")
-    request_id = f"search-{clock.iso(at)}-{record.require(values.identifier, 'row_id')}"
-    agent = record.get(values.text, "requesting_agent")
-    item_ids = record.get(_id_list, "top_chunk_ids")
-    intake.add(
-        "searches",
-        searched_at=at,
-        request_id=request_id,
-        caller=agent,
-        latency_ms=record.get(values.number, "latency_ms"),
-        result_count=record.get(values.whole_number, "results_count"),
+def _take(row: Fields, log: RequestLog) -> None:
+    at = row.require(values.instant, "ts")
+    request_id = f"search-{clock.iso(at)}-{row.require(values.identifier, 'row_id')}"
+    agent = row.get(values.text, "requesting_agent")
+    item_ids = row.get(lambda cell: values.identifiers(values.from_json(cell)), "top_chunk_ids")
+    is_probe = (agent or "").startswith("probe:")
+    log.add(
+        {"request_id": request_id, "agent": agent, "id_origin": "assigned", "is_probe": is_probe},
+        at,
+        None if item_ids is None else enumerate(item_ids, 1),
+        latency_ms=row.get(values.number, "latency_ms"),
+        result_count=row.get(values.whole_number, "results_count"),
     )
-    if item_ids is None:  # unknown results are not zero results
-        return
-    request = {"request_id": request_id, "surface": "search", "agent": agent}
-    request["id_origin"] = "assigned"
-    intake.expect("requests", 1)
-    intake.expect("serves", len(item_ids))
-    intake.add("requests", requested_at=at, is_probe=(agent or "").startswith("probe:"), **request)
-    for rank, item_id in enumerate(item_ids, 1):
-        intake.add(
-            "serves", item_id=item_id, served_at=at, rank=rank, log_order=next(log_order), **request
-        )

@@ -27,13 +27,14 @@ def read(spec: SourceSpec, intake: Intake) -> None:
     intake.observe("corpus", "snapshot")
     notes.read(workspaces, intake)
     index.read(databases, workspaces, intake)
-    journal.read(spec.path, workspaces, intake, agents=len({agent for agent, _ in databases}))
+    agents = len({agent for agent, _ in databases})
+    journal.read(spec.path, workspaces, intake, agents=agents, encoding=spec.encoding)
 
 
 SOURCE = SourceKind(
     read,
     recognise=is_state_folder,
-    keys=("workspace",),
+    keys=("workspace", "encoding"),
     hints={"workspace: /path/to/notes": "if it is outside the state folder"},
     capabilities=(Capability.HAS_CORPUS, Capability.COUNTS_RESULTS),
     blind_spots={

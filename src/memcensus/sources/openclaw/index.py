@@ -8,6 +8,8 @@ from typing import Any
 
 from memcensus.archive.intake import Intake
 from memcensus.readers import values
+from memcensus.readers.jsonl import Fields, add_row, rejecting
+from memcensus.readers.markdown.names import composed
 from memcensus.readers.sqlite import Database, open_database
 from memcensus.sources.openclaw.notes import MAIN, Workspace, note_path
 
@@ -56,18 +58,21 @@ def read(databases: list[tuple[str, Path]], workspaces: list[Workspace], intake:
         workspace = by_agent.get(agent) or by_agent.get(MAIN)
         if workspace is None or workspace in done:
             continue
+        entries: dict[str, dict[str, Any]] = {}
         with open_database(path, intake.folder) as db:
-            entries = {note_path(values.text(row["path"] or "")): row for row in _entries(db)}
-        for note, row in entries.items():
-            if note is None:
-                continue
+            for number, row in enumerate(_entries(db), 1):
+                with rejecting(intake, "index_entries", f"{path.name} row {number}"):
+                    name, indexed = (Fields(row).get(values.text, x) for x in ("path", "hash"))
+                    note = note_path(name or "")
+                    # Of two names that differ only in Unicode form, the one in NFC is the item.
+                    if note and (note == composed(note) or workspace.item_id(note) not in entries):
+                        entries[workspace.item_id(note)] = {
+                            "chunks": row["chunks"],
+                            "content_hash": _file_hash(indexed or "", workspace.folder / note),
+                            "has_vector": None
+                            if row["has_vector"] is None
+                            else bool(row["has_vector"]),
+                        }
+        for item_id, entry in entries.items():
             done.add(workspace)
-            intake.expect("index_entries", 1)
-            intake.add(
-                "index_entries",
-                index_name="retrieval",
-                item_id=workspace.item_id(note),
-                chunks=row["chunks"],
-                content_hash=_file_hash(values.text(row["hash"] or ""), workspace.folder / note),
-                has_vector=None if row["has_vector"] is None else bool(row["has_vector"]),
-            )
+            add_row(intake, "index_entries", index_name="retrieval", item_id=item_id, **entry)

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable
 from datetime import datetime
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
@@ -12,11 +12,11 @@ from memcensus.archive.intake import Intake
 from memcensus.core import clock
 from memcensus.readers import values
 from memcensus.readers.json_values import Fault, Value, json_lines
-from memcensus.readers.jsonl import Record, leave_out
+from memcensus.readers.jsonl import Fields, leave_out, objects, rejecting
 from memcensus.readers.sqlite import Database, open_database
 from memcensus.readers.streams import File
 from memcensus.sources.openclaw.notes import MAIN, Workspace, note_path
-from memcensus.sources.search_log import SearchLog
+from memcensus.sources.search_log import RequestLog
 
 _STATE = "state/openclaw.sqlite"
 _OLDER_JOURNAL = "memory/.dreams/events.jsonl"
@@ -36,18 +36,20 @@ class Event(NamedTuple):
     lost: int | None
 
 
-def _event(entry: Any) -> Event | None:
-    event = entry.get("event", entry) if isinstance(entry, dict) else None
+def _event(entry: dict[str, Any]) -> Event | None:
+    event = entry.get("event", entry)
     if not isinstance(event, dict):
         raise values.Unreadable("not a JSON object")
     kind, query = str(event.get("type")), str(event.get("query"))
     if kind not in _COUNTS or query.startswith(_BACKGROUND_QUERY):
         return None
-    at = Record(event).require(values.instant, "timestamp")
+    at = Fields(event).require(values.instant, "timestamp")
     results = event.get("results")
     if not isinstance(results, list) or not all(isinstance(each, dict) for each in results):
         raise values.Unreadable("results is not a list of objects")
-    paths = [note_path(Record(each).require(values.identifier, "path")) for each in results]
+    paths = [
+        note_path(Fields(each).require(values.identifier_as_written, "path")) for each in results
+    ]
     count = event.get(_COUNTS[kind])
     lost = max(0, count - len(results)) if isinstance(count, int) and count < 2**31 else None
     if lost is None and not (event.get("storageTruncated") or entry.get("storageTruncated")):
@@ -58,21 +60,17 @@ def _event(entry: Any) -> Event | None:
 
 def _parsed(place: str, text: object) -> Value | Fault:
     try:
-        return Value(place, json.loads(values.text(text)))
-    except (ValueError, RecursionError):
+        return Value(place, values.from_json(text))
+    except values.Unreadable:
         return Fault(place, "not valid JSON")
 
 
-def _events(entries: Iterator[Value | Fault], intake: Intake) -> list[Event]:
+def _events(entries: Iterable[Value | Fault], intake: Intake) -> list[Event]:
     events = []
-    for entry in entries:
-        try:
-            if isinstance(entry, Fault):
-                leave_out(intake, "requests", entry)
-            elif event := _event(entry.value):
+    for place, entry in objects(entries, intake, "requests"):
+        with rejecting(intake, "requests", place):
+            if event := _event(entry):
                 events.append(event)
-        except values.Unreadable as error:
-            leave_out(intake, "requests", Fault(entry.place, str(error)))
     return events
 
 
@@ -110,12 +108,12 @@ def _from_database(
     journals: dict[str, list[Value | Fault]] = defaultdict(list)
     query = f"select entry_key, value_json {_ENTRIES} and namespace = 'memory-host.events'"
     for row in db.rows(f"{query} order by entry_key"):
-        key = values.text(row["entry_key"])
+        key = values.blob(row["entry_key"] or b"")
         journals[key.partition(":")[0]].append(_parsed(f"entry {key}", row["value_json"]))
     folders = _original_folders(db, workspaces)
     found: dict[Workspace, list[Event]] = defaultdict(list)
     for key, entries in journals.items():
-        events = _events(iter(entries), intake)
+        events = _events(entries, intake)
         if owner := _owner(key, events, folders, workspaces, agents if len(journals) > 1 else 1):
             found[owner] += events
         elif events:
@@ -135,10 +133,17 @@ def _searches(events: list[Event]) -> dict[str, list[Event]]:
     return searches
 
 
-def read(state: Path, workspaces: list[Workspace], intake: Intake, *, agents: int) -> None:
+def read(
+    state: Path,
+    workspaces: list[Workspace],
+    intake: Intake,
+    *,
+    agents: int,
+    encoding: str | None = None,
+) -> None:
     # The journal is capped, so it is never known to be complete.
     intake.observe("search", "events")
-    label, log = intake.label, SearchLog(intake)
+    label, log = intake.label, RequestLog(intake)
     current: dict[Workspace, list[Event]] = {}
     if (state / _STATE).exists():
         intake.label = _STATE
@@ -149,7 +154,7 @@ def read(state: Path, workspaces: list[Workspace], intake: Intake, *, agents: in
         searches = {}
         if (older := workspace.folder / _OLDER_JOURNAL).exists():
             intake.label = workspace.item_id(_OLDER_JOURNAL)
-            searches = _searches(_events(json_lines(File(older)), intake))
+            searches = _searches(_events(json_lines(File(older, encoding, intake=intake)), intake))
         # An upgrade copies the older journal, less the results past the cap. Each counts once.
         for request_id, events in _searches(current.get(workspace, [])).items():
             by_type = {event.type: event for event in events + searches.get(request_id, [])}

@@ -9,6 +9,9 @@ from pathlib import Path
 from memcensus.archive.intake import Intake
 from memcensus.core import clock, files
 from memcensus.errors import InputError
+from memcensus.readers.jsonl import add_row, rejecting
+from memcensus.readers.markdown.names import composed, printable
+from memcensus.readers.values import Unreadable
 
 MAIN = "main"
 _AT_THE_TOP = {"MEMORY.md": "long-term", "memory.md": "long-term", "USER.md": "user"}
@@ -21,7 +24,7 @@ class Workspace:
 
     def item_id(self, path: str) -> str:
         """Other agents' notes have the same paths as the main agent's."""
-        return path if self.agent == MAIN else f"workspace-{self.agent}/{path}"
+        return composed(path if self.agent == MAIN else f"workspace-{self.agent}/{path}")
 
 
 def note_path(path: str) -> str | None:
@@ -65,23 +68,24 @@ def _refuse_folder(error: OSError) -> None:
         raise error
 
 
-def _notes(folder: Path) -> list[Path]:
+def _notes(folder: Path) -> list[str]:
     found = list(folder.iterdir())
     # Unlike glob, this does not pass over a folder that it may not read.
     for parent, _, names in os.walk(folder / "memory", onerror=_refuse_folder):
         found += [Path(parent, name) for name in names]
-    return sorted(x for x in found if note_path(x.relative_to(folder).as_posix()) and x.is_file())
+    paths = (file.relative_to(folder).as_posix() for file in found if file.is_file())
+    # Of two names that differ only in Unicode form, the one in NFC comes first.
+    return sorted(filter(note_path, paths), key=lambda path: (composed(path) != path, path))
 
 
-def _add(workspace: Workspace, file: Path, intake: Intake) -> None:
-    path = os.fsencode(file.relative_to(workspace.folder).as_posix()).decode(errors="replace")
+def _add(item_id: str, file: Path, path: str, intake: Intake) -> None:
     day = re.match(r"\d{4}-\d\d-\d\d", file.name)
     status = file.stat()
-    intake.expect("items", 1)
-    intake.add(
+    add_row(
+        intake,
         "items",
-        item_id=workspace.item_id(path),
-        path=workspace.item_id(path),
+        item_id=item_id,
+        path=item_id,
         kind=_AT_THE_TOP.get(path, "daily" if day else "topic"),
         content_at=day and clock.from_iso(day[0]),
         updated_at=clock.to_utc(datetime.fromtimestamp(status.st_mtime, UTC)),
@@ -92,9 +96,16 @@ def _add(workspace: Workspace, file: Path, intake: Intake) -> None:
 
 def read(workspaces: list[Workspace], intake: Intake) -> None:
     intake.expect("items", 0)
+    seen: set[str] = set()
     try:
         for workspace in workspaces:
-            for file in _notes(workspace.folder):
-                _add(workspace, file, intake)
+            for path in _notes(workspace.folder):
+                with rejecting(intake, "items", printable(path)):
+                    if (item_id := workspace.item_id(path)) in seen:
+                        raise Unreadable(
+                            "has the name of another file, in a different Unicode form"
+                        )
+                    seen.add(item_id)
+                    _add(item_id, workspace.folder / path, path, intake)
     except OSError as error:
         raise InputError(f"cannot read {error.filename}: {error.strerror}") from None

@@ -5,14 +5,13 @@ from pathlib import Path
 from memcensus.archive.intake import Intake
 from memcensus.config.source_kinds import Capability, SourceKind
 from memcensus.config.sources import SourceSpec
-from memcensus.readers import values
-from memcensus.readers.json_values import Fault, begins_with, json_values
-from memcensus.readers.jsonl import leave_out
+from memcensus.readers.json_values import begins_with, json_values
+from memcensus.readers.jsonl import objects, rejecting
 from memcensus.readers.streams import File
 from memcensus.readers.tables import labels
 from memcensus.sources.otlp.results import is_retrieval, results_of
 from memcensus.sources.otlp.spans import Span, spans_in
-from memcensus.sources.search_log import SearchLog
+from memcensus.sources.search_log import RequestLog
 
 _AGENT = ("gen_ai.agent.name", "gen_ai.agent.id", "agent.name", "service.name")
 _SCOPE = ("gen_ai.data_source.id", "gen_ai.memory.store.id")
@@ -22,7 +21,7 @@ def holds_traces(path: Path) -> bool:
     return begins_with(path, r'"resource(S|_s)pans"\s*:', within=1_000_000)
 
 
-def _add(span: Span, log: SearchLog) -> None:
+def _add(span: Span, log: RequestLog) -> None:
     at, results = span.started_at, results_of(span)
     request = {"request_id": span.id, "id_origin": "logged"}
     error = labels.error_class(span.text("error.type") or "error") if span.has_failed else None
@@ -39,31 +38,22 @@ def _add(span: Span, log: SearchLog) -> None:
 def read(spec: SourceSpec, intake: Intake) -> None:
     intake.observe("search", "events", is_complete=spec.complete, since=spec.since)
     intake.expect("searches", 0)
-    log = SearchLog(intake)
+    log = RequestLog(intake)
     seen: set[str] = set()
-    for batch in json_values(File(spec.path, max_decompressed_mb=spec.max_decompressed_mb)):
-        if isinstance(batch, Fault):
-            leave_out(intake, "searches", batch)
-            continue
-        try:
-            spans = spans_in(batch.value)
-        except values.Unreadable as error:
-            leave_out(intake, "searches", Fault(batch.place, str(error)))
-            continue
-        for span in filter(is_retrieval, spans):
-            try:
-                # An exporter that tries again sends its spans twice.
-                if span.id not in seen:
-                    _add(span, log)
-                    seen.add(span.id)
-            except values.Unreadable as error:
-                leave_out(intake, "searches", Fault(f"{batch.place}, {span.label}", str(error)))
+    for place, batch in objects(json_values(File.of(spec, intake)), intake, "searches"):
+        with rejecting(intake, "searches", place):
+            for span in filter(is_retrieval, spans_in(batch)):
+                with rejecting(intake, "searches", f"{place}, {span.label}"):
+                    # An exporter that tries again sends its spans twice.
+                    if span.id not in seen:
+                        _add(span, log)
+                        seen.add(span.id)
 
 
 SOURCE = SourceKind(
     read,
     recognise=holds_traces,
-    keys=("complete", "since", "max_decompressed_mb"),
+    keys=("complete", "since", "encoding", "max_decompressed_mb"),
     hints={"complete: true": "if no span was ever sampled out or lost"},
     reads="recognised_files",
     capabilities=(Capability.COUNTS_RESULTS, Capability.HASHES_IDS),

@@ -5,6 +5,7 @@ import re
 from typing import Any, NamedTuple
 
 from memcensus.readers import values
+from memcensus.readers.markdown.names import printable
 from memcensus.readers.tables import labels
 from memcensus.sources.otlp.spans import Span
 
@@ -22,7 +23,7 @@ class Results(NamedTuple):
 
 def is_retrieval(span: Span) -> bool:
     operation, kind = (
-        labels.keyword(str(span.attributes.get(key) or "").encode(errors="replace"))
+        labels.keyword(printable(str(span.attributes.get(key) or "")))
         for key in ("gen_ai.operation.name", "openinference.span.kind")
     )
     if operation in ("retrieval", "search_memory") or kind == "retriever":

@@ -1,14 +1,13 @@
 """OTLP's JSON encoding."""
 
 import re
-from datetime import datetime, timedelta
+from datetime import datetime
 from functools import cache
 from typing import Any
 
 from memcensus.readers import values
 from memcensus.readers.values import Unreadable
 
-_EPOCH = datetime(1970, 1, 1)
 _OTHER_SIGNALS = ("resourceLogs", "resourceMetrics", "resourceProfiles")
 _SCALARS = ("stringValue", "intValue", "doubleValue", "boolValue", "bytesValue")
 
@@ -77,10 +76,9 @@ class Span:
 
     @property
     def started_at(self) -> datetime:
-        start = self._nanoseconds("startTimeUnixNano")
-        if start is None:
+        if not (start := values.from_epoch(self._nanoseconds("startTimeUnixNano") or 0)):
             raise Unreadable("startTimeUnixNano is missing, or is not a time in nanoseconds")
-        return _EPOCH + timedelta(microseconds=start // 1000)
+        return start
 
     @property
     def latency_ms(self) -> float | None:

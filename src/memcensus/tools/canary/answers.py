@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 from memcensus.config.retrieval import Canary
-from memcensus.readers import values
+from memcensus.readers import decoding, values
 
 _LIST_KEYS = ("results", "hits", "items", "matches", "memories", "documents", "ids", "data")
 _ID_KEYS = ("item_id", "id", "_id", "memory_id", "chunk_id", "path", "file", "source", "name")
@@ -18,7 +18,7 @@ class NoAnswer(Exception):
 
 
 def read_ids(answer: bytes, settings: Canary) -> list[str]:
-    text = answer.decode("utf-8-sig", errors="replace").strip()
+    text = decoding.decode(answer).strip()
     lines = [line.strip() for line in text.split("\n") if line.strip()]
     if not text.startswith(("{", "[")):
         return [_as_id(_first_field(line)) for line in lines]

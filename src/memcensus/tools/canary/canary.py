@@ -58,7 +58,7 @@ class Run:
 
 
 def run_canary(config: Config, progress: Progress = log, folder: Path | None = None) -> Run:
-    """Send the probes and archive what came back. A command runs in `folder`."""
+    """Send the canary queries and archive what came back. A command runs in `folder`."""
     settings = config.canary
     if not settings.is_enabled:
         raise InputError("the canary is off; set canary.command or canary.url in the config")
@@ -105,11 +105,11 @@ def _rank(call: Call, target: str | None) -> int | None:
 
 
 def _judge(paraphrase: Call, control: Call, decoys: list[Call], top_k: int) -> None:
-    """A record is found when it ranks in the top, and higher than it does for any query at all."""
+    """A record is found when it ranks in the top, and higher than it does for the decoys."""
     ranks = [_rank(decoy, control.target) for decoy in decoys]
-    unasked = max(filter(None, ranks)) if all(ranks) else top_k + 1
+    decoy_rank = max(filter(None, ranks)) if all(ranks) else top_k + 1
     paraphrase_hit, control_hit = (
-        call.rank is not None and call.rank < min(unasked, top_k + 1)
+        call.rank is not None and call.rank < min(decoy_rank, top_k + 1)
         for call in (paraphrase, control)
     )
     control.is_found = control_hit or control.rank == 1

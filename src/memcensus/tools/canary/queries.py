@@ -40,7 +40,7 @@ class Catalog:
             for spec in sources
             if source_kinds.has(spec.kind, Capability.IS_RECORD_STORE)
             for folder in [spec.path / source_kinds.get(spec.kind).records_folder]
-            for record in read_folder(folder, settings).records
+            for record in read_folder(folder, settings, spec.encoding).records
         }
         self._resolver = Resolver(list(self.records.values()))
         self._by_id = {
@@ -67,31 +67,31 @@ def stems(text: str) -> dict[str, str]:
 
 
 def pairs(probes: Sequence[Probe], catalog: Catalog) -> list[Pair]:
-    holders: Counter[bytes] = Counter()
+    frequencies: Counter[bytes] = Counter()
     for record in catalog.records.values():
-        holders.update(set(words.split(record.text)))
+        frequencies.update(set(words.split(record.text)))
     found = []
-    for probe in probes:
-        target = catalog.item_id(probe.target)
+    for entry in probes:
+        target = catalog.item_id(entry.target)
         held = catalog.records.get(target)
-        text = held.text if held else probe.text
-        control = probe.control or _control(held.body if held else text or "", holders)
+        text = held.text if held else entry.text
+        control = entry.control or _control(held.body if held else text or "", frequencies)
         if not control:
             raise InputError(
-                f"canary: no Markdown source has text for {probe.target}; "
-                "correct the target, or give the probe the record's text or a control"
+                f"canary: no Markdown source has text for {entry.target}; "
+                "correct the target, or give its entry the record's text or a control"
             )
         own = stems(f"{without_suffix(target)} {text or ''} {control}")
-        if shared := [word for stem, word in stems(probe.paraphrase).items() if stem in own]:
+        if shared := [word for stem, word in stems(entry.paraphrase).items() if stem in own]:
             raise InputError(
-                f"canary: the paraphrase of {probe.target} shares {', '.join(map(repr, shared))} "
+                f"canary: the paraphrase of {entry.target} shares {', '.join(map(repr, shared))} "
                 "with it, so lexical search could find it too; use other words"
             )
-        found.append(Pair(target, probe.paraphrase, control, text is not None))
+        found.append(Pair(target, entry.paraphrase, control, text is not None))
     return found
 
 
-def _control(text: str, holders: Counter[bytes]) -> str:
+def _control(text: str, frequencies: Counter[bytes]) -> str:
     """The rarest run of the record's own words. A run is found by phrase search too."""
     runs = [
         spelt[start : start + CONTROL_WORDS]
@@ -101,7 +101,7 @@ def _control(text: str, holders: Counter[bytes]) -> str:
     ]
     best = max(
         runs,
-        key=lambda run: sum(min(len(word), 8) / (holders[word] or 1) for word in run),
+        key=lambda run: sum(min(len(word), 8) / (frequencies[word] or 1) for word in run),
         default=[],
     )
     return b" ".join(best).decode()

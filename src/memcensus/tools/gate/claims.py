@@ -9,7 +9,7 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from memcensus.core import files
 from memcensus.errors import InputError
-from memcensus.readers.markdown.names import fold
+from memcensus.readers.markdown.names import caseless
 from memcensus.readers.markdown.records import Record
 from memcensus.tools.gate.judge import PASSING, Decision, claims, phrase
 
@@ -41,9 +41,9 @@ def claim(decisions: list[Decision], file: Path, id_field: str) -> None:
     """Turn what another writer has claimed into conflicts; if all still pass, claim them."""
     try:
         with FileLock(f"{file}.lock", timeout=_LOCK_WAIT_SECONDS):
-            standing = [each for each in _read(file) if time.time() - each.at < HELD_SECONDS]
-            standing = _settle(decisions, standing, id_field)
-            files.write_atomically(file, _CLAIMS.dump_json(standing).decode() + "\n")
+            active = [each for each in _read(file) if time.time() - each.at < HELD_SECONDS]
+            active = _check_claims(decisions, active, id_field)
+            files.write_atomically(file, _CLAIMS.dump_json(active).decode() + "\n")
     except Timeout:
         raise InputError(f"another gate has held {file} for a minute") from None
     except OSError as error:
@@ -59,9 +59,9 @@ def _read(file: Path) -> list[Claim]:
         raise InputError(f"{file} is not a file of claims; name another, or delete it") from None
 
 
-def _settle(decisions: list[Decision], standing: list[Claim], id_field: str) -> list[Claim]:
+def _check_claims(decisions: list[Decision], active: list[Claim], id_field: str) -> list[Claim]:
     by_key: dict[tuple[str, str], list[Claim]] = {}
-    for each in standing:
+    for each in active:
         for key in each.keys:
             by_key.setdefault(key, []).append(each)
     made = {}
@@ -76,7 +76,7 @@ def _settle(decisions: list[Decision], standing: list[Claim], id_field: str) -> 
             version=_digest(f"{record.item_id}\n{record.text}".encode()),
             added=_lines(record) - _lines(decision.held),
         )
-        made[writer, fold(record.item_id)] = ours
+        made[writer, caseless(record.item_id)] = ours
         earlier = [(key, each) for key in ours.keys for each in by_key.get(key, [])]
         for key, theirs in earlier:
             is_same = theirs.writer == writer or theirs.version == ours.version
@@ -89,9 +89,9 @@ def _settle(decisions: list[Decision], standing: list[Claim], id_field: str) -> 
                 )
                 break
     if any(decision.verdict not in PASSING for decision in decisions):
-        return standing
+        return active
     replaced = {id(each) for ours in made.values() for each in by_key.get(ours.keys[0], [])}
-    return [each for each in standing if id(each) not in replaced] + list(made.values())
+    return [each for each in active if id(each) not in replaced] + list(made.values())
 
 
 def _is_merged(theirs: Claim, held: Record | None) -> bool:

@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from memcensus.readers.markdown import words
-from memcensus.readers.markdown.names import fold
+from memcensus.readers.markdown.names import caseless
 from memcensus.readers.markdown.records import Record
-from memcensus.readers.markdown.tokens import Corpus, Token
+from memcensus.readers.markdown.tokens import Token, TokenIndex
 from memcensus.tools.gate.inputs import Incoming, Merge
 
 VERDICTS = ("new", "unchanged", "update", "conflict", "unresolved")
 PASSING = ("new", "unchanged", "update", "survived")
 # Two writers do not arrive at a whole distinctive line of this many words independently.
-TELLING_LINE_WORDS = 8
+DISTINCTIVE_LINE_WORDS = 8
 NO_TOKEN = "it declares no id, and has no text of its own that sets it apart; --stamp adds an id"
 
 
@@ -31,7 +31,7 @@ class Decision:
 def claims(record: Record, id_field: str) -> Iterator[tuple[str, str]]:
     """What no two records may share."""
     named = {"path": record.item_id, "id": record.value(id_field), "name": record.name}
-    return ((what, fold(value)) for what, value in named.items() if value)
+    return ((what, caseless(value)) for what, value in named.items() if value)
 
 
 def phrase(text: str) -> bytes:
@@ -47,17 +47,17 @@ class Judge:
         # The store's records come first, and then the incoming ones.
         self._first = len(merge.store)
         self._records = [*merge.store, *(each.record for each in merge.incoming)]
-        self._corpus = Corpus(self._records, id_field)
+        self._corpus = TokenIndex(self._records, id_field)
         self._held = {record.item_id: number for number, record in enumerate(merge.store)}
-        self._unread = {fold(path): reason for path, reason in merge.unread.items()}
+        self._unread = {caseless(path): reason for path, reason in merge.unread.items()}
         self._claimants: dict[tuple[str, str], list[int]] = defaultdict(list)
         for number, record in enumerate(self._records):
             for claim in claims(record, id_field):
                 self._claimants[claim].append(number)
 
     @cached_property
-    def _store(self) -> Corpus:
-        return Corpus(self._merge.store, self._id_field)
+    def _store(self) -> TokenIndex:
+        return TokenIndex(self._merge.store, self._id_field)
 
     def decisions(self) -> list[Decision]:
         return [self._decide(number) for number in range(self._first, len(self._records))]
@@ -69,7 +69,7 @@ class Judge:
         # The version that it replaces, and the same file from another writer, are not rivals.
         own = {
             each
-            for each in self._claimants["path", fold(record.item_id)]
+            for each in self._claimants["path", caseless(record.item_id)]
             if self._records[each].item_id == record.item_id
             if each == target or self._records[each].text == record.text
         } | {number}
@@ -108,7 +108,7 @@ class Judge:
         return None
 
     def _blocked(self, path: str) -> str | None:
-        parts = fold(path).split("/")
+        parts = caseless(path).split("/")
         for depth in range(1, len(parts) + 1):
             place = "/".join(parts[:depth])
             if reason := self._unread.get(place) or self._unread.get(place + "/"):
@@ -129,7 +129,7 @@ class Judge:
 
         theirs, ours = held.value(self._id_field), record.value(self._id_field)
         if theirs:
-            if ours and fold(ours) == fold(theirs):
+            if ours and caseless(ours) == caseless(theirs):
                 return "update", "it has the id of the store's version"
             has = f"has the id {ours!r}" if ours else "has none"
             return "conflict", f"it would overwrite the record with the id {theirs!r}, and {has}"
@@ -143,7 +143,9 @@ class Judge:
             return "unresolved", "the store's version has no token to show that this continues it"
         kept = [mark for mark in marks if phrase(mark) in text]
         lines = [phrase(line) for line in held.body.split("\n") if not line.startswith("#")]
-        whole = b"\n".join(x for x in lines if len(x.split()) >= TELLING_LINE_WORDS and x in text)
+        whole = b"\n".join(
+            x for x in lines if len(x.split()) >= DISTINCTIVE_LINE_WORDS and x in text
+        )
         if 2 * len(kept) >= len(marks) or any(phrase(mark) in whole for mark in kept):
             return "update", "it keeps the text that sets the store's version apart"
         return "conflict", "it would overwrite a record whose distinctive text it does not keep"

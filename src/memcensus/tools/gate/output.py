@@ -36,7 +36,7 @@ def as_json(
 
 
 def as_text(result: dict[str, Any]) -> Iterator[str]:
-    """What is held comes last, next to the summary, where a long log ends."""
+    """Failures come last, next to the summary, where a long log ends."""
     for label, new_id in result["stamped"].items():
         yield f"{'stamped':<11}{label}: {new_id}"
     for verdict in result["verdicts"]:

@@ -21,7 +21,7 @@ def stamp(decisions: list[Decision], id_field: str) -> tuple[dict[str, str], lis
     given: dict[str, str] = {}
     for decision in decisions:
         incoming, record = decision.incoming, decision.incoming.record
-        # An id must never talk a conflict through.
+        # Adding an id must never make a conflict pass.
         if decision.verdict == "conflict" or record.problem or record.value(id_field):
             continue
         new_id = given.setdefault(record.item_id, str(uuid.uuid4()))

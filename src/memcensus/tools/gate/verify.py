@@ -5,9 +5,9 @@ from collections import defaultdict
 from pathlib import Path
 
 from memcensus.errors import InputError
-from memcensus.readers.markdown.names import fold
+from memcensus.readers.markdown.names import caseless
 from memcensus.readers.markdown.records import Record
-from memcensus.readers.markdown.tokens import Corpus, Token
+from memcensus.readers.markdown.tokens import Token, TokenIndex
 from memcensus.tools.gate.inputs import Incoming, Merge
 from memcensus.tools.gate.judge import NO_TOKEN, Decision, Judge, phrase
 
@@ -43,15 +43,17 @@ def tokens_of_report(file: Path) -> list[Decision]:
 
 
 def verify(before: list[Decision], store: list[Record], id_field: str) -> list[Decision]:
-    corpus = Corpus(store, id_field)
+    corpus = TokenIndex(store, id_field)
     by_id = defaultdict(list)
     for number, declared in enumerate(corpus.ids):
-        by_id[fold(declared or "")].append(number)
+        by_id[caseless(declared or "")].append(number)
 
     def outcome(record: Record, token: Token | None) -> tuple[str, str | None]:
         if token is None:
             return "unresolved", f"it {record.problem}" if record.problem else NO_TOKEN
-        numbers = by_id[fold(token.value)] if token.kind == "id" else corpus.holding(token.value)
+        numbers = (
+            by_id[caseless(token.value)] if token.kind == "id" else corpus.holding(token.value)
+        )
         found = [store[number] for number in numbers]
         if not found:
             return "lost", f"no record has its {token.kind} token"

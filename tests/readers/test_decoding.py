@@ -1,0 +1,154 @@
+import gzip
+import json
+import sqlite3
+import tracemalloc
+from contextlib import closing
+
+import pytest
+from hypothesis import assume, example, given, settings
+from hypothesis import strategies as st
+
+from memcensus.archive.store import Archive
+from memcensus.errors import InputError
+from memcensus.readers import decoding
+from memcensus.readers.streams import File
+
+T = "2026-01-05T01:00:00Z"
+NOT_UTF_8 = "is not UTF-8; set encoding on the source"
+seeded = settings(derandomize=True, database=None, deadline=None)
+# File signatures, escape sequences and declarations that chardet acts on.
+MISLEADING = ["BM", "%PDF-", "+/v8", "~{", "\x1b$B", '<meta charset="cp1252">', "\0", "\n", "é"]
+texts = st.lists(st.text(max_size=8) | st.sampled_from(MISLEADING), max_size=8).map("".join)
+
+
+def log(*ids, form="csv"):
+    if form == "csv":
+        return b"ts,item_id\n" + b"".join(b"%s,%s\n" % (T.encode(), each) for each in ids)
+    return b"".join(b'{"ts": "%s", "item_id": "%s"}\n' % (T.encode(), each) for each in ids)
+
+
+@seeded
+@given(texts, st.integers(1, 9))
+@example("name: José\0 and so on", 4)
+def test_valid_utf_8_is_utf_8(text, size):
+    # Text whose second byte is NUL is valid UTF-8 too, but is how UTF-16 begins.
+    assume(text.lstrip("\0")[1:2] != "\0")
+    data = text.encode()
+    assert decoding.detect(data[at : at + size] for at in range(0, len(data), size)) == "utf-8"
+    assert decoding.decode(data) == text.removeprefix("\ufeff")
+    assert decoding.detect([data[:-1]], may_be_cut=True) == "utf-8"
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_an_accent_in_the_last_row_of_a_large_file(pack, write, reading):
+    rows = "".join(f"{n},{n:x>900}\n" for n in range(3000))
+    file = write("c.csv", pack(f"id,text\n{rows}café.md,x\n".encode()))
+    assert reading("items", file)("items", "item_id")[-1] == "café.md"
+
+
+@pytest.mark.parametrize("line", ["plain text\n", "texte accentué\n"])
+def test_detection_holds_little_of_a_file(line, write):
+    file = File(write("l.txt", line * 2_000_000))
+    tracemalloc.start()
+    first = next(file.lines())
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert first == line and peak < file.path.stat().st_size * 0.7
+
+
+@pytest.mark.parametrize("form", ["csv", "jsonl"])
+def test_a_log_that_ends_inside_a_character_waits(form, write, reading):
+    data = log(b"a", "café".encode(), form=form)
+    found = reading("serves", write(f"l.{form}", data[: data.index(b"\xa9")]))
+    assert (found("serves", "item_id"), found.deferred, found.rejects) == (["a"], 1, [])
+
+
+@pytest.mark.parametrize("form", ["csv", "jsonl"])
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_stray_byte_costs_its_own_row_only(form, order, write, reading):
+    ids = ["São".encode(), b"caf\xe9", b"caf\xe8"][::order]
+    found = reading("serves", write(f"l.{form}", log(*ids, form=form)))
+    assert found("serves", "item_id") == ["São"]
+    assert found("rejects", "reason") == [NOT_UTF_8] * 2
+
+
+def test_a_utf_8_row_among_many_of_windows_1252_is_rejected(write, reading):
+    found = reading("serves", write("l.csv", log(*[b"caf\xe9"] * 20, "São".encode())))
+    assert found("serves", "item_id") == ["café"] * 20
+    assert found.rejects == [("line 22", "is not Windows-1252; set encoding on the source")]
+
+
+@pytest.mark.parametrize("word", ["naïve", "città", "5€", "£5", "año", "Åsa", "Straße", "ações"])
+def test_windows_1252_with_a_single_accent(word, write, reading):
+    file = write("c.csv", f"id,kind\r\n{word},é\r\n".encode("cp1252"))
+    assert reading("items", file)("items", "item_id") == [word]
+
+
+@pytest.mark.parametrize(
+    "encoding", ["utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"]
+)
+@pytest.mark.parametrize("word", ["a", "café", "заметка", "上海上", "0" * 60])
+def test_utf_16_and_utf_32(encoding, word, write, reading):
+    file = write("c.csv", f"id,kind\n{word},x\n".encode(encoding))
+    assert reading("items", file)("items", "item_id") == [word]
+
+
+def test_half_a_utf_16_character_rejects_its_row(write, reading):
+    data = f"id,text\na,{'x' * 600}\nb\ud83d,x\nc,x\n".encode("utf-16", "surrogatepass")
+    found = reading("items", write("c.csv", data))
+    assert found("items", "item_id") == ["a", "c"]
+    assert found.rejects == [("line 3", "is not UTF-16; set encoding on the source")]
+
+
+@pytest.mark.parametrize(("word", "encoding"), [("заметка", "cp1251"), ("メモです", "cp932")])
+def test_another_script_needs_its_encoding(word, encoding, write, reading):
+    file = write("c.csv", f"id\na\n{word}\n".encode(encoding))
+    found = reading("items", file)
+    assert found("items", "item_id") == ["a"]
+    assert "set encoding" in found.rejects[0][1]
+    assert reading("items", file, encoding=encoding)("items", "item_id") == ["a", word]
+
+
+def test_a_configured_encoding_wins_and_a_wrong_one_is_named(write, reading):
+    file = write("c.csv", "id\né\n")
+    assert reading("items", file, encoding="cp1252")("items", "item_id") == ["Ã©"]
+    with pytest.raises(InputError, match="is not utf-16; set encoding"):
+        reading("items", file, encoding="utf-16")
+
+
+def test_a_json_array_loses_only_the_entry_that_does_not_decode(write, reading):
+    entries = '[\n{"id": "é"},\n{"id": "?"}\n]'.encode().replace(b"?", b"\xff")
+    found = reading("items", write("c.json", entries))
+    assert (found("items", "item_id"), found("rejects", "reason")) == (["é"], [NOT_UTF_8])
+    with pytest.raises(InputError, match=NOT_UTF_8):
+        reading("items", write("w.json", b'{\n "items": ' + entries + b"}"))
+
+
+def test_sqlite_text_is_decoded_and_a_binary_id_is_hex(tmp_path, reading):
+    with closing(sqlite3.connect(tmp_path / "m.db")) as db:
+        rows = "(cast(x'636166e9' as text)), (x'00ff'), (x'6162')"
+        db.executescript(f"create table items (id); insert into items values {rows}")
+    found = reading("items", tmp_path / "m.db")
+    assert (found("items", "item_id"), found.rejects) == (["00ff", "ab"], [("row 1", NOT_UTF_8)])
+    assert reading("items", tmp_path / "m.db", encoding="cp1252")("items", "item_id")[0] == "café"
+
+
+def test_an_index_line_that_does_not_decode_gives_no_id(write, reading):
+    index = write("s/MEMORY.md", "- [é](é.md)\n".encode() + b"- [x](caf\xe9.md)\n")
+    found = reading("markdown", index.parent)
+    assert found("index_entries", "item_id") == ["é.md"]
+    assert ("MEMORY.md, line 2", NOT_UTF_8) in found.rejects
+
+
+@pytest.mark.parametrize("kind", ["items", "markdown", "nox-shadow-log"])
+@pytest.mark.parametrize(
+    ("saved_as", "configured", "guess"),
+    [("utf-8-sig", None, None), ("cp1252", None, "Windows-1252"), ("cp1252", "cp1252", None)],
+)
+def test_the_ledger_records_a_guess(kind, saved_as, configured, guess, write, home, load):
+    brief = {"ts": T, "servido": "controle", "ids_controle": ["é"], "ids_tratado": []}
+    file = write("s/a.md", json.dumps(brief | {"id": 1}, ensure_ascii=False).encode(saved_as))
+    path = file.parent if kind == "markdown" else file
+    load({"kind": kind, "path": str(path), "encoding": configured})
+    ledger = Archive(home / "archive").open(None).loads[0].ledger
+    assert {line.guessed_encoding for line in ledger} == {guess}

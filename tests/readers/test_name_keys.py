@@ -1,0 +1,43 @@
+"""The source archives a record's names as keys, and SQL makes the key of a link's target."""
+
+import sys
+import unicodedata
+from functools import cache
+from pathlib import Path
+
+import duckdb
+import jinja2
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+
+from memcensus.readers.markdown.names import composed, stem
+from memcensus.sources.markdown import _key
+
+MACROS = Path(__file__).parents[2] / "dbt_project/macros/store.sql"
+CASED = [x for x in map(chr, range(sys.maxunicode)) if x.upper() != x.lower() or x.casefold() != x]
+
+
+@cache
+def query():
+    macros = jinja2.Environment(extensions=["jinja2.ext.do"]).from_string(MACROS.read_text("utf-8"))
+    return f"select {macros.module.name_key('target')} from unnest(?) as links (target)"
+
+
+def assert_same_keys(targets):
+    in_sql = dict(zip(targets, duckdb.execute(query(), [targets]).fetchall(), strict=True))
+    assert [target for target in targets if in_sql[target] != (_key(stem(target)),)] == []
+
+
+def test_every_cased_letter():
+    assert_same_keys([composed(f"a{letter}.md") for letter in CASED])
+
+
+names = st.text(st.sampled_from(CASED) | st.sampled_from("aZ0 .-/\u0301ßΣİ"), max_size=8)
+targets = st.tuples(names, st.sampled_from(["", ".md", ".MD", ".markdown"])).map("".join)
+
+
+@settings(derandomize=True, database=None, deadline=None, max_examples=25)
+@given(st.lists(targets, min_size=1, max_size=40))
+@example(["./Straße.md", "notes/ΟΔΟΣ", "İzmir .MD"])
+def test_any_target(listed):
+    assert_same_keys([unicodedata.normalize("NFC", target) for target in listed])
