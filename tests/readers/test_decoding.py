@@ -84,13 +84,11 @@ def test_windows_1252_with_a_single_accent(word, write, reading):
     assert reading("items", file)("items", "item_id") == [word]
 
 
-@pytest.mark.parametrize(
-    "encoding", ["utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"]
-)
-@pytest.mark.parametrize("word", ["a", "café", "заметка", "上海上", "0" * 60])
-def test_utf_16_and_utf_32(encoding, word, write, reading):
-    file = write("c.csv", f"id,kind\n{word},x\n".encode(encoding))
-    assert reading("items", file)("items", "item_id") == [word]
+@seeded
+@given(st.text("id,1{é", min_size=2, max_size=2), st.text() | st.text("0123,\n"))
+def test_utf_16_and_utf_32_with_or_without_a_byte_order_mark(start, rest):
+    for encoding in ("utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"):
+        assert decoding.decode((start + rest).encode(encoding)) == start + rest
 
 
 def test_half_a_utf_16_character_rejects_its_row(write, reading):
@@ -112,7 +110,7 @@ def test_another_script_needs_its_encoding(word, encoding, write, reading):
 def test_a_configured_encoding_wins_and_a_wrong_one_is_named(write, reading):
     file = write("c.csv", "id\né\n")
     assert reading("items", file, encoding="cp1252")("items", "item_id") == ["Ã©"]
-    with pytest.raises(InputError, match="is not utf-16; set encoding"):
+    with pytest.raises(InputError, match="is not UTF-16; set encoding"):
         reading("items", file, encoding="utf-16")
 
 

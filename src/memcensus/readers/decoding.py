@@ -36,8 +36,9 @@ def _sample(blocks: Iterable[bytes], *, may_be_cut: bool) -> bytes:
     sample = b""
     for number, block in enumerate(blocks):
         if number == 0 and _WIDE_START.match(block):
-            # chardet scores letters, and gets the byte order of digits wrong. So all is one letter.
-            return re.sub(rb"[\1-\x7f]", b"\xc0", block[:64])
+            # chardet scores letters, and gets the byte order of digits wrong. So it is shown the
+            # first four bytes as letters, repeated to the length that it needs.
+            return re.sub(rb"[\1-\xfd]", b"\xc0", block[:4]) * 8
         sample += b"" if block.isascii() else _ASCII_RUN.sub(b" ", block)
         if len(sample) > _SAMPLE_BYTES:
             break
@@ -71,6 +72,5 @@ def guess(data: bytes, encoding: str | None) -> str | None:
 
 
 def failure(encoding: str) -> str:
-    return (
-        f"is not {encoding.upper() if encoding == UTF_8 else encoding}; set encoding on the source"
-    )
+    """Why a row that does not decode is rejected."""
+    return f"is not {encoding.replace('utf', 'UTF')}; set encoding on the source"

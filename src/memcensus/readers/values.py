@@ -81,6 +81,8 @@ def identifier(value: object) -> str:
 
 def identifier_as_written(value: object) -> str:
     """Before NFC: for opening a file of that name, or for a hash that is already archived."""
+    if type(value) is int or type(value) is UUID:
+        return str(value)
     if isinstance(value, bytes):
         value = blob(value)
     if isinstance(value, str):
@@ -95,8 +97,6 @@ def identifier_as_written(value: object) -> str:
             raise Unreadable(_WAS_ROUNDED)
         if found not in _CELL_ERRORS:
             return text(found)
-    elif isinstance(value, int | UUID) and not isinstance(value, bool):
-        return str(value)
     elif isinstance(value, Decimal) and value.is_finite():
         return str(int(value)) if value == int(value) else str(value)
     elif isinstance(value, float):

@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections import Counter
+from unicodedata import normalize
 
 from memcensus.archive.intake import Intake
 from memcensus.config.source_kinds import Capability, SourceKind
@@ -34,8 +35,8 @@ def read(spec: SourceSpec, intake: Intake) -> None:
     def take(line: Fields) -> None:
         at = line.require(values.instant, "ts")
         arm = line.require(_arm, "servido")
-        control = line.require(values.identifiers, "ids_controle")
-        treated = line.require(values.identifiers, "ids_tratado")
+        written = [line.require(_as_written, name) for name in ("ids_controle", "ids_tratado")]
+        control, treated = ([normalize("NFC", each) for each in ids] for ids in written)
         caller = {name: line.get(values.text, name) for name in ("agent", "scope")}
         experiment = {
             "mode": line.get(labels.keyword, "modo"),
@@ -44,7 +45,7 @@ def read(spec: SourceSpec, intake: Intake) -> None:
         }
 
         # The log has no request id. One made from the content survives rotation and overlap.
-        written = [line.require(_as_written, name) for name in ("ids_controle", "ids_tratado")]
+        # It takes the ids before NFC, as it did for the requests that are already archived.
         content = json.dumps([caller["agent"], caller["scope"], *written]).encode()
         stem = f"{clock.iso(at)}-{hashlib.sha256(content).hexdigest()[:8]}"
         copies[stem] += 1
