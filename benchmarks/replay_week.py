@@ -78,7 +78,7 @@ def timed(config: Config, plan: Plan, **settings: Any) -> str:
         model = step.todays_model(db, config)
         if isinstance(model, str):
             sys.exit(model)
-        states = experiments.gated_states(model, found, replay, step.min_fidelity(config))
+        states = experiments.reproduced_states(model, found, replay, step.min_fidelity(config))
         gated = time.perf_counter()
         experiments.run(model, states, found, replay, True, lambda _: None)
     done, counts = time.perf_counter(), found.summary

@@ -54,7 +54,9 @@ def pytest_collection_modifyitems(items):
 def pytest_runtest_protocol(item):
     with pytest.MonkeyPatch.context() as patch:
         if not item.get_closest_marker("slow") and not item.get_closest_marker("fast"):
-            patch.setattr(dbt, "run", lambda *_: pytest.fail("this test runs dbt; mark it slow"))
+            patch.setattr(
+                dbt, "_invoke", lambda *_: pytest.fail("this test runs dbt; mark it slow")
+            )
         return (yield)
 
 

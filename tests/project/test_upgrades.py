@@ -57,7 +57,7 @@ def test_a_run_takes_the_releases_files_and_the_users_changes(project, tmp_path)
 def test_a_conflict_is_named_in_the_report_and_beside_a_failure(project):
     config = Config(project=project)
     plan = Plan(system="a", week=WEEK, as_of=AS_OF, load_id=1, snapshot_id=1)
-    (note,) = project_version.noted(config, plan).notes
+    (note,) = project_version.with_conflict_notes(config, plan).notes
     assert "changed dbt_project/models/both.sql. " in note
     with pytest.raises(StepError) as caught, project_version.naming_conflicts(config):
         raise StepError("dbt failed")

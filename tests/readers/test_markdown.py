@@ -97,10 +97,8 @@ def test_odd_entries_are_named_and_no_record_is_read_twice(tmp_path):
     (root / "again.md").symlink_to("s/a.MD")
     os.mkfifo(root / "pipe.md")
     folder = read_folder(root, Store(ignore=["templates"]))
-    assert {each.item_id for each in folder.records} == {
-        *("café.md", decomposed, "s/a.MD", "\\udcff.md")
-    }
-    assert set(folder.skipped) == {"s/up", "self.md", "again.md", "pipe.md"}
+    assert {each.item_id for each in folder.records} == {"café.md", "s/a.MD", "\\udcff.md"}
+    assert set(folder.skipped) == {"s/up", "self.md", "again.md", "pipe.md", decomposed}
     assert "loops" in folder.skipped["s/up"]
 
 

@@ -37,7 +37,7 @@ def test_its_home_and_project_give_its_figures_and_go_on(release):
     kept = [name for name in values(before) if not name.startswith(("search.", "exposure."))]
     assert [values(after)[name] for name in kept] == [values(before)[name] for name in kept]
     statuses = {name: check["status"] for name, check in checks(before).items()}
-    statuses |= {"unknown_served_ids": "pass", "keys_unique": "pass"}
+    statuses |= {"keys_unique": "pass"}
     assert {name: check["status"] for name, check in checks(after).items()} == statuses
 
     (release / REPORT).write_text(json.dumps(before))

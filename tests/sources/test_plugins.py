@@ -64,9 +64,9 @@ def test_a_descriptor_gives_what_built_in_sources_have(
     module, frozen_top, tombstones, has_note, install, tmp_path
 ):
     report = quick_audit(tmp_path, install(module))
-    assert report["input"]["sources"] == [{"kind": "words", "file": "a.words"}]
+    assert report["provenance"]["sources"] == [{"kind": "words", "file": "a.words"}]
     assert checks(report)["frozen_top"]["status"] == frozen_top
-    assert report["figures"]["corpus.tombstones"]["value"] == tombstones
+    assert report["figures"]["corpus.deleted"]["value"] == tombstones
     assert ("never searched" in report["figures"]["search.distinct_live"]["reason"]) == has_note
 
 

@@ -29,7 +29,8 @@ NAMES = ("ada", "a_a", "Bo", "é")
 
 def build(db, *names):
     for name in names:
-        models.run(name, db).to_table(name)
+        if (name,) not in db.sql("show tables").fetchall():
+            models.run(name, db).to_table(name)
 
 
 @pytest.mark.parametrize("without_agent", [False, True])
@@ -47,7 +48,7 @@ def test_replay_and_the_figures_agree_on_what_is_a_probe(without_agent, tmp_path
         for hour, (name, fields) in enumerate(kinds.items())
     ]
     log = write_lines(tmp_path / "log.csv", ["request_id,served_at,item_id,agent,is_probe", *rows])
-    corpus = write_lines(tmp_path / "items.csv", ["id,kind", "plain0,a"])
+    corpus = write_lines(tmp_path / "items.csv", ["id,kind", *(f"{name}-1,a" for name in kinds)])
     probes = {
         "agents": ["mon"],
         "request_ids": ["listed-1", "listed0"],
@@ -117,7 +118,14 @@ def test_the_pool_is_the_same_in_the_marts_in_replay_and_in_explain(items, calle
             f"serves:{write_lines(folder / 's.jsonl', log)}",
         ]
         with closing(models.extracted(folder, *sources, policy=policy)) as db:
-            build(db, "pool_items", "policy_evidence", "int_brief_log", "int_earlier_briefs")
+            build(
+                db,
+                "int_week_serves",
+                "pool_items",
+                "policy_evidence",
+                "int_brief_log",
+                "int_earlier_briefs",
+            )
             in_marts = {item for (item,) in db.sql("select item_id from pool_items").fetchall()}
             traffic, audit = Traffic(db, 100), Audit(db)
             held = traffic.corpus(traffic.briefs[0].snapshot_id)

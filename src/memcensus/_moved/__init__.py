@@ -10,6 +10,7 @@ from importlib import import_module
 from importlib.abc import Loader
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from importlib.util import find_spec
+from operator import attrgetter
 from types import ModuleType
 from typing import Any
 
@@ -28,8 +29,8 @@ def _find(module: str, name: str) -> Any:
     target = NAMES[module].get(name)
     if target is None:
         raise AttributeError(f"module {_ROOT + module!r} has no attribute {name!r}")
-    place, _, new_name = target.partition(":")
-    return getattr(import_module(_ROOT + place), new_name or name.rpartition(".")[2])
+    place, _, new_name = (module + target if target.startswith(":") else target).partition(":")
+    return attrgetter(new_name or name.rpartition(".")[2])(import_module(_ROOT + place))
 
 
 class _Alias(Loader):

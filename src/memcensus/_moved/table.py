@@ -60,24 +60,49 @@ MODULES = {
     "yaml_files": "core.yaml_models",
 }
 
-# By the module's present path: each name that left it, as `module` or `module:new_name`.
+# By a module's present path, where each name that left it went: `module`, `module:name` or `:name`.
 NAMES = {
-    "pipeline.project_version": {"pinned": "_moved.delegates"},
-    "warehouse.lineage": {"draft": "_moved.delegates"},
     "config.sources": {
         "SourceSpec.expand": "sources.discovery",
         "SourceSpec.recognised": "sources.discovery",
         "SourceSpec.require_present": "sources.discovery",
     },
+    "pipeline.project_version": {"pinned": "_moved.delegates", "noted": ":with_conflict_notes"},
     "project.overlay": {"digest_in_use": "project.folders"},
+    "readers.jsonl": {"Record": ":Fields"},
+    "readers.markdown.links": {"plain_links": ":parsed_links"},
+    "readers.markdown.names": {"fold": ":caseless"},
+    "readers.markdown.tokens": {"Corpus": ":TokenIndex"},
+    "readers.streams": {"File.mended": "_moved.readers"},
+    "readers.tables.ids": {
+        "one": "readers.values:identifier",
+        "one_for_sure": ":one_if_unambiguous",
+        "many_for_sure": ":many_if_unambiguous",
+    },
+    "readers.tables.layout": {"fold": ":column_key"},
+    "readers.tables.rows": {"without_trimmings": ":without_units_and_totals"},
     "replay.corpus": {"TooLarge": "errors"},
+    "replay.experiments": {"gated_states": ":reproduced_states"},
+    "replay.findings": {
+        "Findings.lack": ":Findings.not_measurable",
+        "Findings.have": ":Findings.exact",
+        "Findings.gate": ":Findings.record_fidelity",
+    },
     "replay.tables": {"create": "warehouse.replay_tables"},
     "report.changes": {"of": "_moved.report:changes_of"},
-    "report.charts": {"chart": "report.charts:trend"},
+    "report.charts": {"chart": ":trend"},
     "report.findings": {"of": "_moved.report:findings_of"},
     "report.view": {"not_measurable": "_moved.report", "sentence": "report.sentences:fill"},
-    "sources": dict.fromkeys(("is_kind", "module", "plugins"), "config.source_kinds")
-    | dict.fromkeys(("KINDS", "TABLE_KINDS", "reader"), "_moved.delegates"),
+    "sources": {
+        "is_kind": "config.source_kinds",
+        "module": "config.source_kinds",
+        "plugins": "config.source_kinds",
+        "KINDS": "_moved.delegates",
+        "TABLE_KINDS": "_moved.delegates",
+        "reader": "_moved.delegates",
+    },
+    "sources.search_log": {"SearchLog": ":RequestLog"},
     "validate": {"passed_results": "warehouse.check_results"},
     "validate.gx": {"load": "project.suites"},
+    "warehouse.lineage": {"draft": "_moved.delegates"},
 }

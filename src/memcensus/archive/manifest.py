@@ -86,7 +86,7 @@ class Manifest(BaseModel):
         return [load for load in self.loads if "items" in load.snapshot]
 
     def observations(self) -> list[Observation]:
-        """What each source declared last. A source that is no longer read keeps its say."""
+        """Each source's last declarations. A removed source's still apply."""
         declared = (seen for load in self.loads for seen in load.observations)
         return list(
             {(seen.source, seen.subject, seen.evidence): seen for seen in declared}.values()

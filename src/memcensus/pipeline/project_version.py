@@ -28,7 +28,9 @@ def held(config: Config, plan: Plan) -> Plan:
             assembly.keep(project, home.work(f"project-{digest[:16]}"))
     settings = config.model_dump(mode="json", exclude_unset=True, exclude=_NOT_HELD)  # type: ignore[arg-type]
     settings["home"] = str(config.home)
-    return noted(config, plan).model_copy(update={"settings": settings, "project_digest": digest})
+    return with_conflict_notes(config, plan).model_copy(
+        update={"settings": settings, "project_digest": digest}
+    )
 
 
 def restored(config: Config, plan: Plan) -> Config:
@@ -59,7 +61,7 @@ def _conflict_notes(config: Config) -> list[str]:
     ]
 
 
-def noted(config: Config, plan: Plan) -> Plan:
+def with_conflict_notes(config: Config, plan: Plan) -> Plan:
     """Have the report say so where an old edit hides what the release changed."""
     return plan.model_copy(update={"notes": plan.notes + _conflict_notes(config)})
 

@@ -3,7 +3,7 @@
 import codecs
 import re
 from collections.abc import Iterable
-from functools import lru_cache
+from itertools import filterfalse
 
 import chardet
 
@@ -11,12 +11,9 @@ UTF_8 = "utf-8"
 # The error handler for decoding. Like surrogateescape, but for UTF-16 and UTF-32 too.
 ESCAPE = "memcensus.escape"
 UNDECODED = re.compile("[\udc00-\udcff]")
-# Given more code pages, chardet takes a Windows-1252 file with few accents for Thai or Baltic.
+# Given more code pages, chardet takes a Windows-1252 file with few accents for Thai or Russian.
 _CANDIDATES = "utf-8 utf-16 utf-16-le utf-16-be utf-32 utf-32-le utf-32-be cp1252".split()  # noqa: SIM905
-_SAMPLE_BYTES = 200_000
-# UTF-16 and UTF-32, whose ASCII cannot be left out of the sample.
-_WIDE_START = re.compile(rb"\0*(\xff\xfe|\xfe\xff|[^\0]\0)")
-_ASCII_RUN = re.compile(rb"[\0-\x7f]+")
+_NOT_ASCII = re.compile(rb"[\x80-\xff][^\n]{0,10000}\n?")
 
 
 def _escape(error: UnicodeError) -> tuple[str, int]:
@@ -27,38 +24,24 @@ def _escape(error: UnicodeError) -> tuple[str, int]:
 codecs.register_error(ESCAPE, _escape)
 
 
-def _sample(blocks: Iterable[bytes], *, may_be_cut: bool) -> bytes:
-    """The bytes that are not ASCII, up to a limit, however late in a file they come.
-
-    Handed the text itself, chardet takes UTF-8 with a NUL for UTF-16, UTF-8 that starts with
-    "BM" for an image, and UTF-8 with one stray byte for Windows-1252.
-    """
-    sample = b""
-    for number, block in enumerate(blocks):
-        if number == 0 and _WIDE_START.match(block):
-            # chardet scores letters, and gets the byte order of digits wrong. So it is shown the
-            # first four bytes as letters, repeated to the length that it needs.
-            return re.sub(rb"[\1-\xfd]", b"\xc0", block[:4]) * 8
-        sample += b"" if block.isascii() else _ASCII_RUN.sub(b" ", block)
-        if len(sample) > _SAMPLE_BYTES:
-            break
-    text, end = codecs.utf_8_decode(sample, "ignore", not may_be_cut)
-    runs, valid = sample[:end].split(), text.encode().split()
-    # Windows-1252 is seldom valid UTF-8 by chance, so a tenth shows that the rest is damage.
-    shown = valid if 10 * len(valid) >= len(runs) else runs
-    # Without spaces after it, chardet would pass over a bad last byte as a cut character.
-    return b"".join(run + b"   " for run in sorted(set(shown)))
-
-
-@lru_cache(maxsize=64)
-def _ask_chardet(sample: bytes) -> str:
-    found = chardet.detect(sample, include_encodings=_CANDIDATES, no_match_encoding="cp1252")
-    return found["encoding"] or UTF_8
-
-
 def detect(blocks: Iterable[bytes], *, may_be_cut: bool = False) -> str:
-    """The encoding of a file. One that `may_be_cut` can end in the middle of a character."""
-    return _ask_chardet(_sample(blocks, may_be_cut=may_be_cut))
+    """The encoding of a file. One that `may_be_cut` can end in the middle of a character.
+
+    chardet is shown the file's start and its first line that is not ASCII, however late that
+    comes. So rows that are appended to a log never change how the earlier ones are read.
+    """
+    blocks = iter(blocks)
+    sample = next(blocks, b"")
+    if sample.isascii():
+        sample += next(filterfalse(bytes.isascii, blocks), b"")
+    sample += next(blocks, b"")  # the line may go on
+    if line := _NOT_ASCII.search(sample):
+        sample = sample[: line.end() + -line.end() % 4]  # whole UTF-32 characters
+    sample = sample.rstrip(bytes(range(128, 256))) if may_be_cut else sample
+    if sample.isascii() and b"\0" not in sample:  # spares a store of many small files the call
+        return UTF_8
+    found = chardet.detect(sample, max_bytes=len(sample) + 1, include_encodings=_CANDIDATES)
+    return found["encoding"] or UTF_8
 
 
 def decode(data: bytes, encoding: str | None = None) -> str:
@@ -66,9 +49,9 @@ def decode(data: bytes, encoding: str | None = None) -> str:
     return data.decode(encoding or detect([data]), ESCAPE).removeprefix("\ufeff")
 
 
-def guess(data: bytes, encoding: str | None) -> str | None:
-    """For the ledger: the encoding that `decode` takes, unless it is configured or is UTF-8."""
-    return None if encoding or (found := detect([data])) == UTF_8 else found
+def guess(used: str, configured: str | None) -> str | None:
+    """For the ledger: the encoding that was used, unless it is configured or is UTF-8."""
+    return None if configured or used.lower().startswith(UTF_8) else used
 
 
 def failure(encoding: str) -> str:

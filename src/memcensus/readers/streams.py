@@ -2,7 +2,6 @@
 
 import gzip
 import io
-import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -22,8 +21,6 @@ MAX_DECOMPRESSED_MB = 20_000
 MAX_RATIO = 200
 RATIO_APPLIES_FROM_MB = 64
 _MB = 1_000_000
-# What another script, or UTF-8, looks like when it is read as Windows-1252.
-_MOJIBAKE = re.compile(r"[^\0-\x7f]{4}|[ÂÃ][^\0-\x7f]")
 
 
 @dataclass(frozen=True)
@@ -87,8 +84,8 @@ class File:
         if self.encoding:
             return self.encoding
         with self.binary() as stream:
-            found = decoding.detect(iter(partial(stream.read, _MB), b""), may_be_cut=self.is_log)
-        if self.intake and found != decoding.UTF_8:
+            found = decoding.detect(iter(partial(stream.read, 65_536), b""), may_be_cut=self.is_log)
+        if self.intake and decoding.guess(found, None):
             self.intake.guessed_encoding = found
         return found
 
@@ -103,11 +100,8 @@ class File:
 
     def decoding_failure(self, text: str) -> str | None:
         """The reason to reject a row with this text, if it did not decode."""
-        if text.isascii():
-            return None
-        if not self.encoding and self._encoding == "Windows-1252" and _MOJIBAKE.search(text):
-            return decoding.failure(self._encoding)
-        return decoding.failure(self._encoding) if decoding.UNDECODED.search(text) else None
+        is_undecoded = not text.isascii() and decoding.UNDECODED.search(text)
+        return decoding.failure(self._encoding) if is_undecoded else None
 
     def lines(self) -> Iterator[str]:
         """Each line with its ending, which only the last can lack."""

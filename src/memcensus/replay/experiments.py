@@ -66,7 +66,7 @@ def _attempts(model: Model, briefs: list[Brief]) -> Iterator[Attempt]:
         )
 
 
-def _hopeless(model: Model, settings: Replay) -> list[Attempt] | None:
+def _unmatched_sample(model: Model, settings: Replay) -> list[Attempt] | None:
     """The last states and a sample of the rest, if the week is long and none of them matches."""
     briefs = model.traffic.briefs
     organic = [at for at, brief in enumerate(briefs) if not brief.is_probe]
@@ -84,16 +84,18 @@ def _hopeless(model: Model, settings: Replay) -> list[Attempt] | None:
     return found
 
 
-def gated_states(model: Model, found: Findings, settings: Replay, threshold: float) -> list[Brief]:
+def reproduced_states(
+    model: Model, found: Findings, settings: Replay, threshold: float
+) -> list[Brief]:
     briefs = model.traffic.briefs
-    if sample := _hopeless(model, settings):
+    if sample := _unmatched_sample(model, settings):
         found.evidence["run"] = Basis(
             "estimate",
             f"The last states and a sample of the earlier requests were composed again, "
             f"{formatting.count(len(sample))} of the week's "
             f"{formatting.count(model.traffic.week_requests)}. None matched, so the rest were not.",
         )
-    matched = found.gate(sample or attempts(model, briefs), settings, threshold)
+    matched = found.record_fidelity(sample or attempts(model, briefs), settings, threshold)
     if not matched and model.policy.coverage.slots:
         # The channel is off unless it is switched on, so this is the likeliest mistake.
         plain = attempts(
@@ -118,11 +120,11 @@ def run(
     progress(f"removing stages from {len(states):,} states")
     try:
         found.tables["stage_ablation"] = _ablation(model, states)
-        found.have("stages")
+        found.exact("stages")
     except TooLarge:
-        found.lack(settings.too_large("Removing a stage"), "stages")
+        found.not_measurable(settings.too_large("Removing a stage"), "stages")
     if not model.policy.coverage.slots:
-        found.lack(
+        found.not_measurable(
             "The policy has no coverage slots, so no bonus applies.", "bonus", "times", "probes"
         )
         return
@@ -143,7 +145,9 @@ def run(
     items = traffic.items_by_id([each.item_id for each in candidates or []])
     if pool.isdisjoint(items.values() if candidates else pool):
         reason = "No candidate is in" if candidates else "There is no item in"
-        found.lack(f"{reason} the coverage pool of these states.", "bonus", "times", "probes")
+        found.not_measurable(
+            f"{reason} the coverage pool of these states.", "bonus", "times", "probes"
+        )
         return
 
     progress(f"dosing {len(states):,} states")
@@ -173,7 +177,7 @@ def run(
     if knows_probes:
         counts = trials.counts("without probes")
         found.summary |= {"without_probes": counts["moved"], "probe_overlap": counts["in_common"]}
-        found.have("probes")
+        found.exact("probes")
 
 
 def _ablation(model: Model, states: list[Brief]) -> Rows:

@@ -22,23 +22,25 @@ class Findings:
     tables: dict[str, Rows] = field(default_factory=dict)
     evidence: dict[str, Basis] = field(default_factory=dict)
 
-    def lack(self, reason: str, *names: str) -> "Findings":
+    def not_measurable(self, reason: str, *names: str) -> "Findings":
         """Mark these as not measurable, or else all that nothing is known of yet."""
         for name in names or EVIDENCE:
             self.evidence.setdefault(name, Basis(NOT_MEASURABLE, reason))
         return self
 
-    def have(self, *names: str) -> None:
+    def exact(self, *names: str) -> None:
         for name in names:
             self.evidence.setdefault(name, Basis("exact"))
 
-    def gate(self, attempts: list[Attempt], settings: Replay, threshold: float) -> set[str]:
+    def record_fidelity(
+        self, attempts: list[Attempt], settings: Replay, threshold: float
+    ) -> set[str]:
         """Record fidelity, and give the ids of the states that experiments may use."""
-        self.have("run")
+        self.exact("run")
         self._add_fidelity(attempts)
         organic = [each for each in attempts if not each.is_probe]
         if not organic:
-            self.lack("Every replayed request is a probe.")
+            self.not_measurable("Every replayed request is a probe.")
             return set()
         most = len(organic) if settings.states == "all" else settings.states
         stretch = latest_stretch([each.is_match for each in organic], most, threshold)
@@ -56,7 +58,7 @@ class Findings:
             rest = f"no stretch reaches {formatting.share(threshold)}"
             if self.evidence["run"].basis == "estimate":
                 rest = "none in a sample of the earlier ones"
-            self.lack(
+            self.not_measurable(
                 f"Replay reproduces {found} of the last requests, and {rest}, so no "
                 "counterfactual is given."
             )
@@ -77,7 +79,7 @@ class Findings:
                 "estimate",
                 "No candidates file is set, so the bonus goes to a seeded sample of the pool.",
             )
-        self.have("bonus", "times")
+        self.exact("bonus", "times")
         self.summary |= trials.summary()
         self.tables |= trials.tables(name_of)
 

@@ -58,7 +58,9 @@ def run(db: Connection, path: Path, settings: Replay, threshold: float) -> Findi
     most_rows = _ROWS_AN_ITEM * settings.max_items
     rankings = replay_files.read_rankings(path, wanted, settings.max_requests, most_rows)
     if not rankings:
-        return found.lack(f"No request in {path.name} is among this week's logged requests.")
+        return found.not_measurable(
+            f"No request in {path.name} is among this week's logged requests."
+        )
     requests = db.execute(_LOGGED, {"ids": list(rankings)}).fetchall()
     ids = sorted({entry.item_id for each in rankings.values() for entry in each.entries})
     items = {item_id: item for item, item_id in enumerate(ids)}
@@ -71,8 +73,12 @@ def run(db: Connection, path: Path, settings: Replay, threshold: float) -> Findi
             picked = {ids[item] for item in _slate(ranking, items).serve().served}
             differences = sorted(listed - picked), sorted(picked - listed)
             attempts.append(Attempt(request_id, at, agent, is_probe, *differences))
-    states = {key: rankings[key] for key in sorted(found.gate(attempts, settings, threshold))}
-    found.lack("A ranker's lists do not show what led to them.", "probes", "stages", "levers")
+    states = {
+        key: rankings[key] for key in sorted(found.record_fidelity(attempts, settings, threshold))
+    }
+    found.not_measurable(
+        "A ranker's lists do not show what led to them.", "probes", "stages", "levers"
+    )
     if not states:
         return found
 
@@ -80,10 +86,12 @@ def run(db: Connection, path: Path, settings: Replay, threshold: float) -> Findi
     pool = sorted({items[entry.item_id] for entry in entries})
     candidates = replay_files.read_candidates(settings.candidates) if settings.candidates else None
     if candidates and set(pool).isdisjoint(items.get(each.item_id) for each in candidates):
-        return found.lack("No candidate is in the ranker's lists for these states.")
+        return found.not_measurable("No candidate is in the ranker's lists for these states.")
     has_times = any(isinstance(entry.key, datetime) for entry in entries)
     if not has_times:
-        found.lack("The ranker's keys are not times, so they have no resolution.", "times")
+        found.not_measurable(
+            "The ranker's keys are not times, so they have no resolution.", "times"
+        )
 
     spread = max(entry.score for entry in entries) - min(entry.score for entry in entries)
     trials = Trials(settings, *designations(settings, candidates, items, pool), spread)

@@ -66,13 +66,13 @@ def todays_model(
 def findings(db: Connection, config: Config, progress: Progress) -> Findings:
     settings, found = config.replay, Findings()
     if not settings.enabled:
-        return found.lack("Replay is turned off in the config.")
+        return found.not_measurable("Replay is turned off in the config.")
     try:
         if settings.rankings:
             return rankings.run(db, settings.rankings, settings, min_fidelity(config))
         return _composed(db, config, progress)
     except TooLarge:
-        return found.lack(settings.too_large("Replaying this week"))
+        return found.not_measurable(settings.too_large("Replaying this week"))
 
 
 def _composed(db: Connection, config: Config, progress: Progress) -> Findings:
@@ -86,20 +86,20 @@ def _composed(db: Connection, config: Config, progress: Progress) -> Findings:
             raise
         model, standard = todays_model(db, config), {}
     if isinstance(model, str):
-        return found.lack(model)
+        return found.not_measurable(model)
 
     progress(f"composing {len(model.traffic.briefs):,} briefs again")
-    if states := experiments.gated_states(model, found, settings, min_fidelity(config)):
+    if states := experiments.reproduced_states(model, found, settings, min_fidelity(config)):
         knows_probes = bool(sql.count(db, "audit.run where has_probe_rule"))
         experiments.run(model, states, found, settings, knows_probes, progress)
         if standard:
             with suppress(TooLarge):
                 _add_levers(model, standard, found, settings.lever_requests, progress)
-    found.lack(
+    found.not_measurable(
         "No probe rule is set. Set probes in the config, or pass --probes-without-agent.", "probes"
     )
     reason = no_levers if settings.levers else "The levers are turned off in the config."
-    return found.lack(reason, "levers")
+    return found.not_measurable(reason, "levers")
 
 
 def _add_levers(

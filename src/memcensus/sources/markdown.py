@@ -108,8 +108,9 @@ def _add_index(
         data = file.read_bytes()
     except OSError as error:
         raise InputError(f"cannot read the index {file}: {error.strerror}") from None
-    name, (text, problem) = settings.index_file, records.decode(data, encoding)
-    intake.guessed_encoding = decoding.guess(data, encoding)
+    used = encoding or decoding.detect([data])
+    name, (text, problem) = settings.index_file, records.decode(data, used)
+    intake.guessed_encoding = decoding.guess(used, encoding)
     if problem:
         intake.reject("index_entries", name, problem, row_kept=True)
     last = index_file.last_loaded_line(

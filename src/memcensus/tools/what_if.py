@@ -49,7 +49,9 @@ def what_if(
             model = step.todays_model(db, config, tried.values())
             if isinstance(model, str):
                 raise InputError(model)
-            if not experiments.gated_states(model, found, config.replay, step.min_fidelity(config)):
+            if not experiments.reproduced_states(
+                model, found, config.replay, step.min_fidelity(config)
+            ):
                 hint = found.summary.get("hint", "")
                 raise InputError(f"{found.evidence['states'].reason} {hint}")
             rows = levers.compare(model, tried, progress, config.replay.lever_requests)

@@ -25,13 +25,13 @@ class Evidence:
         for (table,) in sorted(db.execute("show tables").fetchall()):
             if table.endswith("_evidence"):
                 query = f"select evidence_id, basis, reason from {identifier(table)}"
-                # Several marts may speak of one id, and then the weakest word counts.
+                # Several marts may have a row for one id. The weakest basis applies.
                 for evidence_id, *basis in db.execute(query).fetchall():
                     self._known.setdefault(evidence_id, []).append(Basis(*basis))
 
     def weakest(self, needs: Iterable[str]) -> Basis:
         """The basis of something that rests on all of these. Opposite bounds make an estimate."""
-        doubts = []
+        inexact = []
         for need in needs:
             if need not in self._known:
                 raise StepError(f"no evidence mart has {need!r}; {suggestion(need, self._known)}")
@@ -39,9 +39,9 @@ class Evidence:
                 if not found.is_measurable:
                     return found
                 if found.basis != "exact":
-                    doubts.append(found)
-        if not doubts:
+                    inexact.append(found)
+        if not inexact:
             return Basis("exact")
-        bases = {doubt.basis for doubt in doubts}
-        reasons = dict.fromkeys(doubt.reason for doubt in doubts if doubt.reason)
+        bases = {each.basis for each in inexact}
+        reasons = dict.fromkeys(each.reason for each in inexact if each.reason)
         return Basis(bases.pop() if len(bases) == 1 else "estimate", " ".join(reasons))

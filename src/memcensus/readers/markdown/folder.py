@@ -51,10 +51,9 @@ def read_folder(root: Path, settings: Store, encoding: str | None = None) -> Fol
             folder.index_file = found[path]
             continue
         item_id = names.composed(path)
-        is_twin = item_id != path and (item_id in found or item_id in folder.files)
-        if record := read_file(found[path], path if is_twin else item_id, folder, encoding):
-            if is_twin:
-                record.problem = "has the name of another file, in a different Unicode form"
+        if item_id != path and (item_id in found or item_id in folder.files):
+            folder.skipped[path] = "has the name of another file, in a different Unicode form"
+        elif record := read_file(found[path], item_id, folder, encoding):
             folder.records.append(record)
     folder.records.sort(key=lambda record: record.item_id)
     return folder

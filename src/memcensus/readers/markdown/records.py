@@ -67,8 +67,6 @@ def decode(data: bytes, encoding: str | None = None) -> tuple[str, str | None]:
     text, problem = decoding.decode(data, used), None
     if not text.isascii() and decoding.UNDECODED.search(text):
         problem = decoding.failure(used)
-    elif not encoding and not used.lower().startswith("utf"):
-        problem = f"is not UTF-8, and was read as {used}"
     if "\0" in text:
         if text.count("\0") > max(3, len(text) // 1000):
             return "", "holds binary data, not text"
@@ -78,10 +76,13 @@ def decode(data: bytes, encoding: str | None = None) -> tuple[str, str | None]:
 
 def parse(item_id: str, data: bytes, encoding: str | None = None) -> Record:
     """Never fails: what cannot be read is named in `problem`."""
-    text, problem = decode(data, encoding)
+    used = encoding or decoding.detect([data])
+    text, problem = decode(data, used)
     text = composed(text)
     record = Record(item_id, len(data), hashlib.sha256(data).hexdigest(), text, text, {}, problem)
-    record.guessed_encoding = decoding.guess(data, encoding)
+    record.guessed_encoding = decoding.guess(used, encoding)
+    if record.guessed_encoding and not problem and not used.lower().startswith("utf"):
+        problem = record.problem = f"is not UTF-8, and was read as {used}"
     if not (opening := _OPENING.match(text)):
         return record
     if closing := _CLOSING.search(text, opening.end()):

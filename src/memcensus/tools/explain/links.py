@@ -3,14 +3,9 @@
 from memcensus.tools.explain.audit import Audit, is_known
 from memcensus.warehouse.published import Row
 
-_STANDING = """
-    with links as (
-        select from_item_id, arg_max_null(to_item_id, load_id) as to_item_id
-        from archive.links where load_id <= (select snapshot_id from audit.run)
-        group by from_item_id, target, kind having arg_max(change, load_id) <> 'removed'
-    )
+_LINKED = """
     select distinct {other} as item_id, is_exposed
-    from links left join item_exposure on item_id = {other}
+    from int_links left join item_exposure on item_id = {other}
     where {own} = $id and from_item_id <> to_item_id order by item_id
 """
 
@@ -20,8 +15,8 @@ def links(audit: Audit, item_id: str) -> Row:
     if not is_known(section):
         return section
     found = {
-        "in": audit.rows(_STANDING.format(own="to_item_id", other="from_item_id"), id=item_id),
-        "out": audit.rows(_STANDING.format(own="from_item_id", other="to_item_id"), id=item_id),
+        "in": audit.rows(_LINKED.format(own="to_item_id", other="from_item_id"), id=item_id),
+        "out": audit.rows(_LINKED.format(own="from_item_id", other="to_item_id"), id=item_id),
     }
     if not is_known(audit.basis("exposure.reached")):
         for row in found["in"] + found["out"]:

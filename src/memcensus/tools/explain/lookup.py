@@ -1,5 +1,7 @@
 """From what the user typed to one item's id."""
 
+import unicodedata
+
 from memcensus.archive.forget import MARK
 from memcensus.errors import InputError
 from memcensus.tools.explain.audit import Audit
@@ -48,6 +50,7 @@ _NEAR = """
 def find(audit: Audit, text: str) -> str:
     if not text.strip() or text != text.encode(errors="replace").decode():
         raise InputError("ITEM must be an id, a path or a name, in UTF-8")
+    text = unicodedata.normalize("NFC", text)
     for table in ("archive.items", "int_serve_totals", "archive.deliveries", "index_items"):
         if audit.first(f"select 1 from {table} where item_id = $text limit 1", text=text):
             return text

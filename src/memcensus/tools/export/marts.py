@@ -45,13 +45,13 @@ def caveats(db: Connection, mart: str, project: Path | None) -> list[str]:
     parts = [(part, evidence.weakest(needs)) for part, needs in _parts(mart, project)]
     if parts and not any(basis.is_measurable for _, basis in parts):
         raise InputError(f"{mart} is not measurable. {parts[0][1].reason}")
-    doubts: dict[Basis, dict[str, None]] = {}
+    inexact: dict[Basis, dict[str, None]] = {}
     for part, basis in parts:
         if basis.basis != "exact":
-            doubts.setdefault(basis, {})[part] = None
+            inexact.setdefault(basis, {})[part] = None
     return [
         f"{', '.join(of)}: {_BOUNDS.get(basis.basis, 'not measurable')}. {basis.reason}"
-        for basis, of in doubts.items()
+        for basis, of in inexact.items()
     ]
 
 
