@@ -35,7 +35,17 @@ LONGEST_FIRST = (
 
 
 # A test that uses one of these fixtures is slow. Any other test that would run dbt must be marked.
-SLOW_FIXTURES = {"audit", "cli", "browser", "samples", "tutorial", "airflow_home"}
+SLOW_FIXTURES = {
+    "audit",
+    "cli",
+    "browser",
+    "samples",
+    "tutorial",
+    "airflow_home",
+    "built",
+    "nox",
+    "fourth_week",
+}
 
 settings.register_profile("full", derandomize=True, deadline=None, database=None)
 settings.register_profile("fast", settings.get_profile("full"), max_examples=25)

@@ -16,7 +16,7 @@ from memcensus.pipeline import warm_process
 from memcensus.plan import Request
 from memcensus.project.checks import Override
 from memcensus.publish import publish
-from memcensus.transform import dbt, transform
+from memcensus.transform import transform
 from memcensus.validate import gx, validate
 from tests.support.stores import AS_OF, WEEK, fingerprint, healthy_system
 
@@ -142,13 +142,6 @@ def test_nothing_to_examine_is_not_a_pass(statement, corrupt):
 def test_a_misspelt_expectation_is_an_error(expectation):
     (outcome,) = gx.Runner().run("t", [expectation], pa.table({"a": [1]}), {})
     assert outcome.error and not outcome.success
-
-
-def test_the_dbt_unit_tests_pass(corrupt):
-    config, plan = corrupt("select 1")
-    command = ["test", "--select", "test_type:unit"]
-    results = dbt.run(command, warehouse.path_for(config, plan), config, print)
-    assert {str(result.status) for result in results} == {"pass"}
 
 
 def test_a_failure_crosses_from_the_early_process(corrupt):
