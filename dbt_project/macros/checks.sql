@@ -1,4 +1,4 @@
-{# One row of an integrity check. Each side is a scalar query, and the two take separate routes. #}
+{# One row of an integrity check. Each side is a scalar query, computed independently. #}
 {% macro identity(name, left, right) -%}
     select
         '{{ name }}' as identity,

@@ -35,7 +35,7 @@
     try_cast({{ id }} as hugeint) nulls last, {{ id }}
 {%- endmacro %}
 
-{# A name inside a LIKE pattern, where its `_` and `%` must match only themselves. #}
+{# A name escaped for a LIKE pattern, so that its `_` and `%` match only themselves. #}
 {% macro like_literal(text) -%}
     regexp_replace({{ text }}, '[\\%_]', '\\\0', 'g')
 {%- endmacro %}

@@ -1,4 +1,4 @@
-{# For plain dbt, which would otherwise fail on each model with a missing table. #}
+{# One clear error for plain dbt, which would otherwise fail on each model with a missing table. #}
 {% macro require_warehouse() %}
     {% if execute and flags.WHICH in ('build', 'run', 'snapshot', 'test')
         and not adapter.check_schema_exists(target.database, 'archive') %}

@@ -1,4 +1,4 @@
-{# One reason for everything about stores and indexes, so that other systems' reports say it once. #}
+{# One shared reason for all store and index evidence, so that a report shows it only once. #}
 {% macro no_store() -%}
     'No source is a folder of Markdown records, such as '
     || {{ kinds_to_add('is_record_store', 'DIR') }} || '.'

@@ -11,7 +11,7 @@ subject: item_id
 seen: >-
   The access counter fell on {{ rows | length | things('item') }}, by
   {{ rows | sum(attribute='counter_fall') | count }} in all.
-why: Scores that rest on the counter have shifted, and the week's search exposure is undercounted.
+why: Scores that use the counter have shifted, and the week's search exposure is undercounted.
 advice: Look for a restored backup, a migration, or an update that writes the whole row back.
 sample: [item_id, path, counter_fall]
 sample_order: counter_fall desc, item_id

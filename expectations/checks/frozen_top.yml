@@ -3,7 +3,7 @@ severity: warn
 title: The top of the brief changes
 problem: The same items are in nearly every brief
 priority: 55
-rule: No item is in the threshold's share of the week's briefs, or more. Probes do not count.
+rule: Every item is in less than the threshold's share of the week's organic briefs.
 threshold: 0.95
 needs: [brief.week]
 when_empty: The week has under 20 briefs other than probes, or its briefs are a whole index.

@@ -10,7 +10,7 @@ needs: [index.listing]
 when_empty: The index file names no file.
 subject: item_id
 seen: The index names {{ rows | length | things('file') }} that the store does not hold, such as {{ rows[0].item_id }}.
-why: The agent is told of a memory that it cannot read, and the line takes room from one that it could.
+why: The agent is pointed to a memory that it cannot read, and the line wastes space in the index.
 advice: Remove the line, correct its file name, or write the record.
 sample: [item_id, line]
 sample_order: line, item_id

@@ -1,6 +1,6 @@
 kind: integrity
 title: Keys are unique
-rule: Every dbt test that is tagged integrity passes. Those test the models' keys.
+rule: Every dbt test tagged integrity passes. These tests check that the models' keys are unique.
 seen: >-
   {% for row in rows %}{{ row.test }} found {{ row.failures | things('faulty row') }}{{ ', ' if not
   loop.last }}{% endfor %}

@@ -5,7 +5,7 @@ problem: A log has lost or changed rows
 priority: 30
 rule: >-
   Since the last audit, a log that should only grow has lost no more rows than the threshold, and none
-  has had its item changed. Files that rotate are not held to this.
+  has had its item changed. Rotated log files are exempt.
 threshold: 0
 when_empty: No log that should only grow has been read twice yet.
 subject: source
@@ -14,6 +14,6 @@ seen: >-
   had before{{ ', and older rows were edited' if rows | selectattr('is_edited') | list }}.
 why: >-
   The archive still has those rows, but the system does not, and it will treat their items as never
-  served. Rows that came and went between two extracts are lost for good.
+  served. Rows written and deleted between two extracts are lost permanently.
 advice: Find the prune, reset or restore. If it is routine, extract more often than it runs.
 sample: [source, noticed_at, rows_before, rows_gone, is_edited]

@@ -4,8 +4,8 @@ title: Every day has traffic
 problem: A log is empty for a whole day
 priority: 20
 rule: >-
-  No whole day is empty in a log whose usual day has the threshold's number of requests or more. A
-  weekday that has never had traffic is a day off from its second time.
+  No whole day is empty in a log whose median day has at least the threshold's number of requests.
+  A weekday that has never had traffic is exempt from its second occurrence on.
 threshold: 4
 when_empty: No log has both 3 days of traffic to go by and a whole day in this week.
 subject: weekday

@@ -3,7 +3,7 @@ severity: fail
 title: What was logged is what was delivered
 problem: Agents did not get what the log says
 priority: 10
-rule: No request has more dropped or unlogged slots than the threshold.
+rule: In no request do the log and the response differ by more slots than the threshold.
 threshold: 0
 needs: [delivery]
 subject: request_id

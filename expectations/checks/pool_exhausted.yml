@@ -5,8 +5,8 @@ problem: The coverage channel is running out of new items
 priority: 42
 applies_with: [pool]
 rule: >-
-  Less than the threshold's share of the coverage pool has been served, unless nothing unserved
-  lies outside the pool.
+  Less than the threshold's share of the coverage pool has been served, or every item outside the
+  pool has been served.
 threshold: 1
 needs: [corpus, corpus.items, pool, brief.events, brief.ids]
 seen: >-
@@ -14,7 +14,7 @@ seen: >-
   {{ pool.never_served | count }} of them never served. Outside it are
   {{ pool.unserved_outside | things('item') }} that no brief has held,
   {{ pool.unserved_above_floor_outside | count }} of them above the importance or pain floor.
-why: The slots meant for what was never served are repeating what was, and cannot reach the rest.
+why: Coverage slots repeat items that were already served, and cannot reach those outside the pool.
 advice: >-
   Widen the pool. The coverage funnel shows how many items each condition would admit if it alone
   were relaxed. More coverage slots would only repeat the same items faster.

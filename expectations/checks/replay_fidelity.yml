@@ -5,8 +5,8 @@ problem: The configured policy does not reproduce the log
 priority: 48
 applies_with: [salience, replay.run]
 rule: >-
-  Replay reproduces at least the threshold's share of the week's last states, or of an earlier stretch.
-  Below that, no counterfactual is given.
+  Replay reproduces at least the threshold's share of the week's last organic briefs, or of an
+  earlier stretch. Below that, no experiment is run.
 threshold: 0.75
 needs: [replay.run]
 when_empty: Every replayed request is a probe.

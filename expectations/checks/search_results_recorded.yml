@@ -4,13 +4,13 @@ title: Every search's results are on record
 problem: Some searches' results are missing from the record
 priority: 38
 applies_if_empty: false
-rule: No more of the week's searches than the threshold are truncated or lack their documents.
+rule: No more of the week's searches than the threshold are logged with results missing.
 threshold: 0
 when_empty: The week has no search in traces or in a recall journal.
 seen: >-
   Of {{ rows[0].searches | things('search', 'searches') }}, {{ rows[0].truncated }} had results
   truncated in the record, and {{ rows[0].unrecorded }} had no documents recorded.
-why: An item that only those searches returned reads as never served.
+why: An item that only those searches returned appears as never served.
 advice: >-
   A span with dropped attributes loses its top results: raise OTEL_SPAN_ATTRIBUTE_COUNT_LIMIT, or
   leave out the documents' content. Recording gen_ai.retrieval.documents is opt-in. Where a

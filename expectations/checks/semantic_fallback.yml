@@ -5,7 +5,7 @@ problem: Semantic search is falling back to keywords
 priority: 8
 rule: >-
   No more than the threshold's share of calls for semantic ranking got lexical ranking, in the week
-  and on each day with 20 such calls; and the latest canary run did not find lexical search only.
+  and on each day with 20 or more such calls. The latest canary verdict is not "lexical only".
 threshold: 0.05
 needs: [retrieval.either]
 subject: period
@@ -18,7 +18,7 @@ seen: >-
   own words found.{% endif %}{{ '' if loop.last else ' ' }}{% endfor %}
 why: >-
   A fallback answers without an error, so dashboards stay green while every memory that is worded
-  differently from the question goes unfound.
+  differently from the question is missed.
 advice: >-
   If calls run into the timeout, raise it or keep the embedding model loaded between calls. If they
   fall back at once, check the embedding provider, its key, and that the index has vectors.

@@ -4,8 +4,8 @@ title: Deleted items are not served
 problem: Deleted items are still served
 priority: 10
 rule: >-
-  No item has more slots than the threshold after its time of deletion, or after the first snapshot
-  that lacked it.
+  No item is served more times than the threshold after its time of deletion, or after the first
+  snapshot that lacked it.
 threshold: 0
 needs: [corpus, history.events, history.deletions]
 lists_faults: true

@@ -4,8 +4,9 @@ title: Served ids match the corpus's
 problem: The log and the corpus use different ids
 priority: 12
 rule: >-
-  At least the threshold's share of a log's ids are in the corpus, or they make up half of it, and at
-  most a tenth differ from a stored id only in spelling. A threshold of 0 joins them regardless.
+  At least the threshold's share of a log's ids are in the corpus, or they cover half of the corpus.
+  At most a tenth differ from a stored id only in case, leading zeros or a final .0.
+  A threshold of 0 joins the ids regardless.
 threshold: 0.1
 needs: [corpus]
 when_empty: No log names an item, or the corpus is empty.
@@ -13,7 +14,7 @@ seen: >-
   Only {{ rows[0].known_ids }} of the {{ rows[0].served_ids }} ids in the {{ rows[0].surface }} log
   match the corpus. The log has {{ rows[0].served_example }}, and the corpus has
   {{ rows[0].stored_example }}.
-why: Joined as they are, served items would read as never served, so exposure is not reported.
+why: If ids do not join, served items would appear as never served, so exposure is not reported.
 advice: >-
   Map item_id to the same key in both sources, under columns, and export ids as text. Then start a
   new home, since this one has archived the ids as they were.

@@ -4,7 +4,7 @@ title: A shadow treatment is not served
 problem: A shadow experiment is reaching agents
 priority: 15
 applies_with: [shadow]
-rule: In shadow mode, neither the shadow log nor the brief log shows the treated arm being served.
+rule: In shadow mode, neither the shadow log nor the brief log shows a treated brief being served.
 threshold: 0
 needs: [shadow]
 when_empty: No record of the week is in shadow mode.

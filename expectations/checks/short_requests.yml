@@ -13,7 +13,7 @@ subject: agent
 seen: >-
   {{ rows | sum(attribute='short_requests') | things('brief') }} held fewer items than usual, down to
   {{ rows | map(attribute='fewest_slots') | min }} where {{ rows[0].usual_slots }} is usual.
-why: Either the pools ran dry, or the log lost rows partway through a brief.
+why: Either the pools ran out of items, or the log lost rows partway through a brief.
 advice: >-
   Look at the shortest request and at the server's errors then. If an agent asks for briefs of
   several sizes, list it as an exception.

@@ -3,7 +3,7 @@ severity: warn
 title: Semantic search has time to spare
 problem: Semantic search has little or no time to spare
 priority: 28
-rule: The semantic path's 95th percentile leaves at least the threshold's share of the timeout.
+rule: The p95 latency of semantic search leaves at least the threshold's share of the timeout.
 threshold: 0.2
 needs: [retrieval.time, retrieval.timeout]
 seen: >-

@@ -5,8 +5,8 @@ problem: Some records can be mistaken for others
 priority: 45
 applies_with: [store]
 rule: >-
-  At least the threshold's share of records has a unique token, and shares no id, name or path with
-  another, letter case ignored.
+  At least the threshold's share of records has a unique token (an id or text that identifies it),
+  and shares no id, name or path with another, ignoring letter case.
 threshold: 1
 needs: [store]
 when_empty: The store holds no record.

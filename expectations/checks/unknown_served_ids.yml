@@ -3,7 +3,7 @@ severity: warn
 title: Served ids are in the corpus
 problem: Served ids are missing from the corpus
 priority: 30
-rule: No id that is in no snapshot has more slots than the threshold between two snapshots.
+rule: Between two snapshots, no id unknown to all snapshots is served more times than the threshold.
 threshold: 0
 needs: [corpus, history.events, history.baseline]
 lists_faults: true
@@ -11,7 +11,7 @@ subject: item_id
 seen: >-
   {{ rows | length | things('id') }} that no snapshot has ever held took
   {{ rows | sum(attribute='slots') | things('slot') }}.
-why: Either the server reads another store than the audited one, or items live and die between snapshots.
+why: Either the server reads a different store, or items are created and deleted between snapshots.
 advice: >-
   Check that the source is the store that production reads. If items are short-lived, take snapshots
   more often, with extract_schedule or memcensus extract.

@@ -20,11 +20,11 @@ class StepError(MemcensusError):
 
 
 class IntegrityError(StepError):
-    """The audit's own numbers do not close. Trying again will not help."""
+    """An integrity check failed, or the archive is damaged. Trying again will not help."""
 
 
 class TooLarge(Exception):
-    """The answer needs more items than replay may hold."""
+    """Replay would need more items in memory than `replay.max_items` allows."""
 
 
 def describe(error: BaseException) -> str:

@@ -33,20 +33,20 @@ def extract(config: Config, request: Request, progress: Progress = log) -> Plan:
     """Archive one load and plan the audit. On any error the home stays as it was."""
     if request.backfill and request.week and (plan := _from_archive(config, request.week, request)):
         progress("nothing read; the week comes from the archive")
-        return _naming_sources(plan, config)
+        return _with_source_labels(plan, config)
     as_of = _instant(request.as_of)
     with _loading(config, as_of, progress) as (builder, intakes):
         week = choose_week(builder.manifest, request, as_of)
         pin = standing_pin(builder.manifest, week, request)
-        # A rerun's as-of is in the past, and today's corpus must not be filed under it.
+        # A rerun's as-of is in the past, so today's corpus must not be archived with it.
         if pin is None or pin.snapshot_id is None:
             builder.add_snapshot(intakes)
         plan = make_plan(builder.manifest, week, request)
         builder.commit(with_pin(builder.manifest, plan))
-    return _naming_sources(plan, config)
+    return _with_source_labels(plan, config)
 
 
-def _naming_sources(plan: Plan, config: Config) -> Plan:
+def _with_source_labels(plan: Plan, config: Config) -> Plan:
     named = [(spec.kind, spec.label) for spec in discovery.with_kinds(config.sources)]
     return plan.model_copy(update={"sources": named})
 
@@ -59,7 +59,7 @@ def extract_only(config: Config, as_of: datetime | None = None, progress: Progre
 
 
 def _from_archive(config: Config, week: date, request: Request) -> Plan | None:
-    """A plan that reads no source, if the archive has seen the end of the week."""
+    """A plan that reads no source, if the archive has a load from after the week's end."""
     home = Home(config.home)
     archive = Archive(home.archive)
     if not archive.manifest_path.exists():

@@ -40,7 +40,7 @@ class Plan(BaseModel):
     notes: list[str] = []
     # The kind and the label of each of the config's sources.
     sources: list[tuple[str, str]] = []
-    # The config and the project as the run began, which every later step uses.
+    # The config and project that extract read. Every later step uses these versions.
     settings: dict[str, Any] | None = None
     project_digest: str = ""
 
@@ -78,7 +78,7 @@ def standing_pin(manifest: Manifest, week: date, request: Request) -> Pin | None
 
 
 def _as_of(manifest: Manifest, week_end: datetime, request: Request) -> datetime:
-    """The newest load's, unless the week is a past one that an earlier moment describes better."""
+    """The newest load's as-of. For a past week, that of the first snapshot after it."""
     latest = manifest.loads[-1].as_of
     is_current = request.as_of or request.refresh or latest < week_end + WEEK
     if is_current and not request.backfill:
@@ -100,7 +100,7 @@ def _baseline(manifest: Manifest, week: date, snapshot: Load) -> Load | None:
 
 
 def make_plan(manifest: Manifest, week: date, request: Request) -> Plan:
-    """Plan an audit of the archive as it stands."""
+    """Plan an audit of the archive's current content."""
     pin = standing_pin(manifest, week, request)
     as_of = pin.as_of if pin else _as_of(manifest, midnight(week) + WEEK, request)
     pinned = (each for each in manifest.snapshots() if pin and each.load_id == pin.snapshot_id)
@@ -130,7 +130,7 @@ def make_plan(manifest: Manifest, week: date, request: Request) -> Plan:
 
 
 def closed_weeks(manifest: Manifest, first: date | None, last: date | None) -> list[date]:
-    """The weeks from `first` to `last` that the archive has seen the end of."""
+    """The weeks from `first` to `last` that ended by the archive's latest as-of."""
     if first is None:
         known = [file.first_at for file in manifest.files() if file.first_at]
         earliest = min(known or [load.as_of - WEEK for load in manifest.loads]).date()

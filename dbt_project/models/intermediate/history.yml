@@ -1,9 +1,9 @@
 models:
   - name: int_item_steps
     description: >-
-      One row per item that changed since the baseline snapshot, and snapshot from that one on.
+      One row per changed item and snapshot, from the baseline snapshot on.
   - name: int_known_items
-    description: One row per id that is on record and was in some snapshot, with when it went.
+    description: One row per id that has a record and was in a snapshot, with its deletion time.
 
 unit_tests:
   - name: a_backup_loaded_in_between_is_no_step_of_the_week

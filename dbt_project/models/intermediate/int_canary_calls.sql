@@ -17,7 +17,7 @@ select
     split_part(calls.request_id, '-', 2) as run_id,
     calls.latency_ms / 1000 as latency_s,
     coalesce(hits.hit_ids, []) as hit_ids,
-    -- Other logs keep whole seconds, on a clock of their own.
+    -- Other logs have whole seconds and their own clock, so allow a margin.
     calls.searched_at - interval 2 second as earliest_at,
     calls.searched_at + to_milliseconds(cast(calls.latency_ms as bigint) + 2000) as latest_at
 from {{ ref('stg_searches') }} as calls

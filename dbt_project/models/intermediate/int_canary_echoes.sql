@@ -21,7 +21,7 @@ select request_id
 from requests
 where agent = 'memcensus-canary' or request_id in (select calls.request_id from calls)
 union
--- A log that kept neither mark still shows the same results at the same moment.
+-- If the log has neither the canary's agent nor its request id, match by time and results.
 select meanwhile.request_id
 from meanwhile
 left join {{ ref('stg_serves') }} as serves

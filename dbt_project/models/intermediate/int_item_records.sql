@@ -17,8 +17,8 @@ canary_hits as (
     from {{ ref('int_canary_calls') }}
 ),
 
--- A counter is the canary's own when it last moved during a canary call that hit the item, and
--- stands no higher than those calls can explain.
+-- A counter is attributed to the canary if it last rose during a canary query that returned the
+-- item, and is no higher than those queries explain.
 canary_counts as (
     select
         changes.item_id,

@@ -2,7 +2,7 @@ select
     changes.item_id,
     arg_max(changes.path, changes.snapshot_id) as path,
     arg_max(changes.content_hash, changes.snapshot_id) as content_hash,
-    -- Without a time of deletion, the first snapshot that lacked it is the latest it can have been.
+    -- Without a time of deletion, use its upper bound: the first snapshot that lacks the item.
     arg_max_null(
         case
             when changes.change = 'removed' or changes.is_deletion_undated then loads.as_of

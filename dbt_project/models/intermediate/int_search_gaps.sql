@@ -1,4 +1,4 @@
--- These sources count what a search returned apart from the ids that they kept of it.
+-- These sources log a search's result count separately from its result ids.
 with searches as (
     select
         searches.source,

@@ -22,7 +22,7 @@ counters as (
     group by subject
 ),
 
--- A counter that is zero everywhere is a dead instrument, not proof that nothing was served.
+-- A counter that is zero everywhere is not being written. It is no proof of no serves.
 counted as (
     select count(*) > 0 as is_counter_alive
     from {{ ref('int_live_items') }}

@@ -2,7 +2,7 @@ with requests as (
     select
         requests.*,
         named.request_id is not null as is_named,
-        -- Search logs often have no agent at all, and then its absence marks nothing.
+        -- Search logs often have no agent at all, and then a missing one does not mark a probe.
         requests.surface = 'brief'
         or count(requests.agent) over (partition by requests.surface) > 0 as logs_agents
     from {{ ref('stg_requests') }} as requests

@@ -15,8 +15,8 @@ models:
     description: One row per content hash of a live item, where traces name documents by it.
   - name: int_serve_rollup
     description: >-
-      Totals of the slots logged before the week, by source, surface, agent and logged id. It adds
-      to the last run's totals whatever those lack.
+      Totals of the slots logged before the week, by source, surface, agent and logged id. It is
+      incremental, and adds only new rows to the last run's totals.
   - name: int_earlier_serves
     description: The rollup's rows for the logs that count.
   - name: int_serve_totals

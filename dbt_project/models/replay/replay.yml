@@ -8,7 +8,7 @@ sources:
         columns:
           - name: requests
             data_type: bigint
-            description: Requests of the week that were composed again, probes included.
+            description: Requests of the week that were replayed, probes included.
           - name: reproduced
             data_type: bigint
             description: Those whose replayed set of ids equals the logged one.
@@ -20,10 +20,10 @@ sources:
             description: Those whose order equals the log's too.
           - name: states
             data_type: bigint
-            description: Organic requests in the stretch that the experiments use.
+            description: The organic requests that the experiments use, called states.
           - name: matched
             data_type: bigint
-            description: States whose replayed control equals the logged set. Experiments count only these.
+            description: States that replay reproduces. Experiments count only these.
           - name: fidelity
             data_type: double
             description: matched / states.
@@ -38,7 +38,7 @@ sources:
             description: A change of policy that would reproduce more.
           - name: coverage_slots
             data_type: bigint
-            description: Ids that vanish when the coverage slots are set to 0, summed over matched states.
+            description: Ids that drop out with no coverage slots, summed over matched states.
           - name: coverage_per_brief
             data_type: double
             description: coverage_slots / matched.
@@ -56,25 +56,26 @@ sources:
             description: The dose above which no served set changes any more, from exact score crossings.
           - name: without_probes
             data_type: bigint
-            description: States moved at a saturating dose once the probes' rows leave the serve-state. Later briefs are not simulated again.
+            description: States moved at a saturating dose once last-served times ignore the
+              probes' rows. Later briefs are not simulated again.
           - name: probe_overlap
             data_type: bigint
             description: States that move both with the probes' rows and without them.
           - name: tie_cut_states
             data_type: bigint
-            description: States whose cut falls inside a tie of the dominant key, with a designated item left out.
+            description: States whose cut splits a tie in the sort key and omits a designated item.
           - name: tie_cut_share
             data_type: double
             description: tie_cut_states / matched. For one pool without deduplication, it bounds the ceiling.
           - name: same_stratum_share
             data_type: double
-            description: The share of entering ids that have the dominant key of an id that leaves.
+            description: The share of entering ids that have the sort key of an id that leaves.
           - name: tie_break_share
             data_type: double
             description: The share of matched states whose control changes when the last tie-break is reversed.
           - name: draws
             data_type: bigint
-            description: Other designations tried.
+            description: Other seeds tried for picking the items that get the bonus.
           - name: draws_min
             data_type: double
             description: The fewest states that another draw moves.
@@ -122,7 +123,7 @@ sources:
             description: The UTC day.
           - name: requests
             data_type: bigint
-            description: Requests composed again.
+            description: Requests replayed.
           - name: reproduced
             data_type: bigint
             description: Those that equal the log as sets.
@@ -200,7 +201,8 @@ sources:
             data_type: varchar[]
             description: The ids that the bonus brings in.
       - name: ceiling_by_resolution
-        description: One row per resolution of the time of last serving. Both arms are truncated, and the sets need not be nested.
+        description: One row per resolution of the last-served time. Both arms are truncated, and
+          the sets need not be nested.
         columns:
           - name: step
             data_type: bigint
@@ -240,7 +242,7 @@ sources:
             description: The most states that another draw moves.
       - name: ceiling_by_draw
         config: {meta: {needs: [replay.states, replay.bonus]}}
-        description: One row per other designation.
+        description: One row per draw, which is another seed.
         columns:
           - name: draw
             data_type: bigint
@@ -325,4 +327,4 @@ sources:
             description: Mean salience of a slot, by today's formula.
           - name: salience_given_up
             data_type: double
-            description: Today's mean salience less this one.
+            description: Today's mean salience minus this one.

@@ -26,4 +26,4 @@ sources:
       - {name: files, description: "An archive file, its listed rows and whether its hash matches."}
       - {name: rolled_serves, description: "int_serve_rollup as the last run left it, or no rows."}
       - {name: rollup, description: "One row: the instant and the load that rolled_serves reaches."}
-      - {name: observations, description: What each source last declared that it can see.}
+      - {name: observations, description: What each source last declared that it can observe.}

@@ -1,1 +1,1 @@
-"""The append-only Parquet record of everything that sources have shown."""
+"""The append-only Parquet archive of everything that was read from the sources."""

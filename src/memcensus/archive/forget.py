@@ -11,7 +11,7 @@ from memcensus.core.home import Home
 from memcensus.core.sql import literal, read_parquet
 from memcensus.errors import InputError
 
-# A mark and not NULL, so that counts of items that have a description stay as they were.
+# A placeholder, not NULL, so that counts of items with a description do not change.
 MARK = "[forgotten]"
 _TEXT_COLUMNS = ("name", "description", "title", "one_liner")
 
@@ -31,7 +31,7 @@ def without_text(table: Table, rows: str, item_ids: list[str]) -> str:
 
 
 def forget(home: Home, system: str | None, item_id: str) -> int:
-    """Rewrite the files that hold the item, and say how many there were."""
+    """Rewrite the files that hold the item, and return how many there were."""
     archive = Archive(home.archive)
     archive.open_existing(system)
     with home.scratch() as scratch, home.locked(), closing(sql.connect()) as db:
@@ -47,7 +47,7 @@ def forget(home: Home, system: str | None, item_id: str) -> int:
             draft = scratch / "items.parquet"
             query = without_text(TABLES["items"], rows, [item_id])
             db.execute(f"copy ({query}) to {literal(draft)} ({PARQUET})")
-            # A new name, so that the old manifest stays true until the new one replaces it.
+            # A new name, so that the old manifest stays valid until the new one replaces it.
             file.path = f"{file.path.partition('-')[0]}-{uuid.uuid4().hex[:8]}.parquet"
             file.sha256 = files.sha256(draft)
             files.move_into_place(draft, archive.root / file.path)

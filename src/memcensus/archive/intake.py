@@ -1,4 +1,4 @@
-"""What a source writes to: rows wait here, outside the archive, until the load commits."""
+"""The staging area that a source writes to. Rows stay outside the archive until the commit."""
 
 import unicodedata
 from collections import Counter, defaultdict
@@ -19,7 +19,7 @@ BATCH_ROWS = 50_000
 
 
 def _in_nfc(ids: pa.ChunkedArray) -> pa.ChunkedArray:
-    """Whatever form a source gives an id in, it must join with the same id from another."""
+    """Normalise ids to Unicode NFC, so that the same id from two sources joins."""
     is_list = pa.types.is_list(ids.type)
     if pc.all(pc.string_is_ascii(pc.list_flatten(ids) if is_list else ids), min_count=0).as_py():
         return ids
@@ -29,7 +29,7 @@ def _in_nfc(ids: pa.ChunkedArray) -> pa.ChunkedArray:
 
 
 class Intake:
-    """One reading of one source path."""
+    """The rows read from one source path in one extract."""
 
     def __init__(
         self, kind: str, label: str, folder: Path, cursor: dict[str, Any], progress: Progress
@@ -49,7 +49,7 @@ class Intake:
         self.deferred: Counter[str] = Counter()
         # LedgerLine fields by table, from a source whose log should only ever grow.
         self.continuity: dict[str, dict[str, Any]] = {}
-        # For the ledger: the encoding that a file was taken to have, if that was a guess.
+        # For the ledger: the file's detected encoding, if it was a guess.
         self.guessed_encoding: str | None = None
         self.first_reject: dict[str, str] = {}
         self.staged: dict[str, Path] = {}

@@ -1,4 +1,4 @@
-"""Turning staged rows into a load: keep what is new, then commit it all at once."""
+"""Turning staged rows into a load: drop those already archived, then commit atomically."""
 
 import uuid
 from collections import Counter
@@ -59,7 +59,7 @@ class LoadBuilder:
             if table.is_snapshot or name == "rejects":
                 continue
             file, held = self._append(table, read_parquet([path]), intake.kind)
-            self._enter(intake, name, archived=file.rows if file else 0, held=held)
+            self._to_ledger(intake, name, archived=file.rows if file else 0, held=held)
             if name == "serves":
                 new_serves = file
         if new_serves:
@@ -67,7 +67,7 @@ class LoadBuilder:
         self._add_rejects(intake, of_snapshot=False)
 
     def add_snapshot(self, intakes: list[Intake]) -> None:
-        """Store how the corpus differs from the last snapshot. Sources together make it up."""
+        """Store how the corpus differs from the last snapshot. The corpus is all sources' items."""
         if not any("items" in intake.staged for intake in intakes):
             return
         for table in TABLES.values():
@@ -79,7 +79,7 @@ class LoadBuilder:
 
     def commit(self, manifest: Manifest) -> None:
         if not self._archive.manifest_path.exists():
-            # Parquet files with no manifest at all then always mean damage, not a crash.
+            # Saved first, so that Parquet files with no manifest mean damage, never a crash.
             self._archive.save(self._manifest)
         for path, draft in self._drafts.items():
             files.move_into_place(draft, self._archive.root / path)
@@ -99,8 +99,8 @@ class LoadBuilder:
     def _append(self, table: Table, staged: str, source: str) -> tuple[File | None, int]:
         """Write the staged rows that the archive lacks; also count those it has.
 
-        Equal rows in one reading are separate events, so the nth copy of a row is new only
-        when the archive holds fewer than n. Overlapping readings then count nothing twice.
+        Identical rows in one read are separate events, so the nth copy of a row is new only
+        when the archive holds fewer than n. Overlapping reads then count nothing twice.
         """
         own = f"source = {literal(source)}"
         overlaps = "true"
@@ -113,7 +113,7 @@ class LoadBuilder:
                 f"(select * from {self._held(table, (first, last))} where {own} "
                 f"and {table.time} between {literal(first)} and {literal(last)})"
             )
-            # Rows outside the held span are new for certain, which spares a large sort.
+            # Rows outside the archived time range must be new. Skipping them avoids a large sort.
             first, last = self._span(table, held)
             overlaps = "false"
             if first and last:
@@ -140,14 +140,14 @@ class LoadBuilder:
         columns = ", ".join(table.columns)
         in_order = f"order by {table.time}" if table.time else ""
         new = f"select {columns} from {staged} where not ({overlaps})"
-        # DuckDB holds a union's rows in memory to keep their order, so it is spared one.
+        # DuckDB buffers a union in memory to keep its order, so use one only when needed.
         if sql.count(self._db, "matched where not is_held"):
             new = f"(select {columns} from matched where not is_held {in_order}) union all {new}"
         new = f"select *, {literal(source)} as source from ({new})"
         return self._write(table, new), sql.count(self._db, "matched where is_held")
 
     def _add_requests_of(self, serves: File, intake: Intake) -> None:
-        """A log of serves alone still implies its requests."""
+        """Derive requests from the serves, where the source gave no row for them."""
         table = TABLES["requests"]
         given = relation(table, [intake.staged["requests"]] if "requests" in intake.staged else [])
         self._db.execute(f"""
@@ -171,7 +171,7 @@ class LoadBuilder:
         staged = read_parquet([intake.staged["rejects"]])
         rows = f"(select * from {staged} where table_name in ({names}))"
         if of_snapshot:
-            # These describe one snapshot, and end when the source's row is mended.
+            # These belong to one snapshot, so they disappear once the source's row is fixed.
             self._write(
                 TABLES["rejects"], f"select *, {literal(intake.kind)} as source from {rows}"
             )
@@ -201,7 +201,7 @@ class LoadBuilder:
             self._write(table, "select *, 'added' as change from seen")
             same = Counter()
         for index, part in enumerate(parts):
-            self._enter(part, table.name, archived=rows[index] - same[index], held=same[index])
+            self._to_ledger(part, table.name, archived=rows[index] - same[index], held=same[index])
         self.load.snapshot[table.name] = rows.total()
 
     def _by_part(self, rows: str) -> Counter[int]:
@@ -243,7 +243,7 @@ class LoadBuilder:
             select {listed}, last_source as source, change from differing where change = 'removed'
         """
 
-    def _enter(self, intake: Intake, table: str, *, archived: int, held: int) -> None:
+    def _to_ledger(self, intake: Intake, table: str, *, archived: int, held: int) -> None:
         self.load.ledger.append(
             LedgerLine(
                 source=intake.kind,

@@ -30,7 +30,7 @@ class LedgerLine(BaseModel):
     rejected: int = 0
     deferred: int = 0
     # Only for a log that should never lose a row: how many it had at the load before, how many
-    # the cursor passed over this time, and whether any of those has been edited.
+    # the cursor skipped this time, and whether any of those has been edited.
     had: int | None = None
     skipped: int = 0
     is_edited: bool = False
@@ -44,7 +44,7 @@ class Observation(BaseModel):
     source: str
     subject: Literal["corpus", "brief", "search", "deliveries", "shadow"]
     evidence: Literal["snapshot", "events", "counter"]
-    # When watching began, if that is known to be before the first event.
+    # When logging began, if that is known to be before the first event.
     since: datetime | None = None
     # Events: the archive has every one since the surface's first use.
     # Counter: it counts every return over an item's life, and perhaps more.
@@ -86,7 +86,7 @@ class Manifest(BaseModel):
         return [load for load in self.loads if "items" in load.snapshot]
 
     def observations(self) -> list[Observation]:
-        """Each source's last declarations. A removed source's still apply."""
+        """Each source's last declarations. Those of a removed source still apply."""
         declared = (seen for load in self.loads for seen in load.observations)
         return list(
             {(seen.source, seen.subject, seen.evidence): seen for seen in declared}.values()

@@ -30,7 +30,7 @@ def relation(table: Table, paths: list[Path], old_paths: Sequence[Path] = ()) ->
             is_list = name.endswith("_ids")
             value = f"[nfc_normalize(x) for x in {name}]" if is_list else f"nfc_normalize({name})"
             if table.is_snapshot and name in table.key:
-                # Two rows that the snapshots told apart by form alone must not get one key.
+                # Two ids that differ only in Unicode form must not collapse into one key.
                 twins = f"select {name} from {old} where strlen({name}) > length({name})"
                 value = f"if({value} in ({twins}), {name}, {value})"
             composed.append(f"{value} as {name}")
@@ -84,7 +84,7 @@ class Archive:
         return [self.root / file.path for file in listed]
 
     def rows(self, table: Table, listed: list[File], drafts: Mapping[str, Path] = {}) -> str:
-        """A subquery over these files. `drafts` has those that are not in their place yet."""
+        """A subquery over these files. `drafts` has the paths of those not yet committed."""
         new = [drafts.get(x.path, self.root / x.path) for x in listed if x.has_nfc_ids]
         return relation(table, new, self.paths([x for x in listed if not x.has_nfc_ids]))
 
@@ -93,7 +93,7 @@ class Archive:
         return path.is_file() and files.sha256(path) == file.sha256
 
     def unlisted(self, manifest: Manifest) -> list[Path]:
-        """Files that a load wrote before it died. Nothing reads them."""
+        """Files left by a load that crashed before its commit. Nothing reads them."""
         return sorted(set(self.root.glob("*/*.parquet")) - set(self.paths(manifest.files())))
 
     def require_intact(self, manifest: Manifest) -> None:

@@ -32,7 +32,7 @@ class Table:
 
     @property
     def ids(self) -> list[str]:
-        """The columns that hold ids, or lists of them. The archive gives those in NFC."""
+        """The columns that hold ids, or lists of them. The archive returns those in NFC."""
         return [name for name in self.columns if name.endswith(("_id", "_ids"))]
 
     @property
@@ -81,7 +81,7 @@ _ALL = [
         "serves",
         parse_columns("""item_id served_at:timestamp surface log_order:bigint request_id id_origin
             agent scope rank:bigint channel"""),
-        # An inferred request id depends on where reading began, so it identifies nothing.
+        # An inferred request id depends on where reading began, so it is no part of the key.
         key=(
             *("surface", "item_id", "served_at", "agent", "scope"),
             "case when id_origin <> 'inferred' then request_id end",

@@ -43,7 +43,7 @@ class Limits(Strict):
     memory_mb: int = Field(
         2048, ge=128, description="Memory for DuckDB, which spills to the home folder beyond it."
     )
-    task_minutes: float = Field(180, gt=0, description="Airflow stops a task after this long.")
+    task_minutes: float = Field(180, gt=0, description="The timeout of each Airflow task.")
 
 
 class Report(Strict):
@@ -60,7 +60,7 @@ class Config(Strict):
     home: Path = Field(
         Path("memcensus-home/NAME"),
         description="The folder for archive, warehouse and reports. `MEMCENSUS_HOMES` in the "
-        "environment replaces the default's first part.",
+        "environment replaces the default's first part. A home that is a URL is refused.",
     )
     sources: list[SourceSpec] = Field([], description="What to read, each as `KIND:PATH`.")
     project: Path | None = Field(
@@ -139,11 +139,11 @@ def load_config(
     name: str | None = None,
     probes_without_agent: bool = False,
 ) -> Config:
-    """Read a config file, if any, and lay the flags over it. Paths come out absolute."""
+    """Read a config file, if any, and apply the flags on top. Paths are made absolute."""
     data = substitute(read_mapping(file), file) if file else {}
     if name is not None:
         data["name"] = name
-    config = _anchored(data, file, home, sources)
+    config = _with_absolute_paths(data, file, home, sources)
     if probes_without_agent:
         probes = config.probes.model_copy(update={"without_agent": True})
         return config.model_copy(update={"probes": probes})
@@ -153,7 +153,7 @@ def load_config(
 def salvage_config(file: Path, *, connections: bool) -> Config:
     """The name, home, schedules, limits and alerts of a config whose rest may be broken.
 
-    That is enough to keep its DAG on the schedule, and to say that it fails.
+    That is enough to keep its DAG scheduled, and to send an alert when it fails.
     """
     data: dict[str, Any] = {}
     with suppress(InputError):
@@ -163,10 +163,10 @@ def salvage_config(file: Path, *, connections: bool) -> Config:
         with suppress(KeyError, InputError):
             validated(Config, {key: data[key]}, file)
             kept[key] = data[key]
-    return _anchored(kept, file, None, ())
+    return _with_absolute_paths(kept, file, None, ())
 
 
-def _anchored(
+def _with_absolute_paths(
     data: dict[str, Any], file: Path | None, home: Path | None, sources: Sequence[str]
 ) -> Config:
     here = Path.cwd()

@@ -12,7 +12,7 @@ Severity = Literal["warn", "fail"]
 
 class Target(Strict):
     url: SecretStr
-    # The lowest severity that it hears of.
+    # The lowest severity that is sent to it.
     severity: Severity = "warn"
 
     @model_validator(mode="before")
@@ -34,7 +34,7 @@ class Target(Strict):
 
     @property
     def key(self) -> str:
-        """What the outbox knows it by. The URL itself holds secrets."""
+        """Its id in the outbox: a hash, because the URL holds secrets."""
         return hashlib.sha256(self.url.get_secret_value().encode()).hexdigest()[:8]
 
     def hears(self, severity: Severity) -> bool:
@@ -45,7 +45,7 @@ class Alerts(Strict):
     targets: list[Target] = Field(
         [],
         description="Apprise URLs, each alone or as `{url, severity}`. A target with severity "
-        "`fail` hears of failed checks and crashes, and not of warnings.",
+        "`fail` gets failed checks and crashes, but no warnings.",
     )
     report_url: str | None = Field(
         None, description="Where the `reports` folder is served, for links. Default: a file path."

@@ -62,8 +62,8 @@ class Salience(Strict):
 
 
 class Floor(Strict):
-    importance: float = Field(0.7, description="An item is above the floor from this importance.")
-    pain: float = Field(0.7, description="An item is also above the floor from this pain.")
+    importance: float = Field(0.7, description="The least importance of an important item.")
+    pain: float = Field(0.7, description="An item with at least this pain is also important.")
 
 
 class Coverage(Strict):
@@ -72,15 +72,15 @@ class Coverage(Strict):
         ["memory/entities/%", "memory/lessons.md"],
         description="Paths of the global sub-pool: SQL LIKE, ignoring ASCII case.",
     )
-    global_window_days: float = Field(30, ge=0, description="Oldest age in the global sub-pool.")
-    local_window_days: float = Field(7, ge=0, description="Oldest age in a local sub-pool.")
+    global_window_days: float = Field(30, ge=0, description="Maximum age in the global sub-pool.")
+    local_window_days: float = Field(7, ge=0, description="Maximum age in a local sub-pool.")
     shortlist: int = Field(400, ge=1, description="How many items each sub-pool keeps.")
 
 
 class Proxy(Strict):
-    importance: float = Field(0.55, description="Weight of importance; a missing one is 0.5.")
-    pain: float = Field(0.10, description="Weight of pain; a missing one is 0.2.")
-    accessed: float = Field(0.1, description="Added for an item that was ever accessed.")
+    importance: float = Field(0.55, description="Shortlist weight of importance (0.5 if none).")
+    pain: float = Field(0.10, description="Shortlist weight of pain (0.2 if none).")
+    accessed: float = Field(0.1, description="Added to the proxy score if ever accessed.")
 
 
 class Main(Strict):
@@ -91,16 +91,16 @@ class Main(Strict):
         "sorted by salience. With null there is no proxy, and ties go by id.",
     )
     proxy: Proxy = Proxy()
-    sort_by_salience: bool = Field(True, description="Off, the pools stay in proxy order.")
-    quotas: bool = Field(True, description="The agent's pool and the scope's get half each.")
+    sort_by_salience: bool = Field(True, description="If false, pools stay in proxy order.")
+    quotas: bool = Field(True, description="The agent and scope pools each get half a brief.")
     pin_pain: float | None = Field(
-        0.9, description="Coverage slots never displace an item with this much pain."
+        0.9, description="The least pain of a high-pain item, which coverage slots never displace."
     )
-    deduplicate: bool = Field(True, description="Skip items whose title and first line repeat.")
+    deduplicate: bool = Field(True, description="Skip near-duplicates, by title and first line.")
     rotation_penalty: float = Field(
-        0, ge=0, description="Taken off the score of an item that was just served."
+        0, ge=0, description="Subtracted from the score of an item that was just served."
     )
-    rotation_half_life_hours: float = Field(24, gt=0, description="How fast that penalty fades.")
+    rotation_half_life_hours: float = Field(24, gt=0, description="The half-life of that penalty.")
 
 
 class Routing(Strict):
@@ -123,9 +123,9 @@ class Policy(Strict):
     preset: Literal["auto", "nox-mem", "top-k", "none"] = Field(
         "auto",
         description="`nox-mem` has the defaults below. `top-k` serves the most salient items, with "
-        "no routing, shortlist, pins, deduplication or coverage. `none` turns salience, pool and "
-        "replay figures off. `auto` is `nox-mem` for a nox-mem source, or when any part but "
-        "`floor` is set.",
+        "no routing, shortlist, high-pain items, deduplication or coverage. `none` turns salience, "
+        "pool and replay figures off. `auto` is `nox-mem` for a nox-mem source, or when any part "
+        "but `floor` is set.",
     )
     salience: Salience = Salience()
     floor: Floor = Floor()
@@ -143,7 +143,7 @@ class Policy(Strict):
         return validated(Policy, overlaid(self.model_dump(), changes), "policy")
 
     def applies_to(self, source_kinds: set[str]) -> bool:
-        """Another system's items are never scored by the default formula unasked."""
+        """The default formula scores another system's items only if the config asks for it."""
         if self.preset != "auto":
             return self.preset != "none"
         is_default = any(has(kind, Capability.FOLLOWS_DEFAULT_POLICY) for kind in source_kinds)

@@ -11,19 +11,19 @@ from memcensus.core.yaml_models import Strict
 
 
 class Replay(Strict):
-    enabled: bool = Field(True, description="Off, nothing is replayed and no first line archived.")
+    enabled: bool = Field(True, description="Run replay, and archive items' first lines for it.")
     states: Annotated[int, Field(ge=1)] | Literal["all"] = Field(
         350,
         description="How many of the week's last organic requests the experiments use, or `all`.",
     )
     candidates: Path | None = Field(
-        None, description="A CSV of group, severity and id, from which items are designated."
+        None, description="A table of group, severity and item id: the candidates for the bonus."
     )
-    seed: str = Field("0", description="The seed that designates one candidate in each group.")
+    seed: str = Field("0", description="The seed that picks one candidate in each group.")
     other_seeds: list[str] = Field([], description="Seeds to list first among the other draws.")
-    draws: int = Field(1000, ge=0, le=100_000, description="How many other draws to try.")
+    draws: int = Field(1000, ge=0, le=100_000, description="How many other seeds to try.")
     sample_share: float = Field(
-        0.18, gt=0, le=1, description="Without `candidates`, this share of the pool is designated."
+        0.18, gt=0, le=1, description="Without `candidates`, this share of the pool gets the bonus."
     )
     bonus_unit: float = Field(0.043, gt=0, description="The bonus is dose x this x severity.")
     doses: list[Annotated[float, Field(ge=0)]] = Field(
@@ -33,7 +33,7 @@ class Replay(Strict):
         None, description="A ranker's own candidate lists, to use in place of the policy."
     )
     max_requests: int = Field(
-        10_000, ge=1, description="Only this many of the week's last requests are composed again."
+        10_000, ge=1, description="Only this many of the week's last requests are replayed."
     )
     max_items: int = Field(
         500_000,

@@ -1,4 +1,4 @@
-"""Config sections. Airflow imports this at parse time, so it stays light."""
+"""The config's `retrieval` and `canary`. Airflow imports this at parse time, so it stays light."""
 
 import re
 from typing import Any
@@ -14,10 +14,10 @@ _WHOLE_ARGUMENT = re.compile(r"(-{0,2}[\w.-]+=)?\{query\}")
 
 class Retrieval(Strict):
     timeout_s: float | None = Field(
-        None, gt=0, description="The audited system's timeout in front of semantic search."
+        None, gt=0, description="The audited system's timeout for semantic search."
     )
     expects_semantic: bool = Field(
-        False, description="A logged search that names no mode asked for semantic ranking."
+        False, description="Assume that a logged search with no mode asked for semantic ranking."
     )
 
 
@@ -45,10 +45,10 @@ class Canary(Strict):
         "for the query; without it, the query goes to standard input.",
     )
     url: str | None = Field(
-        None, description="The search address, in place of a command. It may hold `{query}`."
+        None, description="The search URL, in place of a command. It may hold `{query}`."
     )
     body: dict[str, Any] | None = Field(
-        None, description="JSON to POST to the address, with `{query}` as one of its values."
+        None, description="JSON to POST to the URL, with `{query}` as one of its values."
     )
     headers: dict[str, str] = Field({}, description="HTTP headers, such as `Authorization`.")
     results_key: str | None = Field(
@@ -58,7 +58,7 @@ class Canary(Strict):
         None, description="Where a result has its id, such as `metadata.path`. Default: guessed."
     )
     probes: list[Probe] = Field(
-        [], description="Each has a `target` and a `paraphrase`, and may have `control` and `text`."
+        [], description="Canary queries: `target`, `paraphrase`, and optional `control` and `text`."
     )
     top_k: int = Field(5, ge=1, description="A record is found when it is among this many results.")
     min_hit_share: float = Field(

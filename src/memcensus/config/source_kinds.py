@@ -42,7 +42,7 @@ class SourceKind:
 
     # Takes a SourceSpec and an Intake.
     read: Callable[[Any, Any], None]
-    # Whether a path is such a source. It may give the path of one that lies below instead.
+    # Whether a path is such a source. It may instead return a source's path inside it.
     recognise: Callable[[Path], bool | Path] = lambda _: False
     # The config keys that it takes besides `kind` and `path`, or None for all.
     keys: Collection[str] | None = ()
@@ -51,7 +51,7 @@ class SourceKind:
     # What is read of a folder or a pattern: the path itself, each file, or each recognised file.
     reads: Literal["path", "files", "recognised_files"] = "path"
     capabilities: Collection[Capability] = ()
-    # A sentence on what it cannot see, by the figures that it qualifies.
+    # A sentence on what it cannot observe, keyed by the figures that it affects.
     blind_spots: Mapping[Literal["brief", "search", "empty_searches", "other"], str] = field(
         default_factory=dict
     )

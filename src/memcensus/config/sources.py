@@ -115,7 +115,7 @@ class SourceSpec(Strict):
 
     @property
     def label(self) -> str:
-        """What reports and the archive call it. It never holds a secret."""
+        """Its name in reports and the archive. It never holds a secret."""
         # No part of a URL is shown: a password with an unescaped / or @ could be in any of them.
         name = "Postgres" if self.url else self._name or self.path.name
         if self.table or self.query or self.url:
@@ -123,7 +123,6 @@ class SourceSpec(Strict):
         return name.encode(errors="replace").decode()
 
     def relative_to(self, folder: Path) -> "SourceSpec":
-        """With absolute paths."""
         if self.url:
             return self
         workspace = self.workspace and absolute(folder, self.workspace)

@@ -1,4 +1,4 @@
-"""Config sections. Airflow imports this at parse time, so it stays light."""
+"""The config's `store`. Airflow imports this at parse time, so it stays light."""
 
 from pydantic import Field
 
@@ -31,6 +31,6 @@ class Store(Strict):
         0.75,
         ge=0.6,
         le=1,
-        description="The share of word pairs that two records have in common, at least, to be "
-        "near-duplicates.",
+        description="Two records are near-duplicates when they have at least this share of their "
+        "word pairs in common.",
     )

@@ -33,7 +33,7 @@ def substitute(value: Any, file: Path, *, lenient: bool = False, connections: bo
         filled = {}
         for key, entry in part.items() if isinstance(part, dict) else enumerate(part):
             with suppress(*([InputError] if may_drop else [])):
-                # An entry of a list goes whole, so that no target is left without its URL.
+                # A list entry is dropped whole, so that no target is left without its URL.
                 filled[key] = fill(entry, may_drop and isinstance(part, dict))
         return filled if isinstance(part, dict) else list(filled.values())
 

@@ -1,4 +1,4 @@
-"""Paths, and file writes that a crash cannot leave half done."""
+"""Paths, and atomic file writes."""
 
 import ctypes
 import hashlib
@@ -34,7 +34,7 @@ def move_into_place(source: Path, target: Path) -> None:
 
 
 def replace_folder(source: Path, target: Path) -> None:
-    """Put a folder of files in another's place: all at once on Linux, else file by file."""
+    """Replace a folder of files: atomically on Linux, and elsewhere file by file."""
     for file in source.iterdir():
         _sync(file)
     target.parent.mkdir(parents=True, exist_ok=True)

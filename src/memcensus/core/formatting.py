@@ -1,4 +1,4 @@
-"""Numbers and users' text, as people read them."""
+"""Formatting numbers and users' text for display."""
 
 import re
 from datetime import date, datetime
@@ -17,7 +17,7 @@ def count(value: float) -> str:
 
 
 def share(value: float) -> str:
-    """A percentage that never rounds to none or to all."""
+    """A percentage that never rounds to 0% or 100%."""
     if 0 < value < 0.00005:
         return "<0.01%"
     if 0.99995 <= value < 1:

@@ -1,4 +1,4 @@
-"""The files that a folder or a pattern stands for."""
+"""Expanding a folder or a glob pattern into files."""
 
 import re
 from pathlib import Path
@@ -25,7 +25,7 @@ def matches(path: Path) -> dict[str, Path]:
             found = list(base.glob(str(path.relative_to(base))))
         except ValueError as error:
             raise InputError(f"{path} is not a usable pattern: {error}") from None
-    # A home of memcensus's own may lie among the data, and its archive is made of tables.
+    # Skip any memcensus home among the data, or its archive would be read as a source.
     folders = {parent for file in found for parent in file.parents if base in parent.parents}
     homes = {folder for folder in folders if (folder / "archive" / "manifest.json").exists()}
     found = [file for file in sorted(found) if file.is_file() and homes.isdisjoint(file.parents)]

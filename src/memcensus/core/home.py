@@ -50,7 +50,7 @@ class Home:
 
     @contextmanager
     def scratch(self) -> Iterator[Path]:
-        """A temporary folder on the home's disk. A home made just for it goes with it."""
+        """A temporary folder on the home's disk. A home created only for it is removed too."""
         path = self.work(f"scratch-{uuid.uuid4().hex}")
         created = [parent for parent in path.parents if not parent.exists()]
         try:
@@ -68,7 +68,7 @@ class Home:
                     parent.rmdir()
 
     def clear_old_work(self) -> None:
-        """Failed runs keep their folder for a while, to be looked into."""
+        """Delete old work folders. A failed run's is kept for a while, for debugging."""
         for path in (self.root / "work").glob("*"):
             with suppress(FileNotFoundError):
                 if time.time() - path.stat().st_mtime > WORK_KEPT_SECONDS:

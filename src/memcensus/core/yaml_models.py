@@ -62,14 +62,14 @@ def _loader(base: type) -> Any:
     return loader
 
 
-_CAREFUL = _loader(yaml.SafeLoader)
-# libyaml is faster, but words errors worse and crashes on deep nesting: not for users' files.
-_FAST = _loader(getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+_PYTHON_LOADER = _loader(yaml.SafeLoader)
+# libyaml is faster, but has worse errors and crashes on deep nesting: not for users' files.
+_C_LOADER = _loader(getattr(yaml, "CSafeLoader", yaml.SafeLoader))
 _BUNDLED = [bundle.ROOT / name for name in ("dbt_project", "expectations")]
 
 
 def read_mapping(path: Path) -> dict[str, Any]:
-    loader = _FAST if any(map(path.is_relative_to, _BUNDLED)) else _CAREFUL
+    loader = _C_LOADER if any(map(path.is_relative_to, _BUNDLED)) else _PYTHON_LOADER
     try:
         data = yaml.load(path.read_bytes(), loader)
     except OSError as error:

@@ -1,6 +1,6 @@
-"""The folder that a run reads: the installed project, with the user's changes laid over it.
+"""The folder that a run reads: the installed project, with the user's changes overlaid.
 
-It is named for its content, so whatever is cached by its path cannot go stale.
+Its name is a content hash, so nothing that is cached by its path can go stale.
 """
 
 import atexit

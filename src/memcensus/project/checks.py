@@ -24,7 +24,7 @@ class Check(Strict):
     advice: str
     # A Jinja template over `rows`, the rows that failed, and `threshold`.
     seen: str | None = None
-    # The table lists only faults, so that with its evidence there, no row means a pass.
+    # The table lists only faults, so an empty one passes, provided that `needs` are measurable.
     lists_faults: bool = False
     when_empty: str = "There is nothing to examine."
     severity: Literal["warn", "fail"] = "fail"

@@ -1,4 +1,4 @@
-"""Making a copy of the installed project, and bringing one up to the installed release."""
+"""Making a copy of the installed project, and updating one to the installed release."""
 
 import json
 from pathlib import Path
@@ -17,7 +17,7 @@ def _record(root: Path, hashes: dict[str, str]) -> None:
 
 
 def copy(root: Path) -> int:
-    """Copy the project out, and give the number of files."""
+    """Copy the project out, and return the number of files."""
     if taken := [name for name in (*overlay.FOLDERS, overlay.RECORD) if (root / name).exists()]:
         raise InputError(
             f"{root} has {taken[0]} already; name another folder, or use `memcensus project update`"
@@ -34,12 +34,12 @@ def copy(root: Path) -> int:
 
 
 def update(root: Path) -> overlay.Changes:
-    """Replace the files that the user never changed, and give how things stood before."""
+    """Replace the files that the user never changed, and return the comparison from before."""
     found = overlay.compare(root)
     try:
         for name in found.outdated:
             if name in found.release:
-                # Half a file would pass for the user's edit.
+                # Atomic, because a half-written file would look like the user's edit.
                 files.write_atomically(root / name, found.release[name].decode())
             else:
                 (root / name).unlink()

@@ -1,4 +1,4 @@
-"""The report as a dbt exposure, worked out from the report's sections and the suites."""
+"""The report as a dbt exposure, derived from the report's sections and the suites."""
 
 from collections.abc import Iterator
 from contextlib import suppress

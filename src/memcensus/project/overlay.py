@@ -1,4 +1,4 @@
-"""What a user changed in a copy of the project, told apart from what a release changed."""
+"""A three-way comparison of a user's project, the files it was copied from, and this release."""
 
 import hashlib
 import json
@@ -14,7 +14,7 @@ FOLDERS = ("dbt_project", "expectations")
 # The hash of each file as it was copied out.
 RECORD = "memcensus-project.json"
 RECORD_FORMAT = 1
-# An update leaves the release's version of a file that the user changed too, with this ending.
+# On a conflict, an update writes the release's version beside the user's, with this suffix.
 THEIRS = ".new"
 _ESSENTIAL = (
     *(f"dbt_project/{name}" for name in ("dbt_project.yml", "profiles.yml", "models", "macros")),
@@ -56,7 +56,7 @@ def installed() -> Files:
 
 
 def hashes(files: Files) -> dict[str, str]:
-    # A checkout that changes line ends has not edited anything.
+    # A change of line endings, as by a Git checkout, is not an edit.
     return {
         name: hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()
         for name, content in files.items()
@@ -112,7 +112,7 @@ class Changes:
     conflicts: list[str]
 
     def merged(self) -> Files:
-        """The release's files, with the user's changes laid over them."""
+        """The release's files, with the user's changes overlaid."""
         kept = {name: content for name, content in self.release.items() if name not in self.deleted}
         return kept | {name: self.own[name] for name in self.added + self.edited}
 

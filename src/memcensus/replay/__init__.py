@@ -1,1 +1,1 @@
-"""Composing logged briefs again, as they were and under changes that were never made."""
+"""Composing logged briefs again, under the policy and under changes to it. See docs/replay.md."""

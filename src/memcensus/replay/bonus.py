@@ -1,4 +1,4 @@
-"""What a bonus does to a run of states: the dose curve, its ceiling, and what that rests on."""
+"""The effect of a score bonus on the states: by dose, at its ceiling, and under each variant."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable
@@ -19,7 +19,7 @@ Rows = list[dict[str, Any]]
 
 @dataclass
 class Arm:
-    """One variant's treated states, each against that variant's own control."""
+    """One variant's briefs with the bonus, each compared with the same variant without it."""
 
     entering: dict[str, list[int]] = field(default_factory=dict)
     controls_changed: int = 0
@@ -31,7 +31,7 @@ class Arm:
 
 
 class Trials:
-    """Takes states one at a time, so that none has to be kept."""
+    """Accumulates results one state at a time, so that no state stays in memory."""
 
     def __init__(self, settings: Replay, severities: Bonus, others: draws.Draws, spread: float):
         self._unit, self.severities, self.draws = settings.bonus_unit, severities, others

@@ -33,18 +33,18 @@ def ever_eligible(
 
 
 class _Eligible:
-    """A sub-pool's items at any clock. They are sifted again only when one comes or goes."""
+    """A sub-pool's items at any clock. They are filtered again only when the set changes."""
 
     def __init__(self, corpus: Corpus, items: Items, window: float) -> None:
         self._all, self._window = items, window
         self._dated, self._created = corpus.dated_at[items], corpus.created_at[items]
-        self._dates, self._births = np.sort(self._dated), np.sort(self._created)
+        self._dates, self._creations = np.sort(self._dated), np.sort(self._created)
         self._changes, self._items = (0, len(items)), items
 
     def at(self, clock: float) -> Items:
         oldest = clock - self._window
-        aged, born = self._dates.searchsorted(oldest), self._births.searchsorted(clock, "right")
-        if (changes := (int(aged), int(born))) != self._changes:
+        aged, new = self._dates.searchsorted(oldest), self._creations.searchsorted(clock, "right")
+        if (changes := (int(aged), int(new))) != self._changes:
             self._changes = changes
             self._items = self._all[(self._dated >= oldest) & (self._created <= clock)]
         return self._items
@@ -77,7 +77,7 @@ class Composer:
         grain: float = 0,
         depth: int | None = None,
     ) -> Slate:
-        """`head` saves choosing it again. `grain` truncates the times of last serving.
+        """`head` is the main picks, if already known. `grain` truncates the last-served times.
 
         With `depth`, a sub-pool has only that many of its first entries.
         """
@@ -128,8 +128,8 @@ class Composer:
             keys = np.floor(keys / grain) * grain
         needed = min(cut, depth or cut)
         if len(items) > needed:
-            # The same as a stable sort's first rows, without the sort. The last tie stays whole,
-            # as far as the shortlist goes, since scores will order it.
+            # The first rows of a stable sort, without sorting. All items that tie with the last
+            # are kept, up to the shortlist's size, since scores will order them.
             edge = np.partition(keys, needed - 1)[needed - 1]
             kept = keys < edge
             kept[(keys == edge).nonzero()[0][: cut - np.count_nonzero(kept)]] = True

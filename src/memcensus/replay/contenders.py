@@ -1,6 +1,6 @@
-"""Which items of a large corpus can enter a brief at all, so that the rest need not be held.
+"""Finding the items of a large corpus that can enter a brief, so that only they are loaded.
 
-The best of a pool are among the best of its parts, so a snapshot is sifted a batch at a time.
+A pool's top items are among the top items of its parts, so a snapshot is filtered in batches.
 """
 
 from collections.abc import Callable, Iterable, Sequence
@@ -28,7 +28,7 @@ def sift(
 ) -> pa.Table:
     """The ids that any of the policies could serve to these callers within the span.
 
-    `watch` is shown every item once, a batch at a time.
+    `watch` is called with each batch, and so sees every item once.
     """
 
     def sifted(rows: pa.Table, is_new: bool = False) -> pa.Table:
@@ -84,24 +84,24 @@ def _main_pool(corpus: Corpus, policy: Policy, items: Items, span: Span) -> Item
     if len(items) <= HELD_DEPTH or (main.sort_by_salience and not scorer.only_fades):
         return items
     if main.sort_by_salience:
-        # Scores only fade, so those at the span's two ends bound every score in between.
+        # Scores only decay, so those at the span's two ends bound every score in between.
         highest, lowest = (scorer.at(items, end) for end in span)
         lowest = lowest - main.rotation_penalty
     else:
         highest = lowest = corpus.proxy_scores(main.proxy)[items]
     can_lead = highest >= np.partition(lowest, -HELD_DEPTH)[-HELD_DEPTH]
-    is_still = can_lead & (highest == lowest)
-    keys = [highest[is_still], *(key[items[is_still]] for key in cut_keys)]
-    return np.concatenate([items[can_lead & ~is_still], _best(items[is_still], keys, HELD_DEPTH)])
+    is_fixed = can_lead & (highest == lowest)
+    keys = [highest[is_fixed], *(key[items[is_fixed]] for key in cut_keys)]
+    return np.concatenate([items[can_lead & ~is_fixed], _best(items[is_fixed], keys, HELD_DEPTH)])
 
 
 def _best(items: Items, keys: list[Numbers], count: int) -> Items:
-    """The first `count` by keys descending, whichever way the last tie goes by id."""
+    """The top `count` by keys descending, for a last tie-break by id in either direction."""
     if len(items) <= count:
         return items
     if not keys:
         return np.union1d(items[:count], items[-count:])
-    bar = np.partition(keys[0], -count)[-count]
-    above, tied = items[keys[0] > bar], keys[0] == bar
+    cutoff = np.partition(keys[0], -count)[-count]
+    above, tied = items[keys[0] > cutoff], keys[0] == cutoff
     rest = _best(items[tied], [key[tied] for key in keys[1:]], count - len(above))
     return np.concatenate([above, rest])

@@ -1,4 +1,4 @@
-"""One snapshot as arrays. An item is its position, and positions follow id order."""
+"""One snapshot as arrays. An item is an index into them, and indexes follow id order."""
 
 import re
 from collections import defaultdict
@@ -16,7 +16,7 @@ from memcensus.readers.first_line import AROUND_TITLE, Signature
 Items = NDArray[np.intp]
 Numbers = NDArray[np.float64]
 
-# Times are microseconds since 1970, as floats: exact until 2255, and with room for "never".
+# Times are microseconds since 1970, as floats: exact until 2255, and -inf means "never".
 SECOND = 1e6
 DAY = 86400 * SECOND
 NEVER = -np.inf
@@ -45,9 +45,9 @@ def _is_folded_like(paths: pa.ChunkedArray, patterns: Sequence[str]) -> NDArray[
 
 
 class Corpus:
-    """`rows` has the columns of stg_item_changes, and `is_present` for ids that it lacks.
+    """`rows` has the columns of stg_item_changes, and `is_present`, false for an absent id.
 
-    A partial one holds only the items that can enter a brief.
+    A partial corpus holds only the items that can enter a brief.
     """
 
     def __init__(self, rows: pa.Table, is_partial: bool = False) -> None:
@@ -117,7 +117,7 @@ class Corpus:
 
 
 class Scorer:
-    """Salience at any instant. It follows item_salience.sql, and a test holds them together."""
+    """Salience at any instant. It follows item_salience.sql, and a test checks that they agree."""
 
     def __init__(self, corpus: Corpus, rule: Salience) -> None:
         weights = rule.weights
@@ -133,7 +133,7 @@ class Scorer:
         self._pain = weights.pain * _filled(corpus.pain, rule.default_pain).clip(0, 1)
         self._access = weights.access * access.clip(0, 1)
         self._recency = weights.recency * np.where(decays & is_undated, rule.undated_recency, 1)
-        # What never decays is treated as touched in the far future.
+        # An item that never decays is treated as last accessed in the far future.
         self._touched_at = np.where(decays & ~is_undated, corpus.touched_at, np.inf)
         self._retention_days = np.where(decays, corpus.retention_days, 1)
         self._accessed_at = _filled(corpus.accessed_at, np.inf)

@@ -1,4 +1,4 @@
-"""Which items get the bonus: one for each seed, and the same for many other seeds."""
+"""Which items get the bonus: under the configured seed, and under each of the other seeds."""
 
 import hashlib
 import math
@@ -35,8 +35,8 @@ def _from_candidates(
 
 def _from_pool(pool: list[int], share: float, seed: str) -> dict[int, float]:
     # RandomState, because its stream is the same in every numpy release.
-    chance = np.random.RandomState(list(hashlib.sha256(seed.encode()).digest()))
-    places = chance.permutation(len(pool))[: math.ceil(share * len(pool))]
+    rng = np.random.RandomState(list(hashlib.sha256(seed.encode()).digest()))
+    places = rng.permutation(len(pool))[: math.ceil(share * len(pool))]
     return dict.fromkeys((pool[at] for at in places.tolist()), SAMPLED_SEVERITY)
 
 

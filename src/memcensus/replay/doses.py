@@ -18,7 +18,7 @@ def _just_above(dose: float) -> float:
 
 
 def _next_crossing(slate: Slate, outcome: Outcome, severities: Bonus, after: float) -> float | None:
-    """The next bonus per severity at which something passes an entry that was read.
+    """The next bonus per severity at which an item overtakes an entry that was read.
 
     Crossings further down a stratum change nothing, so they are never visited.
     """
@@ -54,7 +54,7 @@ def steps(slate: Slate, control: Outcome, severities: Bonus, unit: float) -> lis
 
 
 def cuts_a_tie(slate: Slate, control: Outcome, severities: Bonus) -> bool:
-    """The reading stopped inside a stratum, and left a designated item of it out."""
+    """Whether the picks ended inside a stratum, and left out one of its designated items."""
     return any(
         pool.items[at] in severities
         for pool, read in zip(slate.pools, control.read, strict=True)

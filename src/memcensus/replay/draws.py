@@ -1,7 +1,7 @@
-"""Which of many designations move a state, all in one pass.
+"""Which draws (designations under other seeds) change a state's brief, all in one pass.
 
-A set of draws is an integer with one bit for each. The walk through the sub-pools splits that
-set only where the draws disagree about the next item, and drops a part once it has moved.
+A set of draws is a bitmask. The walk through the sub-pools splits that set only where the
+draws disagree about the next item, and drops a part once its brief is known to have changed.
 """
 
 from collections.abc import Iterator
@@ -34,7 +34,7 @@ class Draws:
 
 
 class _Entries:
-    """A sub-pool's order in all draws at once: (item, the draws in which it stands here)."""
+    """A sub-pool's order in all draws at once: (item, the draws in which it has this position)."""
 
     def __init__(self, pool: SubPool, draws: Draws, per_severity: float) -> None:
         self._known: list[tuple[int, int]] = []

@@ -1,4 +1,4 @@
-"""Replay by our own composer: fidelity first, and then the experiments that it allows."""
+"""Replay with the built-in composer: measure fidelity, then run the experiments if it suffices."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -22,7 +22,7 @@ from memcensus.replay.traffic import Brief
 from memcensus.warehouse.evidence import Basis
 
 _SHUFFLES = 3
-# The shortest stretch that can pass the gate has some 7 requests of such a sample in it.
+# The shortest stretch that can meet the fidelity threshold has about 7 requests of such a sample.
 _SAMPLED_ONE_IN = 7
 _SAMPLED_FROM = 2000
 _STAGES: dict[str, dict[str, Any]] = {
@@ -73,7 +73,7 @@ def _unmatched_sample(model: Model, settings: Replay) -> list[Attempt] | None:
     if settings.states == "all" or len(organic) < _SAMPLED_FROM + settings.states:
         return None
     first_state = organic[-settings.states]
-    # One from each run of requests, at a varying place, so as not to fall in step with a schedule.
+    # One from each block of requests, at a random offset, to avoid aliasing with a schedule.
     runs = np.arange(0, first_state - _SAMPLED_ONE_IN, _SAMPLED_ONE_IN)
     places = runs + np.random.RandomState(0).randint(_SAMPLED_ONE_IN, size=len(runs))
     found = []
@@ -97,7 +97,7 @@ def reproduced_states(
         )
     matched = found.record_fidelity(sample or attempts(model, briefs), settings, threshold)
     if not matched and model.policy.coverage.slots:
-        # The channel is off unless it is switched on, so this is the likeliest mistake.
+        # nox-mem's coverage slots are off by default, so this is the likeliest config mistake.
         plain = attempts(
             model.under(model.policy.changed({"coverage": {"slots": 0}})), briefs[-50:]
         )

@@ -1,4 +1,4 @@
-"""Which logged requests come out the same again, and which of them the experiments may use."""
+"""Which logged requests replay reproduces, and which of them the experiments may use."""
 
 from dataclasses import dataclass
 from datetime import datetime

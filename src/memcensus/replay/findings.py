@@ -23,7 +23,7 @@ class Findings:
     evidence: dict[str, Basis] = field(default_factory=dict)
 
     def not_measurable(self, reason: str, *names: str) -> "Findings":
-        """Mark these as not measurable, or else all that nothing is known of yet."""
+        """Mark these as not measurable. With no names, mark all that have no basis yet."""
         for name in names or EVIDENCE:
             self.evidence.setdefault(name, Basis(NOT_MEASURABLE, reason))
         return self
@@ -35,7 +35,7 @@ class Findings:
     def record_fidelity(
         self, attempts: list[Attempt], settings: Replay, threshold: float
     ) -> set[str]:
-        """Record fidelity, and give the ids of the states that experiments may use."""
+        """Record fidelity, and return the ids of the states that experiments may use."""
         self.exact("run")
         self._add_fidelity(attempts)
         organic = [each for each in attempts if not each.is_probe]
@@ -63,12 +63,12 @@ class Findings:
                 "counterfactual is given."
             )
             return set()
-        doubts = []
+        notes = []
         if len(matched) < len(states):
-            doubts.append(f"Only the {found} states that replay reproduces count.")
+            notes.append(f"Only the {found} states that replay reproduces count.")
         if stretch.stop < len(organic) or len(states) < min(most, len(organic)):
-            doubts.append("The states are the latest stretch of the week that reproduces.")
-        self.evidence["states"] = Basis("estimate", " ".join(doubts)) if doubts else Basis("exact")
+            notes.append("The states are the latest stretch of the week that reproduces.")
+        self.evidence["states"] = Basis("estimate", " ".join(notes)) if notes else Basis("exact")
         return matched
 
     def add_bonus(

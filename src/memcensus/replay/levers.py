@@ -55,7 +55,7 @@ def _closed_loop(today: Model, model: Model, briefs: list[Brief]) -> dict[str, A
         items = np.array(served, dtype=np.intp)
         last_served[items] = np.maximum(last_served[items], brief.ask.clock)
         slots.update(served)
-        # Judged by today's score, so that a change of formula cannot flatter itself.
+        # Scored by today's formula, so that a changed formula cannot inflate its own result.
         salience += float(today.composer(brief).main.scorer.at(items, brief.ask.clock).sum())
     total = slots.total()
     return {

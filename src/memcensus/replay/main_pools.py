@@ -1,4 +1,4 @@
-"""The part of a brief that is chosen by score: pins, quotas and the merged list."""
+"""The part of a brief that is chosen by score: high-pain items, quotas and the merged list."""
 
 import heapq
 import re
@@ -17,7 +17,7 @@ from memcensus.replay.slate import fill, is_new
 
 # How deep a pool is sorted at first. The rest is sorted only if a brief reads past this.
 _DEPTH = 32
-# How deep a partial corpus holds a pool that no shortlist cuts.
+# How many items a partial corpus keeps of a pool that has no shortlist.
 HELD_DEPTH = 500
 # A shortlist that orders a pool's ties, and cuts nothing.
 NO_CUT = sys.maxsize
@@ -113,19 +113,19 @@ class MainPools:
     def choose(
         self, ask: Ask, last_served: Numbers, slots: int | None, ends: list[int] | None = None
     ) -> list[int]:
-        """The picks that leave `slots` for coverage. None is the channel switched off: no pins.
+        """The picks that leave `slots` for coverage. None also turns off the high-pain rule.
 
-        `ends` is given the number of picks after the pins, and after each pool's quota.
+        `ends` receives the number of picks after the high-pain items, and after each quota.
         """
         rankings = self._rankings(ask, last_served)
         pin_pain = self._policy.main.pin_pain
-        pins = []
+        protected = []
         if slots is not None and pin_pain is not None:
             baseline = self._phases(rankings, ask.size, ask.size, [])
-            if pinned := {item for item in baseline if self._corpus.pain[item] >= pin_pain}:
-                merged = (item for item in self._merged(rankings) if item in pinned)
-                pins = fill([], merged, len(pinned), is_new)
-        return self._phases(rankings, ask.size, max(0, ask.size - (slots or 0)), pins, ends)
+            if high_pain := {item for item in baseline if self._corpus.pain[item] >= pin_pain}:
+                merged = (item for item in self._merged(rankings) if item in high_pain)
+                protected = fill([], merged, len(high_pain), is_new)
+        return self._phases(rankings, ask.size, max(0, ask.size - (slots or 0)), protected, ends)
 
     def members(self, patterns: tuple[str, ...], clock: float) -> Items:
         return self._members_at(patterns, clock).items
@@ -170,11 +170,11 @@ class MainPools:
     def _members_at(self, patterns: tuple[str, ...], clock: float) -> _Members:
         if patterns not in self._candidates:
             self._candidates[patterns] = self._in_tie_order(patterns)
-        items, births = self._candidates[patterns]
-        born = int(births.searchsorted(clock, "right"))
-        if patterns not in self._members or self._members[patterns][0] != born:
+        items, creations = self._candidates[patterns]
+        created = int(creations.searchsorted(clock, "right"))
+        if patterns not in self._members or self._members[patterns][0] != created:
             items = items[self._corpus.created_at[items] <= clock][: self._policy.main.shortlist]
-            self._members[patterns] = born, self._with_leaders(items)
+            self._members[patterns] = created, self._with_leaders(items)
         return self._members[patterns][1]
 
     def _in_tie_order(self, patterns: tuple[str, ...]) -> tuple[Items, Numbers]:
@@ -186,20 +186,20 @@ class MainPools:
         is_newer = corpus.created_at[items] > self._span[0]
         if cut:
             items = items[: int(np.cumsum(~is_newer).searchsorted(cut)) + 1]
-        births = corpus.created_at[items]
-        return items, np.sort(births[births > self._span[0]])
+        creations = corpus.created_at[items]
+        return items, np.sort(creations[creations > self._span[0]])
 
     def _with_leaders(self, items: Items) -> _Members:
-        """Scores only fade, so those at the span's two ends bound every score in between."""
+        """Scores only decay, so those at the span's two ends bound every score in between."""
         main = self._policy.main
         is_bounded = main.sort_by_salience and not main.rotation_penalty and self.scorer.only_fades
         if len(items) <= _DEPTH or not is_bounded:
             return _Members(items, items)
         highest, lowest = (self.scorer.at(items, end) for end in self._span)
-        bar = float(np.partition(lowest, -_DEPTH)[-_DEPTH])
-        # Of items whose score stands still, those past the first few can never lead.
-        is_still = highest == lowest
-        still = np.flatnonzero(is_still)
-        can_lead = ~is_still & (highest >= bar)
-        can_lead[still[np.argsort(-highest[still], kind="stable")[:_DEPTH]]] = True
+        cutoff = float(np.partition(lowest, -_DEPTH)[-_DEPTH])
+        # Of the items with a constant score, only the first _DEPTH can ever lead.
+        is_fixed = highest == lowest
+        fixed = np.flatnonzero(is_fixed)
+        can_lead = ~is_fixed & (highest >= cutoff)
+        can_lead[fixed[np.argsort(-highest[fixed], kind="stable")[:_DEPTH]]] = True
         return _Members(items, items[can_lead])

@@ -1,4 +1,4 @@
-"""Replay from a ranker's own candidate lists, for a system that we do not model."""
+"""Replay from a ranker's own candidate lists, for a system that no policy describes."""
 
 from datetime import UTC, datetime
 from math import floor
@@ -14,7 +14,7 @@ from memcensus.replay.fidelity import Attempt
 from memcensus.replay.findings import Findings
 from memcensus.replay.slate import Slate, SubPool
 
-# A list's row takes about half of the memory of a corpus's item.
+# A row of a list takes about half the memory of a corpus item.
 _ROWS_AN_ITEM = 2
 _LOGGED = """
     select request_id, requests.requested_at, agent, requests.is_probe,

@@ -1,6 +1,6 @@
-"""One request at the moment when its last slots are filled from a lexicographic order.
+"""One request just before its last slots are filled, in order of key and then score.
 
-This is all that a bonus can touch, whether the lists come from our composer or from a ranker.
+A bonus affects only this part, whether the lists come from the composer or from a ranker.
 """
 
 from bisect import bisect_right
@@ -26,7 +26,7 @@ class SubPool:
     arrivals: list[int]
 
     def strata(self) -> Iterator[range]:
-        """The runs of positions that share a key."""
+        """The strata: runs of positions that share a key, within which scores decide."""
         start = 0
         while start < len(self.keys):
             end = bisect_right(self.keys, self.keys[start], start)

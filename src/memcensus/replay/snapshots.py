@@ -11,7 +11,7 @@ from memcensus.core.sql import Connection
 _BATCH = 200_000
 _NUMBERS = """kind, importance, pain, access_count, retention_days, dated_at, created_at,
     updated_at, last_accessed_at, is_last_access_unreadable"""
-# Items born since the snapshot are taken from the next one: they were there to be served.
+# Items created since the snapshot are taken from the next one, as they could be served.
 # Most items never change, so only those that did are grouped.
 _ROWS = """
     with changed as (

@@ -43,9 +43,9 @@ def min_fidelity(config: Config) -> float:
 def todays_model(
     db: Connection, config: Config, changes: Iterable[levers.Changes] = ()
 ) -> Model | str:
-    """The policy over the week's traffic, or why there can be none.
+    """The policy applied to the week's traffic, or the reason why replay cannot run.
 
-    It holds the items that the experiments need, and those that the changes of policy do.
+    It holds the items that the experiments and the changed policies need.
     """
     if not sql.count(db, "audit.policy where has_salience"):
         return (

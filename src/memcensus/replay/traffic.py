@@ -1,4 +1,4 @@
-"""The week's last requests, their log, and as much of the corpus as they can reach."""
+"""The week's last requests, their log, and the part of the corpus that they could be served."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -73,7 +73,7 @@ _ROWS = """
 
 
 class Traffic:
-    """It raises TooLarge rather than hold more than `reach` allows. With none it holds all."""
+    """Raises TooLarge if it needs more items than `reach` allows. With no `reach` it loads all."""
 
     def __init__(self, db: Connection, most_requests: int, reach: Reach | None = None) -> None:
         self._db = db
@@ -120,7 +120,7 @@ class Traffic:
         return ServeState(self._start.last_served.copy(), self._start.without_probes.copy())
 
     def walk(self, briefs: list[Brief]) -> Iterator[tuple[Brief, ServeState]]:
-        """Each brief with the log before it, cut by log order. The state is changed in place."""
+        """Each brief with the state from all earlier log rows. The state is changed in place."""
         state, done = self.start(), 0
         for brief in briefs:
             items, times, organic = (column[done : brief.cut] for column in self._rows)
@@ -130,7 +130,7 @@ class Traffic:
             yield brief, state
 
     def _number_items(self, reach: Reach | None, asks: list[Ask], snapshots: set[int]) -> bool:
-        """Make replay_ids, and say whether items were left out."""
+        """Make replay_ids, and return whether items were left out."""
         db = self._db
         known = f"stg_item_changes where snapshot_id <= {self._snapshots.newest}"
         if not reach or self._snapshots.items_ever_added() * len(snapshots) <= reach.most_items:
@@ -169,7 +169,7 @@ class Traffic:
         return state
 
     def _read_rows(self) -> dict[str, tuple[list[int], int]]:
-        """Keep the log's rows, and give each replayed request's items and where they begin."""
+        """Keep the log's rows, and return each replayed request's items and first row."""
         self._db.execute("""
             create or replace temp table replay_steps as
             select request_id, item, epoch_us(served_at)::double as clock, is_probe,

@@ -1,1 +1,1 @@
-"""What the DAGs and the plugin need besides wiring. All of it is imported by Airflow."""
+"""The DAG factory and the plugin's reports view. Airflow imports all of it."""

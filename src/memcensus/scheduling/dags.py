@@ -55,7 +55,7 @@ def build_dags() -> dict[str, DAG]:
 def _dag(system: System, dag_id: str, **settings: Any) -> DAG:
     defaults = {
         "retry_delay": timedelta(minutes=2),
-        # Runs take turns, so a task that hung would hold up every later week.
+        # Only one run is active at a time, so a hung task would block every later week.
         "execution_timeout": timedelta(minutes=system.outline.limits.task_minutes),
         "on_execute_callback": gc_tuning.collect_rarely,
         "on_failure_callback": CrashNotifier(system),
@@ -73,7 +73,7 @@ def _run_step(system: System, plan: Any = None) -> Any:
     with no_futile_retry():
         if plan is None:
             return run_step("extract", system.config(), request_from(context))
-        # The plan has the rest of the config, so a file that was broken since stops nothing.
+        # The plan holds the rest of the config, so breaking the file mid-run has no effect.
         config = salvage_config(system.file, connections=True)
         return run_step(context["ti"].task_id, config, Plan.model_validate_json(plan))
 
@@ -118,7 +118,7 @@ def audit_dag(system: System) -> DAG:
         get_current_context()["outlet_events"][report].extra = facts
         return str(published.html_path)
 
-    # Beside publish, not before it: a failed health check fails the run and is still reported.
+    # Parallel to publish, so that a failed health check fails the run but is still reported.
     # Publishing sends its alert, so this task has no notifier.
     @task(retries=0, on_failure_callback=[])
     def health(failures: Any) -> None:

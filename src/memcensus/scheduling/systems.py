@@ -14,7 +14,7 @@ from memcensus.errors import InputError, describe
 @dataclass(frozen=True)
 class System:
     file: Path
-    # What the DAG ids and the reports' address are made of.
+    # Used in the DAG ids and in the reports' URL.
     slug: str
     # Only what parsing needs. Tasks read the whole file, so a broken one fails when it runs.
     outline: Config
@@ -60,7 +60,7 @@ def find_systems() -> list[System]:
         fault = f"{place} holds no config; put one there, or set MEMCENSUS_CONFIG"
         return [System(place, "unconfigured", Config(), fault)]
     systems: list[System] = []
-    # Where two claim one name, the file that is named for it keeps its DAG.
+    # If two configs have one name, the file with that name keeps its DAG.
     for system in sorted(map(_system, files), key=lambda s: s.slug != s.file.stem):
         for other in systems:
             same_home = system.outline.home == other.outline.home and not other.fault

@@ -1,4 +1,4 @@
-"""Between a task and a step: what the run asks for, and what happens when a task fails."""
+"""Task helpers: turning a DAG run into a Request, and handling a task's failure."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager

@@ -1,4 +1,4 @@
-"""For dbt by hand: copies of the project and the warehouse, so that the published one is untouched.
+"""`memcensus dbt` works on copies of the project and the warehouse, never on the published one.
 
 They are under `work/`, which `forget` and the clean-up of old runs delete.
 """
@@ -52,7 +52,7 @@ def prepared(config: Config, *, fresh: bool = False) -> Iterator[Path]:
 
 
 def environment(config: Config, folder: Path) -> dict[str, str]:
-    """What points dbt at the folder, whatever the shell has set for other projects."""
+    """Environment variables that point dbt at the folder, overriding the shell's."""
     settings = {
         "PROJECT_DIR": str(folder),
         "PROFILES_DIR": str(folder),
@@ -78,7 +78,7 @@ def _copy_project(project: Path, folder: Path, home: Home) -> None:
 
 
 def _copy_warehouse(home: Home, folder: Path, fresh: bool) -> None:
-    """Copy the published warehouse, unless the last copy was made from this very one."""
+    """Copy the published warehouse, unless the last copy was made from the same version."""
     copy, stamp = folder / home.warehouse.name, folder / _STAMP
     # Publishing renames a new file into place, so an open one stays whole.
     with home.warehouse.open("rb") as published:

@@ -1,4 +1,4 @@
-"""Removing an item's text from the archive, and from all that was made of it."""
+"""Removing an item's text from the archive, and from everything derived from it."""
 
 import shutil
 from datetime import date

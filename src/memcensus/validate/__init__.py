@@ -1,4 +1,4 @@
-"""Step 4: judge the run's warehouse. A failed integrity check stops publication."""
+"""Step 4: run the checks on the run's warehouse. A failed integrity check stops publication."""
 
 from contextlib import closing
 from dataclasses import dataclass, field

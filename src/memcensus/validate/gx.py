@@ -10,8 +10,6 @@ import pyarrow as pa
 
 @dataclass
 class Outcome:
-    """What one expectation found."""
-
     label: str
     success: bool
     error: str | None = None

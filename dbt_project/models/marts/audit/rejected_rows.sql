@@ -1,4 +1,4 @@
--- A log's rejects stand for good, since its old rows are not read again. A snapshot's are its own.
+-- A log's rejects persist, as its old rows are not read again. A snapshot's apply only to it.
 select
     rejects.source,
     rejects.table_name,

@@ -6,7 +6,7 @@ live as (
     select item_id from {{ ref('int_live_items') }}
 ),
 
--- From the logs' side, where the summary comes from flags on each item.
+-- Counted from the logs, whereas the summary uses the flags on each item.
 on_record as (
     select count(distinct records.item_id) as items
     from {{ ref('int_item_records') }} as records

@@ -1,6 +1,6 @@
 {% set fewest_requests = 20 %}
 
--- Among a handful of requests, an item that is in all of them shows nothing.
+-- With few requests, being in all of them is no evidence.
 select
     week_items.item_id,
     week_items.path,

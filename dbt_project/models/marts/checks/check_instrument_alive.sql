@@ -12,7 +12,7 @@ requests as (
         on requests.source = logs.source and requests.surface = logs.surface
 ),
 
--- Each row is a chance for a column to have been written.
+-- For each column and hour: the rows that could have had a value, and those that did.
 chances as (
     {% for name, condition in [
         ('request id', "id_origin <> 'inferred'"),
@@ -89,7 +89,7 @@ last_writes as (
     from {{ ref('stg_deliveries') }}
 ),
 
--- These have no rows of their own to go by, so requests show that the system was in use.
+-- These have no rows to count, so requests show that the system was in use.
 others as (
     select
         last_writes.instrument,

@@ -1,6 +1,6 @@
 models:
   - name: check_log_append_only
-    description: One row per reading, since the last audit, of a log that should only grow.
+    description: One row per read, since the last audit, of a log that should only grow.
     columns:
       - name: source
         data_type: varchar

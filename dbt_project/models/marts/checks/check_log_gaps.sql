@@ -26,7 +26,7 @@ select
     days.day,
     days.requests,
     dayname(days.day) as weekday,
-    -- A weekday that has come round before and never had traffic is a day off.
+    -- A weekday that occurred earlier in the log, and never had traffic, is a day off.
     case
         when days.requests > 0 then 0
         when days.day - 7 >= habits.first_day and not list_contains(habits.active_weekdays, weekday)

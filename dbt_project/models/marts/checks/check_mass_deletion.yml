@@ -10,7 +10,7 @@ models:
         description: Live items in it.
       - name: deleted
         data_type: bigint
-        description: Items that went since.
+        description: Items deleted since.
       - name: reingested
         data_type: bigint
         description: Added items with the content of a deleted one.

@@ -3,7 +3,7 @@ select
     never_served,
     unserved_outside,
     unserved_above_floor_outside,
-    -- A pool with nothing new in it is no fault once the whole corpus has been served.
+    -- An exhausted pool is not a problem once the whole corpus has been served.
     {{ ratio('eligible - never_served', 'eligible') }} as served_share,
     case
         when unserved_outside = 0 then 0

@@ -1,6 +1,6 @@
 {% set grace_minutes = 5 %}
 
--- The grace covers the time between a snapshot's as-of and the moment that it was read.
+-- The grace period covers the time between a snapshot's as-of and the moment that it was read.
 select
     serves.item_id,
     known.path,

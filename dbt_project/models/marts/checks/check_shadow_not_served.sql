@@ -25,7 +25,7 @@ logged as (
     group by all
 ),
 
--- The shadow log's own word is not enough: the brief log shows what was chosen.
+-- Do not rely on the shadow log alone: the brief log shows what was chosen.
 compared as (
     select
         shadowed.request_id,

@@ -2,7 +2,7 @@ with run as (
     select * from {{ source('audit', 'run') }}
 ),
 
--- Last week too, so that a week in which every brief is short does not pass as the new normal.
+-- Last week too, so that a week in which every brief is short still fails the check.
 last_week as (
     select
         serves.request_id,

@@ -4,7 +4,7 @@ models:
     columns:
       - name: usual_slots
         data_type: bigint
-        description: Its most common size of brief, this week or last, whichever is larger.
+        description: Its most common brief size, this week or last, whichever is larger.
       - name: agent
         data_type: varchar
         description: The agent, or (none).

@@ -10,4 +10,4 @@ models:
         description: The left side.
       - name: right_side
         data_type: bigint
-        description: The right side, reached by another route.
+        description: The right side, computed independently.

@@ -42,7 +42,7 @@ curve as (
         (population - members + member_number) / population as item_share,
         slot_share
     from cumulative
-    -- Evenly thinned, but the top keeps every point, since the curve bends there.
+    -- Downsampled evenly, but the top keeps every point, since the curve bends there.
     where members - member_number < 20 or member_number % (1 + members // {{ points }}) = 0
 )
 

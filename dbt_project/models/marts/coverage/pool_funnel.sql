@@ -6,7 +6,7 @@ with windows as (
     group by path
 ),
 
--- An item that no pattern matches is held to the global window, which it would have if one did.
+-- An item that matches no pattern is tested against the global window.
 conditions as (
     select
         items.is_above_floor as passes_floor,

@@ -5,7 +5,8 @@ models:
     columns:
       - name: eligible
         data_type: bigint
-        description: Distinct items in the global sub-pool, or the local one of an agent or scope seen in the week.
+        description: Distinct items in the global sub-pool, or the local one of an agent or scope
+          seen in the week. A request with neither adds none.
       - name: live_items
         data_type: bigint
         description: Items in the snapshot; NULL without a corpus.

@@ -8,7 +8,7 @@ tombstones as (
     select count(*) as items from {{ ref('int_tombstones') }}
 )
 
--- Elsewhere, no tombstone may only mean that the store keeps none.
+-- In other stores, finding no tombstone may only mean that they keep none.
 select case when ledgers.keeps_deleted or tombstones.items > 0 then tombstones.items end as items
 from tombstones
 cross join ledgers

@@ -17,7 +17,7 @@ mismatches as (
     where is_mismatched
 ),
 
--- What a program leaves out by design, which says more than that a log is missing.
+-- Each source's declared blind spots, which explain more than "the log is missing".
 notes as (
     select
         blind_spots.subject as surface,
@@ -160,7 +160,7 @@ select
     reason
 from combined
 union all
--- A bound on the counts is no bound on a statistic of them.
+-- A statistic computed from bounds is not itself a bound, so it is an estimate.
 select
     'exposure.described' as evidence_id,
     replace(basis, 'upper_bound', 'estimate') as basis,

@@ -82,7 +82,7 @@ fits as (
     )
 ),
 
--- With perfect separation there is no finite slope, and the fit never settles.
+-- With perfect separation there is no finite slope, and the fit never converges.
 slopes as (
     select
         sample_number,

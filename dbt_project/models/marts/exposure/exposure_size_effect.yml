@@ -1,8 +1,8 @@
 models:
   - name: exposure_size_effect
     description: >-
-      One row on how a kind's size goes with its exposure. It describes and does not explain,
-      since curation may cause both.
+      One row on how a kind's size correlates with its exposure. It shows no causation, since
+      curation may cause both.
     columns:
       - name: kinds
         data_type: bigint

@@ -49,7 +49,7 @@ counts as (
         surfaces.last_event_at,
         surfaces.requests,
         corpus.live_items,
-        -- A counter goes with its item, so one snapshot shows a deletion only by a tombstone.
+        -- A counter is deleted with its item, so one snapshot shows a deletion only by a tombstone.
         surfaces.has_events
         or (surfaces.has_counter and (run.snapshots > 1 or tombstones.items > 0)) as sees_deleted,
         case when surfaces.has_events then coalesce(logged.slots, 0) end as slots,

@@ -41,7 +41,7 @@ union all
 {{ evidence('history.counter', 'has_counts', "'No access counter is being written.'") }}
 from facts
 union all
--- Across an unaudited week, changes cannot be put down to this one.
+-- If a week was not audited, the changes cannot be attributed to this one.
 select
     'history.week' as evidence_id,
     case

@@ -14,7 +14,7 @@ models:
         description: Items that appeared since the baseline snapshot.
       - name: deleted
         data_type: bigint
-        description: Items that went since the baseline snapshot.
+        description: Items deleted since the baseline snapshot.
       - name: reingested
         data_type: bigint
         description: Added items with the content hash of a deleted one.

@@ -10,4 +10,4 @@ models:
         description: exact, lower_bound, upper_bound, estimate or not_measurable.
       - name: reason
         data_type: varchar
-        description: Why the basis is not exact, and what to log to mend that.
+        description: Why the basis is not exact, and what to log to fix that.

@@ -8,7 +8,7 @@ select
     scores.salience_without_access,
     scores.salience_never_accessed,
     rank() over (order by scores.salience desc) as rank,
-    -- A running count takes in the whole tie, so it is the tie's last place.
+    -- A running count includes the whole tie, so it is the tie's worst rank.
     rank() over without_access as rank_without_access_best,
     count(*) over without_access as rank_without_access_worst,
     rank() over never_accessed as rank_never_accessed_best,

@@ -10,4 +10,4 @@ models:
         description: The id or name that it shares with another record.
       - name: problem
         data_type: varchar
-        description: Why it cannot be told from every other record, if so.
+        description: Why it is not uniquely identifiable, if so.

@@ -40,7 +40,7 @@ models:
         description: Whether it changed since indexing; NULL without both hashes.
       - name: problem
         data_type: varchar
-        description: The gravest thing that is wrong with it, if any.
+        description: Its most serious problem, if any.
 
 unit_tests:
   - name: an_index_is_compared_with_the_corpus_both_ways

@@ -22,7 +22,7 @@ models:
         description: The parts that it lacks, of description, category, why and how to apply.
       - name: token
         data_type: varchar
-        description: What tells it from every other record, id or text; NULL if nothing does.
+        description: What identifies it uniquely, its id or some text; NULL if nothing does.
       - name: twin_id
         data_type: varchar
         description: An earlier record, by path, that it nearly repeats.

@@ -1,4 +1,4 @@
-"""Commands that tend the archive."""
+"""Commands that maintain the archive."""
 
 from typing import Annotated
 
@@ -51,7 +51,7 @@ def forget(
     home: HomeFolder = None,
     name: Name = None,
 ) -> None:
-    """Remove an item's text from the home, for good. Its id, path and counts stay."""
+    """Remove an item's text from the home, permanently. Its id, path and counts stay."""
     from memcensus.cli import console
     from memcensus.cli.homes import archive_of
     from memcensus.tools.forget import forget_everywhere

@@ -1,4 +1,4 @@
-"""Commands that end in a report."""
+"""Commands that publish a report."""
 
 from typing import Annotated
 

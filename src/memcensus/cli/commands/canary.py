@@ -16,7 +16,7 @@ def canary(
     home: HomeFolder = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
 ) -> None:
-    """Ask the live search for known records by paraphrase, and archive what it answers.
+    """Send canary queries, paraphrases of known records, to the live search. Archive the results.
 
     These are real searches, and can raise the system's access counters. Exit status: 0 semantic
     search works; 1 lexical only, down or inconclusive; 2 bad usage.

@@ -28,7 +28,7 @@ def dbt(
         print(context.get_help())
         raise typer.Exit(0 if arguments else 2)
 
-    if _VERSION & set(arguments):  # dbt's own answer would ask PyPI for the latest release
+    if _VERSION & set(arguments):  # dbt itself would query PyPI for the latest release
         from importlib.metadata import version
 
         print(*(f"{each} {version(each)}" for each in ("dbt-core", "dbt-duckdb")), sep="\n")
@@ -41,7 +41,7 @@ def dbt(
     if _HELP & set(arguments):
         raise typer.Exit(command_line(arguments, {}))
     config = load_config(config_file, home=home, name=name)
-    if arguments[:2] == ["docs", "serve"]:  # it lasts, and must not keep other commands out
+    if arguments[:2] == ["docs", "serve"]:  # long-running, so it must not hold the lock
         with dbt_shell.prepared(config, fresh=fresh) as folder:
             settings = dbt_shell.environment(config, folder)
         raise typer.Exit(command_line(arguments, settings))

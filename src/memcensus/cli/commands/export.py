@@ -88,7 +88,7 @@ def _print(path: Path) -> None:
                 shutil.copyfileobj(rows, sys.stdout.buffer)
         sys.stdout.flush()
     except BrokenPipeError:
-        # The reader has had enough, as head does. The notes are still to be said.
+        # The reader closed the pipe, as head does. The notes must still go to stderr.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 

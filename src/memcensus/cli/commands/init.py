@@ -1,4 +1,4 @@
-"""The command that starts a config."""
+"""The init command, which writes a first config."""
 
 import shlex
 from datetime import datetime, timedelta
@@ -36,22 +36,22 @@ def init(
     given = load_config(sources=paths, name=name).sources
     specs = [each for spec in given for each in discovery.recognised(spec)]
 
-    survey, trouble = Survey(), None
+    survey, failure = Survey(), None
     try:
         with console.step("read") as progress:
             for spec in specs:
                 survey.take(spec, progress)
     except InputError as error:
-        # The remedy is often a key on the source, so the config is written all the same.
-        trouble = error
-    answers = [] if trouble else survey.answers()
+        # The fix is often a key on the source, so write the config anyway.
+        failure = error
+    answers = [] if failure else survey.answers()
     text = starter.config_text(name or starter.name_for(specs[0]), specs, answers, target.parent)
     try:
         files.write_atomically(target, text)
     except OSError as error:
         raise InputError(f"cannot write {config_file}: {error.strerror}") from None
-    if trouble:
-        raise InputError(f"{trouble}. Wrote {config_file}, where the source's keys can be set")
+    if failure:
+        raise InputError(f"{failure}. Wrote {config_file}, where the source's keys can be set")
 
     for line in survey.found:
         console.say(line)

@@ -1,4 +1,4 @@
-"""Commands for a project of one's own."""
+"""Commands for a user's copy of the project."""
 
 from pathlib import Path
 from typing import Annotated
@@ -40,7 +40,7 @@ def status(folder: Folder) -> None:
 
 
 def update(folder: Folder) -> None:
-    """Bring the files that you have not changed up to this release. Yours stay as they are."""
+    """Update the files that you have not changed to this release. Your changes are kept."""
     from memcensus.cli import console
     from memcensus.core.formatting import things
     from memcensus.project import copies, overlay

@@ -53,7 +53,7 @@ def what_if(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
     name: Name = None,
 ) -> None:
-    """Run a week's real requests under a changed policy, beside today's.
+    """Replay a week's real requests under a changed policy, and compare with today's.
 
     With no change given, it tries the standard levers. It exits 2 if today's policy does not
     reproduce the log.

@@ -92,7 +92,7 @@ class Fleet:
         return cursor.lastrowid or 0
 
     def plant_old_incidents(self) -> None:
-        """Three notes that were searched for hard, months ago, and have led ever since."""
+        """Three notes that were searched for often, months ago, and have ranked first since."""
         for days_ago, searches in ((45, 900), (80, 420), (110, 350)):
             then = self.now - timedelta(days=days_ago)
             self.db.execute(
@@ -128,7 +128,7 @@ class Fleet:
         ids = [row[0] for row in self.db.execute("select id from chunks order by id * 7919 % 4001")]
         for second in range(self.searches_per_shift):
             at = self.now + timedelta(seconds=second * 7)
-            # A few topics draw most searches. The counter also marks candidates that were cut.
+            # A few topics draw most searches. The counter also rises for results not returned.
             places = (int(len(ids) * self.random.random() ** 9) for _ in range(7))
             kept = list(dict.fromkeys(ids[place] for place in places))
             self.db.executemany(

@@ -1,4 +1,4 @@
-"""The published audit that an explanation rests on."""
+"""The published audit that an explanation is based on."""
 
 from datetime import datetime
 from functools import cached_property
@@ -34,12 +34,12 @@ class Audit:
         return published.first(self.db, query, **parameters)
 
     def basis(self, *needs: str) -> Row:
-        """The start of a section that rests on this evidence."""
+        """A section's `basis` and `reason`, from the weakest of this evidence."""
         return self.evidence.weakest(needs)._asdict()
 
     @cached_property
     def policy(self) -> Policy:
-        """The policy that the audit was made with, which the config may since have left."""
+        """The policy that the audit used. The config may have changed since."""
         stored = self.rows("from audit.policy")[0].get("as_json")
         return Policy.model_validate_json(stored) if stored else policy_from_tables(self.db)
 

@@ -42,15 +42,15 @@ def cut(audit: Audit, item: Row, settings: Replay) -> Row:
 
     checked = sorted(asks, key=is_foreign)[:_MOST_CALLERS]
     try:
-        race = _Race(audit, item, checked, settings.max_items)
-        places = [place for ask in checked for place in race.places(ask)]
+        ranker = _ItemRanker(audit, item, checked, settings.max_items)
+        places = [place for ask in checked for place in ranker.places(ask)]
     except TooLarge:
         return lacking(settings.too_large("Composing a brief"))
     return audit.fidelity | {"callers": len(asks), "callers_checked": len(checked), "pools": places}
 
 
-class _Race:
-    """The item among those that can enter a brief at as-of, and its rank among all the rest."""
+class _ItemRanker:
+    """Composes briefs at as-of from the item and the contenders, and ranks it in each pool."""
 
     def __init__(self, audit: Audit, item: Row, asks: list[Ask], most: int) -> None:
         self._policy, self._clock = policy, clock = audit.policy, asks[0].clock
@@ -113,8 +113,8 @@ class _Race:
             quota = picks[ends[at] : ends[at + 1]] if len(ends) > 1 else []
             open_places = quota + picks[ends[-1] :]
             members = self._main.members(patterns, self._clock)
-            pins = [pin for pin in picks[: ends[0]] if pin in members]
-            last = min(open_places or pins, key=self._score, default=None)
+            high_pain = [pick for pick in picks[: ends[0]] if pick in members]
+            last = min(open_places or high_pain, key=self._score, default=None)
             counts, main = self._counts[patterns], self._policy.main
             yield caller | {
                 "pool": "corpus" if not patterns else "agent" if at < len(pools) - 1 else "scope",
@@ -123,7 +123,7 @@ class _Race:
                 "shortlist": main.shortlist,
                 "shortlist_rank": counts["listed_before"] + 1 if has_cut(main) else None,
                 "last_item_id": None if last is None else self._ids[last],
-                "is_held_by_pins": bool(pins and not open_places),
+                "is_held_by_pins": bool(high_pain and not open_places),
                 "last_score": None if last is None else self._score(last),
                 "gap": None if last is None else self._score(last) - self._score(self._item),
                 **self._status(members, picks, last),

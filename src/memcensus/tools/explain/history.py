@@ -6,7 +6,7 @@ from memcensus.warehouse.published import Row
 
 _SHOWN = ("path", "kind", "importance", "pain", "access_count", "retention_days", "size")
 _TIMES = ("created_at", "updated_at", "content_at", "last_accessed_at", "deleted_at")
-# That these changed is told, and never what they say.
+# A change to these is reported, but never their text.
 _NAMED_ONLY = {"content_hash": "content", "name": "name", "title": "title"}
 
 
@@ -82,7 +82,7 @@ def serves(audit: Audit, item_id: str) -> dict[str, Row]:
 
 
 def _surface(audit: Audit, item_id: str, surface: str, weeks: list[Row]) -> Row:
-    # Where the log's ids are not the corpus's, finding no row for an id shows nothing.
+    # Where the log's ids are not the corpus's, a missing row proves nothing.
     section = audit.basis(f"{surface}.events", *([] if weeks else [f"{surface}.ids"]))
     if not is_known(section):
         return section
@@ -120,7 +120,7 @@ def counter(audit: Audit, item: Row) -> Row:
 
 
 def exposure(audit: Audit, item_id: str) -> Row:
-    """The census's own word on a live item."""
+    """A live item's exposure flags, as the audit computed them."""
     section = audit.basis("exposure.reached")
     found = audit.first(
         """select is_exposed, in_brief, in_search, earlier_item_id

@@ -139,7 +139,7 @@ def heading(item: Row) -> str:
 
 
 def sections(facts: Row) -> Iterator[tuple[str, list[str]]]:
-    """Titles with their lines. What is not measurable is folded into the last."""
+    """Titles with their lines. What is not measurable is grouped in the last."""
     lacking: dict[str, list[str]] = {}
     for key, (title, lines_of) in _SECTIONS.items():
         section = facts[key]
@@ -147,8 +147,8 @@ def sections(facts: Row) -> Iterator[tuple[str, list[str]]]:
             lacking.setdefault(section["reason"], []).append(title.lower())
             continue
         basis = section["basis"].replace("_", " ").capitalize()
-        doubt = [f"{basis}: {section['reason']}"] if section["reason"] else []
-        yield title, [*lines_of(section), *doubt]
+        caveat = [f"{basis}: {section['reason']}"] if section["reason"] else []
+        yield title, [*lines_of(section), *caveat]
     if lacking:
         lines = [f"{', '.join(names).capitalize()}: {why}" for why, names in lacking.items()]
         yield "Not measurable", lines

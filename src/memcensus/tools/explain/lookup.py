@@ -9,7 +9,7 @@ from memcensus.warehouse.published import Row
 
 _SHOWN = 8
 _STEM = r"regexp_replace({}, '^.*/|\.(md|txt|jsonl?)$', '', 'g')"
-# The closest way in which any version of an item goes by the text.
+# Ranks how closely any version of an item matches the text, and keeps the best matches.
 _NAMED = f"""
     with named as (
         select item_id, arg_max(path, load_id) as path, min(

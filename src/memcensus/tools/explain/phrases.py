@@ -17,7 +17,7 @@ def value(it: Any) -> str:
 
 
 def gap(size: float) -> str:
-    """Never rounded to nothing, since a gap of zero is a tie."""
+    """Never rounded to zero, since a gap of zero is a tie."""
     return f"{size:.4f}" if size >= 0.00005 else f"{size:.1e}"
 
 

@@ -30,10 +30,10 @@ def score(audit: Audit, item: Row) -> Row:
         for name, weight in audit.policy.salience.weights
     ]
     kept = ("salience", "salience_without_access", "salience_never_accessed", "never_decays")
-    return _doubted(audit, section) | {name: own[name] for name in kept} | place | {"terms": terms}
+    return _with_caveat(audit, section) | {x: own[x] for x in kept} | place | {"terms": terms}
 
 
-def _doubted(audit: Audit, section: Row) -> Row:
+def _with_caveat(audit: Audit, section: Row) -> Row:
     if is_known(audit.fidelity):
         return section
     return {"basis": "estimate", "reason": f"This is by the policy. {audit.fidelity['reason']}"}
@@ -71,7 +71,7 @@ def coverage(audit: Audit, item: Row) -> Row:
         if unrouted["is_eligible"] or not sub_pools:
             sub_pools.append(unrouted)
     is_eligible = any(each["is_eligible"] for each in sub_pools)
-    return _doubted(audit, section) | {"is_eligible": is_eligible, "sub_pools": sub_pools}
+    return _with_caveat(audit, section) | {"is_eligible": is_eligible, "sub_pools": sub_pools}
 
 
 def _sub_pool(

@@ -1,4 +1,4 @@
-"""The answer in plain words: what the record shows, and then why."""
+"""The answer in plain words: what the logs and counters show, and then why."""
 
 from collections.abc import Iterator
 
@@ -85,10 +85,10 @@ def _record(facts: Row, status: str) -> Iterator[str]:
             "search has picked it up, though no log shows it being returned."
         )
     if status == "no_record":
-        yield from _doubts(facts)
+        yield from _caveats(facts)
 
 
-def _doubts(facts: Row) -> Iterator[str]:
+def _caveats(facts: Row) -> Iterator[str]:
     if not is_known(facts["brief"]):
         yield "Briefs are not observed, so one may have held it."
     if not is_known(facts["search"]) and not is_known(facts["counter"]):
@@ -149,7 +149,7 @@ def _coverage(sub_pools: list[Row]) -> str:
     def failed(sub_pool: Row) -> list[Row]:
         return [each for each in sub_pool["conditions"] if not each["passes"]]
 
-    # The sub-pool that it belongs to by path is the one to speak of.
+    # Describe the sub-pool whose paths it matches, if there is one.
     best = min(sub_pools, key=lambda x: (not x["conditions"][0]["passes"], len(failed(x))))
     if not best["is_eligible"]:
         return f"Coverage slots pass it over: {'; '.join(map(phrases.condition, failed(best)))}."

@@ -11,7 +11,7 @@ from memcensus.project import checks, folders
 from memcensus.report import layout
 from memcensus.warehouse.evidence import Basis, Evidence
 
-# These are the steps on the way, whose columns may change, and which hold items' first lines.
+# Staging and intermediate models: their columns may change, and they hold items' first lines.
 _NOT_MARTS = ("stg_", "int_")
 _BOUNDS = {
     "lower_bound": "a lower bound",
@@ -29,7 +29,7 @@ def declared(project: Path | None, only: str = "") -> dict[str, dict[str, Any]]:
     """The YAML entries of the dbt project's models, and of the tables that replay fills."""
     found: dict[str, dict[str, Any]] = {}
     for file in sorted((folders.folder("dbt_project", project) / "models").rglob("*.y*ml")):
-        # A file that is being edited costs only its own descriptions.
+        # An invalid file loses only its own descriptions.
         with suppress(InputError, KeyError, TypeError, AttributeError):
             if only.encode() in file.read_bytes():
                 data = read_mapping(file)
@@ -40,7 +40,7 @@ def declared(project: Path | None, only: str = "") -> dict[str, dict[str, Any]]:
 
 
 def caveats(db: Connection, mart: str, project: Path | None) -> list[str]:
-    """What a reader of the mart must know. It raises where none of it is measurable."""
+    """Notes on the mart's inexact parts. Raises if none of it is measurable."""
     evidence = Evidence(db)
     parts = [(part, evidence.weakest(needs)) for part, needs in _parts(mart, project)]
     if parts and not any(basis.is_measurable for _, basis in parts):
@@ -65,7 +65,7 @@ def unseen_surfaces(db: Connection) -> list[str]:
 
 
 def _parts(mart: str, project: Path | None) -> list[tuple[str, list[str]]]:
-    """The evidence that the mart rests on: from its `meta`, or else from each use made of it."""
+    """The evidence that the mart needs: from its `meta`, or else from what the report uses."""
     entry = declared(project, mart).get(mart, {})
     meta = (entry.get("config") or {}).get("meta") or entry.get("meta") or {}
     if needs := meta.get("needs"):

@@ -32,9 +32,9 @@ def format_of(asked: str | None, output: Path | None) -> str:
 
 
 def checked(output: Path, config: Config, columns: list[str], force: bool) -> Path:
-    """The real path to write, unless it is one that memcensus reads or keeps."""
+    """The resolved output path. Refuses one that memcensus reads or manages."""
     path = output.expanduser().resolve()
-    for what, kept in _kept(config):
+    for what, kept in _protected_paths(config):
         kept = kept.resolve()
         if path.is_relative_to(kept) or fnmatch.fnmatchcase(
             str(path), str(kept).replace("**/", "*")
@@ -52,7 +52,7 @@ def checked(output: Path, config: Config, columns: list[str], force: bool) -> Pa
     return path
 
 
-def _kept(config: Config) -> Iterator[tuple[str, Path]]:
+def _protected_paths(config: Config) -> Iterator[tuple[str, Path]]:
     home = Home(config.home)
     yield "the archive", home.archive
     for path in (home.warehouse, home.reports, home.cache, home.root / "work"):

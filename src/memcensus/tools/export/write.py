@@ -19,9 +19,9 @@ _WITH_GRACE = "important_no_record"
 _NEVER_TEXT = re.compile(
     r"U?(TINY|SMALL|BIG|HUGE)?INT(EGER)?|FLOAT|DOUBLE|DECIMAL\(.*\)|BOOLEAN|DATE|TIME[\w ]*"
 )
-# A spreadsheet runs a cell that starts like this, and some trim it first.
+# A spreadsheet evaluates a cell that starts like this, and some trim it first.
 _FORMULA = r"^([\t\r]|\s*[=+@-])"
-# What could redraw a terminal or disguise a name. Tabs and line ends are CSV's own.
+# Characters that could redraw a terminal or disguise a name. CSV may hold tabs and newlines.
 _CONTROLS = r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\x{202a}-\x{202e}\x{2066}-\x{2069}]"
 
 
@@ -93,7 +93,7 @@ def _copy(selection: Selection, form: str, path: Path) -> str:
 
 
 def write(db: Connection, selection: Selection, form: str, path: Path) -> int:
-    """Write all of the file or none of it, and give the number of rows."""
+    """Write the file atomically, and return the number of rows."""
     draft = path.with_name(f".memcensus-{uuid.uuid4().hex}")
     try:
         draft.touch()
