@@ -20,7 +20,7 @@ demo: install
 test: install
 	$(BIN)/pytest --numprocesses auto --dist loadfile --no-loadscope-reorder
 
-# The tests that need no dbt build, server or sample, one whole audit, and dbt's unit tests.
+# One whole audit, and the tests that need no warehouse, server or sample.
 test-fast: install
 	$(BIN)/pytest --numprocesses auto --dist loadfile --no-loadscope-reorder -m 'not slow' --hypothesis-profile fast
 

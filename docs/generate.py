@@ -102,7 +102,7 @@ def check_list() -> str:
         if check.kind == "health":
             facts = [f"Severity: {check.severity}."]
             facts += [f"Threshold: {check.threshold:g}."] if check.threshold is not None else []
-            facts += [f"Exceptions name a `{check.subject}`."] if check.subject else []
+            facts += [f"Exceptions are by `{check.subject}`."] if check.subject else []
             text += (
                 f"\n### {name}\n\n{check.rule} {' '.join(facts)}\n\n{check.why} {check.advice}\n"
             )

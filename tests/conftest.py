@@ -16,6 +16,7 @@ from memcensus.plan import Request
 from memcensus.project import overlay
 from memcensus.tools.demo.airflow import EmbeddedAirflow
 from memcensus.transform import dbt
+from memcensus.validate import gx
 from tests.support import servers
 from tests.support.stores import AS_OF, NO_REPLAY, WEEK, healthy_system
 from tests.support.tutorial import FILES
@@ -26,6 +27,7 @@ gc_tuning.collect_rarely()
 # Workers take whole files in order, so the longest start first and none is left for last.
 LONGEST_FIRST = (
     "test_dag",
+    "test_whole",
     "test_stored",
     "test_weeks",
     "test_crashes",
@@ -34,18 +36,8 @@ LONGEST_FIRST = (
 )
 
 
-# A test that uses one of these fixtures is slow. Any other test that would run dbt must be marked.
-SLOW_FIXTURES = {
-    "audit",
-    "cli",
-    "browser",
-    "samples",
-    "tutorial",
-    "airflow_home",
-    "built",
-    "nox",
-    "fourth_week",
-}
+# A test that uses one of these fixtures is slow. Any other that loads dbt or GX needs the mark.
+SLOW_FIXTURES = {"audit", "cli", "browser", "samples", "airflow_home", "webhook"}
 
 settings.register_profile("full", derandomize=True, deadline=None, database=None)
 settings.register_profile("fast", settings.get_profile("full"), max_examples=25)
@@ -55,7 +47,11 @@ settings.load_profile("full")
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        if SLOW_FIXTURES & set(item.fixturenames) and not item.get_closest_marker("fast"):
+        # A shared fixture that writes a config goes on to audit it.
+        used = [each[-1] for each in item._fixtureinfo.name2fixturedefs.values()]
+        is_audited = any(x.scope != "function" and "configure" in x.argnames for x in used)
+        is_slow = is_audited or SLOW_FIXTURES & set(item.fixturenames)
+        if is_slow and not item.get_closest_marker("fast"):
             item.add_marker(pytest.mark.slow)
     items.sort(key=lambda item: not item.path.name.startswith(LONGEST_FIRST))
 
@@ -64,9 +60,8 @@ def pytest_collection_modifyitems(items):
 def pytest_runtest_protocol(item):
     with pytest.MonkeyPatch.context() as patch:
         if not item.get_closest_marker("slow") and not item.get_closest_marker("fast"):
-            patch.setattr(
-                dbt, "_invoke", lambda *_: pytest.fail("this test runs dbt; mark it slow")
-            )
+            for owner, name in ((dbt, "_invoke"), (gx.Runner, "__init__")):
+                patch.setattr(owner, name, lambda *_: pytest.fail("mark this test as slow"))
         return (yield)
 
 

@@ -11,6 +11,6 @@ seen: >-
   read, such as {{ rows[0].example }}.
 why: The figures leave out what could not be read.
 advice: >-
-  Mend the writer; the table of unreadable rows gives each place and cause. A log's old rejects
+  Fix the writer; the table of unreadable rows gives each place and cause. A log's old rejects
   stay on record, so raise the threshold once you have seen to them.
 sample: [source, unreadable, example]

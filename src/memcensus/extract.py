@@ -140,5 +140,5 @@ def _check_rejects(intake: Intake, max_share: float) -> None:
         if rejected / read > max_share and (rejected > FEW_ROWS or rejected == read):
             raise InputError(
                 f"{intake.label}: {rejected:,} of {read:,} rows are unreadable as {intake.kind} "
-                f"({intake.first_reject[table]}); mend them or raise limits.max_rejected_share"
+                f"({intake.first_reject[table]}); fix them or raise limits.max_rejected_share"
             )

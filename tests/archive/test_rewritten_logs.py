@@ -7,6 +7,8 @@ import pytest
 from memcensus.archive.store import Archive
 from tests.support.stores import NoxStore, archived, at, write_lines
 
+pytestmark = pytest.mark.slow
+
 EVENT = "item_id, served_at, agent"
 
 

@@ -12,6 +12,8 @@ from memcensus.core.home import Home
 from tests.support import models
 from tests.support.stores import at
 
+pytestmark = pytest.mark.slow
+
 COMPOSED, DECOMPOSED = "caf\xe9.md", "cafe\u0301.md"
 
 

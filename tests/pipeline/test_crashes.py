@@ -26,6 +26,8 @@ from tests.support.stores import (
     values,
 )
 
+pytestmark = pytest.mark.slow
+
 # Runs one step as an Airflow task would, once for each mishap, and harms it at a named point.
 # A point is a pattern for a progress message, or for "before" or "after" and a file's target.
 VICTIM = """

@@ -119,6 +119,7 @@ def test_verify_names_a_changed_file(copy, cli, home):
     assert cli("verify", "--home", "elsewhere").returncode == 2
 
 
+@pytest.mark.slow
 def test_forget_removes_text_for_good_and_keeps_counts(history, copy, cli, home):
     before = fingerprint(home / "archive")
     assert cli("forget", "no-such-item", "--home", home).returncode == 2

@@ -55,6 +55,7 @@ def test_the_claude_code_sample_matches_its_truth(samples, audit):
     assert checks(report)["links_resolve"]["status"] == "pass"
 
 
+@pytest.mark.slow
 def test_foams_guide_gives_no_link_from_its_code_samples(samples, tmp_path):
     report = quick_audit(tmp_path, f"markdown:{samples / 'foam/notes'}")
     assert (values(report)["store.records"], report["tables"]["rejected_rows"]) == (75, [])

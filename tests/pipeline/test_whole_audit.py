@@ -1,4 +1,4 @@
-"""One audit through every step, and dbt's unit tests on its warehouse. `make test-fast` has both."""
+"""One audit through every step, and dbt's unit tests on its warehouse."""
 
 import shutil
 
@@ -8,8 +8,6 @@ from memcensus import Request, run
 from memcensus.transform import dbt
 from tests.support.stores import AS_OF, WEEK, checks, healthy_system, values
 
-pytestmark = pytest.mark.fast
-
 
 @pytest.fixture(scope="module")
 def audited(tmp_path_factory, configure):
@@ -18,6 +16,7 @@ def audited(tmp_path_factory, configure):
     return config, run(config, Request(WEEK, AS_OF))
 
 
+@pytest.mark.fast
 def test_a_healthy_week_is_published(audited):
     _, published = audited
     figures = values(published.report)

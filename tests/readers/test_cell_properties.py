@@ -14,7 +14,7 @@ from memcensus.readers.tables.numbers import Numbers
 from memcensus.readers.tables.times import Times
 from memcensus.readers.values import Unreadable, identifier, instant
 
-seeded = settings(derandomize=True, database=None, deadline=None, max_examples=150)
+seeded = settings(max_examples=settings().max_examples * 3 // 2)
 instants = st.datetimes(datetime(2002, 1, 1), datetime(2069, 1, 1))
 seconds = instants.map(lambda at: at.replace(microsecond=0))
 id_texts = st.from_regex(r"[0-9a-zA-Z][0-9a-zA-Z_./:-]{0,30}", fullmatch=True)
@@ -98,7 +98,7 @@ def test_a_number_reads_with_any_marks(number, marks):
     assert Numbers().real(f"{number:,}".translate(str.maketrans(",.", marks))) == float(number)
 
 
-@settings(seeded, max_examples=600)
+@settings(max_examples=6 * settings().max_examples)
 @given(
     st.text("0123456789-/.:,+ TZeEapm[]{}'\"\\%\n\0", max_size=26)
     | st.text(max_size=10)

@@ -96,6 +96,7 @@ def test_another_script_needs_its_encoding(word, encoding, write, reading):
     assert reading("items", file, encoding=encoding)("items", "item_id") == ["a", word]
 
 
+@pytest.mark.slow
 def test_the_report_says_when_an_encoding_was_guessed(write, tmp_path):
     file = write("c.csv", "id,kind\nJosé,a\n".encode("cp1252"))
     (note,) = quick_audit(tmp_path, f"items:{file}")["notes"]

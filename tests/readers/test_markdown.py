@@ -131,7 +131,7 @@ def test_a_token_is_text_that_no_other_record_has():
     assert tokens[6]
 
 
-@settings(max_examples=200, deadline=None, derandomize=True)
+@settings(max_examples=2 * settings().max_examples)
 @given(st.lists(st.text("ab", min_size=3, max_size=7), min_size=2, max_size=60))
 def test_tokens_agree_with_a_search_of_every_record(spellings):
     bodies = [" ".join(letter * 4 for letter in each) for each in spellings]

@@ -36,7 +36,7 @@ names = st.text(st.sampled_from(CASED) | st.sampled_from("aZ0 .-/\u0301ßΣİ"),
 targets = st.tuples(names, st.sampled_from(["", ".md", ".MD", ".markdown"])).map("".join)
 
 
-@settings(derandomize=True, database=None, deadline=None, max_examples=25)
+@settings(max_examples=settings().max_examples // 4)
 @given(st.lists(targets, min_size=1, max_size=40))
 @example(["./Straße.md", "notes/ΟΔΟΣ", "İzmir .MD"])
 def test_any_target(listed):

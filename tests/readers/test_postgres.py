@@ -13,6 +13,8 @@ from memcensus.plan import Request
 from tests.support.postgres import running_postgres
 from tests.support.stores import at
 
+pytestmark = pytest.mark.slow
+
 TYPES = {"INTEGER": "bigint", "REAL": "double precision"}
 
 

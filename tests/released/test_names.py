@@ -12,6 +12,7 @@ import pytest
 from memcensus.config import load_config
 
 
+@pytest.mark.slow
 def test_every_name_is_there_with_its_parameters(release):
     lost = []
     for path, names in json.loads((release / "names.json").read_text()).items():

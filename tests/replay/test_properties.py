@@ -75,7 +75,7 @@ class World:
         return plain.brief(self.items, *self.ask[:3], self.now, self.last_served, self.cuts, bonus)
 
 
-@pytest.fixture(params=range(25))
+@pytest.fixture(params=[0, 1, 2, *(pytest.param(n, marks=pytest.mark.slow) for n in range(3, 25))])
 def world(request):
     return World(request.param)
 
@@ -127,6 +127,7 @@ def test_all_draws_at_once_equal_one_at_a_time(world):
         assert others.tally([draws.moved(slate, control, others, 4300)]).tolist() == singly
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "main",
     [
@@ -208,3 +209,19 @@ def test_tokens_split_on_underscores_and_keep_dots():
 def test_the_latest_stretch_that_reproduces(pattern, stretch):
     matches = [match for match, times in pattern for _ in range(times)]
     assert latest_stretch(matches, 350, 0.75) == stretch
+
+
+def test_the_contenders_of_two_policies_are_those_of_each():
+    world, callers = World(0), [Ask("ada", "global", 0, 0)]
+    numbers = range(len(world.items))
+    rows = plain.as_table([world.items[n] | {"item_id": str(n), "number": n} for n in numbers])
+    policies = [
+        Policy(main={"shortlist": 5, "proxy": {"importance": weight}}, coverage={"slots": 0})
+        for weight in (1, -1)
+    ]
+
+    def held(*tried):
+        found = contenders.sift(rows.to_batches(), tried, callers, world.span, len(rows))
+        return set(found["item_id"].to_pylist())
+
+    assert held(*policies) == held(policies[0]) | held(policies[1]) != held(policies[1])

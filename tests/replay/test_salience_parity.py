@@ -21,6 +21,8 @@ from tests.replay.plain import microseconds
 from tests.support import models
 from tests.support.stores import AS_OF, WEEK
 
+pytestmark = pytest.mark.slow
+
 # nox-mem's constants (github.com/totobusnello/memoria-nox), which an empty policy must mean.
 PUBLISHED = {
     "weights": {"importance": 0.55, "recency": 0.15, "pain": 0.10, "access": 0.20},
@@ -138,7 +140,7 @@ def warehouse_with(items, config):
 
 @given(items=st.lists(ITEM, min_size=20, max_size=20), policy=POLICY)
 @example(items=ONE_OF_EACH_KIND, policy={})
-@settings(derandomize=True, database=None, deadline=None, max_examples=15)
+@settings(max_examples=settings().max_examples // 6)
 def test_the_three_scores_are_equal(tmp_path_factory, items, policy):
     home = tmp_path_factory.mktemp("parity")
     config = Config(home=home, policy={"preset": "nox-mem", "salience": policy})

@@ -13,14 +13,14 @@ from memcensus.sources.nox_mem import packed_log
 from memcensus.sources.nox_mem.first_lines import first_lines
 from tests.support.stores import NoxStore, at
 
-SEEDED = settings(derandomize=True, database=None, deadline=None)
+EXAMPLES = settings().max_examples
 PIECES = ["a", "Zz9", " ", "\n", "\r", "\t", "#", "## ", "- ", "* ", "> ", "**", "<b>", "<", "---"]
 PIECES += ["```", "\xa0", "é", "\0", ".", "x" * 69]
 TEXTS = st.lists(st.sampled_from(PIECES), max_size=8).map(lambda parts: "".join(parts).encode())
 
 
 @given(st.lists(st.none() | TEXTS | st.binary(max_size=4), min_size=1))
-@settings(SEEDED, max_examples=300)
+@settings(max_examples=3 * EXAMPLES)
 def test_first_lines(bodies):
     expected = [one_liner((body or b"").decode(errors="replace")) for body in bodies]
     assert first_lines(pa.array(bodies, pa.large_binary())).to_pylist() == expected
@@ -41,7 +41,7 @@ ROW = st.tuples(
 
 
 @given(st.dictionaries(st.integers(-3, 40), ROW, max_size=12))
-@settings(SEEDED, max_examples=60, suppress_health_check=list(HealthCheck))
+@settings(max_examples=EXAMPLES * 3 // 5, suppress_health_check=list(HealthCheck))
 def test_the_brief_log(reading, tmp_path_factory, rows):
     store = NoxStore(tmp_path_factory.mktemp("log") / "m.db")
     for row_id, row in rows.items():

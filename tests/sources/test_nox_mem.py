@@ -3,7 +3,7 @@ from datetime import datetime
 
 import pyarrow as pa
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from memcensus.errors import InputError
@@ -74,7 +74,6 @@ def test_a_brief_that_is_half_written_at_one_load_is_whole_at_the_next(
     assert requests_in(home) == [[1, 2], [1, 2, 3]]
 
 
-@settings(derandomize=True, deadline=None, database=None)
 @given(
     st.lists(st.tuples(st.sampled_from([0, 0, 0, 1, 2]), st.sampled_from("abcd")), min_size=1),
     st.integers(1, 5),

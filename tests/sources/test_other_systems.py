@@ -13,6 +13,8 @@ from tests.sources.test_otlp import DOCUMENTS, GENAI, batch
 from tests.support import models, notes
 from tests.support.stores import NoxStore, at, checks, healthy_system, values, write_lines
 
+pytestmark = pytest.mark.slow
+
 WEEK = {"week": date(2026, 12, 21), "as_of": datetime(2026, 12, 28)}
 
 

@@ -55,6 +55,7 @@ def install(write, tmp_path, monkeypatch):
     sys.modules.pop("wordlist", None)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("module", "frozen_top", "tombstones", "has_note"),
     [(READ, "warn", None, False), (READ + DESCRIPTOR, "skipped", 0, True)],
@@ -78,6 +79,7 @@ def test_a_descriptor_names_its_keys_and_may_take_a_pattern(install, load, home,
     assert archived(home, "items", "item_id, source") == [("x", "words"), ("y", "words")]
 
 
+@pytest.mark.slow
 def test_a_broken_plug_in_stops_only_its_own_sources(install, write, tmp_path, configure):
     path = install("import absent_package")
     with pytest.raises(InputError, match="adds source kind 'words' is broken"):

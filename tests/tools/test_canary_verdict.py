@@ -10,11 +10,14 @@ from pathlib import Path
 import duckdb
 import jinja2
 import pyarrow as pa
+import pytest
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 from memcensus.archive.tables import TABLES
 from memcensus.tools.canary.canary import Call, _judge, _verdict
+
+pytestmark = pytest.mark.slow
 
 PROJECT = Path(__file__).parents[2] / "dbt_project"
 AT = datetime(2026, 1, 5, 12)

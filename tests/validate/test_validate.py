@@ -132,6 +132,7 @@ def test_nothing_to_examine_is_not_a_pass(statement, corrupt):
     assert statuses(corrupt(statement))["logged_vs_delivered"] == "skipped"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "expectation",
     [

@@ -22,6 +22,8 @@ from memcensus.tools.explain.audit import Audit
 from tests.support import models
 from tests.support.stores import AS_OF, at, write_lines
 
+pytestmark = pytest.mark.slow
+
 # Each example extracts and builds models, which takes about a second.
 FEW = settings(max_examples=settings().max_examples // 12)
 NAMES = ("ada", "a_a", "Bo", "é")

@@ -62,12 +62,12 @@ def can_enter(
         order = main.shortlist, main.sort_by_salience, main.rotation_penalty, repr(policy.salience)
         for ask in callers:
             for patterns in pool_patterns(policy.routing, ask):
-                pools[patterns, main.shortlist if has_cut(main) else order] = policy
+                pools[patterns, main.proxy, main.shortlist if has_cut(main) else order] = policy
             for rule in sub_pool_rules(policy, ask) if policy.coverage.slots else ():
                 sub_pools[rule, repr(policy.floor)] = policy
     for (rule, _), policy in sub_pools.items():
         found[ever_eligible(corpus, policy.floor, *rule, span[0])] = True
-    for (patterns, _), policy in pools.items():
+    for (patterns, *_), policy in pools.items():
         items = corpus.matching(patterns)
         is_newer = corpus.created_at[items] > span[0]
         found[items[is_newer & (corpus.created_at[items] <= span[1])]] = True

@@ -97,7 +97,7 @@ def reproduced_states(
         )
     matched = found.record_fidelity(sample or attempts(model, briefs), settings, threshold)
     if not matched and model.policy.coverage.slots:
-        # nox-mem's coverage slots are off by default, so this is the likeliest config mistake.
+        # Coverage slots are often switched off, so this is the likeliest config mistake.
         plain = attempts(
             model.under(model.policy.changed({"coverage": {"slots": 0}})), briefs[-50:]
         )

@@ -90,7 +90,8 @@ def _composed(db: Connection, config: Config, progress: Progress) -> Findings:
 
     progress(f"composing {len(model.traffic.briefs):,} briefs again")
     if states := experiments.reproduced_states(model, found, settings, min_fidelity(config)):
-        knows_probes = bool(sql.count(db, "audit.run where has_probe_rule"))
+        marked = sql.count(db, "int_week_requests where surface = 'brief' and is_probe")
+        knows_probes = bool(marked or sql.count(db, "audit.run where has_probe_rule"))
         experiments.run(model, states, found, settings, knows_probes, progress)
         if standard:
             with suppress(TooLarge):

@@ -42,7 +42,7 @@ def _of_check(result: dict[str, Any], check: checks.Check | None, new: set[str])
     # A check that could not run observed nothing, so do not report its usual problem.
     if result["status"] == "error":
         title = f"A check could not run: {result['title']}"
-        next_step = "Mend the check's suite or the mart that it reads, and run the week again."
+        next_step = "Fix the check's suite or the mart that it reads, and run the week again."
     return {
         "id": result["id"],
         "source": "check",

@@ -61,7 +61,7 @@ def _describe(run: "Run", timeout_s: float | None) -> None:
     meaning = {
         canary.WORKS: found,
         canary.LEXICAL_ONLY: found,
-        canary.INCONCLUSIVE: "The search returns these records first for any query. Add probes.",
+        canary.INCONCLUSIVE: "The search returns these records first for any query. Add others.",
         canary.DOWN: f"No query found its record: {errors[0]}."
         if errors
         else "No query found its record, even by its own words. --json shows the ids returned.",

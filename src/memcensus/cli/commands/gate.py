@@ -48,7 +48,7 @@ def gate(
         typer.Option(
             metavar="FILE",
             envvar="MEMCENSUS_CLAIMS",
-            help="A file that concurrent writers share. What one passes is barred to the others.",
+            help="A file that concurrent writers share. It lists what each has passed.",
         ),
     ] = None,
     id_field: Annotated[

@@ -36,7 +36,7 @@ def standing(place: Row) -> str:
     status, last = place["status"], place.get("last_item_id")
     pins = ""
     if place.get("is_held_by_pins"):
-        pins = "; items pinned for their pain hold all of this pool's places"
+        pins = "; high-pain items hold all of this pool's places"
     if status == "in_brief":
         return "makes the brief"
     if status == "below_cut":
@@ -51,9 +51,8 @@ def standing(place: Row) -> str:
     if status == "loses_tie":
         return f"ties with {last}, the last item that gets in, and loses the tie-break"
     if status == "no_room":
-        return (
-            f"finds no room{pins or ', since pins, other pools and coverage slots fill the brief'}"
-        )
+        rest = ", since high-pain items, other pools and coverage slots fill the brief"
+        return f"finds no room{pins or rest}"
     return "lies under no path that the brief draws from"
 
 
