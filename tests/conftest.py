@@ -37,7 +37,7 @@ LONGEST_FIRST = (
 
 
 # A test that uses one of these fixtures is slow. Any other that loads dbt or GX needs the mark.
-SLOW_FIXTURES = {"audit", "cli", "browser", "samples", "airflow_home", "webhook"}
+SLOW_FIXTURES = {"audit", "load", "cli", "browser", "samples", "airflow_home", "webhook"}
 
 settings.register_profile("full", derandomize=True, deadline=None, database=None)
 settings.register_profile("fast", settings.get_profile("full"), max_examples=25)

@@ -6,6 +6,8 @@ from memcensus.archive.store import Archive
 from memcensus.errors import InputError, IntegrityError
 from tests.support.stores import NoxStore, archived, at, fingerprint
 
+pytestmark = pytest.mark.fast
+
 
 @pytest.fixture
 def store(tmp_path):

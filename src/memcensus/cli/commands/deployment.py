@@ -30,7 +30,7 @@ def install(
         Path | None, typer.Option(metavar="DIR", help="Its plugins folder, for the reports view.")
     ] = None,
 ) -> None:
-    """Copy the DAG file, and the plugin, into an existing Airflow. Repeat after an upgrade."""
+    """Copy the DAG file, and the plugin, into an existing Airflow."""
     import shutil
 
     from memcensus.cli import console
