@@ -9,6 +9,7 @@ import yaml
 from hypothesis import settings
 
 from memcensus import pipeline
+from memcensus.cli import main
 from memcensus.config import load_config
 from memcensus.core import gc_tuning
 from memcensus.extract import extract
@@ -18,6 +19,7 @@ from memcensus.tools.demo.airflow import EmbeddedAirflow
 from memcensus.transform import dbt
 from memcensus.validate import gx
 from tests.support import servers
+from tests.support.models import quick_run, without_dbt
 from tests.support.stores import AS_OF, NO_REPLAY, WEEK, healthy_system
 from tests.support.tutorial import FILES
 
@@ -29,7 +31,9 @@ LONGEST_FIRST = (
     "test_dag",
     "test_whole",
     "test_stored",
-    "test_weeks",
+    "test_tutorial",
+    "test_run_step",
+    "test_paper",
     "test_crashes",
     "test_history",
     "test_cli",
@@ -37,7 +41,7 @@ LONGEST_FIRST = (
 
 
 # A test that uses one of these fixtures is slow. Any other that loads dbt or GX needs the mark.
-SLOW_FIXTURES = {"audit", "load", "cli", "browser", "samples", "airflow_home", "webhook"}
+SLOW_FIXTURES = {"audit", "load", "cli", "command", "browser", "samples", "airflow_home", "webhook"}
 
 settings.register_profile("full", derandomize=True, deadline=None, database=None)
 settings.register_profile("fast", settings.get_profile("full"), max_examples=25)
@@ -125,11 +129,28 @@ def load(tmp_path, configure):
 
 @pytest.fixture
 def audit(tmp_path, configure):
-    """Run the whole pipeline in this process, and give report.json."""
+    """Run the whole pipeline in this process, and give report.json. dbt runs only if asked."""
 
-    def run(*sources, week=WEEK, as_of=AS_OF, refresh=False, **settings):
+    def run(*sources, week=WEEK, as_of=AS_OF, refresh=False, with_dbt=False, **settings):
         config = configure(tmp_path, list(sources), **settings)
-        return pipeline.run(config, Request(week, as_of, refresh)).report
+        return (pipeline.run if with_dbt else quick_run)(
+            config, Request(week, as_of, refresh)
+        ).report
+
+    return run
+
+
+@pytest.fixture
+def command(tmp_path, monkeypatch, capsys):
+    """Like `cli`, but in this process and without dbt."""
+
+    def run(*arguments):
+        monkeypatch.chdir(tmp_path)
+        monkeypatch.setattr(sys, "argv", ["memcensus", *map(str, arguments)])
+        capsys.readouterr()
+        with without_dbt(), pytest.raises(SystemExit) as end:
+            main()
+        return subprocess.CompletedProcess(arguments, end.value.code, *capsys.readouterr())
 
     return run
 

@@ -19,7 +19,9 @@ WHEN = ["--week", "2026-01-05", "--as-of", "2026-01-12T00:00:00Z", "--home", "ho
         ([], "no source given"),
     ],
 )
-def test_bad_input_gives_one_line_and_leaves_the_home(arguments, cause, cli, tmp_path, home, load):
+def test_bad_input_gives_one_line_and_leaves_the_home(
+    arguments, cause, cli, command, tmp_path, home, load
+):
     (tmp_path / "notes.txt").write_text("plain text\n")
     (tmp_path / "bad.yml").write_text("probs: {}")
     NoxStore(tmp_path / "old.db").sql("alter table chunks drop column pain")
@@ -32,7 +34,7 @@ def test_bad_input_gives_one_line_and_leaves_the_home(arguments, cause, cli, tmp
 
     load(good.source)
     before = fingerprint(home)
-    assert cli("run", *WHEN, *arguments).returncode == 2
+    assert command("run", *WHEN, *arguments).returncode == 2
     assert fingerprint(home) == before
 
 
@@ -49,8 +51,8 @@ def test_another_time_zone_and_a_second_run_give_the_same_report(cli, tmp_path, 
     assert values(first)["brief.coverage"] == 5 / 9
 
 
-def test_the_demo_is_labelled_warns_and_exits_0(cli, home):
-    done = cli("demo", "--home", home)
+def test_the_demo_is_labelled_warns_and_exits_0(command, home):
+    done = command("demo", "--home", home)
     assert done.returncode == 0, done.stderr
     assert "(simulated)" in done.stdout
     reports = sorted(home.glob("reports/*/report.json"))

@@ -6,15 +6,16 @@ import signal
 import subprocess
 import sys
 import threading
+from pathlib import Path
 
 import pytest
 
-from memcensus import pipeline
 from memcensus.config import load_config
 from memcensus.extract import extract
 from memcensus.plan import Request
 from memcensus.transform import transform
 from memcensus.validate import validate
+from tests.support.models import quick_run, without_dbt
 from tests.support.stores import (
     AS_OF,
     WEEK,
@@ -80,12 +81,12 @@ def original(tmp_path_factory, configure):
     """A published week, a late brief that no run has seen, and the figures that include it."""
     folder = tmp_path_factory.mktemp("original")
     store, _ = healthy_system(folder)
-    pipeline.run(configure(folder, ["nox-mem:memory.db"]), Request(WEEK, AS_OF))
+    quick_run(configure(folder, ["nox-mem:memory.db"]), Request(WEEK, AS_OF))
     store.brief("late", at(days=2, minutes=1), [9, 10])
     undisturbed = tmp_path_factory.mktemp("undisturbed")
     shutil.copytree(folder, undisturbed, dirs_exist_ok=True)
     config = load_config(undisturbed / "memcensus.yml")
-    return folder, values(pipeline.run(config, Request(WEEK, AS_OF)).report)
+    return folder, values(quick_run(config, Request(WEEK, AS_OF)).report)
 
 
 @pytest.fixture
@@ -120,18 +121,23 @@ def test_each_step_can_be_killed_or_run_out_of_disk(original, config, tmp_path, 
     assert archived(home, "serves") == serves
     plan = extract(config, request)
     assert harm("transform", "fill: *int_live_items*", "kill: *int_live_items*") == 60
-    transform(config, plan)
+    without_dbt()(transform)(config, plan)
     assert harm("validate", "kill: frozen_top") == 60
     validate(config, plan)
     assert harm("publish", "fill: drawing charts", "kill: before reports/2026-01-05") == 60
     assert fingerprint(home / "reports") == before
     assert harm("publish", "kill: after reports/2026-01-05") == 62
-    assert values(pipeline.run(config, request).report) == original[1]
+    assert values(quick_run(config, request).report) == original[1]
 
 
 def test_two_runs_at_once(original, config, tmp_path, home):
-    command = [sys.executable, "-m", "memcensus", "run", "--config", "memcensus.yml"]
-    runs = [subprocess.Popen([*command, "--week", str(WEEK)], cwd=tmp_path) for _ in range(2)]
+    script = (
+        "import sys, pathlib, memcensus; from tests.support import models\n"
+        "config = memcensus.load_config(pathlib.Path(sys.argv[1]))\n"
+        "models.quick_run(config, memcensus.Request(models.WEEK))"
+    )
+    command = [sys.executable, "-c", script, tmp_path / "memcensus.yml"]
+    runs = [subprocess.Popen(command, cwd=Path(__file__).parents[2]) for _ in range(2)]
     assert [run.wait() for run in runs] == [0, 0]
     assert slots_in_each_file(home / "reports/2026-01-05") == 62
     assert values(json.loads((home / "reports/2026-01-05/report.json").read_text())) == original[1]

@@ -5,12 +5,12 @@ from pathlib import Path
 from subprocess import CompletedProcess
 
 import pytest
+from memcensus.command import main
 
 from memcensus import pipeline
 from memcensus.archive.store import Archive
-from memcensus.cli import main
 from memcensus.plan import Request
-from tests.support.models import quick_audit
+from tests.support.models import quick_audit, quick_run
 from tests.support.stores import NoxStore, archived, at, checks, fingerprint, values
 
 
@@ -26,7 +26,7 @@ def history(tmp_path_factory, configure):
         store.brief(f"w{week}", at(weeks=week, days=1), [1, 3] if week == 0 else [1])
         if week != 2:
             request = Request(at(weeks=week).date(), at(weeks=week + 1))
-            reports[week] = pipeline.run(config, request).report
+            reports[week] = quick_run(config, request).report
 
     close_week(0)
     store.chunk(2, access_count=7).chunk(4, access_count=2).chunk(40)
@@ -40,7 +40,7 @@ def history(tmp_path_factory, configure):
 
 
 @pytest.fixture
-def cli(tmp_path, monkeypatch, capsys):
+def command(tmp_path, monkeypatch, capsys):
     """The command line in this process, which has already imported dbt and parsed the project."""
     monkeypatch.chdir(tmp_path)
 
@@ -97,10 +97,12 @@ def test_a_week_that_was_not_audited_is_a_gap(history):
     assert "not audited" in (history[0] / "home/reports/index.html").read_text()
 
 
-def test_backfill_needs_no_source_and_says_when_the_corpus_is_borrowed(history, copy, cli, home):
+def test_backfill_needs_no_source_and_says_when_the_corpus_is_borrowed(
+    history, copy, command, home
+):
     (copy / "m.db").unlink()
     shutil.rmtree(home / "reports")
-    done = cli("backfill", "--home", home, "--from", "2026-01-12", "--to", "2026-01-19")
+    done = command("backfill", "--home", home, "--from", "2026-01-12", "--to", "2026-01-19")
     assert done.returncode == 0, done.stderr
     own, borrowed = (json.loads(f.read_text()) for f in sorted(home.glob("reports/*/report.json")))
     assert values(own) == values(history[1][1])
@@ -110,23 +112,23 @@ def test_backfill_needs_no_source_and_says_when_the_corpus_is_borrowed(history, 
     assert borrowed["figures"]["brief.week.slots"]["previous"] == 1
 
 
-def test_verify_names_a_changed_file(copy, cli, home):
-    assert cli("verify", "--home", home).returncode == 0
+def test_verify_names_a_changed_file(copy, command, home):
+    assert command("verify", "--home", home).returncode == 0
     victim = next(home.glob("archive/serves/*"))
     victim.write_bytes(victim.read_bytes() + b"x")
-    done = cli("verify", "--home", home)
+    done = command("verify", "--home", home)
     assert (done.returncode, done.stdout) == (3, f"changed: {victim}\n")
-    assert cli("verify", "--home", "elsewhere").returncode == 2
+    assert command("verify", "--home", "elsewhere").returncode == 2
 
 
 @pytest.mark.slow
-def test_forget_removes_text_for_good_and_keeps_counts(history, copy, cli, home):
+def test_forget_removes_text_for_good_and_keeps_counts(history, copy, command, home):
     before = fingerprint(home / "archive")
-    assert cli("forget", "no-such-item", "--home", home).returncode == 2
+    assert command("forget", "no-such-item", "--home", home).returncode == 2
     assert fingerprint(home / "archive") == before
 
-    assert cli("forget", "1", "--home", home).returncode == 0
-    assert cli("extract", "nox-mem:m.db", "--home", home).returncode == 0
+    assert command("forget", "1", "--home", home).returncode == 0
+    assert command("extract", "nox-mem:m.db", "--home", home).returncode == 0
     texts = [
         row[1:] for row in archived(home, "items", "item_id, title, one_liner") if row[0] == "1"
     ]
@@ -148,5 +150,5 @@ def test_an_archive_of_every_released_format_opens_whole(fixture, tmp_path, home
     expected = json.loads((fixture / "expected.json").read_text())
     assert {table: len(archived(home, table)) for table in expected["rows"]} == expected["rows"]
     request = Request(at(weeks=1).date(), backfill=True)
-    found = values(pipeline.run(configure(tmp_path, []), request).report)
+    found = values(quick_run(configure(tmp_path, []), request).report)
     assert {name: found[name] for name in expected["figures"]} == pytest.approx(expected["figures"])

@@ -83,7 +83,9 @@ RANK_CURVE = [
 
 def test_the_twin_gives_the_papers_values(tmp_path, audit):
     when = {"week": date(2026, 8, 20), "as_of": datetime(2026, 8, 28, 9, 52, 8)}
-    report = audit(write_twin(tmp_path / "twin.db"), **when, probes={"without_agent": True})
+    report = audit(
+        write_twin(tmp_path / "twin.db"), **when, with_dbt=True, probes={"without_agent": True}
+    )
     tables = report["tables"]
 
     assert {name: values(report)[name] for name in PAPER} == PAPER

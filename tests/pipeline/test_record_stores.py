@@ -8,10 +8,9 @@ import duckdb
 import pytest
 
 from benchmarks.linked_store import write_store
-from memcensus import pipeline
 from memcensus.errors import InputError
 from memcensus.plan import Request
-from tests.support.models import quick_audit
+from tests.support.models import quick_audit, quick_run
 from tests.support.notes import brief, note, read, transcript, write
 from tests.support.stores import AS_OF, WEEK, at, checks, values
 
@@ -145,7 +144,7 @@ def test_a_messy_store_costs_named_findings_and_archives_no_text(tmp_path, home,
     }
     store = write(tmp_path / "store", files)
     (store / "loop").symlink_to(store)
-    report = audit(f"markdown:{store}")
+    report = audit(f"markdown:{store}", with_dbt=True)
     expected = {
         "store.records": 7,
         "store.links": 2,
@@ -174,7 +173,7 @@ def test_a_messy_store_costs_named_findings_and_archives_no_text(tmp_path, home,
 def generated(tmp_path_factory, configure):
     folder = tmp_path_factory.mktemp("generated")
     write_store(folder / "store", records=867, links=1315, words=40)
-    return pipeline.run(configure(folder, ["markdown:store"]), Request(WEEK, AS_OF))
+    return quick_run(configure(folder, ["markdown:store"]), Request(WEEK, AS_OF))
 
 
 def test_a_generated_store_reports_what_was_generated(generated):

@@ -6,10 +6,10 @@ from urllib.parse import urlsplit
 import psycopg
 import pytest
 
-from memcensus import pipeline
 from memcensus.config.sources import SourceSpec
 from memcensus.errors import InputError
 from memcensus.plan import Request
+from tests.support.models import quick_run
 from tests.support.postgres import running_postgres
 from tests.support.stores import at
 
@@ -116,7 +116,7 @@ def test_one_history_gives_the_same_figures_in_three_forms(samples, url, tmp_pat
         sources = [*sources, f"deliveries:{samples}/nox-mem/deliveries.jsonl"]
         settings = {"policy": {"preset": "nox-mem"}, "probes": {"without_agent": True}}
         config = configure(tmp_path / name, sources, replay={"levers": False}, **settings)
-        report = pipeline.run(config, Request(date(2026, 8, 17), datetime(2026, 8, 24))).report
+        report = quick_run(config, Request(date(2026, 8, 17), datetime(2026, 8, 24))).report
         figures[name] = {key: (x["value"], x["basis"]) for key, x in report["figures"].items()}
     assert figures["nox-mem"]["corpus.live"] == (5426, "exact")
     assert figures["csv"] == figures["nox-mem"]

@@ -14,6 +14,7 @@ from memcensus.core import sql
 from memcensus.plan import Request
 from memcensus.tools.demo.airflow import EmbeddedAirflow
 from memcensus.tools.explain.audit import Audit
+from tests.support.models import quick_run
 from tests.support.stores import AS_OF, WEEK, at, checks, values
 
 REPORT = "home/reports/2026-01-05/report.json"
@@ -41,8 +42,9 @@ def test_its_home_and_project_give_its_figures_and_go_on(release):
     assert {name: check["status"] for name, check in checks(after).items()} == statuses
 
     (release / REPORT).write_text(json.dumps(before))
-    later = pipeline.run(config, Request(at(weeks=1).date(), at(weeks=2))).report
-    assert [point["week"] for point in later["trends"]["corpus.live"]] == [str(WEEK), later["week"]]
+    plain = config.model_copy(update={"project": None})
+    later = quick_run(plain, Request(at(weeks=1).date(), at(weeks=2))).report
+    assert later["figures"]["corpus.live"]["previous"] == 10
 
 
 def test_its_warehouse_gives_the_policy_that_it_was_built_with(release):

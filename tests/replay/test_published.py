@@ -8,7 +8,6 @@ from datetime import date, datetime
 
 import pytest
 
-from memcensus import pipeline
 from memcensus.config import Config
 from memcensus.config.policy import Policy
 from memcensus.core import sql
@@ -21,6 +20,7 @@ from memcensus.replay.designation import designate
 from memcensus.replay.traffic import Traffic
 from memcensus.tools.explain.facts import explain
 from tests.replay.plain import microseconds
+from tests.support.models import quick_run
 from tests.support.stores import checks, values
 
 AS_OF = datetime(2026, 8, 24)
@@ -43,7 +43,7 @@ def sample(samples, place, configure):
     }
     sources, probes = [f"nox-mem:{folder}/memory.db"], {"without_agent": True}
     config = configure(place, sources, replay=replay, probes=probes)
-    report = pipeline.run(config, Request(date(2026, 8, 17), AS_OF)).report
+    report = quick_run(config, Request(date(2026, 8, 17), AS_OF)).report
     # A copy, since one process cannot open a DuckDB file twice with different settings.
     copy = shutil.copy(config.home / "warehouse.duckdb", place)
     return truth, report, sql.connect(copy, read_only=True)

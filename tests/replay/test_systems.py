@@ -6,7 +6,7 @@ from datetime import timedelta
 
 import pytest
 
-from memcensus import pipeline, warehouse
+from memcensus import warehouse
 from memcensus.core import sql
 from memcensus.errors import InputError, IntegrityError, TooLarge
 from memcensus.extract import extract
@@ -16,6 +16,7 @@ from memcensus.replay.step import replay
 from memcensus.tools.demo.fleet import Fleet
 from memcensus.transform import transform
 from memcensus.validate import validate
+from tests.support.models import quick_run, without_dbt
 from tests.support.stores import (
     AS_OF,
     START,
@@ -36,7 +37,7 @@ def fleet(tmp_path_factory, configure):
     with closing(Fleet(folder, START)) as simulated:
         simulated.run_days(7)
     config = configure(folder, ["nox-mem:memory.db"], probes={"without_agent": True})
-    return folder, pipeline.run(config, Request(WEEK, AS_OF)).report
+    return folder, quick_run(config, Request(WEEK, AS_OF)).report
 
 
 def test_a_changing_corpus_still_gives_a_ceiling(fleet):
@@ -51,7 +52,7 @@ def test_a_changing_corpus_still_gives_a_ceiling(fleet):
     assert report["tables"]["replay_misses"][0]["only_logged"]
 
 
-def test_levers_are_ranked_and_what_if_agrees(fleet, cli):
+def test_levers_are_ranked_and_what_if_agrees(fleet, command):
     folder, report = fleet
     today, *levers = report["tables"]["levers"]
     reach = [row["distinct_items"] for row in levers]
@@ -59,7 +60,7 @@ def test_levers_are_ranked_and_what_if_agrees(fleet, cli):
     assert reach[0] > today["distinct_items"]
 
     config = ["--config", folder / "memcensus.yml"]
-    done = cli("what-if", *config, "--floor", "0.5", "--json")
+    done = command("what-if", *config, "--floor", "0.5", "--json")
     assert done.returncode == 0, done.stderr
     lowered = next(row for row in levers if "floor" in row["change"])
     found = json.loads(done.stdout)["policies"]
@@ -67,7 +68,7 @@ def test_levers_are_ranked_and_what_if_agrees(fleet, cli):
         x["distinct_items"] for x in (today, lowered)
     ]
     assert found[1]["salience_given_up"] == lowered["salience_given_up"] > 0
-    done = cli("what-if", *config, "--set", "coverage.slot=4")
+    done = command("what-if", *config, "--set", "coverage.slot=4")
     assert done.returncode == 2 and "did you mean 'slots'" in done.stderr
 
 
@@ -94,7 +95,7 @@ def by_score(tmp_path_factory, configure):
         store.brief(f"b{hour}", at(hours=hour), [8, 7, 6])
     config = configure(folder, [store.source])
     plan = extract(config, Request(WEEK, AS_OF))
-    transform(config, plan)
+    without_dbt()(transform)(config, plan)
 
     def run(**settings):
         changed = configure(folder, [store.source], **settings)

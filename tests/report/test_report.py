@@ -4,7 +4,7 @@ import duckdb
 import pytest
 from markdown_it import MarkdownIt
 
-from memcensus import pipeline, publish, warehouse
+from memcensus import publish, warehouse
 from memcensus.archive.store import Archive
 from memcensus.cli import console
 from memcensus.core import formatting
@@ -13,6 +13,7 @@ from memcensus.errors import InputError
 from memcensus.plan import Request, make_plan
 from memcensus.report import build
 from tests.report.reports import schema_errors
+from tests.support.models import quick_run
 from tests.support.stores import AS_OF, WEEK, at, checks, healthy_system
 
 HOSTILE = "<img src=x onerror=alert(1)></svg>|[a](http://x.test) **b** `c` \x1b[2J{{ 7*7 }}'"
@@ -30,7 +31,7 @@ def config(tmp_path_factory, configure):
 
 @pytest.fixture(scope="module")
 def published(config):
-    return pipeline.run(config, Request(WEEK, AS_OF))
+    return quick_run(config, Request(WEEK, AS_OF))
 
 
 def test_the_published_json_fits_the_schema(published):

@@ -4,15 +4,17 @@ import json
 import sqlite3
 import subprocess
 import sys
+from datetime import datetime
 
 import pytest
 
 from memcensus.errors import InputError
+from memcensus.plan import STEPS
 from memcensus.scheduling.systems import find_systems
 from memcensus.tools.demo.airflow import EmbeddedAirflow
 from tests.support import search_server as server
 from tests.support.notes import write
-from tests.support.stores import at, checks, healthy_system
+from tests.support.stores import at, checks, healthy_system, values
 
 DESCRIBE = """
 import json, sys
@@ -90,21 +92,17 @@ def test_the_dag_is_wired_in_order_and_parses_without_heavy_imports(system):
     assert dag["retries"]["extract"] > 0 == dag["retries"]["health"]
 
 
-def test_the_dag_agrees_with_the_cli_and_a_failed_health_check_fails_the_run(system, audit):
+def test_the_dag_audits_its_interval_and_a_failed_health_check_fails_the_run(system, audit):
     folder, store, sources, airflow = system
-    assert airflow.run_dag("memcensus_acme", {"week": "2026-01-05", "as_of": "2026-01-12"})
-    state, _, report = last_run(folder)
-    assert state == "success"
-    direct = audit(*sources)
-    assert (report["figures"], report["tables"]) == (direct["figures"], direct["tables"])
-
-    # No params this time: the week comes from the interval that ends at this date.
     store.brief("b3", at(hours=16), [9])
+    # The week comes from the interval that ends before this date.
     done = run_airflow(airflow, "-m", "airflow", "dags", "test", "memcensus_acme", "2026-01-13")
     state, tasks, report = last_run(folder)
     assert (done.returncode, state) == (1, "failed")
-    assert (tasks["publish"], tasks["health"]) == ("success", "failed")
+    assert tasks == dict.fromkeys(STEPS, "success") | {"health": "failed"}
     assert report["figures"]["delivery.dropped"]["value"] == 1
+    direct = audit(*sources, as_of=datetime.fromisoformat(report["as_of"]).replace(tzinfo=None))
+    assert values(report) == values(direct)
 
 
 def test_a_broken_config_fails_its_own_dag_and_alerts_through_a_connection(system, webhook):

@@ -1,21 +1,20 @@
 """Run the dbt project's models on a DuckDB connection, without dbt and its start-up time."""
 
-from contextlib import closing
+from contextlib import closing, contextmanager
 from functools import cache
+from unittest.mock import patch
 
 import jinja2
 import yaml
 
-from memcensus import warehouse
+from memcensus import pipeline, warehouse
 from memcensus.archive.store import Archive
 from memcensus.config import load_config
 from memcensus.core import bundle, sql
 from memcensus.core.home import Home
 from memcensus.extract import extract
 from memcensus.plan import Request
-from memcensus.publish import publish
-from memcensus.replay.step import replay
-from memcensus.validate import validate
+from memcensus.transform import dbt
 from tests.support.stores import AS_OF, WEEK
 
 PROJECT = bundle.ROOT / "dbt_project"
@@ -24,9 +23,7 @@ _JINJA = jinja2.Environment(undefined=jinja2.StrictUndefined, extensions=["jinja
 
 @cache
 def _macros():
-    texts = (file.read_text() for file in sorted(PROJECT.glob("macros/*.sql")))
-    # Only dbt can parse a materialization.
-    return "".join(text for text in texts if "{% materialization" not in text)
+    return "".join(file.read_text() for file in sorted(PROJECT.glob("macros/*.sql")))
 
 
 def _source(name, table):
@@ -57,7 +54,8 @@ def _build(names, db, present):
         if name not in present:
             query, parents = render(name)
             _build(parents, db, present)
-            db.execute(f"create table {name} as {query}")
+            is_view = name.startswith(("stg_", "check_"))
+            db.execute(f"create {'view' if is_view else 'table'} {name} as {query}")
             present.add(name)
 
 
@@ -69,7 +67,7 @@ def run(name, db):
     """A model's result, as a DuckDB relation.
 
     A table or view in `db` stands in for the model of its name. Any other model that is needed
-    is built first, as a table, so a test can supply its rows at any depth.
+    is built first, so a test can supply its rows at any depth.
     """
     query, parents = render(name)
     _build(parents, db, _tables(db))
@@ -81,31 +79,46 @@ def rows(name, db):
     return run(name, db).to_arrow_table().to_pylist()
 
 
-def _prepared(folder, sources, week, as_of, settings):
+def _configured(folder, sources, settings):
     file = folder / "memcensus.yml"
     file.write_text(yaml.safe_dump({"home": "home", "sources": list(sources), **settings}))
-    config = load_config(file)
-    plan = extract(config, Request(week, as_of))
-    path = warehouse.path_for(config, plan)
-    path.parent.mkdir(parents=True)
-    warehouse.prepare(path, config, plan, Archive(Home(config.home).archive).open(plan.system))
-    return config, plan, sql.connect(path)
+    return load_config(file)
 
 
 def extracted(folder, *sources, week=WEEK, as_of=AS_OF, **settings):
     """Extract the sources, and connect to a warehouse in which no model is built yet."""
-    return _prepared(folder, sources, week, as_of, settings)[2]
+    config = _configured(folder, sources, settings)
+    plan = extract(config, Request(week, as_of))
+    path = warehouse.path_for(config, plan)
+    path.parent.mkdir(parents=True)
+    warehouse.prepare(path, config, plan, Archive(Home(config.home).archive).open(plan.system))
+    return sql.connect(path)
+
+
+@contextmanager
+def without_dbt():
+    """Run the real steps, but have transform run the models' SQL directly, five times faster.
+
+    Use it to test what the marts and checks say of an input. It does not do what dbt adds:
+    contracts, data tests, the lineage page and a project's changes.
+    """
+
+    def build(command, path, config, _):
+        assert not config.project, "a project needs dbt"
+        names = sorted(each.stem for each in PROJECT.glob("models/**/*.sql"))
+        with closing(sql.connect(path)) as db:
+            _build(names, db, _tables(db))
+        return names if command[0] == "build" else []
+
+    with patch.object(dbt, "run", build), patch.object(dbt, "docs", lambda *_: ""):
+        yield
+
+
+@without_dbt()
+def quick_run(config, request):
+    return pipeline.run(config, request)
 
 
 def quick_audit(folder, *sources, week=WEEK, as_of=AS_OF, **settings):
-    """report.json from the real steps, except that the models' SQL runs without dbt.
-
-    Use it to test what the marts and checks say of an input. Use the `audit` fixture for what
-    dbt itself does, such as contracts, data tests and a project's changes.
-    """
-    config, plan, db = _prepared(folder, sources, week, as_of, settings)
-    with closing(db):
-        _build(sorted(each.stem for each in PROJECT.glob("models/**/*.sql")), db, _tables(db))
-    replay(config, plan)
-    validate(config, plan)
-    return publish(config, plan).report
+    """report.json, without dbt."""
+    return quick_run(_configured(folder, sources, settings), Request(week, as_of)).report

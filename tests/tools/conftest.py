@@ -4,12 +4,12 @@ from datetime import date, datetime
 
 import pytest
 
-from memcensus import pipeline
 from memcensus.archive.forget import forget
 from memcensus.core import sql
 from memcensus.core.home import Home
 from memcensus.extract import extract_only
 from memcensus.plan import Request
+from tests.support.models import quick_run
 from tests.support.stores import AS_OF, START, WEEK, NoxStore, at, write_lines
 
 
@@ -39,7 +39,7 @@ def nox(tmp_path_factory, configure):
     store.chunk(10, access_count=2, last_accessed_at=str(at(days=1)), chunk_text="other words")
     store.chunk(11, importance=0.72, created_at=str(at(days=5)))
     forget(Home(config.home), None, "8")
-    pipeline.run(config, Request(WEEK, AS_OF))
+    quick_run(config, Request(WEEK, AS_OF))
     return config
 
 
@@ -61,5 +61,5 @@ def altered(nox, tmp_path):
 def claude(samples, tmp_path_factory, configure):
     source = f"claude-code:{samples}/claude-code/projects/-home-dev-acme"
     config = configure(tmp_path_factory.mktemp("claude"), [source])
-    pipeline.run(config, Request(date(2026, 12, 21), datetime(2026, 12, 28)))
+    quick_run(config, Request(date(2026, 12, 21), datetime(2026, 12, 28)))
     return config

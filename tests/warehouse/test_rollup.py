@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 
-from memcensus import pipeline, warehouse
+from memcensus import warehouse
 from memcensus.archive.store import Archive
 from memcensus.core import sql
 from memcensus.extract import extract
@@ -13,6 +13,7 @@ from memcensus.plan import Request
 from memcensus.project import overlay
 from memcensus.transform import transform
 from memcensus.warehouse import rollup
+from tests.support.models import quick_run, without_dbt
 from tests.support.stores import NO_REPLAY, at
 from tests.support.weeks import System
 
@@ -29,7 +30,7 @@ def fourth_week(tmp_path_factory, configure):
     system.store.brief("probe", at(), [1, 2], agent=None)
     system.run_week()
     system.run_week()
-    pipeline.run(config, Request(at(weeks=1).date(), at(weeks=2)))
+    quick_run(config, Request(at(weeks=1).date(), at(weeks=2)))
     system.store.brief("late", at(days=1, minutes=1), [1, 777])
     system.store.brief("late probe", at(weeks=1, seconds=-1), [3])
     system.store.brief("on the old edge", at(weeks=1), [4])
@@ -53,6 +54,7 @@ def carried_slots(config, plan):
         return db.sql("select coalesce(sum(slots), 0) from audit.rolled_serves").fetchall()[0][0]
 
 
+@without_dbt()
 def every_table(config, plan):
     transform(config, plan)
     with closing(sql.connect(warehouse.path_for(config, plan), read_only=True)) as db:

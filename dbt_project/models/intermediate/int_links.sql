@@ -6,9 +6,9 @@ select
     from_item_id,
     target,
     kind,
-    min(changes.source) filter (where is_current) as source,
-    min(changes.to_item_id) filter (where is_current) as to_item_id,
-    arg_max(changes.to_item_id, snapshot_id) as last_item_id
+    min(source) filter (where is_current) as source,
+    min(to_item_id) filter (where is_current) as to_item_id,
+    arg_max(to_item_id, snapshot_id) as last_item_id
 from changes
 group by from_item_id, target, kind
 having bool_or(is_current)
