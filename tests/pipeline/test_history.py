@@ -1,11 +1,8 @@
 import json
 import shutil
-import sys
 from pathlib import Path
-from subprocess import CompletedProcess
 
 import pytest
-from memcensus.command import main
 
 from memcensus import pipeline
 from memcensus.archive.store import Archive
@@ -37,20 +34,6 @@ def history(tmp_path_factory, configure):
     close_week(2)
     close_week(3)
     return folder, reports
-
-
-@pytest.fixture
-def command(tmp_path, monkeypatch, capsys):
-    """The command line in this process, which has already imported dbt and parsed the project."""
-    monkeypatch.chdir(tmp_path)
-
-    def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["memcensus", *map(str, arguments)])
-        with pytest.raises(SystemExit) as stop:
-            main()
-        return CompletedProcess(arguments, stop.value.code, *capsys.readouterr())
-
-    return run
 
 
 @pytest.fixture

@@ -54,7 +54,8 @@ def _build(names, db, present):
         if name not in present:
             query, parents = render(name)
             _build(parents, db, present)
-            is_view = name.startswith(("stg_", "check_"))
+            (file,) = PROJECT.glob(f"models/**/{name}.sql")
+            is_view = file.parent.name in ("staging", "checks") or "='view'" in file.read_text()
             db.execute(f"create {'view' if is_view else 'table'} {name} as {query}")
             present.add(name)
 
