@@ -1,5 +1,6 @@
 """The staging area that a source writes to. Rows stay outside the archive until the commit."""
 
+import hashlib
 import unicodedata
 from collections import Counter, defaultdict
 from functools import partial
@@ -51,6 +52,8 @@ class Intake:
         self.continuity: dict[str, dict[str, Any]] = {}
         # For the ledger: the file's detected encoding, if it was a guess.
         self.guessed_encoding: str | None = None
+        # Set where the file ends before its end, as a compressed file that was cut does.
+        self.is_cut_short = False
         self.first_reject: dict[str, str] = {}
         self.staged: dict[str, Path] = {}
         self._progress = progress
@@ -99,8 +102,13 @@ class Intake:
         if len(self._buffers[table]) >= BATCH_ROWS:
             self._flush(table)
 
-    def reject(self, table: str, location: str, reason: str, *, row_kept: bool = False) -> None:
-        """Record an unreadable row, or an unreadable value in a row that is kept."""
+    def reject(
+        self, table: str, location: str, reason: str, *, row_kept: bool = False, text: str = ""
+    ) -> None:
+        """Record an unreadable row, or an unreadable value in a row that is kept.
+
+        A hash of the row's `text` lets a later reading know it at another line.
+        """
         if not row_kept:
             self.rejected[table] += 1
             self.first_reject.setdefault(table, f"{location}: {reason}")
@@ -111,6 +119,9 @@ class Intake:
             location=location,
             reason=reason,
             is_row_kept=row_kept,
+            row_hash=hashlib.sha256(ascii(text.strip()).encode()).hexdigest()[:16]
+            if text
+            else None,
         )
 
     def defer(self, table: str) -> None:

@@ -109,7 +109,7 @@ _ALL = [
     ),
     Table(
         "rejects",
-        parse_columns("table_name file location reason is_row_kept:boolean"),
+        parse_columns("table_name file location reason is_row_kept:boolean row_hash"),
         key=("table_name", "file", "location", "reason"),
         is_unique=True,
     ),

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
+from typing import NamedTuple
 
 from memcensus.config import source_kinds
 from memcensus.config.sources import AUTO, SourceSpec
@@ -37,9 +38,23 @@ def with_kinds(specs: Iterable[SourceSpec]) -> list[SourceSpec]:
     return found
 
 
+class Listing(NamedTuple):
+    """What a source of a known kind holds. Files may overlap: the archive matches their rows."""
+
+    files: list[SourceSpec]
+    # The reason for each file that is not read, by its name.
+    left_out: dict[str, str]
+    # Those of them that may well hold rows, such as a zip file.
+    unopened: list[str]
+
+
+def listing(spec: SourceSpec) -> Listing:
+    return Listing(_by_file(spec), {}, [])
+
+
 def expand(spec: SourceSpec) -> list[SourceSpec]:
-    """One spec for each file. Files may overlap, because the archive matches their rows."""
-    return [part for each in recognised(spec) for part in _by_file(each)]
+    """One spec for each file."""
+    return [part for each in recognised(spec) for part in listing(each).files]
 
 
 def _by_file(spec: SourceSpec) -> list[SourceSpec]:
