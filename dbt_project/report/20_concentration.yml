@@ -80,7 +80,7 @@ figures:
     value: week_summary.fixed_minute_share
     unit: share
     universe: *all
-    needs: ["{surface}.week", "{surface}.request_ids"]
+    needs: ["{surface}.week", "{surface}.request_ids", "{surface}.result_shares"]
     undefined: Under 60 requests cannot show a schedule.
   - id: "{surface}.week.probe_requests"
     label: "{Surface} probes"

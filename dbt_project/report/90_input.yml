@@ -7,10 +7,12 @@ figures:
   - id: extract.rejected
     label: Unreadable rows
     value: extract_summary.rejected_rows
+    needs: [extract.rejects]
     universe: &read Every log read so far, and this snapshot
   - id: extract.unreadable_values
     label: Unreadable values in rows that were kept
     value: extract_summary.unreadable_values
+    needs: [extract.rejects]
     universe: *read
   - id: extract.deferred
     label: Half-written lines left for the next run
@@ -18,6 +20,11 @@ figures:
     universe: This run's sources
 
 tables:
+  - id: archive_gaps
+    title: Where the logs may be incomplete
+    order_by: first_at desc nulls last, subject, reason
+    note: Figures that reach into these times are bounds or estimates.
+    columns: {subject: Log, first_at: From, last_at: To, reason: Cause}
   - id: rejected_rows
     title: Unreadable rows
     order_by: source, file, length(location), location, reason

@@ -38,7 +38,7 @@ class Plan(BaseModel):
     baseline_id: int | None = None
     is_backfill: bool = False
     notes: list[str] = []
-    # The kind and the label of each of the config's sources.
+    # The kind and the label of each source of the newest load.
     sources: list[tuple[str, str]] = []
     # The config and project that extract read. Every later step uses these versions.
     settings: dict[str, Any] | None = None
@@ -79,7 +79,7 @@ def standing_pin(manifest: Manifest, week: date, request: Request) -> Pin | None
 
 def _as_of(manifest: Manifest, week_end: datetime, request: Request) -> datetime:
     """The newest load's as-of. For a past week, that of the first snapshot after it."""
-    latest = manifest.loads[-1].as_of
+    latest = manifest.active[-1].as_of
     is_current = request.as_of or request.refresh or latest < week_end + WEEK
     if is_current and not request.backfill:
         return latest
@@ -109,7 +109,8 @@ def make_plan(manifest: Manifest, week: date, request: Request) -> Plan:
         system=manifest.system,
         week=week,
         as_of=as_of,
-        load_id=manifest.loads[-1].load_id,
+        load_id=manifest.active[-1].load_id,
+        sources=[(each.kind, each.label) for each in manifest.active[-1].sources],
         snapshot_id=snapshot.load_id if snapshot else None,
         is_backfill=request.backfill,
     )
@@ -129,14 +130,24 @@ def make_plan(manifest: Manifest, week: date, request: Request) -> Plan:
     return plan
 
 
+def _weekday(manifest: Manifest) -> int:
+    """The day on which this system's weeks begin, going by the latest that is not mistyped."""
+    seen_until = max(map(manifest.seen_until, manifest.active))
+    return max((x for x in manifest.pins if midnight(x) < seen_until), default=date.min).weekday()
+
+
+def week_of(manifest: Manifest, day: date) -> date:
+    return day - timedelta(days=(day.weekday() - _weekday(manifest)) % 7)
+
+
 def closed_weeks(manifest: Manifest, first: date | None, last: date | None) -> list[date]:
     """The weeks from `first` to `last` that ended by the archive's latest as-of."""
+    if not manifest.active:
+        return []
     if first is None:
         known = [file.first_at for file in manifest.files() if file.first_at]
-        earliest = min(known or [load.as_of - WEEK for load in manifest.loads]).date()
-        weekday = max(manifest.pins).weekday() if manifest.pins else 0
-        first = earliest - timedelta(days=(earliest.weekday() - weekday) % 7)
-    seen_until = max(load.as_of for load in manifest.loads)
+        first = week_of(manifest, min(known or [x.as_of - WEEK for x in manifest.active]).date())
+    seen_until = max(x.as_of if last else manifest.seen_until(x) for x in manifest.active)
     weeks = []
     while midnight(first) + WEEK <= seen_until and first <= (last or first):
         weeks.append(first)

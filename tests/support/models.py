@@ -64,6 +64,10 @@ def _tables(db):
     return {name for (name,) in db.execute("show tables").fetchall()}
 
 
+def build(db, *names):
+    _build(names, db, _tables(db))
+
+
 def run(name, db):
     """A model's result, as a DuckDB relation.
 

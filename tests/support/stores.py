@@ -5,8 +5,8 @@ import json
 import sqlite3
 from datetime import date, datetime, timedelta
 
-from memcensus.archive.store import Archive, relation
-from memcensus.archive.tables import TABLES
+from memcensus.archive import views
+from memcensus.archive.store import Archive
 from memcensus.core.sql import connect
 
 WEEK = date(2026, 1, 5)
@@ -92,9 +92,11 @@ def healthy_system(folder):
 
 
 def archived(home, table, columns="*", order="all"):
-    archive = Archive(home / "archive")
-    rows = relation(TABLES[table], archive.paths(archive.open(None).files(table)))
-    return connect().execute(f"select {columns} from {rows} order by {order}").fetchall()
+    """The rows that count."""
+    archive, db = Archive(home / "archive"), connect()
+    db.execute("create schema archive")
+    views.create(db, archive, archive.open(None))
+    return db.execute(f"select {columns} from archive.{table} order by {order}").fetchall()
 
 
 def fingerprint(folder):

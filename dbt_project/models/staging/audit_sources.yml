@@ -3,4 +3,5 @@ sources:
     tables:
       - {name: source_kinds, description: A kind of source and one capability that it declares.}
       - {name: blind_spots, description: "A kind of source, and a sentence on what it cannot see."}
+      - {name: gaps, description: A time for which the archive cannot vouch for a log.}
       - {name: dbt_tests, description: The result of a dbt test. It is filled after the models are built.}

@@ -3,6 +3,7 @@
 import hashlib
 import unicodedata
 from collections import Counter, defaultdict
+from datetime import datetime
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -29,11 +30,26 @@ def _in_nfc(ids: pa.ChunkedArray) -> pa.ChunkedArray:
     return pa.chunked_array([pa.array(values, ids.type)])
 
 
+def staging_writer(path: Path, schema: pa.Schema) -> pq.ParquetWriter:
+    # The file is read once and dropped, so dictionaries would only cost time.
+    times = [field.name for field in schema if pa.types.is_timestamp(field.type)]
+    return pq.ParquetWriter(
+        path, schema, use_dictionary=False, write_statistics=times, compression="lz4"
+    )
+
+
 class Intake:
     """The rows read from one source path in one extract."""
 
     def __init__(
-        self, kind: str, label: str, folder: Path, cursor: dict[str, Any], progress: Progress
+        self,
+        kind: str,
+        label: str,
+        folder: Path,
+        cursor: dict[str, Any],
+        progress: Progress,
+        *,
+        rows_in_memory: int = 0,
     ) -> None:
         self.kind = kind
         # The file being read; a source with several files sets it for each.
@@ -41,6 +57,8 @@ class Intake:
         self.folder = folder
         # The source may change this; it is saved with the load.
         self.cursor = dict(cursor)
+        # Rows before the cursor may be gone from the archive, so none may be skipped.
+        self.must_reread = False
         # Replay needs each item's first line to deduplicate as the system does. Nothing else does.
         self.keeps_one_liners = False
         self.store = Store()
@@ -56,8 +74,13 @@ class Intake:
         self.is_cut_short = False
         self.first_reject: dict[str, str] = {}
         self.staged: dict[str, Path] = {}
+        # A table of under `rows_in_memory` rows is here, and its staged file is never made.
+        self.in_memory: dict[str, list[pa.Table]] = {}
+        self.written: Counter[str] = Counter()
+        # The earliest and the latest time of each batch.
+        self.times: list[datetime] = []
+        self._rows_in_memory = rows_in_memory
         self._progress = progress
-        self._written: Counter[str] = Counter()
         self._writers: dict[str, pq.ParquetWriter] = {}
         self._buffers: dict[str, list[dict[str, Any]]] = defaultdict(list)
         folder.mkdir(parents=True)
@@ -71,14 +94,8 @@ class Intake:
         self.read[table] += rows
         if table not in self.staged:
             self.staged[table] = self.folder / f"{table}.parquet"
-            # The file is read once and dropped, so dictionaries would only cost time.
-            self._writers[table] = pq.ParquetWriter(
-                self.staged[table],
-                TABLES[table].schema,
-                use_dictionary=False,
-                write_statistics=[TABLES[table].time] if TABLES[table].time else False,
-                compression="lz4",
-            )
+            self.in_memory[table] = []
+            self._spill_if_large(table)
 
     def write(self, table: str, rows: pa.Table) -> None:
         """Add a batch. Columns that it lacks are NULL."""
@@ -93,9 +110,15 @@ class Intake:
         batch = pa.table(columns, schema=schema)
         for name in TABLES[table].ids:
             batch = batch.set_column(schema.get_field_index(name), name, _in_nfc(batch[name]))
-        self._writers[table].write_table(batch)
-        self._written[table] += len(rows)
-        self._progress(f"{self.label}: {self._written[table]:,} {table}")
+        if time := TABLES[table].time:
+            self.times += filter(None, pc.min_max(batch[time]).as_py().values())
+        self.written[table] += len(rows)
+        self._spill_if_large(table)
+        if table in self.in_memory:
+            self.in_memory[table].append(batch)
+        else:
+            self._writers[table].write_table(batch)
+        self._progress(f"{self.label}: {self.written[table]:,} {table}")
 
     def add(self, table: str, **row: Any) -> None:
         self._buffers[table].append(row)
@@ -133,6 +156,12 @@ class Intake:
             self._flush(table)
         for writer in self._writers.values():
             writer.close()
+
+    def _spill_if_large(self, table: str) -> None:
+        if table in self.in_memory and self.written[table] >= self._rows_in_memory:
+            self._writers[table] = staging_writer(self.staged[table], TABLES[table].schema)
+            for batch in self.in_memory.pop(table):
+                self._writers[table].write_table(batch)
 
     def _flush(self, table: str) -> None:
         if rows := self._buffers.pop(table):

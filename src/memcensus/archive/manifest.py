@@ -1,11 +1,24 @@
 """The manifest: the one file whose replacement makes a load visible."""
 
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from typing import Any, Literal
 
 from pydantic import BaseModel
 
-FORMAT_VERSION = 1
+from memcensus.archive.ranges import Ranges
+
+FORMAT_VERSION = 2
+# An as-of that is further ahead of the clock than this is most likely mistyped.
+FAR_AHEAD = timedelta(days=14)
+
+
+class Shape(BaseModel, frozen=True):
+    """How much detail a file gives of its events. Two exports of one log may differ in it."""
+
+    # The unit of its times in microseconds, or None if it has no times.
+    grain: int | None
+    # The names of the parts of the table's key that it fills.
+    filled: tuple[str, ...]
 
 
 class File(BaseModel):
@@ -17,6 +30,19 @@ class File(BaseModel):
     last_at: datetime | None = None
     # False in the files of release 0.1.0, which holds some sources' ids as they were written.
     has_nfc_ids: bool = False
+    # Log rows are numbered through the whole archive. A snapshot's rows have no number.
+    first_row: int | None = None
+    # The kind of source that its rows are from, and their shape. Format 1 recorded neither.
+    source: str | None = None
+    shape: Shape | None = None
+    # It holds requests that have serves. They count while their serves do.
+    follows_serves: bool = False
+    # `repair` found it damaged.
+    is_lost: bool = False
+
+    @property
+    def numbers(self) -> Ranges:
+        return [] if self.first_row is None else [(self.first_row, self.first_row + self.rows)]
 
 
 class LedgerLine(BaseModel):
@@ -38,7 +64,7 @@ class LedgerLine(BaseModel):
     guessed_encoding: str | None = None
 
 
-class Observation(BaseModel):
+class Observation(BaseModel, frozen=True):
     """Something that a source can see. What no source declares is not measurable."""
 
     source: str
@@ -53,6 +79,78 @@ class Observation(BaseModel):
     is_copy: bool = False
 
 
+class Span(BaseModel):
+    first_at: datetime
+    last_at: datetime
+    # The longest time between two requests in its last four weeks.
+    pause: timedelta = timedelta()
+
+
+class Reading(BaseModel):
+    """What one file or database held when it was parsed. Later loads reuse it while it stays so."""
+
+    number: int = 0
+    name: str
+    # A hash of the file and of how it was read. None if it must be parsed every time.
+    digest: str | None = None
+    # The archive's rows that it held, whichever load stored them.
+    rows: Ranges = []
+    # The rows that the same content gave under earlier settings, by the id of that source.
+    replaces: dict[str, Ranges] = {}
+    # By surface, or for the other logs by table.
+    spans: dict[str, Span] = {}
+    # By table: the rows read, and those of them that were rejected.
+    counts: dict[str, tuple[int, int]] = {}
+    observations: list[Observation] = []
+    guessed_encoding: str | None = None
+    # If it has rejects: the number of the first reading of the same log that had any.
+    log: int | None = None
+    lacks_request_ids: bool = False
+    # Its rows are numbered at the source, which therefore sees for itself whether any is missing.
+    is_numbered: bool = False
+    # It ends in the middle of a line, or of a compressed stream.
+    is_open: bool = False
+    is_cut_short: bool = False
+
+
+class Source(BaseModel):
+    """One of the config's sources, as one load found it."""
+
+    kind: str
+    label: str
+    # Hashes of where it is, and of that with its kind and settings. Format 1 recorded neither.
+    place: str = ""
+    id: str = ""
+    # The config keys that decide what its rows mean.
+    settings: dict[str, Any] = {}
+    readings: Ranges = []
+    # The reason for each file that was not read, and those of them that may hold rows.
+    left_out: dict[str, str] = {}
+    unopened: list[str] = []
+
+
+class Gap(BaseModel):
+    """A time for which the archive cannot vouch for a log."""
+
+    cause: str
+    reason: str
+    # The kind of source, if it is known, and a surface or the name of another log's table.
+    source: str | None
+    subject: str
+    # None is no limit on that side.
+    first_at: datetime | None = None
+    last_at: datetime | None = None
+    # Rows may count twice, as well as be missing.
+    may_overcount: bool = False
+    # It lasts while one of these rows counts. With none, it lasts while its load does.
+    rows: Ranges = []
+
+
+class Pin(BaseModel):
+    snapshot_id: int | None
+    as_of: datetime
+
+
 class Load(BaseModel):
     load_id: int
     extracted_at: datetime
@@ -62,11 +160,25 @@ class Load(BaseModel):
     files: list[File] = []
     ledger: list[LedgerLine] = []
     observations: list[Observation] = []
+    sources: list[Source] = []
+    # The readings that it made. Its sources may also name earlier ones.
+    readings: list[Reading] = []
+    gaps: list[Gap] = []
+    # The digests of the files that its snapshot is of, if each has one and no row was rejected.
+    snapshot_of: list[str] = []
+    # The cursors that it moved.
+    cursors: dict[str, dict[str, Any]] = {}
+    # By a lost file's path, the rows that it stored in their place.
+    restored: dict[str, Ranges] = {}
+    is_retracted: bool = False
+    # The pins of its snapshot, kept here while it is retracted.
+    pins: dict[date, Pin] = {}
+    # A file with this snapshot's changes, or with those of one before it, was damaged.
+    is_snapshot_lost: bool = False
 
-
-class Pin(BaseModel):
-    snapshot_id: int | None
-    as_of: datetime
+    @property
+    def is_far_ahead(self) -> bool:
+        return self.as_of > self.extracted_at + FAR_AHEAD
 
 
 class Manifest(BaseModel):
@@ -76,21 +188,50 @@ class Manifest(BaseModel):
     pins: dict[date, Pin] = {}
     # Where each source kind may resume. A cursor only saves reading: rows are matched anyway.
     cursors: dict[str, dict[str, Any]] = {}
+    # The kinds that must read their whole log once, since rows before their cursor may be gone.
+    must_reread: list[str] = []
     # Items whose text is blanked, in old snapshots and in new ones.
     forgotten: list[str] = []
 
+    @property
+    def active(self) -> list[Load]:
+        return [load for load in self.loads if not load.is_retracted]
+
     def files(self, table: str | None = None) -> list[File]:
-        return [file for load in self.loads for file in load.files if table in (None, file.table)]
+        """Those that can be read. A retracted load's are among them: others may need its rows."""
+        listed = (file for load in self.loads for file in load.files if not file.is_lost)
+        return [file for file in listed if table in (None, file.table)]
+
+    def lost_files(self) -> list[File]:
+        return [file for load in self.loads for file in load.files if file.is_lost]
 
     def snapshots(self) -> list[Load]:
-        return [load for load in self.loads if "items" in load.snapshot]
+        return [x for x in self.active if "items" in x.snapshot and not x.is_snapshot_lost]
+
+    def readings(self) -> list[Reading]:
+        """Every reading, at the index of its number."""
+        return [reading for load in self.loads for reading in load.readings]
 
     def observations(self) -> list[Observation]:
-        """Each source's last declarations. Those of a removed source still apply."""
-        declared = (seen for load in self.loads for seen in load.observations)
-        return list(
-            {(seen.source, seen.subject, seen.evidence): seen for seen in declared}.values()
-        )
+        """Each kind's last declarations. Those of a removed source still apply."""
+        declared: dict[tuple[str, str, str], Observation] = {}
+        for load in self.active:
+            own: dict[tuple[str, str, str], Observation] = {}
+            for seen in load.observations:
+                key = seen.source, seen.subject, seen.evidence
+                other = own.get(key, seen)
+                since = min(filter(None, (seen.since, other.since)), default=None)
+                is_complete = seen.is_complete and other.is_complete
+                own[key] = seen.model_copy(update={"since": since, "is_complete": is_complete})
+            declared |= own
+        return list(declared.values())
+
+    def seen_until(self, load: Load) -> datetime:
+        """The load's as-of, unless that is far ahead of the clock and of every event."""
+        if not load.is_far_ahead:
+            return load.as_of
+        events = [x.last_at + timedelta(days=7) for x in self.files() if x.last_at]
+        return min(load.as_of, max(events, default=load.extracted_at))
 
     def up_to(self, load_id: int) -> "Manifest":
         """The archive as it stood after that load."""

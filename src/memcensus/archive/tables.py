@@ -1,6 +1,6 @@
 """The archive's tables. A later format may add nullable columns, and never drops one."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import pyarrow as pa
 
@@ -18,13 +18,15 @@ _TYPES = {
 class Table:
     name: str
     columns: dict[str, str]
-    # SQL expressions that make two rows the same item or event.
+    # The columns that make two rows the same item, or with `time` the same event.
     key: tuple[str, ...]
     # A snapshot table holds changes from the snapshot before. The others are logs.
     is_snapshot: bool = False
-    # A log may hold one key several times, unless it is unique.
-    is_unique: bool = False
     time: str | None = None
+    # What takes the key's place between files of one shape. Parts of either may be in `DERIVED`.
+    strict_key: tuple[str, ...] = ()
+    # Columns that the archive fills in, and no source does.
+    own_columns: dict[str, str] = field(default_factory=dict)
 
     @property
     def schema(self) -> pa.Schema:
@@ -38,7 +40,13 @@ class Table:
     @property
     def stored_columns(self) -> dict[str, str]:
         change = {"change": "varchar"} if self.is_snapshot else {}
-        return {**self.columns, **change, "source": "varchar", "load_id": "bigint"}
+        return {
+            **self.columns,
+            **self.own_columns,
+            **change,
+            "source": "varchar",
+            "load_id": "bigint",
+        }
 
 
 def parse_columns(text: str) -> dict[str, str]:
@@ -46,6 +54,14 @@ def parse_columns(text: str) -> dict[str, str]:
     pairs = (word.partition(":") for word in text.split())
     return {name: kind or "varchar" for name, _, kind in pairs}
 
+
+# An inferred request id depends on where reading began, so it is part of no key.
+DERIVED = {
+    "logged_id": "case when id_origin = 'logged' then request_id end",
+    "assigned_id": "case when id_origin = 'assigned' then request_id end",
+    "content": "coalesce(row_hash, location)",
+}
+_CALL = ("surface", "agent", "scope", "logged_id")
 
 _ALL = [
     Table(
@@ -74,44 +90,46 @@ _ALL = [
         "requests",
         parse_columns("""request_id requested_at:timestamp surface agent scope id_origin
             is_probe:boolean"""),
-        key=("surface", "request_id"),
-        is_unique=True,
+        key=_CALL,
+        time="requested_at",
+        strict_key=(*_CALL, "assigned_id"),
+        own_columns={"slots": "bigint"},
     ),
     Table(
         "serves",
         parse_columns("""item_id served_at:timestamp surface log_order:bigint request_id id_origin
             agent scope rank:bigint channel"""),
-        # An inferred request id depends on where reading began, so it is no part of the key.
-        key=(
-            *("surface", "item_id", "served_at", "agent", "scope"),
-            "case when id_origin <> 'inferred' then request_id end",
-        ),
+        key=("item_id", *_CALL),
+        strict_key=("item_id", *_CALL, "assigned_id"),
         time="served_at",
     ),
     Table(
         "deliveries",
         parse_columns("request_id item_id delivered_at:timestamp agent"),
-        key=("request_id", "item_id", "delivered_at"),
+        key=("request_id", "item_id"),
+        time="delivered_at",
     ),
     Table(
         "shadow",
         parse_columns("""request_id requested_at:timestamp agent scope mode dose:double arm_served
             control_ids:varchar[] treated_ids:varchar[] designated_ids:varchar[]"""),
-        key=("request_id",),
+        key=("agent", "scope", "control_ids"),
         time="requested_at",
+        strict_key=("request_id",),
     ),
     Table(
         "searches",
         parse_columns("""searched_at:timestamp request_id latency_ms:double mode_requested mode_used
             result_count:bigint caller error"""),
-        key=("searched_at", "request_id", "caller", "latency_ms"),
+        key=("request_id", "caller", "latency_ms"),
         time="searched_at",
     ),
     Table(
         "rejects",
         parse_columns("table_name file location reason is_row_kept:boolean row_hash"),
-        key=("table_name", "file", "location", "reason"),
-        is_unique=True,
+        key=("table_name", "is_row_kept", "location"),
+        strict_key=("table_name", "is_row_kept", "log", "content"),
+        own_columns={"log": "bigint"},
     ),
 ]
 TABLES = {table.name: table for table in _ALL}

@@ -93,10 +93,10 @@ def run(
 
 
 def run_extract(config: Config, as_of: datetime | None, step: Step = _quiet) -> list[str]:
-    """Extract between audits, and give any problems with sending alerts."""
+    """Extract between audits, and give any warnings and problems with sending alerts."""
     with _alerting(config, "extract", step) as progress:
-        extract_only(config, as_of, progress)
-    return notify.after_step(config, "extract")
+        warnings = extract_only(config, as_of, progress)
+    return warnings + notify.after_step(config, "extract")
 
 
 def rebuild_warehouse(config: Config, request: Request, step: Step = _quiet) -> None:

@@ -24,7 +24,7 @@ def _built(config: Config, manifest: Manifest, week: date | None, show: Step) ->
     if week is None and (reports := summaries.read(Home(config.home).reports)):
         week = date.fromisoformat(reports[-1]["week"])
     request = Request(week)
-    plan = make_plan(manifest, choose_week(manifest, request, manifest.loads[-1].as_of), request)
+    plan = make_plan(manifest, choose_week(manifest, request, manifest.active[-1].as_of), request)
     try:
         with show("transform") as progress:
             transform(config, plan, progress, select=step.MODELS)

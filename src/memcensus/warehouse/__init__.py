@@ -7,6 +7,7 @@ from typing import Any
 
 import pyarrow as pa
 
+from memcensus.archive import gaps, views
 from memcensus.archive.manifest import Manifest
 from memcensus.archive.store import Archive
 from memcensus.archive.tables import TABLES, parse_columns
@@ -43,9 +44,9 @@ def open_built(config: Config, plan: Plan, *, read_only: bool = True) -> Connect
 def prepare(path: Path, config: Config, plan: Plan, manifest: Manifest) -> None:
     with closing(sql.connect(path)) as db:
         db.execute("create schema archive; create schema audit")
+        _add_run(db, config, plan, manifest)
         attach_archive(db, Archive(Home(config.home).archive), manifest)
         replay_tables.create(db)
-        _add_run(db, config, plan, manifest)
         _add_policy(db, config, manifest)
         rollup.carry(db, config, plan, manifest)
         settings = dict(_numbers(config.model_dump()))
@@ -57,12 +58,43 @@ def prepare(path: Path, config: Config, plan: Plan, manifest: Manifest) -> None:
 
 def attach_archive(db: Connection, archive: Archive, manifest: Manifest) -> None:
     """Make, or make again, the views and tables that depend on the archive alone."""
-    for name, table in TABLES.items():
-        rows = archive.rows(table, manifest.files(name))
-        db.execute(f"create or replace view archive.{name} as select * from {rows}")
+    filtered, found = views.create(db, archive, manifest)
     _add_manifest(db, archive, manifest)
+    for name in filtered:
+        _enter_uncounted(db, name, archive.rows(TABLES[name], manifest.files(name)))
+    for load, file in ((x, file) for x in manifest.loads for file in x.files if file.is_lost):
+        lines = f"load_id = {load.load_id} and table_name = {sql.literal(file.table)}"
+        db.execute(f"delete from audit.ledger where {lines}")
+    ((as_of,),) = db.execute("select as_of from audit.run").fetchall()
+    _add(
+        db,
+        "gaps",
+        "cause reason source subject first_at:timestamp last_at:timestamp may_overcount:boolean",
+        [[*x.model_dump(exclude={"rows"}).values()] for x in gaps.find(manifest, as_of) + found],
+    )
     _add_source_kinds(db, manifest)
-    add_test_results(db, [])
+    db.execute(
+        "create table if not exists audit.dbt_tests (test text, status text, failures bigint)"
+    )
+
+
+def _enter_uncounted(db: Connection, name: str, stored: str) -> None:
+    """Enter what a view leaves out of its files, so that the ledger and the files still close."""
+    is_new = "change <> 'removed'" if TABLES[name].is_snapshot else "true"
+    db.execute(f"""
+        create or replace temp table uncounted as
+        select load_id, source, sum(sign) as rows, sum(if(is_new, sign, 0)) as new_rows from (
+            select load_id, source, 1 as sign, {is_new} as is_new from {stored}
+            union all select load_id, source, -1, {is_new} from archive.{name}
+        ) group by all;
+        insert into audit.files
+        select '{name}', 'rows that do not count', -sum(rows), true from uncounted;
+        insert into audit.ledger by name
+        select load_id, source, '{name}' as table_name, 0 as read, new_rows as held,
+            0 as rejected, 0 as deferred
+        from uncounted where new_rows <> 0 and '{name}' <> 'rejects'
+            and load_id in (select load_id from audit.loads)
+    """)
 
 
 def add_test_results(db: Connection, results: Iterable[tuple[str, str, int]]) -> None:
@@ -167,11 +199,12 @@ def _add_source_kinds(db: Connection, manifest: Manifest) -> None:
 
 
 def _add_manifest(db: Connection, archive: Archive, manifest: Manifest) -> None:
+    sizes = {load.load_id: load.snapshot["items"] for load in manifest.snapshots()}
     _add(
         db,
         "loads",
         "load_id:bigint extracted_at:timestamp as_of:timestamp snapshot_items:bigint",
-        [(x.load_id, x.extracted_at, x.as_of, x.snapshot.get("items")) for x in manifest.loads],
+        [(x.load_id, x.extracted_at, x.as_of, sizes.get(x.load_id)) for x in manifest.active],
     )
     _add(
         db,
@@ -181,7 +214,7 @@ def _add_manifest(db: Connection, archive: Archive, manifest: Manifest) -> None:
         guessed_encoding""",
         [
             (load.load_id, *line.model_dump().values())
-            for load in manifest.loads
+            for load in manifest.active
             for line in load.ledger
         ],
     )

@@ -15,6 +15,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from memcensus import __version__
+from memcensus.archive import counted, ranges
 from memcensus.archive.manifest import Manifest
 from memcensus.archive.tables import parse_columns
 from memcensus.config import Config
@@ -39,7 +40,9 @@ class Totals(NamedTuple):
     def stamp(self, config: Config, manifest: Manifest) -> str:
         """A hash of the totals, and of all that they depend on."""
         project = folders.digest_in_use(config.project)
-        rows = [file.sha256 for file in manifest.up_to(self.load_id).files("serves")]
+        listed = manifest.up_to(self.load_id).files("serves")
+        counting = counted.counted(manifest)
+        rows = [(file.sha256, ranges.common(file.numbers, counting)) for file in listed]
         facts = (self[:2], __version__, project, config.probes.request_ids, rows)
         return hashlib.sha256(repr(facts).encode() + self.parquet).hexdigest()
 

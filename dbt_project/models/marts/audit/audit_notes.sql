@@ -42,3 +42,12 @@ select distinct
 from {{ source('audit', 'ledger') }} as ledger
 inner join run on ledger.load_id in (run.load_id, run.snapshot_id)
 where ledger.guessed_encoding is not null
+union all
+select note
+from (
+    select distinct reason as note
+    from {{ ref('archive_gaps') }}
+    where is_in_week and cause <> 'rejected'
+    order by note
+    limit 5
+) as gaps

@@ -27,7 +27,7 @@ def extract(
 
 def verify(config_file: ConfigFile = None, home: HomeFolder = None, name: Name = None) -> None:
     """Check every archive file against its hash. Exits 3 if one is missing or changed."""
-    from memcensus.archive.store import RESTORE
+    from memcensus.archive.store import REPAIR
     from memcensus.cli import console
     from memcensus.cli.homes import archive_of
     from memcensus.core.formatting import things
@@ -36,13 +36,64 @@ def verify(config_file: ConfigFile = None, home: HomeFolder = None, name: Name =
     damaged = [file for file in manifest.files() if not archive.is_intact(file)]
     for path in archive.paths(damaged):
         console.say(f"{'changed' if path.exists() else 'missing'}: {path}")
-    for path in archive.unlisted(manifest):
-        console.say(f"left by an unfinished load, and not used: {path}")
     files = things(len(manifest.files()), "file")
     if damaged:
-        raise IntegrityError(f"{len(damaged)} of {files} damaged; {RESTORE}")
+        raise IntegrityError(f"{len(damaged)} of {files} damaged; {REPAIR}")
+    # A load that was killed has the next number. Any higher one is of a load that is not listed.
+    beyond = f"{manifest.loads[-1].load_id + 2:06d}"
+    for path in archive.unlisted(manifest):
+        if path.name[:6].isdigit() and path.name >= beyond:
+            raise IntegrityError(
+                f"{archive.manifest_path} is older than {path}; restore the newest"
+            )
+        console.say(f"left by an unfinished load, and not used: {path}")
     rows = things(sum(file.rows for file in manifest.files()), "row")
     console.say(f"Every hash matches: {files}, {rows}, {things(len(manifest.loads), 'load')}.")
+
+
+def loads(
+    load: Annotated[
+        int | None, typer.Argument(metavar="LOAD", help="List this load's files instead.")
+    ] = None,
+    config_file: ConfigFile = None,
+    home: HomeFolder = None,
+    name: Name = None,
+) -> None:
+    """List the archive's loads by number, each with its sources."""
+    from memcensus.cli import console
+    from memcensus.cli.homes import archive_of
+    from memcensus.tools import loads as listing
+
+    _, _, manifest = archive_of(config_file, home, name)
+    for line in listing.overview(manifest) if load is None else listing.files(manifest, load):
+        console.say(line)
+
+
+def retract(
+    load: Annotated[int, typer.Argument(metavar="LOAD", help="Its number in `memcensus loads`.")],
+    undo: Annotated[bool, typer.Option("--undo", help="Put the load back.")] = False,
+    config_file: ConfigFile = None,
+    home: HomeFolder = None,
+    name: Name = None,
+) -> None:
+    """Take a load out of every later figure. Nothing is deleted."""
+    from memcensus.cli import console
+    from memcensus.cli.homes import archive_of
+    from memcensus.tools import loads as listing
+
+    config, _, _ = archive_of(config_file, home, name)
+    for line in listing.retract(config, load, undo=undo):
+        console.say(line)
+
+
+def repair(config_file: ConfigFile = None, home: HomeFolder = None, name: Name = None) -> None:
+    """Set damaged archive files aside, and say what was lost. Nothing is deleted."""
+    from memcensus.cli import console
+    from memcensus.config import load_config
+    from memcensus.tools import loads as listing
+
+    for line in listing.repair(load_config(config_file, home=home, name=name)):
+        console.say(line)
 
 
 def forget(
@@ -62,5 +113,5 @@ def forget(
 
 
 def register(app: typer.Typer) -> None:
-    for command in (extract, verify, forget):
+    for command in (extract, loads, retract, verify, repair, forget):
         app.command()(command)

@@ -84,12 +84,21 @@ def backfill(
     from memcensus.cli.homes import archive_of
     from memcensus.core import clock
 
-    config, _, manifest = archive_of(config_file, home, name)
+    config, archive, manifest = archive_of(config_file, home, name)
 
     from memcensus import pipeline
-    from memcensus.plan import Request, closed_weeks
+    from memcensus.archive.outliers import first_day
+    from memcensus.core.formatting import things
+    from memcensus.plan import Request, closed_weeks, week_of
 
-    weeks = closed_weeks(manifest, clock.parse_week(first), clock.parse_week(last))
+    start = clock.parse_week(first)
+    if start is None and manifest.active:
+        day, outliers = first_day(archive, manifest)
+        start = day and week_of(manifest, day)
+        if named := [f"{things(rows, 'row')} dated {when}" for when, rows in outliers]:
+            listed = ", ".join(named[:10]) + ", and more" * (len(named) > 10)
+            console.warn([f"left out of the plan as outliers: {listed}; --from includes them"])
+    weeks = closed_weeks(manifest, start, clock.parse_week(last))
     if not weeks:
         raise InputError("the archive holds no closed week in that range")
     worst = 0

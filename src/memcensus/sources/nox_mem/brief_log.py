@@ -76,13 +76,14 @@ def read(db: Database, intake: Intake) -> None:
     last_seen = cursor.get("last_id", 0)
     continues = bool(cursor) and _fingerprint(db, last_seen) == cursor["last_row"]
     start, skipped, checksum, is_edited = _BEGINNING, 0, 0, False
-    if continues:
+    if continues and not intake.must_reread:
         rows, total = _between(db, _BEGINNING, cursor["resume_id"])
         # A log that was reset, restored or filled in is read whole; the archive drops duplicates.
         if rows <= cursor["rows_before"]:
             start, skipped, checksum = cursor["resume_id"], rows, total
             is_edited = rows == cursor["rows_before"] and total != cursor["checksum"]
-    if cursor:
+    intake.continuity["serves"] = {}
+    if cursor and not intake.must_reread:
         intake.continuity["serves"] = {
             "had": cursor["rows"],
             "skipped": skipped,

@@ -3,17 +3,19 @@
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from datetime import date, datetime
-from pathlib import Path
 
-from memcensus.archive.intake import Intake
+from memcensus.archive import gaps
 from memcensus.archive.load import LoadBuilder
 from memcensus.archive.manifest import Manifest
 from memcensus.archive.store import Archive
-from memcensus.config import Config, source_kinds
+from memcensus.config import Config
+from memcensus.config.sources import SourceSpec
 from memcensus.core import clock, sql
+from memcensus.core.formatting import things
 from memcensus.core.home import Home
 from memcensus.core.progress import Progress, log
 from memcensus.errors import InputError
+from memcensus.extract.reading import Reader
 from memcensus.plan import (
     Plan,
     Request,
@@ -26,36 +28,58 @@ from memcensus.plan import (
 from memcensus.readers import replay_files as replay_inputs
 from memcensus.sources import discovery
 
-FEW_ROWS = 10
+_NAMED_FILES = 10
 
 
 def extract(config: Config, request: Request, progress: Progress = log) -> Plan:
     """Archive one load and plan the audit. On any error the home stays as it was."""
     if request.backfill and request.week and (plan := _from_archive(config, request.week, request)):
         progress("nothing read; the week comes from the archive")
-        return _with_source_labels(plan, config)
+        return plan
     as_of = _instant(request.as_of)
-    with _loading(config, as_of, progress) as (builder, intakes):
+    with _loading(config, as_of, progress) as builder:
         week = choose_week(builder.manifest, request, as_of)
         pin = standing_pin(builder.manifest, week, request)
         # A rerun's as-of is in the past, so today's corpus must not be archived with it.
         if pin is None or pin.snapshot_id is None:
-            builder.add_snapshot(intakes)
+            builder.add_snapshot()
         plan = make_plan(builder.manifest, week, request)
         builder.commit(with_pin(builder.manifest, plan))
-    return _with_source_labels(plan, config)
+    plan.notes += _warnings(builder.manifest)
+    return plan
 
 
-def _with_source_labels(plan: Plan, config: Config) -> Plan:
-    named = [(spec.kind, spec.label) for spec in discovery.with_kinds(config.sources)]
-    return plan.model_copy(update={"sources": named})
-
-
-def extract_only(config: Config, as_of: datetime | None = None, progress: Progress = log) -> None:
-    """Archive one load between audits."""
-    with _loading(config, _instant(as_of), progress) as (builder, intakes):
-        builder.add_snapshot(intakes)
+def extract_only(
+    config: Config, as_of: datetime | None = None, progress: Progress = log
+) -> list[str]:
+    """Archive one load between audits, and give any warnings."""
+    with _loading(config, _instant(as_of), progress) as builder:
+        builder.add_snapshot()
         builder.commit(builder.manifest)
+    before = builder.manifest.up_to(builder.load.load_id - 1)
+    known = {gap.reason for x in before.active[-1:] for gap in gaps.find(before, x.as_of)}
+    now = builder.load.as_of
+    found = (x for x in gaps.find(builder.manifest, now) if (x.first_at or datetime.min) < now)
+    new = dict.fromkeys(gap.reason for gap in found if gap.reason not in known)
+    return [*_warnings(builder.manifest), *new]
+
+
+def _warnings(manifest: Manifest) -> list[str]:
+    load, found = manifest.loads[-1], []
+    if load.is_far_ahead:
+        found.append(
+            f"As-of {clock.iso(load.as_of)} is in the future. If it is mistyped, run "
+            f"`memcensus retract {load.load_id}`."
+        )
+    for source in load.sources:
+        named = [f"{name} ({reason})" for name, reason in source.left_out.items()]
+        more = f", and more that `memcensus loads {load.load_id}` lists"
+        if named:
+            found.append(
+                f"{things(len(named), 'file')} of {source.label} not read: "
+                f"{', '.join(named[:_NAMED_FILES])}{more * (len(named) > _NAMED_FILES)}."
+            )
+    return found
 
 
 def _from_archive(config: Config, week: date, request: Request) -> Plan | None:
@@ -66,7 +90,7 @@ def _from_archive(config: Config, week: date, request: Request) -> Plan | None:
         return None
     with home.locked():
         manifest = archive.open(config.name)
-        if not manifest.loads or not closed_weeks(manifest, week, week):
+        if not closed_weeks(manifest, week, week):
             return None
         plan = make_plan(manifest, week, request)
         archive.save(with_pin(manifest, plan))
@@ -79,66 +103,42 @@ def _instant(asked: datetime | None) -> datetime:
 
 
 @contextmanager
-def _loading(
-    config: Config, as_of: datetime, progress: Progress
-) -> Iterator[tuple[LoadBuilder, list[Intake]]]:
+def _loading(config: Config, as_of: datetime, progress: Progress) -> Iterator[LoadBuilder]:
     """A load with the sources' logs in it, under the home's lock, for the caller to commit."""
-    _check_sources(config)
+    specs = _checked_sources(config)
     home = Home(config.home)
     archive = Archive(home.archive)
     with home.scratch() as scratch:
-        intakes = _read_sources(config, archive.open(config.name), scratch, progress)
+        sources = Reader(config, archive.open(config.name), scratch, progress).read(specs)
         settings = {"memory_limit": f"{config.limits.memory_mb}MB", "temp_directory": str(scratch)}
         with home.locked(), closing(sql.connect(None, read_only=False, **settings)) as db:
             progress("archiving new rows")
             manifest = archive.open(config.name)
             archive.require_intact(manifest)
             builder = LoadBuilder(archive, manifest, db, scratch, as_of)
-            for intake in intakes:
-                builder.add_logs(intake)
-            yield builder, intakes
+            builder.add_sources(sources)
+            yield builder
     home.clear_old_work()
     ledger = builder.load.ledger
+    unchanged = sum(not part.intake for each in sources for part in each.parts)
     progress(
         f"{sum(line.read for line in ledger):,} rows read, "
         f"{sum(line.archived for line in ledger):,} new, "
         f"{sum(line.rejected for line in ledger):,} unreadable"
+        + f"; {things(unchanged, 'file')} unchanged"
+        * bool(unchanged)
     )
 
 
-def _check_sources(config: Config) -> None:
+def _checked_sources(config: Config) -> list[SourceSpec]:
+    """The config's sources, each with its kind."""
     if not config.sources and not config.canary.is_enabled:
         raise InputError("no source given; name one as PATH or KIND:PATH, or use --config")
     for spec in config.sources:
         discovery.require_present(spec)
     if config.replay.enabled:
         replay_inputs.check(config.replay)
-
-
-def _read_sources(
-    config: Config, manifest: Manifest, scratch: Path, progress: Progress
-) -> list[Intake]:
-    intakes = []
-    specs = [
-        part for spec in discovery.with_kinds(config.sources) for part in discovery.expand(spec)
-    ]
-    for index, spec in enumerate(specs):
-        cursor = manifest.cursors.get(spec.kind, {})
-        intake = Intake(spec.kind, spec.label, scratch / str(index), cursor, progress)
-        intake.keeps_one_liners = config.replay.needs_one_liners(config.policy, spec.kind)
-        intake.store = config.store
-        with closing(intake):
-            source_kinds.get(spec.kind).read(spec, intake)
-        _check_rejects(intake, config.limits.max_rejected_share)
-        intakes.append(intake)
-    return intakes
-
-
-def _check_rejects(intake: Intake, max_share: float) -> None:
-    for table, rejected in intake.rejected.items():
-        read = intake.read[table] - intake.deferred[table]
-        if rejected / read > max_share and (rejected > FEW_ROWS or rejected == read):
-            raise InputError(
-                f"{intake.label}: {rejected:,} of {read:,} rows are unreadable as {intake.kind} "
-                f"({intake.first_reject[table]}); fix them or raise limits.max_rejected_share"
-            )
+    found: list[SourceSpec] = []
+    for spec in config.sources:
+        found += [each for each in discovery.recognised(spec) if each not in found]
+    return found

@@ -1,0 +1,144 @@
+"""Following each log from load to load, to find where it was not read or fell silent."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+
+from memcensus.archive import counted, ranges
+from memcensus.archive.doubts import subjects
+from memcensus.archive.manifest import Gap, Manifest, Reading, Source, Span
+from memcensus.archive.ranges import Ranges
+
+_DAY, _WEEK = timedelta(days=1), timedelta(days=7)
+
+
+def _instant(time: datetime) -> str:
+    return f"{time:%Y-%m-%d %H:%M} UTC"
+
+
+def longest_pause(spans: list[Span]) -> timedelta:
+    """In the last four weeks, within the files or between them."""
+    longest, reached = timedelta(), None
+    recent = max((each.last_at for each in spans), default=datetime.max) - 4 * _WEEK
+    for span in sorted((x for x in spans if x.last_at > recent), key=lambda x: x.first_at):
+        longest = max(longest, span.pause, span.first_at - (reached or span.first_at))
+        reached = max(reached or span.last_at, span.last_at)
+    return longest
+
+
+@dataclass
+class _Log:
+    """One log of a surface, under whatever names it has had."""
+
+    source: Source
+    surface: str
+    # The latest as-of at which it was read, and that at which its newest request was first seen.
+    read_at: datetime = datetime.min
+    grew_at: datetime | None = None
+    rows: Ranges = field(default_factory=list)
+    # The spans of its files, at the last load that found any and at every load.
+    latest: list[Span] = field(default_factory=list)
+    spans: dict[int, Span] = field(default_factory=dict)
+    skips: list[Gap] = field(default_factory=list)
+
+    def gap(self, cause: str, reason: str, first: datetime, last: datetime | None = None) -> Gap:
+        return Gap(
+            cause=cause,
+            reason=f"{self.source.label} {reason}.",
+            source=self.source.kind,
+            subject=self.surface,
+            first_at=first,
+            last_at=last,
+        )
+
+    def read(self, source: Source, readings: list[Reading], as_of: datetime) -> None:
+        self.source, self.read_at = source, max(self.read_at, as_of)
+        found = {x.number: x.spans[self.surface] for x in readings if self.surface in x.spans}
+        if not source.id:
+            self.grew_at = as_of
+        if not (spans := list(found.values())):
+            return
+        first, last = min(x.first_at for x in spans), max(x.last_at for x in spans)
+        rows = counted.rows_of(readings)
+        self.skips = [
+            x
+            for x in self.skips
+            if not first <= (x.first_at or first) <= (x.last_at or last) <= last
+        ]
+        is_joined = ranges.common(rows, self.rows) or any(x.is_numbered for x in readings)
+        pause = max(longest_pause(self.latest), longest_pause(spans))
+        if self.grew_at and not is_joined and first - self.grew_at > pause:
+            reason = (
+                f"was read at {_instant(self.grew_at)}, and when it was next read it began at "
+                f"{_instant(first)}. Keep its rows until they have been read"
+            )
+            self.skips.append(self.gap("skipped", reason, self.grew_at, first))
+        if all(last > x.last_at for x in self.latest):
+            self.grew_at = max(as_of, last)
+        self.read_at = max(self.read_at, last)
+        self.rows, self.latest = rows, spans
+        self.spans |= found
+
+    def end(self, as_of: datetime) -> Iterator[Gap]:
+        if self.read_at < as_of:
+            reason = f"has not been read since {_instant(self.read_at)}"
+            yield self.gap("removed", reason, self.read_at)
+        elif spans := list(self.spans.values()):
+            last = max(x.last_at for x in spans)
+            # Until a log has seen a weekend, its pauses do not show what is usual.
+            least = _DAY if last - min(x.first_at for x in spans) >= _WEEK else _WEEK
+            if as_of - last >= least and as_of - last > 2 * longest_pause(spans):
+                yield self.gap(
+                    "stopped", f"has logged no {self.surface} since {_instant(last)}", last
+                )
+
+
+def breaks(manifest: Manifest, surface: str, rows: Ranges, as_of: datetime) -> Iterator[Gap]:
+    every = manifest.readings()
+    counting = {x.number for x in every if not x.spans or ranges.common(x.rows, rows)}
+    logs: dict[str, _Log] = {}
+    for load in manifest.active:
+        present: dict[str, tuple[Source, list[Reading]]] = {}
+        for source in load.sources:
+            readings = [x for x in counted.readings_of([source], every) if x.number in counting]
+            own = [x for x in readings if surface in subjects(x)]
+            if own or ((place := source.place or source.kind) in logs and place not in present):
+                present[source.place or source.kind] = source, own
+        gone = [place for place in logs if place not in present]
+        for place, (source, readings) in present.items():
+            seen = counted.rows_of(readings)
+            # It takes over from the logs whose rows it has. If new, then from any that is gone.
+            heirs = [x for x in gone if ranges.common(seen, logs[x].rows)]
+            heirs = heirs or (gone[-1:] if place not in logs else [])
+            earlier = [logs.pop(x) for x in heirs]
+            gone = [x for x in gone if x in logs]
+            log = logs.setdefault(place, earlier[0] if earlier else _Log(source, surface))
+            log.skips += [gap for x in earlier if x is not log for gap in x.skips]
+            log.read(
+                source,
+                readings,
+                manifest.seen_until(load) if load is not manifest.active[-1] else load.as_of,
+            )
+        if any(source.id for source, _ in present.values()):
+            # Format 1 named a log by its kind alone.
+            kinds = {source.kind for source, _ in present.values()}
+            logs = {x: log for x, log in logs.items() if log.source.id or x not in kinds}
+    for place, log in logs.items():
+        yield from log.skips
+        yield from log.end(as_of)
+        yield from _retracted_start(manifest, place, log, rows)
+
+
+def _retracted_start(manifest: Manifest, place: str, log: _Log, rows: Ranges) -> Iterator[Gap]:
+    """The log's oldest rows may be in retracted loads alone."""
+    begins = min((x.first_at for x in log.spans.values()), default=None)
+    for load in (x for x in manifest.loads if x.is_retracted and begins):
+        own = counted.readings_of(
+            [x for x in load.sources if x.place == place], manifest.readings()
+        )
+        spans = [x.spans[log.surface] for x in own if log.surface in x.spans]
+        if begins and spans and (first := min(x.first_at for x in spans)) < begins:
+            is_earlier = max(x.last_at for x in spans) < begins
+            if is_earlier or ranges.common(counted.rows_of(own), rows):
+                reason = f"has rows before {_instant(begins)} only in retracted load {load.load_id}"
+                yield log.gap("retracted", reason, first, begins)

@@ -1,0 +1,200 @@
+"""Where the archive cannot vouch for a log. Figures that reach into such a time are bounds."""
+
+from collections.abc import Iterator
+from datetime import datetime
+
+from memcensus.archive import continuity, counted, ranges
+from memcensus.archive.doubts import SURFACES, hull, subjects
+from memcensus.archive.manifest import Gap, Load, Manifest, Reading, Source
+from memcensus.archive.ranges import Ranges
+
+
+def find(manifest: Manifest, as_of: datetime) -> list[Gap]:
+    rows = counted.counted(manifest)
+    found = [
+        gap
+        for load in manifest.loads
+        for gap in load.gaps
+        if (ranges.common(gap.rows, rows) if gap.rows else not load.is_retracted)
+    ]
+    found += _lost_files(manifest, rows)
+    found += _cut_files(manifest, rows)
+    found += _unopened_files(manifest)
+    found += _rewritten_files(manifest, rows)
+    found += _retracted_from_format_1(manifest)
+    for surface in SURFACES:
+        found += continuity.breaks(manifest, surface, rows, as_of)
+    # A copy of a log counts only where the log itself is absent.
+    logs = [x for x in manifest.observations() if x.evidence == "events"]
+    mains = {x.subject for x in logs if not x.is_copy}
+    copies = {(x.source, x.subject) for x in logs if x.is_copy and x.subject in mains}
+    unique = {(x.reason, x.subject, x.first_at, x.last_at): x for x in found}
+    return [gap for gap in unique.values() if (gap.source, gap.subject) not in copies]
+
+
+def _for_each(readings: list[Reading], kind: str | None, **fields: object) -> Iterator[Gap]:
+    for subject in dict.fromkeys(x for each in readings for x in subjects(each)):
+        yield Gap.model_validate({"source": kind, "subject": subject, **fields})
+
+
+def _lost_files(manifest: Manifest, rows: Ranges) -> Iterator[Gap]:
+    every = manifest.readings()
+    for load, file in ((x, file) for x in manifest.loads for file in x.files if file.is_lost):
+        restored = ranges.union(*(x.restored.get(file.path, []) for x in manifest.loads))
+        if file.follows_serves:
+            own = [x for x in load.readings if ranges.common(x.rows, rows)]
+            missing = file.rows if own else 0
+        else:
+            own = [x for x in every if ranges.common(x.rows, file.numbers)]
+            missing = ranges.size(ranges.common(file.numbers, rows))
+            if file.table != "requests":
+                restored = ranges.common(restored, counted.seen_by(manifest.active, every))
+        if (missing := missing - ranges.size(restored)) <= 0:
+            continue
+        named = {x for each in own for x in subjects(each)}
+        surfaces = [x for x in SURFACES if x in named]
+        for subject in surfaces if file.table in ("serves", "requests") else [file.table]:
+            yield Gap(
+                cause="damaged",
+                reason=f"The archive's file {file.path} was damaged, and {missing:,} of its rows "
+                "have not been read again.",
+                source=file.source,
+                subject=subject,
+                first_at=file.first_at,
+                last_at=file.last_at,
+            )
+
+
+def _next_start(reading: Reading, beside: list[Reading]) -> datetime | None:
+    """When the file that follows it in its log begins."""
+    own = hull([reading])
+    starts = (span[0] for x in beside if x is not reading and (span := hull([x])))
+    return min((start for start in starts if own and start >= own[1]), default=None)
+
+
+def _cut_files(manifest: Manifest, rows: Ranges) -> Iterator[Gap]:
+    every = manifest.readings()
+    found = [
+        (x, each, counted.readings_of([each], every)) for x in manifest.active for each in x.sources
+    ]
+    cut: dict[int, tuple[Load, Source, Reading, list[Reading]]] = {}
+    for load, source, beside in found:
+        for reading in beside:
+            # A half-written line is lost once the log has moved on to another file.
+            if reading.is_cut_short or (reading.is_open and _next_start(reading, beside)):
+                cut.setdefault(reading.number, (load, source, reading, beside))
+    for load, source, reading, beside in cut.values():
+        span, end = hull([reading]), _next_start(reading, beside)
+        if span and not ranges.common(reading.rows, rows):
+            continue
+        is_made_up_for = span and any(
+            ranges.common(other.rows, reading.rows)
+            and (whole := hull([other]))
+            and (
+                whole[1] > span[1]
+                or ranges.minus(other.rows, reading.rows)
+                or other.name == reading.name
+            )
+            and whole[1] >= (span[1] if whole[0] == span[0] else end or span[1])
+            and (later.load_id >= load.load_id or _next_start(other, others))
+            for later, _, others in found
+            for other in others
+            if not other.is_cut_short and other.number not in cut
+        )
+        if not is_made_up_for:
+            yield from _for_each(
+                beside,
+                source.kind,
+                cause="cut",
+                reason=f"{reading.name} is cut short. The rows before the cut were read.",
+                first_at=span and span[1],
+                last_at=end or load.as_of,
+            )
+
+
+def _unopened_files(manifest: Manifest) -> Iterator[Gap]:
+    for source in (each for load in manifest.active[-1:] for each in load.sources):
+        if source.unopened:
+            reason = f"{source.unopened[0]} in {source.label} was not read, and may hold rows."
+            readings = counted.readings_of([source], manifest.readings())
+            yield from _for_each(readings, source.kind, cause="unopened", reason=reason)
+
+
+def _is_other_content(old: Reading, new: Reading, seen: Ranges) -> bool:
+    """Whether the two are of one time, and yet next to none of the old rows was seen again."""
+    if not (before := hull([old])) or not (now := hull([new])):
+        return False
+    overlap = min(before[1], now[1]) - max(before[0], now[0])
+    is_same_time = overlap > min(before[1] - before[0], now[1] - now[0]) / 2
+    kept = ranges.size(ranges.common(old.rows, seen))
+    return is_same_time and kept < min(ranges.size(old.rows), ranges.size(new.rows)) / 10
+
+
+def _rewritten_files(manifest: Manifest, rows: Ranges) -> Iterator[Gap]:
+    every, lost = manifest.readings(), counted.lost(manifest)
+    last: dict[tuple[str, str], tuple[Load, Reading]] = {}
+    # Format 1 has no file names, so its loads are compared with the first load that has.
+    unnamed: list[tuple[Load, str, Reading]] = []
+    for load in manifest.active:
+        seen = counted.seen_by([load], every)
+        for source in load.sources:
+            for new in counted.readings_of([source], every):
+                if not source.id:
+                    unnamed.append((load, source.kind, new))
+                    continue
+                earlier = [(x, old) for x, kind, old in unnamed if kind == source.kind]
+                earlier = [
+                    x
+                    for x in earlier
+                    if not new.is_numbered and {*subjects(x[1])} == {*subjects(new)}
+                ]
+                earlier += filter(None, [last.get((source.id, new.name))])
+                last[source.id, new.name] = load, new
+                for before, old in earlier:
+                    is_whole = ranges.common(old.rows, rows) and not ranges.common(old.rows, lost)
+                    if old is not new and is_whole and _is_other_content(old, new, seen):
+                        first_at, last_at = hull([old, new]) or (None, None)
+                        yield from _for_each(
+                            [new],
+                            source.kind,
+                            cause="rewritten",
+                            reason=f"{new.name} holds other rows than load {before.load_id} read "
+                            "for the same time, and both count. If those were wrong, run "
+                            f"`memcensus retract {before.load_id}`.",
+                            first_at=first_at,
+                            last_at=last_at,
+                            may_overcount=True,
+                        )
+        unnamed = [] if any(x.id for x in load.sources) else unnamed
+
+
+def _retracted_from_format_1(manifest: Manifest) -> Iterator[Gap]:
+    """Format 1 did not record which of a load's rows the later ones saw again."""
+    every = manifest.readings()
+    for load in (x for x in manifest.loads if x.is_retracted):
+        for source in (x for x in load.sources if not x.id):
+            own = counted.readings_of([source], every)
+            later = [x for x in manifest.active if x.load_id > load.load_id]
+            is_relied_on = any(
+                line.source == source.kind and (line.skipped or (line.held and not x.sources[0].id))
+                for x in later
+                for line in x.ledger
+                if line.table == "serves"
+            )
+            newer = [
+                each for x in later for each in x.sources if each.id and each.kind == source.kind
+            ]
+            span, again = hull(own), hull(counted.readings_of(newer, every))
+            if is_relied_on and span and not (again and again[0] <= span[0]):
+                reason = (
+                    f"Load {load.load_id} is retracted, and later loads may have seen its rows. "
+                    "The next run reads those that the source still has."
+                )
+                yield from _for_each(
+                    own,
+                    source.kind,
+                    cause="retracted",
+                    reason=reason,
+                    first_at=span[0],
+                    last_at=span[1],
+                )

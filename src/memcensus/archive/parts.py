@@ -1,0 +1,79 @@
+"""What extract hands to a load: each source with its files, parsed or known to be unchanged."""
+
+import uuid
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pyarrow as pa
+
+from memcensus.archive.intake import Intake, staging_writer
+from memcensus.archive.manifest import Reading, Source
+from memcensus.archive.tables import Table
+from memcensus.core.sql import read_parquet
+
+
+@dataclass
+class Part:
+    """One file, folder or database. With no `intake`, its reading is an earlier load's."""
+
+    reading: Reading
+    # For an unchanged file too: a snapshot needs every file of the corpus once one has changed.
+    parse: Callable[[], Intake]
+    intake: Intake | None = None
+    # The same content as the settings of earlier sources read it, by their ids.
+    as_before: dict[str, Intake] = field(default_factory=dict)
+
+
+def reading_of(intake: Intake, digest: str | None = None) -> Reading:
+    """What is known of a parsed file before its rows are matched."""
+    is_open = bool(intake.deferred.total())
+    return Reading(
+        name=intake.label,
+        # Whether a last line is whole can depend on the file's age.
+        digest=None if is_open else digest,
+        observations=[*dict.fromkeys(intake.observations)],
+        guessed_encoding=intake.guessed_encoding,
+        is_numbered=bool(intake.continuity),
+        is_open=is_open,
+        is_cut_short=intake.is_cut_short,
+    )
+
+
+@dataclass
+class SourceParts:
+    source: Source
+    parts: list[Part]
+
+
+def staged(intakes: list[Intake], table: Table, scratch: Path) -> str:
+    """A subquery over the intakes' rows, each with its intake's index as `part`, and a `number`."""
+    small = [
+        (at, x.in_memory[table.name]) for at, x in enumerate(intakes) if table.name in x.in_memory
+    ]
+    large = [
+        (at, each.staged[table.name])
+        for at, each in enumerate(intakes)
+        if table.name in each.staged and table.name not in each.in_memory
+    ]
+    schema = table.schema.append(pa.field("part", pa.int64()))
+    batches = [
+        batch.append_column("part", pa.repeat(pa.scalar(at, pa.int64()), len(batch)))
+        for at, held in small
+        for batch in held
+    ]
+    shared = scratch / f"{uuid.uuid4().hex}.parquet"
+    with staging_writer(shared, schema) as writer:
+        if batches:
+            writer.write_table(pa.concat_tables(batches).combine_chunks())
+    paths = [shared, *(path for _, path in large)]
+    parts = [0, *(at for at, _ in large)]
+    own = "".join(f", null::{kind} as {name}" for name, kind in table.own_columns.items())
+    # A part has 2**40 numbers to itself.
+    return f"""(
+        select *, (part << 40) + place as number {own} from (
+            select * replace (coalesce(part, ({parts}::bigint[])[file_index::bigint + 1]) as part),
+                file_row_number as place
+            from {read_parquet(paths)}
+        )
+    )"""

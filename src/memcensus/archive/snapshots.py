@@ -1,0 +1,137 @@
+"""Adding a snapshot of the corpus to a load, as its changes from the one stored before."""
+
+from collections import Counter
+
+from memcensus.archive.drafts import Drafts
+from memcensus.archive.forget import without_text
+from memcensus.archive.intake import Intake
+from memcensus.archive.manifest import LedgerLine
+from memcensus.archive.parts import SourceParts, staged
+from memcensus.archive.tables import TABLES, Table
+from memcensus.core.sql import literal
+from memcensus.errors import InputError
+
+_TABLES = [table for table in TABLES.values() if table.is_snapshot]
+_NAMES = [table.name for table in _TABLES]
+
+
+def _same(columns: list[str], left: str, right: str) -> str:
+    return " and ".join(f"{left}.{name} is not distinct from {right}.{name}" for name in columns)
+
+
+class Snapshot:
+    def __init__(self, drafts: Drafts) -> None:
+        self._drafts = drafts
+        self._db = drafts.db
+        self._manifest = drafts.before
+        self.load = drafts.load
+
+    def add(self, sources: list[SourceParts]) -> None:
+        """The corpus is all sources' items."""
+        parts = [
+            part for each in sources for part in each.parts if part.reading.counts.keys() & _NAMES
+        ]
+        if not any("items" in part.reading.counts for part in parts):
+            return
+        digests = [part.reading.digest or "" for part in parts]
+        last = [load for load in self._manifest.loads if load.snapshot][-1:]
+        if last and last[0].snapshot_of == digests and not last[0].is_snapshot_lost:
+            self.load.snapshot, self.load.snapshot_of = last[0].snapshot, digests
+            self.load.ledger += [
+                line.model_copy(update={"archived": 0, "held": line.read})
+                for line in last[0].ledger
+                if line.table in _NAMES
+            ]
+            return
+        intakes = [part.intake or part.parse() for part in parts]
+        for table in _TABLES:
+            having = [intake for intake in intakes if table.name in intake.staged]
+            if having or self._manifest.files(table.name):
+                self._add_changes(table, having)
+        if any(intake.written["rejects"] for intake in intakes):
+            # These belong to one snapshot, so they disappear once the source's row is fixed.
+            table = TABLES["rejects"]
+            rows = f"(from {self._staged(table, intakes)} where table_name in {_NAMES})"
+            self._drafts.write(table, without_text(table, rows, self._manifest.forgotten))
+        elif all(digests):
+            self.load.snapshot_of = digests
+
+    def _staged(self, table: Table, intakes: list[Intake]) -> str:
+        kinds = ", ".join(literal(each.kind) for each in intakes)
+        return f"""(
+            select * exclude (number, place), ([{kinds}]::varchar[])[part + 1] as source
+            from {staged(intakes, table, self._drafts.scratch)}
+        )"""
+
+    def _add_changes(self, table: Table, parts: list[Intake]) -> None:
+        keys = list(table.key)
+        seen = without_text(table, self._staged(table, parts), self._manifest.forgotten)
+        self._db.execute(f"create or replace temp view seen as {seen}")
+        twice = f"select {', '.join(keys)} from seen group by all having count(*) > 1 limit 1"
+        if repeated := self._db.execute(twice).fetchone():
+            names = " and ".join(part.label for part in parts)
+            raise InputError(f"{names}: {', '.join(keys)} {repeated[0]!r} occurs more than once")
+
+        rows = self._by_part("seen")
+        if self._manifest.files(table.name):
+            self._drafts.write(table, self._differences(table))
+            same = self._by_part("compared where change is null")
+        else:
+            self._drafts.write(table, "select *, 'added' as change from seen")
+            same = Counter()
+        for index, part in enumerate(parts):
+            self._to_ledger(part, table.name, archived=rows[index] - same[index], held=same[index])
+        self.load.snapshot[table.name] = rows.total()
+
+    def _by_part(self, rows: str) -> Counter[int]:
+        counts = self._db.execute(f"select part, count(*) from {rows} group by part")
+        return Counter(dict(counts.fetchall()))
+
+    def _differences(self, table: Table) -> str:
+        """A query for the rows of `seen` that are new or changed, and the keys that are gone."""
+        keys, held = list(table.key), self._drafts.rows(table, self._manifest.files(table.name))
+        listed = ", ".join(keys)
+        # Rows are compared by a 64-bit digest, so that the join holds keys and not whole rows.
+        digest = f"hash({', '.join(table.columns)}) as digest"
+        self._db.execute(f"""
+            create or replace temp table compared as
+            with previous as (
+                select {listed}, source, {digest} from {held} as held
+                anti join (
+                    select {listed}, max(load_id) as load_id from {held}
+                    where load_id > (select min(load_id) from {held})
+                    group by all
+                ) as later on {_same(keys, "held", "later")} and held.load_id < later.load_id
+                where change <> 'removed'
+            )
+            select seen.part, previous.source as last_source,
+                case
+                    when previous.digest is null then 'added'
+                    when seen.digest is null then 'removed'
+                    when seen.digest <> previous.digest then 'changed'
+                end as change,
+                {", ".join(f"coalesce(seen.{key}, previous.{key}) as {key}" for key in keys)}
+            from (select {listed}, part, {digest} from seen) as seen
+            full join previous on {_same(keys, "seen", "previous")};
+            create or replace temp table differing as from compared where change is not null
+        """)
+        return f"""
+            select seen.*, differing.change
+            from seen join differing on {_same(keys, "seen", "differing")}
+            union all by name
+            select {listed}, last_source as source, change from differing where change = 'removed'
+        """
+
+    def _to_ledger(self, intake: Intake, table: str, *, archived: int, held: int) -> None:
+        self.load.ledger.append(
+            LedgerLine(
+                source=intake.kind,
+                table=table,
+                read=intake.read[table],
+                archived=archived,
+                held=held,
+                rejected=intake.rejected[table],
+                deferred=intake.deferred[table],
+                guessed_encoding=intake.guessed_encoding,
+            )
+        )

@@ -1,0 +1,138 @@
+"""The archive as the audit sees it: views over the rows that count."""
+
+from memcensus.archive import counted, ranges, reused_ids
+from memcensus.archive.manifest import Gap, Manifest
+from memcensus.archive.ranges import Ranges
+from memcensus.archive.requests import LONGEST_REQUEST
+from memcensus.archive.store import Archive
+from memcensus.archive.tables import TABLES, Table
+from memcensus.core.sql import Connection
+
+_REQUEST = "source, surface, request_id"
+
+
+def create(db: Connection, archive: Archive, manifest: Manifest) -> tuple[list[str], list[Gap]]:
+    """Make a view of each table in the schema `archive`.
+
+    Gives the tables whose view is not simply their files, and the gaps that their rows show.
+    """
+    counting = counted.counted(manifest)
+    stored = {name: archive.rows(table, manifest.files(name)) for name, table in TABLES.items()}
+    rows, numbered = dict(stored), {}
+    for name, table in TABLES.items():
+        if table.is_snapshot:
+            rows[name] = _snapshots(db, table, stored[name], manifest)
+            continue
+        listed = manifest.files(name)
+        numbered[name] = archive.rows(table, listed, with_numbers=True)
+        own = ranges.union(*(file.numbers for file in listed if not file.follows_serves))
+        if unwanted := ranges.minus(own, counting):
+            numbered[name] = _without(archive, manifest, table, unwanted)
+            rows[name] = f"(select * exclude (number) from {numbered[name]})"
+    is_lost = any(file.table in ("serves", "requests") for file in manifest.lost_files())
+    if is_lost or any(rows[name] != stored[name] for name in ("serves", "requests")):
+        rows["requests"] = _requests(db, manifest, stored, rows)
+    renamed, gaps = reused_ids.resolve(db, manifest, rows["requests"], numbered)
+    rows |= renamed
+    for name, table in TABLES.items():
+        columns = ", ".join(table.stored_columns)
+        db.execute(f"create or replace view archive.{name} as select {columns} from {rows[name]}")
+    return [name for name in TABLES if rows[name] != stored[name]], gaps
+
+
+def _without(archive: Archive, manifest: Manifest, table: Table, unwanted: Ranges) -> str:
+    """Only the files that hold both kinds of row are filtered."""
+    whole, mixed = [], []
+    for file in manifest.files(table.name):
+        if not (dropped := ranges.common(file.numbers, unwanted)):
+            whole.append(file)
+        elif dropped != file.numbers:
+            mixed.append(file)
+    dropped = ranges.common(unwanted, ranges.union(*(file.numbers for file in mixed)))
+    return f"""(
+        from {archive.rows(table, whole, with_numbers=True)}
+        union all by name
+        from {archive.rows(table, mixed, with_numbers=True)}
+        where number not in ({ranges.as_sql(dropped)})
+    )"""
+
+
+def _requests(
+    db: Connection, manifest: Manifest, stored: dict[str, str], rows: dict[str, str]
+) -> str:
+    """A request counts while its serves do. Serves that are left with none get one."""
+    lost = [x.load_id for x in manifest.loads for f in x.files if f.is_lost and f.table == "serves"]
+    db.execute(f"""
+        create or replace table archive.counted_requests as
+        with kept as materialized (
+            select requests.* from {stored["requests"]} as requests
+            semi join {rows["serves"]} as serves
+                on (requests.source, requests.surface, requests.request_id, requests.requested_at)
+                    = (serves.source, serves.surface, serves.request_id, serves.served_at)
+                and (serves.agent is null or serves.agent = requests.agent)
+            where slots is distinct from 0
+        ),
+        orphans as (
+            select serves.* from {rows["serves"]} as serves anti join kept
+                on serves.source = kept.source and serves.surface = kept.surface
+                and serves.request_id = kept.request_id
+                and serves.served_at - kept.requested_at between interval 0 second
+                    -- Format 1 has one request for all rows with an id.
+                    and if(kept.slots is null, interval 100 year, {LONGEST_REQUEST})
+        )
+        from kept
+        union all by name
+        from {rows["requests"]} where slots = 0
+        union all by name
+        from {rows["requests"]} anti join {stored["serves"]} using ({_REQUEST})
+        where slots is null and load_id not in {[0, *lost]}
+        union all by name
+        select {_REQUEST}, served_at as requested_at, agent, scope, id_origin, load_id
+        from orphans
+        qualify coalesce(
+            served_at - lag(served_at) over (partition by {_REQUEST}, agent order by served_at)
+                > {LONGEST_REQUEST},
+            true
+        )
+    """)
+    return "archive.counted_requests"
+
+
+def _snapshots(db: Connection, table: Table, stored: str, manifest: Manifest) -> str:
+    """Each snapshot is stored as changes, so those of one that is out of use pass to the next."""
+    usable = [load.load_id for load in manifest.snapshots()]
+    unused = [x.load_id for x in manifest.loads if x.snapshot and x.load_id not in usable]
+    if not unused or not manifest.files(table.name):
+        return stored
+    keys = ", ".join(table.key)
+    is_same = " and ".join(f"stored.{x} is not distinct from moved.{x}" for x in table.key)
+    before = f"over (partition by {keys} order by load_id)"
+    db.execute(f"""
+        create or replace table archive.moved_{table.name}_keys as
+        select distinct {keys} from {stored} where load_id in {unused};
+
+        create or replace table archive.moved_{table.name} as
+        with placed as (
+            select stored.* replace (next.load_id as load_id)
+            from (
+                from {stored} as stored
+                semi join archive.moved_{table.name}_keys as moved on {is_same}
+            ) as stored
+            asof join (select unnest({usable}::bigint[]) as load_id) as next
+                on stored.load_id <= next.load_id
+            qualify stored.load_id = max(stored.load_id) over (partition by {keys}, next.load_id)
+        ),
+        states as (
+            select *, if(change = 'removed', null, hash({", ".join(table.columns)})) as state,
+                lag(state) {before} as earlier
+            from placed
+        )
+        select * exclude (state, earlier) replace (
+            if(state is null, 'removed', if(earlier is null, 'added', 'changed')) as change
+        )
+        from states where state is distinct from earlier
+    """)
+    return f"""(
+        from {stored} as stored anti join archive.moved_{table.name}_keys as moved on {is_same}
+        union all by name from archive.moved_{table.name}
+    )"""

@@ -1,0 +1,183 @@
+"""Reading the config's sources: each file that has changed, under today's settings."""
+
+import hashlib
+import itertools
+import json
+from contextlib import closing, suppress
+from datetime import timedelta
+from functools import partial
+from pathlib import Path
+
+from memcensus import __version__
+from memcensus.archive import counted, doubts, ranges
+from memcensus.archive.intake import BATCH_ROWS, Intake
+from memcensus.archive.manifest import Manifest, Reading, Source
+from memcensus.archive.parts import Part, SourceParts, reading_of
+from memcensus.config import Config, source_kinds
+from memcensus.config.sources import SourceSpec
+from memcensus.core.progress import Progress
+from memcensus.errors import InputError
+from memcensus.readers.sqlite import MAGIC
+from memcensus.sources import discovery
+
+FEW_ROWS = 10
+# The keys that change what a row means. The manifest keeps them, so none may hold a secret.
+_SETTINGS = {
+    *("columns", "delimiter", "list_separator", "decimal", "date_order", "timezone", "encoding"),
+    "surface",
+}
+# How far a corrected time zone can move a row.
+_SHIFT = timedelta(days=2)
+
+
+def _digest(*facts: object) -> str:
+    return hashlib.sha256(json.dumps(facts, sort_keys=True, default=str).encode()).hexdigest()[:16]
+
+
+def _identified(spec: SourceSpec) -> Source:
+    # Without the user and the password, so that changing those makes no new source.
+    where = (
+        spec.url.get_secret_value().rpartition("@")[2].partition("?")[0] if spec.url else spec.path
+    )
+    place = _digest(where, spec.table, spec.sheet)
+    settings = spec.model_dump(include=_SETTINGS, exclude_defaults=True)
+    source_id = _digest(spec.kind, place, settings)
+    return Source(kind=spec.kind, label=spec.label, place=place, id=source_id, settings=settings)
+
+
+def _stamp(path: Path) -> tuple[int, ...] | None:
+    with suppress(OSError):
+        return (status := path.stat()).st_ino, status.st_size, status.st_mtime_ns
+    return None
+
+
+class Reader:
+    def __init__(
+        self, config: Config, manifest: Manifest, scratch: Path, progress: Progress
+    ) -> None:
+        self._config = config
+        self._manifest = manifest
+        self._folders = (scratch / str(number) for number in itertools.count())
+        self._progress = progress
+        self._readings = manifest.readings()
+        self._counting = counted.counted(manifest, with_retracted=True)
+
+    def read(self, specs: list[SourceSpec]) -> list[SourceParts]:
+        sources = [_identified(spec) for spec in specs]
+        done: set[tuple[object, ...]] = set()
+        found = []
+        for spec, source in zip(specs, sources, strict=True):
+            listing = discovery.listing(spec)
+            source.left_out, source.unopened = listing.left_out, listing.unopened
+            earlier, known = self._earlier_versions(source, sources), self._reusable(source)
+            parts = []
+            for file in listing.files:
+                # A folder and a file in it may both be named.
+                key = file.path, file.url, file.model_dump_json(exclude={"path", "url"})
+                if key not in done:
+                    done.add(key)
+                    parts.append(self._part(file, source, known, earlier))
+            found.append(SourceParts(source, parts))
+        return found
+
+    def _earlier_versions(
+        self, source: Source, present: list[Source]
+    ) -> list[tuple[Source, list[Reading], bool]]:
+        """The sources that this one corrects, with their readings that have rows left to replace.
+
+        The flag is set until a load has tried the correction.
+        """
+        loads = self._manifest.loads
+        with_this = [load for load in loads if any(x.id == source.id for x in load.sources)]
+        others = {x.id for load in with_this for x in load.sources} | {x.id for x in present}
+        last = {x.id: (x, load.load_id) for load in loads for x in load.sources if x.id}
+        found = []
+        for old, load_id in (each for id_, each in last.items() if id_ not in others):
+            is_related = old.place == source.place or old.kind == source.kind
+            if not is_related or (old.kind, old.settings) == (source.kind, source.settings):
+                continue
+            own = (x for load in loads for x in load.sources if x.id == old.id)
+            readings = {x.number: x for x in counted.readings_of(own, self._readings)}.values()
+            left = [x for x in readings if ranges.common(x.rows, self._counting)]
+            if left and source_kinds.is_kind(old.kind):
+                found.append((old, left, not with_this or with_this[-1].load_id < load_id))
+        return found
+
+    def _reusable(self, source: Source) -> dict[str | None, Reading]:
+        """The source's last readings by their digests, if all of their rows are still at hand."""
+        earlier = [x for load in self._manifest.loads for x in load.sources if x.id == source.id]
+        usable = ranges.minus(self._counting, counted.lost(self._manifest))
+        return {
+            reading.digest: reading
+            for reading in counted.readings_of(earlier[-1:], self._readings)
+            if reading.digest and ranges.common(reading.rows, usable) == reading.rows
+        }
+
+    def _part(
+        self,
+        spec: SourceSpec,
+        source: Source,
+        known: dict[str | None, Reading],
+        earlier: list[tuple[Source, list[Reading], bool]],
+    ) -> Part:
+        parse = partial(self._checked, spec)
+        stamp, digest = _stamp(spec.path), self._content_digest(spec, source)
+        if digest in known and not any(is_untried for _, _, is_untried in earlier):
+            return Part(known[digest], parse)
+        intake = parse()
+        part = Part(
+            reading_of(intake, digest if stamp == _stamp(spec.path) else None), parse, intake
+        )
+        for old, left, is_untried in earlier:
+            span, times = doubts.hull(left), intake.times
+            is_near = (
+                span and times and min(times) - _SHIFT < span[1] and span[0] < max(times) + _SHIFT
+            )
+            if is_untried or is_near:
+                keys = {name: getattr(SourceSpec.model_construct(), name) for name in _SETTINGS}
+                before = spec.model_copy(update=keys | old.settings | {"kind": old.kind})
+                # What the old settings cannot read, they never archived.
+                with suppress(InputError):
+                    part.as_before[old.id] = self._parsed(before, must_reread=True)
+        return part
+
+    def _content_digest(self, spec: SourceSpec, source: Source) -> str | None:
+        if spec.url or source_kinds.get(spec.kind).reads == "path":
+            return None
+        with suppress(OSError), spec.path.open("rb") as stream:
+            # A database's newest rows may be in another file.
+            if not stream.peek(len(MAGIC)).startswith(MAGIC):
+                content = hashlib.file_digest(stream, "sha256").hexdigest()
+                keys = spec.complete, spec.since, spec.options, self._keeps_one_liners(spec)
+                limit = self._config.limits.max_rejected_share
+                return _digest(content, source.id, __version__, keys, limit)
+        return None
+
+    def _keeps_one_liners(self, spec: SourceSpec) -> bool:
+        return self._config.replay.needs_one_liners(self._config.policy, spec.kind)
+
+    def _parsed(self, spec: SourceSpec, *, must_reread: bool = False) -> Intake:
+        cursor = self._manifest.cursors.get(spec.kind, {})
+        folder = next(self._folders)
+        intake = Intake(
+            spec.kind, spec.label, folder, cursor, self._progress, rows_in_memory=BATCH_ROWS // 5
+        )
+        intake.must_reread = must_reread or spec.kind in self._manifest.must_reread
+        intake.keeps_one_liners = self._keeps_one_liners(spec)
+        intake.store = self._config.store
+        with closing(intake):
+            source_kinds.get(spec.kind).read(spec, intake)
+        return intake
+
+    def _checked(self, spec: SourceSpec) -> Intake:
+        intake = self._parsed(spec)
+        for table, rejected in intake.rejected.items():
+            read = intake.read[table] - intake.deferred[table]
+            is_too_many = rejected / read > self._config.limits.max_rejected_share
+            if is_too_many and (rejected > FEW_ROWS or rejected == read):
+                raise InputError(
+                    f"{intake.label}: {rejected:,} of {read:,} rows are unreadable as "
+                    f"{intake.kind} ({intake.first_reject[table]}); fix them or raise "
+                    "limits.max_rejected_share"
+                )
+        return intake
