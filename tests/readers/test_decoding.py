@@ -31,7 +31,7 @@ def log(*ids, form="csv"):
 @example("name: José\0 and so on", 4)
 def test_valid_utf_8_is_utf_8(text, size):
     data = text.encode()
-    blocks = [b"id,text\n" * 8 + data[:size], data[size : 2 * size], data[2 * size :]]
+    blocks = [b"id,text\n" * 600 + data[:size], data[size : 2 * size], data[2 * size :]]
     assert decoding.detect(blocks) == decoding.detect(blocks, may_be_cut=True) == "utf-8"
     assert decoding.decode(data.replace(b"\0", b"")) == text.replace("\0", "").removeprefix(
         "\ufeff"
@@ -68,6 +68,37 @@ def test_a_stray_byte_costs_its_own_row_only(form, write, reading):
     found = reading("serves", write(f"l.{form}", log(*ids, form=form)))
     assert found("serves", "item_id") == ["São"]
     assert found("rejects", "reason") == [NOT_UTF_8] * 2
+
+
+@pytest.mark.parametrize("form", ["csv", "jsonl"])
+@pytest.mark.parametrize(
+    ("stray", "others"),
+    [
+        (b"caf\xe9", ["São"]),
+        ("São ".encode() + b"\x92s", ["São", "José"]),
+        (b"\xff", [*map(str, range(9000)), "São"]),
+        ("é".encode() + b"\xff", ["São", "João"]),
+        ("メ".encode() + b"\xe9" + "モ".encode(), ["日本", "メモ1", "メモ2"]),
+    ],
+)
+def test_a_stray_byte_in_the_first_non_ascii_line(stray, others, form, write, reading):
+    found = reading("serves", write(f"l.{form}", log(stray, *map(str.encode, others), form=form)))
+    assert found("serves", "item_id") == others
+    assert found("rejects", "reason") == [NOT_UTF_8]
+
+
+@pytest.mark.parametrize(
+    "words", [["café", "Fuß“", "año"], ["café", "ações", "opções"], ["né", "Ã©", "où", "là"]]
+)
+def test_windows_1252_with_a_line_that_could_be_utf_8(words, write, reading):
+    file = write("l.csv", log(*(word.encode("cp1252") for word in words)))
+    assert reading("serves", file)("serves", "item_id") == words
+
+
+@pytest.mark.parametrize("shift", range(3))
+def test_long_lines_of_utf_8_across_blocks(shift):
+    data = ("é" + "x" * shift + "メ" * 30_000 + "\n").encode() * 3
+    assert decoding.detect(data[at : at + 4096] for at in range(0, len(data), 4096)) == "utf-8"
 
 
 @pytest.mark.parametrize("word", ["naïve", "città", "5€", "£5", "año", "Åsa", "Straße", "ações"])
