@@ -1,19 +1,18 @@
 """A user's file as bytes or lines: decompressed, decoded and limited in size."""
 
-import gzip
 import io
-import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Generator, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field
 from functools import cached_property, partial
+from itertools import accumulate
 from pathlib import Path
 from typing import Any, BinaryIO, TextIO
 
 from memcensus.archive.intake import Intake
 from memcensus.config.sources import SourceSpec
 from memcensus.errors import InputError
-from memcensus.readers import decoding
+from memcensus.readers import compression, decoding
 
 MAX_LINE_CHARACTERS = 16_000_000
 MAX_DECOMPRESSED_MB = 20_000
@@ -21,6 +20,22 @@ MAX_DECOMPRESSED_MB = 20_000
 MAX_RATIO = 200
 RATIO_APPLIES_FROM_MB = 64
 _MB = 1_000_000
+_MAX_CHARACTER_BYTES = 4
+
+
+class UnreadableFileError(InputError):
+    """A file's bytes cannot be had, whatever they may hold."""
+
+    def __init__(self, message: str, reason: str = "") -> None:
+        super().__init__(message)
+        # The cause without the file's path.
+        self.reason = reason
+
+
+@dataclass
+class _Learnt:
+    is_cut_short: bool = False
+    has_looked_ahead: bool = False
 
 
 @dataclass(frozen=True)
@@ -30,9 +45,10 @@ class File:
     max_decompressed_mb: int | None = None
     # A log may end anywhere, since its writer may still be at work. A corpus must be whole.
     is_log: bool = True
-    # Its ledger gets the encoding, if that is a guess.
+    # It is told of an encoding that is a guess, and of a compressed log that is cut short.
     intake: Intake | None = None
     max_line_characters: int = MAX_LINE_CHARACTERS
+    _learnt: _Learnt = field(default_factory=_Learnt, init=False, compare=False, repr=False)
 
     @classmethod
     def of(cls, spec: SourceSpec, intake: Intake | None = None, *, is_log: bool = True) -> "File":
@@ -48,29 +64,71 @@ class File:
             size = f"over {MAX_RATIO} times its size"
         else:
             return
-        raise InputError(
-            f"{self.path} decompresses to {size}; if that is right, set max_decompressed_mb "
-            "on the source"
+        raise self._unreadable(
+            f"decompresses to {size}; if that is right, set max_decompressed_mb on the source"
         )
+
+    @property
+    def is_cut_short(self) -> bool:
+        """Whether a reading so far has met the cut end of a compressed log."""
+        return self._learnt.is_cut_short
 
     @contextmanager
     def binary(self, *, look_ahead: bool = True) -> Iterator[BinaryIO]:
+        """The decompressed bytes. A compressed log that is cut short ends at its last line end."""
         try:
             with self.path.open("rb") as raw:
-                if raw.peek(2)[:2] != b"\x1f\x8b":
+                if not (packing := compression.format_of(self.path, raw.peek(8)[:8])):
                     yield raw
                     return
-                if look_ahead:
-                    # Decompressing is far quicker than parsing, so a zip bomb is found first.
-                    ahead, block = _Unzipped(self, raw), bytearray(_MB)
-                    while ahead.readinto(block) and ahead.size <= RATIO_APPLIES_FROM_MB * _MB:
-                        pass
-                    raw.seek(0)
-                yield io.BufferedReader(_Unzipped(self, raw))
-        except (gzip.BadGzipFile, zlib.error):
-            raise InputError(f"{self.path} is a damaged gzip file") from None
+            if look_ahead and not self._learnt.has_looked_ahead:
+                # Decompressing is far quicker than parsing, so a zip bomb is found first.
+                with closing(self._decompressed(packing)) as ahead:
+                    any(size > RATIO_APPLIES_FROM_MB * _MB for size in accumulate(map(len, ahead)))
+                self._learnt.has_looked_ahead = True
+            with closing(self._decompressed(packing)) as blocks:
+                whole = self._whole_lines(blocks) if self.is_log else blocks
+                yield io.BufferedReader(_Joined(whole))
         except OSError as error:
-            raise InputError(f"cannot read {self.path}: {error.strerror or error}") from None
+            cause = error.strerror or error
+            raise UnreadableFileError(
+                f"cannot read {self.path}: {cause}", f"cannot be read: {cause}"
+            ) from None
+
+    def _unreadable(self, reason: str) -> UnreadableFileError:
+        return UnreadableFileError(f"{self.path} {reason}", reason)
+
+    def _decompressed(self, packing: compression.Format) -> Generator[bytes, None, None]:
+        size = 0
+        try:
+            for block, packed in packing.blocks(self.path):
+                size += len(block)
+                self.check_size(packed, size)
+                yield block
+        except EOFError:
+            if not self.is_log:
+                raise self._unreadable(f"is a {packing.name} file that was cut short") from None
+            self._learnt.is_cut_short = True
+            if self.intake:
+                self.intake.is_cut_short = True
+        except compression.DAMAGE as error:
+            if getattr(error, "errno", None):  # the disk's fault, not the data's
+                raise
+            raise self._unreadable(f"is a damaged {packing.name} file") from None
+
+    def _whole_lines(self, blocks: Iterator[bytes]) -> Iterator[bytes]:
+        """Hold each line back until its end, because a line that was cut may look whole."""
+        held = bytearray()
+        for block in blocks:
+            end = max(block.rfind(b"\n"), block.rfind(b"\r")) + 1
+            if end or len(held) > _MAX_CHARACTER_BYTES * self.max_line_characters:
+                yield bytes(held) + block[:end]
+                held.clear()
+            held += block[end:]
+        if self.is_cut_short:
+            # In UTF-16 and UTF-32, a line end goes on with NUL bytes.
+            held = held[: len(held) - len(held.lstrip(b"\0"))][: _MAX_CHARACTER_BYTES - 1]
+        yield bytes(held)
 
     def head(self, size: int = 65_536) -> bytes:
         with self.binary(look_ahead=False) as stream:
@@ -110,6 +168,8 @@ class File:
                 if len(line) > self.max_line_characters + 1:
                     limit = f"{self.max_line_characters:,} characters"
                     raise InputError(f"{self.path} has a line of over {limit}, which is the limit")
+                if self.is_cut_short and not is_ended(line):  # a part of a UTF-16 line
+                    return
                 # Files joined end to end carry a byte-order mark at each seam.
                 yield line.removeprefix("\ufeff")
 
@@ -118,24 +178,16 @@ def is_ended(line: str) -> bool:
     return line.endswith(("\n", "\r"))
 
 
-class _Unzipped(io.RawIOBase):
-    def __init__(self, file: File, raw: BinaryIO) -> None:
-        self.size = 0
-        self._file = file
-        self._raw = raw
-        self._stream = gzip.GzipFile(fileobj=raw)
+class _Joined(io.RawIOBase):
+    def __init__(self, blocks: Iterator[bytes]) -> None:
+        self._blocks = filter(None, blocks)
+        self._rest = memoryview(b"")
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
-        try:
-            data = self._stream.read1(len(buffer))
-        except EOFError:
-            if self._file.is_log:
-                return 0
-            raise InputError(f"{self._file.path} is a gzip file that was cut short") from None
-        self.size += len(data)
-        self._file.check_size(self._raw.tell(), self.size)
+        block = self._rest or memoryview(next(self._blocks, b""))
+        data, self._rest = block[: len(buffer)], block[len(buffer) :]
         buffer[: len(data)] = data
         return len(data)

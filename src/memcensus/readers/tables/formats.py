@@ -14,9 +14,6 @@ from memcensus.readers.tables.rows import Rows, without_units_and_totals
 
 _UNREADABLE = {
     b"\xd0\xcf\x11\xe0": "an old or encrypted Excel file; save it as xlsx or CSV",
-    b"\x28\xb5\x2f\xfd": "compressed with zstd; unpack it, or use gzip",
-    b"\xfd7zXZ": "compressed with xz; unpack it, or use gzip",
-    b"BZh9": "compressed with bzip2; unpack it, or use gzip",
 }
 
 
