@@ -4,6 +4,7 @@ import shutil
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -21,6 +22,7 @@ _READING = (
     sqlite3.SQLITE_FUNCTION,
     sqlite3.SQLITE_RECURSIVE,
 )
+_REMEMBERED: ContextVar[dict[Path, dict[str, set[str]]]] = ContextVar("remembered")
 
 
 class Database:
@@ -147,12 +149,23 @@ def databases_in(folder: Path) -> list[Path]:
     return [x for x in sorted(folder.iterdir()) if x.suffix in (".db", ".sqlite", ".sqlite3")]
 
 
+@contextmanager
+def remembering_columns() -> Iterator[None]:
+    """Inside this, `columns_by_table` opens each database once."""
+    token = _REMEMBERED.set({})
+    try:
+        yield
+    finally:
+        _REMEMBERED.reset(token)
+
+
 def columns_by_table(path: Path) -> dict[str, set[str]]:
     """Empty for a path that is not a SQLite database."""
-    if not path.is_file() or File(path).head(len(MAGIC)) != MAGIC:
-        return {}
-    with open_database(path) as db:
-        return db.columns_by_table()
+    known = _REMEMBERED.get({})
+    if path not in known and path.is_file() and File(path).head(len(MAGIC)) == MAGIC:
+        with open_database(path) as db:
+            known[path] = db.columns_by_table()
+    return known.setdefault(path, {})
 
 
 def has_table(name: str, *columns: str) -> Callable[[Path], bool]:

@@ -8,6 +8,8 @@ from memcensus.config import source_kinds
 from memcensus.config.sources import AUTO, SourceSpec
 from memcensus.core import globs
 from memcensus.errors import InputError
+from memcensus.sources import folder_files
+from memcensus.sources.folder_files import LeftOut
 from memcensus.sources.recognition import recognise
 
 
@@ -39,7 +41,7 @@ def with_kinds(specs: Iterable[SourceSpec]) -> list[SourceSpec]:
 
 
 class Listing(NamedTuple):
-    """What a source of a known kind holds. Files may overlap: the archive matches their rows."""
+    """What a source holds. Files may overlap: the archive matches their rows."""
 
     files: list[SourceSpec]
     # The reason for each file that is not read, by its name.
@@ -49,7 +51,20 @@ class Listing(NamedTuple):
 
 
 def listing(spec: SourceSpec) -> Listing:
-    return Listing(_by_file(spec), {}, [])
+    """For a source with no kind, what is left out is what none of its kinds reads."""
+    if spec.kind == AUTO:
+        return _of_any_kind(spec)
+    if spec.url or source_kinds.get(spec.kind).reads == "path" or spec.path.is_file():
+        return Listing([spec], {}, [])
+    found = globs.contents(spec.path)
+    is_folder = spec.path.is_dir()
+    left_out = folder_files.left_out(spec, found.files) if is_folder else {}
+    files = [spec.of_file(name, file) for name, file in found.files.items() if name not in left_out]
+    if not files:
+        likeliest = max(left_out, key=lambda name: left_out[name].may_hold_rows, default=None)
+        cause = f"; {likeliest} {left_out[likeliest].reason}" if likeliest else ""
+        raise InputError(f"{spec.path} holds no file that can be read as {spec.kind}{cause}")
+    return _listing(files, found, left_out)
 
 
 def expand(spec: SourceSpec) -> list[SourceSpec]:
@@ -57,13 +72,24 @@ def expand(spec: SourceSpec) -> list[SourceSpec]:
     return [part for each in recognised(spec) for part in listing(each).files]
 
 
-def _by_file(spec: SourceSpec) -> list[SourceSpec]:
-    kind = source_kinds.get(spec.kind)
-    if spec.url or kind.reads == "path" or spec.path.is_file():
-        return [spec]
-    found = globs.matches(spec.path)
-    if kind.reads == "recognised_files" and spec.path.is_dir():
-        found = {name: file for name, file in found.items() if kind.recognise(file)}
-    if not found:
-        raise InputError(f"{spec.path} holds no file that can be read as {spec.kind}")
-    return [spec.of_file(name, file) for name, file in found.items()]
+def _listing(files: list[SourceSpec], found: globs.Contents, more: dict[str, LeftOut]) -> Listing:
+    reasons = found.left_out | {name: each.reason for name, each in more.items()}
+    unopened = found.unopened + [name for name, each in more.items() if each.may_hold_rows]
+    return Listing(files, dict(sorted(reasons.items())), sorted(unopened))
+
+
+def _of_any_kind(spec: SourceSpec) -> Listing:
+    parts = recognised(spec)
+    if len(parts) == 1 and parts[0].path == spec.path:
+        return listing(parts[0])
+    files = [file for part in parts for file in listing(part).files]
+    read = {file.path for file in files}
+    # A file, or a store's own folder, which only its source understands.
+    if spec.path.is_file() or any(path.is_dir() for path in read):
+        return Listing(files, {}, [])
+    found = globs.contents(spec.path)
+    logs = [x for x in files if not source_kinds.has(x.kind, source_kinds.Capability.HAS_CORPUS)]
+    stems = folder_files.stems(log.path for log in logs)
+    others = {name: file for name, file in found.files.items() if file not in read}
+    left_out = {name: folder_files.unrecognised(file, stems) for name, file in others.items()}
+    return _listing(files, found, left_out)

@@ -17,8 +17,13 @@ from memcensus.readers.tables.guess import guess, kind_by_name
 from memcensus.readers.tables.layout import Layout
 from memcensus.readers.tables.rows import HEADER_WITHIN_ROWS, Row
 from memcensus.readers.tables.shapes import SHAPES
+from memcensus.sources import folder_files
+
+# The columns of the files that begin with a line. A log's many files share one header.
+_Headers = dict[str, tuple[str, ...]]
 
 
+@sqlite.remembering_columns()
 def recognise(path: Path) -> list[SourceSpec]:
     """The sources at a path. Several logs may be among them, and at most one corpus."""
     if path.exists():
@@ -54,13 +59,14 @@ def _declared(path: Path) -> list[SourceSpec]:
 
 
 def _folder(folder: Path) -> list[SourceSpec]:
-    data, databases = list(globs.matches(folder).values()), sqlite.databases_in(folder)
-    found: list[SourceSpec] = []
-    for file in databases + data:
-        with suppress(InputError):
-            # A folder's other JSON files are mostly settings.
-            may_be_table = file.suffix != ".json" or kind_by_name(file.name)
-            found += _declared(file) or (_tables(file) if may_be_table else [])
+    files, databases = globs.contents(folder).files.values(), sqlite.databases_in(folder)
+    data = [file for file in files if globs.has_data_name(file)]
+    headers: _Headers = {}
+    found = [spec for file in databases + data for spec in _in_folder(file, headers)]
+    others = [file for file in files if not globs.has_data_name(file)]
+    rotated = _rotated(others, found, headers)
+    data += {spec.path for spec in rotated}
+    found += rotated
     # Beside a system's own store, a table of items is an export of it.
     if any(_has_corpus(spec) and spec.kind not in SHAPES for spec in found):
         found = [spec for spec in found if not (_has_corpus(spec) and spec.kind in SHAPES)]
@@ -74,7 +80,31 @@ def _folder(folder: Path) -> list[SourceSpec]:
     return as_folder[:1] if is_one_log and all(x == as_folder[0] for x in as_folder) else found
 
 
-def _tables(file: Path) -> list[SourceSpec]:
+def _in_folder(file: Path, headers: _Headers) -> list[SourceSpec]:
+    with suppress(InputError):
+        # A folder's other JSON files are mostly settings.
+        may_be_table = file.suffix != ".json" or kind_by_name(file.name)
+        return _declared(file) or (_tables(file, headers) if may_be_table else [])
+    return []
+
+
+def _rotated(files: list[Path], named: list[SourceSpec], headers: _Headers) -> list[SourceSpec]:
+    """The sources among the files that are not named as data."""
+    found: list[SourceSpec] = []
+    judges: dict[str, folder_files.Judge] = {}
+    has_corpus = any(map(_has_corpus, named))
+    for file in files:
+        for spec in [] if folder_files.never_read(file) else _in_folder(file, headers):
+            if spec.kind not in judges:
+                judges[spec.kind] = folder_files.Judge(
+                    spec, [each.path for each in named if each.kind == spec.kind]
+                )
+            if not (has_corpus and _has_corpus(spec)) and not judges[spec.kind].left_out(file):
+                found.append(spec)
+    return found
+
+
+def _tables(file: Path, known: _Headers | None = None) -> list[SourceSpec]:
     if tables := sqlite.columns_by_table(file):
         # Most tables have an id and a time, so among several the name must agree too.
         named = [name for name in tables if kind_by_name(name) and "_fts" not in name]
@@ -84,6 +114,16 @@ def _tables(file: Path) -> list[SourceSpec]:
             if kind_by_name(name) or len(tables) == 1
             for keys in guess(name, sorted(tables[name]))
         ]
+    known = {} if known is None else known
+    first = folder_files.first_line(file)
+    names = known.get(first) or _header(file)
+    if all(name in first for name in names):
+        known[first] = names
+    return [_spec(file, **keys) for keys in guess(file.name, names)] if names else []
+
+
+def _header(file: Path) -> tuple[str, ...]:
+    """The columns of a table of any kind; none if the file is no such table."""
     # Titles above a header may look like one kind's header, so every kind looks for its own.
     headers: list[tuple[int, tuple[str, ...]]] = []
     errors = []
@@ -101,4 +141,4 @@ def _tables(file: Path) -> list[SourceSpec]:
     if len(errors) == len(SHAPES) and len(set(map(str, errors))) == 1:
         raise errors[0]
     score, names = max(headers, key=lambda header: header[0], default=(0, ()))
-    return [_spec(file, **keys) for keys in guess(file.name, names)] if score else []
+    return names if score else ()

@@ -55,7 +55,9 @@ class Survey:
 
     def take(self, spec: SourceSpec, progress: Progress) -> None:
         counts = dict.fromkeys([*_NOUNS.values(), "unreadable rows"], 0)
-        for part in discovery.expand(spec):
+        listing = discovery.listing(spec)
+        remarks = [f"{name} is left out: it {listing.left_out[name]}." for name in listing.unopened]
+        for part in listing.files:
             with TemporaryDirectory() as scratch:
                 intake = Intake(part.kind, part.label, Path(scratch, "trial"), {}, progress)
                 with closing(intake):
@@ -64,12 +66,14 @@ class Survey:
                     if rejected == intake.read[table]:
                         raise InputError(f"{part.label}, {intake.first_reject[table]}")
                 self._note(intake)
+                remarks += [f"{part.label} is cut short."] if intake.is_cut_short else []
                 for table in _NOUNS.keys() & intake.staged.keys():
                     counts[_NOUNS[table]] += pq.read_metadata(intake.staged[table]).num_rows
                 counts["items"] -= len(_column(intake, "items", "deleted_at"))
                 counts["unreadable rows"] += sum(intake.rejected[table] for table in intake.staged)
         held = ", ".join(f"{noun} {count:,}" for noun, count in counts.items() if count)
         self.found.append(f"{spec.label} is read as {spec.kind}: {held or 'no rows yet'}.")
+        self.found += remarks
 
     def _note(self, intake: Intake) -> None:
         if source_kinds.has(intake.kind, Capability.FOLLOWS_DEFAULT_POLICY):
