@@ -1,8 +1,11 @@
+import json
 import logging
+from datetime import timedelta
 
 import pytest
 
 from memcensus.alerts import notify
+from memcensus.core import clock
 from memcensus.errors import InputError
 from tests.support.servers import Mailbox, free_port
 from tests.support.stores import NO_REPLAY, NoxStore, at, healthy_system
@@ -121,3 +124,49 @@ def test_another_systems_home_gets_no_alert_state(tmp_path, alerting, webhook, l
     load(NoxStore(tmp_path / "m.db").chunk(1).source, name="other")
     notify.after_crash(alerting(webhook.target("all")), "extract", "wrong home")
     assert len(webhook.messages) == 1 and not (home / "alerts.json").exists()
+
+
+def test_a_recovery_is_not_told_once_its_problem_is_back(alerting, webhook):
+    config = alerting(webhook.target("all"))
+    for status, answer in [("warn", 200), ("pass", 503), ("warn", 200)]:
+        webhook.status = answer
+        notify.after_report(config, report(frozen_top=status))
+    assert titles(webhook) == ["1 warning", "1 warning"]
+
+
+def weeks_ahead(count):
+    return (clock.now().date() + timedelta(weeks=count)).isoformat()
+
+
+def test_a_mistyped_week_changes_no_alert(alerting, webhook):
+    config = alerting(webhook.target("all"))
+    for each in [
+        report(weeks_ahead(-1), frozen_top="warn", log_gaps="pass"),
+        report(weeks_ahead(156), frozen_top="pass", log_gaps="fail"),
+        report(weeks_ahead(-2), frozen_top="pass", log_gaps="fail"),
+        report(weeks_ahead(0), frozen_top="warn", log_gaps="fail"),
+    ]:
+        notify.after_report(config, each)
+    assert titles(webhook) == ["1 warning", "1 failed check"]
+
+
+def test_weeks_that_run_ahead_of_the_clock_in_order_still_alert(alerting, webhook):
+    config = alerting(webhook.target("all"))
+    for ahead, status in [(1, "warn"), (20, "pass"), (1, "warn"), (40, "fail"), (41, "pass")]:
+        notify.after_report(config, report(weeks_ahead(ahead), frozen_top=status))
+    assert titles(webhook) == ["1 warning", "1 recovered", "1 failed check", "1 recovered"]
+
+
+def test_a_home_that_is_stuck_on_a_mistyped_week_goes_on(alerting, webhook, write):
+    config, mistyped = alerting(webhook.target("all")), weeks_ahead(156)
+    for week, is_partial in [(weeks_ahead(-2), False), (weeks_ahead(0), True), (mistyped, False)]:
+        write(f"home/reports/{week}/report.json", json.dumps({"partial": is_partial}))
+    unsent = {"kind": "recovery", "severity": "fail", "name": "x", "text": "", "week": mistyped}
+    problems = {name: {"severity": "fail", "subjects": []} for name in ("frozen_top", "log_gaps")}
+    state = {"week": mistyped, "checks": problems, "crashed_steps": [], "pending": [unsent]}
+    write("home/alerts.json", json.dumps(state))
+    notify.after_report(config, report(weeks_ahead(-3), frozen_top="pass", log_gaps="pass"))
+    assert webhook.messages == []
+    for _ in range(2):
+        notify.after_report(config, report(weeks_ahead(-1), frozen_top="fail", log_gaps="pass"))
+    assert titles(webhook) == ["1 failed check, 1 recovered"]

@@ -19,22 +19,27 @@ def free_port():
 class Webhook(ThreadingHTTPServer):
     def __init__(self):
         self.messages, self.pings, self.status = [], [], 200
+        # Whether the service takes a request's body.
+        self.accepts = lambda _: True
         server = self
 
         class Handler(BaseHTTPRequestHandler):
             def do_POST(self):
                 body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-                self.answer(server.messages, body | {"path": self.path})
+                self.answer(server.messages, body | {"path": self.path}, server.accepts(body))
 
             def do_GET(self):
                 self.answer(server.pings, self.path)
 
-            def answer(self, record, entry):
-                if server.status == 200:
+            def answer(self, record, entry, is_accepted=True):
+                status = server.status if is_accepted else 400
+                if status == 200:
                     record.append(entry)
-                self.send_response(server.status)
-                self.send_header("Content-Length", "0")
+                reply = json.dumps({"requestId": f"id{len(record)}"}).encode()
+                self.send_response(status)
+                self.send_header("Content-Length", str(len(reply)))
                 self.end_headers()
+                self.wfile.write(reply)
 
             def log_message(self, *_):
                 pass

@@ -15,6 +15,13 @@ def _label(notice: Notice) -> str:
     return {"crash": "CRASH", "recovery": "RECOVERED"}.get(notice.kind, notice.severity.upper())
 
 
+def worst_first(notices: list[Notice]) -> list[Notice]:
+    """A recovery is dropped if its problem came back, or it would read as the latest news."""
+    last = {notice.problem: notice for notice in notices}
+    current = [x for x in notices if x.kind != "recovery" or last[x.problem] is x]
+    return sorted(current, key=lambda notice: [*_COUNTED, "RECOVERED"].index(_label(notice)))
+
+
 def title(system: str, notices: list[Notice]) -> str:
     labels = Counter(map(_label, notices))
     parts = [
@@ -25,7 +32,7 @@ def title(system: str, notices: list[Notice]) -> str:
 
 
 def lines(notices: list[Notice]) -> list[str]:
-    """One paragraph per notice, oldest first. They hold users' text, such as ids and paths."""
+    """One paragraph per notice. They hold users' text, such as ids and paths."""
     paragraphs = []
     for notice in notices:
         week = f" (week of {notice.week})" if notice.week else ""

@@ -1,7 +1,12 @@
 """Send alerts after a report, a step or a crash. Each returns what could not be sent."""
 
+import hashlib
+import json
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
+from datetime import date
+from functools import partial
+from pathlib import Path
 from typing import Any, Literal
 
 from memcensus.alerts import channels, digest
@@ -17,7 +22,8 @@ from memcensus.project import checks
 def after_report(config: Config, report: dict[str, Any]) -> list[str]:
     def note(outbox: Outbox) -> None:
         outbox.note_working([step for step in outbox.crashed_steps if step != "canary"])
-        outbox.note_report(report, checks.catalog(config.project))
+        published = partial(_last_closed_week, Home(config.home))
+        outbox.note_report(report, checks.catalog(config.project), published)
 
     return _update(config, note) + _heartbeat(config)
 
@@ -45,6 +51,15 @@ def try_out(config: Config) -> list[tuple[str, str | None]]:
     return results
 
 
+def _last_closed_week(home: Home, limit: date) -> date | None:
+    for path in sorted(home.reports.glob("*/report.json"), reverse=True):
+        with suppress(OSError, ValueError, KeyError):
+            week = date.fromisoformat(path.parent.name)
+            if week <= limit and not json.loads(path.read_bytes())["partial"]:
+                return week
+    return None
+
+
 def _heartbeat(config: Config) -> list[str]:
     url = config.alerts.heartbeat_url
     cause = channels.ping(url.get_secret_value()) if url else None
@@ -69,9 +84,11 @@ def _update(config: Config, note: Callable[[Outbox], None]) -> list[str]:
                 if is_own_home:
                     files.write_atomically(path, outbox.model_dump_json(indent=1))
 
+        place = hashlib.sha256(bytes(home.root)).hexdigest()[:8]
+        outbox.incident_prefix = outbox.incident_prefix or f"memcensus-{system[:40]}-{place}"
         note(outbox)
         save()
-        return _flush(config, system, outbox, save)
+        return _flush(config, system, outbox, save, home.root / "alerts" if is_own_home else None)
 
 
 def _owner(config: Config, home: Home) -> tuple[str, bool]:
@@ -87,20 +104,35 @@ def _tone(notices: list[Notice]) -> Literal["success", "warning", "failure"]:
     return "failure" if "fail" in severities else "warning" if severities else "success"
 
 
-def _flush(config: Config, system: str, outbox: Outbox, save: Callable[[], None]) -> list[str]:
-    """Send each target one digest. A notice is marked sent only after its delivery."""
+def _flush(
+    config: Config, system: str, outbox: Outbox, save: Callable[[], None], ids_folder: Path | None
+) -> list[str]:
+    """Send each target one digest, or an incident service each notice, in the order they came.
+
+    A notice is marked sent only after its delivery.
+    """
     problems = []
     for number, target in enumerate(config.alerts.targets, 1):
         if not (due := [notice for notice in outbox.pending if notice.is_due(target)]):
             continue
-        words = digest.title(system, due), digest.lines(due), digest.link(config, due)
-        if cause := channels.send(target, *words, _tone(due)):
-            name = f"target {number} ({target.scheme})"
+        has_incidents = channels.tracks_incidents(target)
+        causes: dict[str, str] = {}
+        for notices in [[notice] for notice in due] if has_incidents else [due]:
+            key = f"{outbox.incident_prefix}-{notices[0].problem}"
+            if key in causes:  # a recovery must not overtake its problem
+                continue
+            shown = digest.worst_first(notices)
+            words = digest.title(system, shown), digest.lines(shown), digest.link(config, shown)
+            incident = channels.Incident(key, ids_folder) if has_incidents else None
+            if cause := channels.send(target, *words, _tone(shown), incident):
+                causes[key] = cause
+                continue
+            for notice in notices:
+                notice.sent_to.append(target.key)
+            save()
+        name = f"target {number} ({target.scheme})"
+        for cause in dict.fromkeys(causes.values()):
             problems.append(f"the alert to {name} stays pending for the next run: {cause}")
-            continue
-        for notice in due:
-            notice.sent_to.append(target.key)
-        save()
     targets = config.alerts.targets
     outbox.pending = [each for each in outbox.pending if any(map(each.is_due, targets))]
     save()

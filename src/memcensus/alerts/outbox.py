@@ -1,17 +1,24 @@
 """Alert state: open problems and unsent notices, kept in the home's alerts.json."""
 
-from datetime import date
+from collections.abc import Callable
+from datetime import date, timedelta
 from typing import Any, Literal
 
 from pydantic import BaseModel
 
 from memcensus.config.alerts import Severity, Target
+from memcensus.core import clock
 from memcensus.project.checks import Check
+
+# A week further ahead than this, of both the clock and the last audited week, is a mistake.
+_FURTHEST_AHEAD = timedelta(weeks=26)
 
 
 class Problem(BaseModel):
     severity: Severity
     subjects: list[str] = []
+    # A mistyped week may have opened it, so a real week's failure is still news.
+    is_unconfirmed: bool = False
 
 
 class Notice(BaseModel):
@@ -23,6 +30,11 @@ class Notice(BaseModel):
     week: date | None = None
     sent_to: list[str] = []
 
+    @property
+    def problem(self) -> str:
+        """The same for a problem and for its recovery."""
+        return f"{'check' if self.week else 'step'}-{self.name}"
+
     def is_due(self, target: Target) -> bool:
         return target.hears(self.severity) and target.key not in self.sent_to
 
@@ -33,6 +45,8 @@ class Outbox(BaseModel):
     checks: dict[str, Problem] = {}
     crashed_steps: list[str] = []
     pending: list[Notice] = []
+    # Sets this home's incidents apart from those of other homes.
+    incident_prefix: str | None = None
 
     def note_crash(self, step: str, cause: str) -> None:
         if step not in self.crashed_steps:
@@ -49,9 +63,19 @@ class Outbox(BaseModel):
                 text = "The step works again."
                 self.pending.append(Notice(kind="recovery", severity="fail", name=step, text=text))
 
-    def note_report(self, report: dict[str, Any], catalog: dict[str, Check]) -> None:
-        week = date.fromisoformat(report["week"])
-        if self.week and week < self.week:
+    def note_report(
+        self,
+        report: dict[str, Any],
+        catalog: dict[str, Check],
+        last_closed_week: Callable[[date], date | None] = lambda _: None,
+    ) -> None:
+        """`last_closed_week` gives the latest one that was published, up to a date."""
+        week, today = date.fromisoformat(report["week"]), clock.now().date()
+        limit = today + _FURTHEST_AHEAD
+        if self.week and week <= limit and self.week - max(week, today) > _FURTHEST_AHEAD:
+            self._go_back(limit, last_closed_week)
+        is_mistyped = week - max(self.week or today, today) > _FURTHEST_AHEAD
+        if is_mistyped or (self.week and week < self.week):
             return
         if not report["partial"]:
             self.week = week
@@ -61,6 +85,13 @@ class Outbox(BaseModel):
                 self._note_pass(check, week)
             elif check["status"] != "skipped":
                 self._note_failure(check, catalog[check["id"]], week)
+
+    def _go_back(self, limit: date, last_closed_week: Callable[[date], date | None]) -> None:
+        """Undo a mistyped week that an earlier release took for the latest."""
+        self.week = last_closed_week(limit)
+        self.pending = [each for each in self.pending if not each.week or each.week <= limit]
+        for problem in self.checks.values():
+            problem.is_unconfirmed = True
 
     def _note_pass(self, check: dict[str, Any], week: date) -> None:
         if known := self.checks.pop(check["id"], None):
@@ -80,7 +111,8 @@ class Outbox(BaseModel):
         # Keep the worst severity, so that every target that got the failure gets the recovery.
         worst = "fail" if known and known.severity == "fail" else severity
         self.checks[check["id"]] = Problem(severity=worst, subjects=subjects)
-        if known is None or worst != known.severity or set(subjects) - set(known.subjects):
+        is_new = known is None or known.is_unconfirmed or worst != known.severity
+        if is_new or (known and set(subjects) - set(known.subjects)):
             self.pending.append(
                 Notice(
                     kind="check",
