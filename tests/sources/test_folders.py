@@ -195,7 +195,8 @@ def calls(monkeypatch, module, name):
 
 
 def test_a_header_that_many_files_share_is_parsed_once(write, monkeypatch):
-    folder = [write(f"logs/serves.log.{n}", rows([n])) for n in range(50)][0].parent
+    for n in range(50):
+        folder = write(f"logs/serves.log.{n}", rows([n])).parent
     parsed = calls(monkeypatch, folder_files, "open_rows")
     assert (len(listing(folder).files), len(parsed)) == (50, 1)
 

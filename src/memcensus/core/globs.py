@@ -1,5 +1,8 @@
 """Expanding a folder or a glob pattern into files."""
 
+# Path's tests raise in a folder that may not be searched, where those of os.path say no.
+# ruff: noqa: PTH110, PTH112, PTH113, PTH114
+
 import os
 import re
 from pathlib import Path
@@ -79,12 +82,13 @@ def _is_home(folder: Path) -> bool:
 def _walk(base: Path) -> list[Path]:
     """The files, and the folders that are not entered."""
     found: list[Path] = []
-    for parent, folders, files in os.walk(base, onerror=lambda x: found.append(Path(x.filename))):
+    errors: list[OSError] = []
+    for parent, folders, files in os.walk(base, onerror=errors.append):
         below = [x for name in folders if not _is_home(x := Path(parent, name))]
         closed = {x for x in below if _is_hidden(x.name) or os.path.islink(x)}
         folders[:] = [x.name for x in below if x not in closed]
         found += [*closed, *(Path(parent, name) for name in files)]
-    return found
+    return found + [Path(error.filename) for error in errors]
 
 
 def _glob(base: Path, pattern: Path) -> list[Path]:
