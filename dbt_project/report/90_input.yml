@@ -29,3 +29,8 @@ tables:
     title: Unreadable rows
     order_by: source, file, length(location), location, reason
     columns: {file: File, location: Place, reason: Cause, outcome: Outcome}
+  - id: files_left_out
+    title: Files that were not read
+    order_by: source, file
+    folded: true
+    columns: {file: File, reason: Cause}

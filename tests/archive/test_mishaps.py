@@ -1,12 +1,17 @@
 """Everyday mishaps with a log of 56 briefs, which has 224 slots over 200 items."""
 
+import bz2
 import gzip
+import lzma
 import sqlite3
+import zipfile
 from datetime import timedelta
 
+import pyarrow as pa
 import pytest
 
 from memcensus.errors import InputError
+from tests.support import models
 from tests.support.operation import COLUMNS, System, as_csv, briefs
 from tests.support.stores import WEEK, NoxStore, at, fingerprint, write_lines
 
@@ -293,3 +298,61 @@ def test_a_database_is_read_again_though_its_file_is_unchanged(system):
         db.executemany("insert into serves values (?, ?, ?, ?)", rows)
         figures = system.audit(system.source("log.db"))
     assert figures.counts == exact(224)
+
+
+def test_the_files_of_one_log_may_be_sources_of_their_own(system):
+    def rotated(*parts):
+        names = [f"serves.csv.{at}" for at in range(len(parts))]
+        return [system.log(name, briefs(part)) for name, part in zip(names, parts, strict=True)]
+
+    system.extract(*rotated(range(40, 56), range(20, 40), range(20)))
+    figures = system.audit(*rotated(range(100, 112), range(40, 100)), **NEXT)
+    assert figures("brief.slots") == (448, "exact")
+    assert (
+        system.audit(*rotated(range(100, 112), range(40, 100), range(40)), **NEXT)("brief.slots")[1]
+        == "exact"
+    )
+
+
+def test_every_file_of_a_folder_is_read_or_listed(system):
+    packers = {"serves.csv.2.bz2": bz2.compress, "serves.csv.3.xz": lzma.compress}
+    packers |= {"serves.csv.zst": lambda x: pa.compress(x, "zstd", asbytes=True)}
+    packers |= dict.fromkeys(["serves.csv.old", "serves.log", "serves.csv.1", "serves.csv"], bytes)
+    for number, (name, pack) in enumerate(packers.items()):
+        system.write(
+            f"logs/{name}", pack(as_csv(briefs(range(8 * number, 8 * number + 8))).encode())
+        )
+    system.write("logs/README.md", "Logs of the brief service.")
+    figures = system.audit(system.source("logs"))
+    assert figures.counts == exact(224)
+    assert [row["file"] for row in models.rows("files_left_out", figures.db)] == ["README.md"]
+    assert figures.plan.notes[0].startswith("Not read: README.md ")
+
+    with zipfile.ZipFile(system.folder / "logs/older.zip", "w") as packed:
+        packed.writestr("serves.csv", as_csv(briefs(range(-8, 0))))
+    figures = system.audit(system.source("logs"))
+    assert figures("brief.slots") == (224, "lower_bound")
+    assert "older.zip" in figures.reason("brief.slots")
+
+
+def test_a_compressed_file_that_is_cut_gives_bounds_until_it_is_whole(system):
+    whole = gzip.compress(as_csv(briefs(range(40))).encode())
+    system.write("logs/serves.csv.1.gz", whole[: len(whole) // 2])
+    system.log("logs/serves.csv", briefs(range(40, 56)))
+    assert system.extract(system.source("logs")) == [
+        "serves.csv.1.gz is cut short. The rows before the cut were read."
+    ]
+    counts = system.audit(system.source("logs")).counts
+    assert 64 < counts[0][0] < 224
+    assert {basis for _, basis in counts} == {"lower_bound"}
+    system.write("logs/serves.csv.1.gz", whole)
+    assert system.audit(system.source("logs")).counts == exact(224)
+
+
+def test_a_half_written_line_is_a_loss_only_once_its_file_is_rotated(system):
+    cut = as_csv(briefs(range(41)))[:-60]
+    system.write("logs/serves.csv", cut)
+    assert system.audit(system.source("logs"))("brief.slots")[1] == "exact"
+    system.write("logs/serves.csv.1", cut)
+    system.log("logs/serves.csv", briefs(range(41, 56)))
+    assert system.audit(system.source("logs"))("brief.slots") == (222, "lower_bound")

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 from memcensus.archive import counted, ranges
 from memcensus.archive.doubts import subjects
-from memcensus.archive.manifest import Gap, Manifest, Reading, Source, Span
+from memcensus.archive.manifest import FAR_AHEAD, Gap, Manifest, Reading, Source, Span
 from memcensus.archive.ranges import Ranges
 
 _DAY, _WEEK = timedelta(days=1), timedelta(days=7)
@@ -51,7 +51,10 @@ class _Log:
             last_at=last,
         )
 
-    def read(self, source: Source, readings: list[Reading], as_of: datetime) -> None:
+    def read(
+        self, source: Source, readings: list[Reading], as_of: datetime, beside: list[Reading]
+    ) -> None:
+        """`beside` has the readings of the load's other sources, which may be its older files."""
         self.source, self.read_at = source, max(self.read_at, as_of)
         found = {x.number: x.spans[self.surface] for x in readings if self.surface in x.spans}
         if not source.id:
@@ -59,13 +62,16 @@ class _Log:
         if not (spans := list(found.values())):
             return
         first, last = min(x.first_at for x in spans), max(x.last_at for x in spans)
-        rows = counted.rows_of(readings)
+        older = [
+            x for x in beside if self.surface in x.spans and x.spans[self.surface].last_at <= first
+        ]
+        first = min([first, *(x.spans[self.surface].first_at for x in older)])
         self.skips = [
             x
             for x in self.skips
-            if not first <= (x.first_at or first) <= (x.last_at or last) <= last
+            if not (x.first_at and x.last_at and first <= x.first_at and x.last_at <= last)
         ]
-        is_joined = ranges.common(rows, self.rows) or any(x.is_numbered for x in readings)
+        is_joined = any(x.is_numbered or ranges.common(x.rows, self.rows) for x in readings + older)
         pause = max(longest_pause(self.latest), longest_pause(spans))
         if self.grew_at and not is_joined and first - self.grew_at > pause:
             reason = (
@@ -76,21 +82,39 @@ class _Log:
         if all(last > x.last_at for x in self.latest):
             self.grew_at = max(as_of, last)
         self.read_at = max(self.read_at, last)
-        self.rows, self.latest = rows, spans
+        self.rows, self.latest = counted.rows_of(readings), spans
         self.spans |= found
+
+    @property
+    def last_at(self) -> datetime:
+        return max((x.last_at for x in self.spans.values()), default=datetime.min)
+
+    def is_silent_until(self, time: datetime) -> bool:
+        spans = list(self.spans.values())
+        if not spans:
+            return False
+        # Until a log has seen a weekend, its pauses do not show what is usual.
+        least = _DAY if self.last_at - min(x.first_at for x in spans) >= _WEEK else _WEEK
+        return time - self.last_at >= least and time - self.last_at > 2 * longest_pause(spans)
+
+    def goes_on_in(self, other: "_Log") -> bool:
+        """Each file of one log may be a source of its own."""
+        if not other.latest or other.last_at < self.last_at:
+            return False
+        begins = min(x.first_at for x in other.latest)
+        if ranges.common(self.rows, other.rows):
+            return (other.last_at, other.read_at) > (self.last_at, self.read_at)
+        is_next = self.last_at <= begins and self.last_at < other.last_at
+        return bool(self.spans) and is_next and not self.is_silent_until(begins)
 
     def end(self, as_of: datetime) -> Iterator[Gap]:
         if self.read_at < as_of:
-            reason = f"has not been read since {_instant(self.read_at)}"
-            yield self.gap("removed", reason, self.read_at)
-        elif spans := list(self.spans.values()):
-            last = max(x.last_at for x in spans)
-            # Until a log has seen a weekend, its pauses do not show what is usual.
-            least = _DAY if last - min(x.first_at for x in spans) >= _WEEK else _WEEK
-            if as_of - last >= least and as_of - last > 2 * longest_pause(spans):
-                yield self.gap(
-                    "stopped", f"has logged no {self.surface} since {_instant(last)}", last
-                )
+            yield self.gap(
+                "removed", f"has not been read since {_instant(self.read_at)}", self.read_at
+            )
+        elif self.is_silent_until(as_of):
+            reason = f"has logged no {self.surface} since {_instant(self.last_at)}"
+            yield self.gap("stopped", reason, self.last_at)
 
 
 def breaks(manifest: Manifest, surface: str, rows: Ranges, as_of: datetime) -> Iterator[Gap]:
@@ -98,12 +122,15 @@ def breaks(manifest: Manifest, surface: str, rows: Ranges, as_of: datetime) -> I
     counting = {x.number for x in every if not x.spans or ranges.common(x.rows, rows)}
     logs: dict[str, _Log] = {}
     for load in manifest.active:
+        # A load that is far ahead of this audit was mistyped, and shows nothing of it.
+        seen_until = manifest.seen_until(load) if load.as_of > as_of + FAR_AHEAD else load.as_of
         present: dict[str, tuple[Source, list[Reading]]] = {}
         for source in load.sources:
             readings = [x for x in counted.readings_of([source], every) if x.number in counting]
             own = [x for x in readings if surface in subjects(x)]
-            if own or ((place := source.place or source.kind) in logs and place not in present):
-                present[source.place or source.kind] = source, own
+            place = source.place or source.kind
+            if own or (place in logs and place not in present):
+                present[place] = source, present.get(place, (source, []))[1] + own
         gone = [place for place in logs if place not in present]
         for place, (source, readings) in present.items():
             seen = counted.rows_of(readings)
@@ -114,18 +141,16 @@ def breaks(manifest: Manifest, surface: str, rows: Ranges, as_of: datetime) -> I
             gone = [x for x in gone if x in logs]
             log = logs.setdefault(place, earlier[0] if earlier else _Log(source, surface))
             log.skips += [gap for x in earlier if x is not log for gap in x.skips]
-            log.read(
-                source,
-                readings,
-                manifest.seen_until(load) if load is not manifest.active[-1] else load.as_of,
-            )
+            beside = [x for at, (_, own) in present.items() if at != place for x in own]
+            log.read(source, readings, seen_until, beside)
         if any(source.id for source, _ in present.values()):
             # Format 1 named a log by its kind alone.
             kinds = {source.kind for source, _ in present.values()}
             logs = {x: log for x, log in logs.items() if log.source.id or x not in kinds}
     for place, log in logs.items():
         yield from log.skips
-        yield from log.end(as_of)
+        if not any(map(log.goes_on_in, logs.values())):
+            yield from log.end(as_of)
         yield from _retracted_start(manifest, place, log, rows)
 
 

@@ -1,5 +1,6 @@
 """Step 1: read the sources and add what is new to the archive."""
 
+import re
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from datetime import date, datetime
@@ -28,7 +29,8 @@ from memcensus.plan import (
 from memcensus.readers import replay_files as replay_inputs
 from memcensus.sources import discovery
 
-_NAMED_FILES = 10
+_NAMED_FILES = 5
+_HARMLESS = re.compile(r"(^|/)(\.|~\$)")
 
 
 def extract(config: Config, request: Request, progress: Progress = log) -> Plan:
@@ -72,13 +74,13 @@ def _warnings(manifest: Manifest) -> list[str]:
             f"`memcensus retract {load.load_id}`."
         )
     for source in load.sources:
-        named = [f"{name} ({reason})" for name, reason in source.left_out.items()]
-        more = f", and more that `memcensus loads {load.load_id}` lists"
+        # The report's table has them all.
+        named = [
+            f"{name} {why}" for name, why in source.left_out.items() if not _HARMLESS.search(name)
+        ]
         if named:
-            found.append(
-                f"{things(len(named), 'file')} of {source.label} not read: "
-                f"{', '.join(named[:_NAMED_FILES])}{more * (len(named) > _NAMED_FILES)}."
-            )
+            more = f"; and {len(named) - _NAMED_FILES:,} more" * (len(named) > _NAMED_FILES)
+            found.append(f"Not read: {'; '.join(named[:_NAMED_FILES])}{more}.")
     return found
 
 
@@ -105,11 +107,11 @@ def _instant(asked: datetime | None) -> datetime:
 @contextmanager
 def _loading(config: Config, as_of: datetime, progress: Progress) -> Iterator[LoadBuilder]:
     """A load with the sources' logs in it, under the home's lock, for the caller to commit."""
-    specs = _checked_sources(config)
+    _check_sources(config)
     home = Home(config.home)
     archive = Archive(home.archive)
     with home.scratch() as scratch:
-        sources = Reader(config, archive.open(config.name), scratch, progress).read(specs)
+        sources = Reader(config, archive.open(config.name), scratch, progress).read(config.sources)
         settings = {"memory_limit": f"{config.limits.memory_mb}MB", "temp_directory": str(scratch)}
         with home.locked(), closing(sql.connect(None, read_only=False, **settings)) as db:
             progress("archiving new rows")
@@ -130,15 +132,10 @@ def _loading(config: Config, as_of: datetime, progress: Progress) -> Iterator[Lo
     )
 
 
-def _checked_sources(config: Config) -> list[SourceSpec]:
-    """The config's sources, each with its kind."""
+def _check_sources(config: Config) -> None:
     if not config.sources and not config.canary.is_enabled:
         raise InputError("no source given; name one as PATH or KIND:PATH, or use --config")
     for spec in config.sources:
         discovery.require_present(spec)
     if config.replay.enabled:
         replay_inputs.check(config.replay)
-    found: list[SourceSpec] = []
-    for spec in config.sources:
-        found += [each for each in discovery.recognised(spec) if each not in found]
-    return found

@@ -3,6 +3,7 @@
 import hashlib
 import itertools
 import json
+from collections import defaultdict
 from contextlib import closing, suppress
 from datetime import timedelta
 from functools import partial
@@ -14,6 +15,7 @@ from memcensus.archive.intake import BATCH_ROWS, Intake
 from memcensus.archive.manifest import Manifest, Reading, Source
 from memcensus.archive.parts import Part, SourceParts, reading_of
 from memcensus.config import Config, source_kinds
+from memcensus.config.source_kinds import Capability
 from memcensus.config.sources import SourceSpec
 from memcensus.core.progress import Progress
 from memcensus.errors import InputError
@@ -34,15 +36,44 @@ def _digest(*facts: object) -> str:
     return hashlib.sha256(json.dumps(facts, sort_keys=True, default=str).encode()).hexdigest()[:16]
 
 
-def _identified(spec: SourceSpec) -> Source:
+def _identified(spec: SourceSpec, kind: str, label: str) -> Source:
+    url = spec.url and spec.url.get_secret_value()
     # Without the user and the password, so that changing those makes no new source.
-    where = (
-        spec.url.get_secret_value().rpartition("@")[2].partition("?")[0] if spec.url else spec.path
-    )
+    where = url.rpartition("@")[2].partition("?")[0] if url else spec.path
     place = _digest(where, spec.table, spec.sheet)
     settings = spec.model_dump(include=_SETTINGS, exclude_defaults=True)
-    source_id = _digest(spec.kind, place, settings)
-    return Source(kind=spec.kind, label=spec.label, place=place, id=source_id, settings=settings)
+    source_id = _digest(kind, place, settings)
+    return Source(kind=kind, label=label, place=place, id=source_id, settings=settings)
+
+
+def _listed(specs: list[SourceSpec]) -> list[tuple[Source, list[SourceSpec]]]:
+    """Each source with its files. A path with no kind is one source for each kind that it holds."""
+    found, taken = [], set()
+    for spec in specs:
+        listing = discovery.listing(spec)
+        by_kind = defaultdict(list)
+        for file in listing.files:
+            # A folder and a file in it may both be named.
+            key = file.path, file.url, file.model_dump_json(exclude={"path", "url"})
+            if key not in taken:
+                taken.add(key)
+                by_kind[file.kind].append(file)
+        own = [
+            (
+                _identified(
+                    spec,
+                    kind,
+                    files[0].label if by_kind.keys() - {kind} and not files[1:] else spec.label,
+                ),
+                files,
+            )
+            for kind, files in by_kind.items()
+        ]
+        logs = [x for x, _ in own if not source_kinds.has(x.kind, Capability.HAS_CORPUS)]
+        for source in logs[:1] or [x for x, _ in own[:1]]:
+            source.left_out, source.unopened = listing.left_out, listing.unopened
+        found += own
+    return found
 
 
 def _stamp(path: Path) -> tuple[int, ...] | None:
@@ -63,21 +94,13 @@ class Reader:
         self._counting = counted.counted(manifest, with_retracted=True)
 
     def read(self, specs: list[SourceSpec]) -> list[SourceParts]:
-        sources = [_identified(spec) for spec in specs]
-        done: set[tuple[object, ...]] = set()
-        found = []
-        for spec, source in zip(specs, sources, strict=True):
-            listing = discovery.listing(spec)
-            source.left_out, source.unopened = listing.left_out, listing.unopened
-            earlier, known = self._earlier_versions(source, sources), self._reusable(source)
-            parts = []
-            for file in listing.files:
-                # A folder and a file in it may both be named.
-                key = file.path, file.url, file.model_dump_json(exclude={"path", "url"})
-                if key not in done:
-                    done.add(key)
-                    parts.append(self._part(file, source, known, earlier))
-            found.append(SourceParts(source, parts))
+        listed, found = _listed(specs), []
+        for source, files in listed:
+            earlier = self._earlier_versions(source, [each for each, _ in listed])
+            known = self._reusable(source)
+            found.append(
+                SourceParts(source, [self._part(x, source, known, earlier) for x in files])
+            )
         return found
 
     def _earlier_versions(

@@ -2,13 +2,15 @@
 
 import json
 from contextlib import suppress
+from datetime import date
 from pathlib import Path
 from typing import Any
 
 import jinja2
 from markupsafe import Markup, escape
 
-from memcensus.core import formatting
+from memcensus.archive.manifest import FAR_AHEAD
+from memcensus.core import clock, formatting
 from memcensus.report import charts, health, overview, sentences, summaries, trends, view
 from memcensus.report.view import Report
 from memcensus.warehouse import lineage
@@ -98,8 +100,20 @@ def published(folder: Path) -> list[Report]:
     return reports
 
 
+def _is_far(earlier: Report, later: Report) -> bool:
+    return date.fromisoformat(later["week"]) - date.fromisoformat(earlier["week"]) > 4 * clock.WEEK
+
+
 def index_page(folder: Path, project: Path | None = None, weeks: list[Report] | None = None) -> str:
     weeks = weeks or summaries.read(folder)
+    # A mistyped week must not stay the latest for years.
+    ahead = str((clock.now() + FAR_AHEAD).date())
+    gaps = (
+        at
+        for at in range(1, len(weeks))
+        if weeks[at]["week"] > ahead and _is_far(*weeks[at - 1 : at + 1])
+    )
+    weeks = weeks[: next(gaps, None)]
     return _TEMPLATES.get_template("index.html").render(
         latest=weeks[-1],
         project=project,

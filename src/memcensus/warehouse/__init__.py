@@ -72,6 +72,9 @@ def attach_archive(db: Connection, archive: Archive, manifest: Manifest) -> None
         "cause reason source subject first_at:timestamp last_at:timestamp may_overcount:boolean",
         [[*x.model_dump(exclude={"rows"}).values()] for x in gaps.find(manifest, as_of) + found],
     )
+    sources = [each for load in manifest.active[-1:] for each in load.sources]
+    left_out = [(each.label, *file) for each in sources for file in each.left_out.items()]
+    _add(db, "left_out", "source file reason", left_out)
     _add_source_kinds(db, manifest)
     db.execute(
         "create table if not exists audit.dbt_tests (test text, status text, failures bigint)"

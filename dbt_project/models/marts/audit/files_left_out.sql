@@ -1,0 +1,5 @@
+select
+    source,
+    file,
+    reason
+from {{ source('audit', 'left_out') }}
