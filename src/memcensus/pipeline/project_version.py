@@ -19,13 +19,17 @@ _NOT_HELD = {
 }
 
 
+def _copy_in(home: Home, digest: str) -> Path:
+    return home.work(f"project-{digest[:16]}")
+
+
 def held(config: Config, plan: Plan) -> Plan:
     """The plan with the config's settings in it. A user's project is copied into the home."""
     project = config.project and assembly.assemble(config.project)
     digest, home = folders.digest_in_use(project), Home(config.home)
     if project:
         with home.locked():
-            assembly.keep(project, home.work(f"project-{digest[:16]}"))
+            assembly.keep(project, _copy_in(home, digest))
     settings = config.model_dump(mode="json", exclude_unset=True, exclude=_NOT_HELD)  # type: ignore[arg-type]
     settings["home"] = str(config.home)
     return with_conflict_notes(config, plan).model_copy(
@@ -39,7 +43,7 @@ def restored(config: Config, plan: Plan) -> Config:
         return config
     project = None
     if origin := plan.settings.get("project"):
-        project = Home(Path(plan.settings["home"])).work(f"project-{plan.project_digest[:16]}")
+        project = _copy_in(Home(Path(plan.settings["home"])), plan.project_digest)
         # The clean-up of old work may have removed the copy.
         project = project if project.exists() else Path(origin)
     if folders.digest_in_use(project) != plan.project_digest:
