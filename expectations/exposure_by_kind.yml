@@ -2,4 +2,4 @@ name: exposure_by_kind
 expectations:
   - type: expect_column_values_to_be_between
     kwargs: {column: exposed_share, min_value: 0, max_value: 1}
-    meta: {check: slot_accounting}
+    meta: {check: shares_in_range}

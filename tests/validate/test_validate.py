@@ -73,7 +73,7 @@ BROKEN = [
     ("deleted_chunk_accounting", "update audit.loads set snapshot_items = 10"),
     ("slot_accounting", "delete from week_items where not is_live"),
     ("keys_unique", "update audit.dbt_tests set status = 'fail', failures = 1"),
-    ("slot_accounting", "update week_summary set top10_share = 1.01"),
+    ("shares_in_range", "update week_summary set top10_share = 1.01"),
     ("slot_accounting", "drop table week_days"),
 ]
 UNWELL = [
@@ -147,7 +147,7 @@ def test_a_misspelt_expectation_is_an_error(expectation):
 
 def test_a_failure_crosses_from_the_early_process(corrupt):
     early = warm_process.started(validate, gx.load_library)
-    with early as check, pytest.raises(IntegrityError, match="slot_accounting"):
+    with early as check, pytest.raises(IntegrityError, match="shares_in_range"):
         check(*corrupt("update week_summary set top10_share = 2"), print)
 
 
