@@ -17,5 +17,5 @@
             and later.snapshot_id <= (select run.snapshot_id from {{ source('audit', 'run') }} as run)
         group by all
     ) as replaced
-        on {% for key in keys %}changes.{{ key }} = replaced.{{ key }}{{ ' and ' if not loop.last }}{% endfor %}
+        on {% for key in keys %}changes.{{ key }} is not distinct from replaced.{{ key }}{{ ' and ' if not loop.last }}{% endfor %}
 {%- endmacro %}

@@ -8,3 +8,5 @@ select
     load_id,
     log_order
 from {{ source('archive', 'serves') }}
+-- A row with no item is no slot. The checks on new loads report it.
+where item_id is not null
