@@ -38,7 +38,8 @@ def test_its_home_and_project_give_its_figures_and_go_on(release):
     kept = [name for name in values(before) if not name.startswith(("search.", "exposure."))]
     assert [values(after)[name] for name in kept] == [values(before)[name] for name in kept]
     statuses = {name: check["status"] for name, check in checks(before).items()}
-    statuses |= {"keys_unique": "pass"}
+    added = ("keys_unique", "load_schema", "load_values", "shares_in_range")
+    statuses |= dict.fromkeys(added, "pass")
     assert {name: check["status"] for name, check in checks(after).items()} == statuses
 
     (release / REPORT).write_text(json.dumps(before))

@@ -35,6 +35,8 @@ class Check(Strict):
     applies_with: list[str] = Field(default_factory=list)
     # False where only some kinds of system ever put a row in its table.
     applies_if_empty: bool = True
+    # An integrity check whose suites this one runs on the new loads that block no longer.
+    takes_over: str | None = None
     # The column that a config's exceptions name.
     subject: str | None = None
     # Alert again when another subject fails while the check is failing already.

@@ -1,4 +1,7 @@
-"""The Great Expectations suites in a project. A suite is named for the table that it checks."""
+"""The Great Expectations suites in a project. A suite is named for the table that it checks.
+
+Those in loads/ are named for a table of the archive, and check the rows of its new loads.
+"""
 
 from pathlib import Path
 from typing import Any
@@ -7,13 +10,15 @@ from memcensus.core.yaml_models import read_mapping
 from memcensus.errors import StepError
 from memcensus.project import checks, folders
 
+Expectation = dict[str, Any]
+Suites = dict[str, dict[str, list[Expectation]]]
 
-def load(project: Path | None = None) -> dict[str, dict[str, list[dict[str, Any]]]]:
+
+def load(project: Path | None = None) -> Suites:
     """Expectations by check id and table. Each names its check under `meta`."""
-    found: dict[str, dict[str, list[dict[str, Any]]]] = {
-        check: {} for check in checks.catalog(project)
-    }
-    for file in sorted(folders.folder("expectations", project).glob("*.yml")):
+    found: Suites = {check: {} for check in checks.catalog(project)}
+    folder = folders.folder("expectations", project)
+    for file in sorted([*folder.glob("*.yml"), *folder.glob("loads/*.yml")]):
         suite = read_mapping(file)
         for expectation in suite.get("expectations") or []:
             check = (expectation.get("meta") or {}).get("check")

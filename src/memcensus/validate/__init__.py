@@ -1,7 +1,9 @@
 """Step 4: run the checks on the run's warehouse. A failed integrity check stops publication."""
 
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import duckdb
@@ -16,7 +18,7 @@ from memcensus.core.sql import Connection, identifier
 from memcensus.plan import Plan
 from memcensus.project import checks, suites
 from memcensus.project.checks import Check, Override, Result
-from memcensus.validate import gx
+from memcensus.validate import gx, loads
 from memcensus.warehouse import check_results
 from memcensus.warehouse.evidence import Evidence
 
@@ -33,16 +35,39 @@ class _Findings:
     errors: list[str] = field(default_factory=list)
 
 
+@dataclass
+class _Inputs:
+    db: Connection
+    by_check: suites.Suites
+    new: loads.NewLoads
+
+    def of(
+        self, check_id: str, check: Check, override: Override
+    ) -> Iterator[tuple[str, list[suites.Expectation], Callable[[], pa.Table]]]:
+        """Each table that a check examines, its expectations, and a function that reads it."""
+        new, excepted = self.new, [each.subject for each in override.exceptions]
+        load_ids = new.blocking if check.kind == "integrity" else new.examined
+        for table, expectations in self.by_check[check_id].items():
+            if loads.is_archived(table):
+                yield table, expectations, partial(new.rows, table, load_ids, excepted)
+            else:
+                yield table, expectations, partial(_read, self.db, table, check, override)
+        for table, expectations in self.by_check.get(check.takes_over or "", {}).items():
+            yield table, expectations, partial(new.rows, table, load_ids - new.blocking, excepted)
+
+
 def validate(config: Config, plan: Plan, progress: Progress = log) -> list[Result]:
     check_results.clear(config, plan)
     progress("loading Great Expectations")
     runner = gx.Runner()
     results = []
     with closing(warehouse.open_built(config, plan)) as db:
-        evidence = Evidence(db)
-        for check_id, tables in suites.load(config.project).items():
-            progress(check_id)
-            results.append(_judge(check_id, config, tables, db, evidence, runner))
+        evidence, by_check = Evidence(db), suites.load(config.project)
+        with closing(loads.NewLoads(db, config, plan, by_check)) as new:
+            for check_id in by_check:
+                progress(check_id)
+                inputs = _Inputs(db, by_check, new)
+                results.append(_judge(check_id, config, inputs, evidence, runner))
     check_results.save(config, plan, results)
     made = sum(result.status != "skipped" for result in results)
     progress(f"{made} checks made, {len(results) - made} skipped")
@@ -50,12 +75,7 @@ def validate(config: Config, plan: Plan, progress: Progress = log) -> list[Resul
 
 
 def _judge(
-    check_id: str,
-    config: Config,
-    tables: dict[str, list[dict[str, Any]]],
-    db: Connection,
-    evidence: Evidence,
-    runner: gx.Runner,
+    check_id: str, config: Config, inputs: _Inputs, evidence: Evidence, runner: gx.Runner
 ) -> Result:
     check, override = (
         checks.catalog(config.project)[check_id],
@@ -80,9 +100,9 @@ def _judge(
 
     found = _Findings()
     parameters = {} if threshold is None else {check_id: threshold}
-    for table, expectations in tables.items():
+    for table, expectations, read in inputs.of(check_id, check, override):
         try:
-            rows = _read(db, table, check, override)
+            rows = read()
         except duckdb.Error as error:
             found.errors.append(f"cannot read {table}: {str(error).splitlines()[0]}")
             continue
@@ -120,7 +140,7 @@ def _examine(
     found: _Findings,
     table: str,
     rows: pa.Table,
-    expectations: list[dict[str, Any]],
+    expectations: list[suites.Expectation],
     parameters: dict[str, float],
     runner: gx.Runner,
 ) -> None:
@@ -132,11 +152,13 @@ def _examine(
     outcomes = runner.run(table, runnable, rows, parameters)
     found.errors += [f"{each.label}: {each.error}" for each in outcomes if each.error]
     found.failed_expectations += sorted(each.label for each in outcomes if not each.success)
-    if failing := sorted({row for each in outcomes for row in each.failing_rows}):
+    if loads.is_archived(table):
+        found.failing += loads.faults(table, rows, outcomes)
+    elif failing := sorted({row for each in outcomes for row in each.failing_rows}):
         found.failing += map(formatting.jsonable, rows.take(failing).to_pylist())
 
 
-def _is_blank(rows: pa.Table, expectation: dict[str, Any]) -> bool:
+def _is_blank(rows: pa.Table, expectation: suites.Expectation) -> bool:
     column = expectation.get("kwargs", {}).get("column")
     is_about_nulls = "null" in expectation["type"]
     return (

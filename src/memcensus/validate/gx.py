@@ -14,6 +14,7 @@ class Outcome:
     success: bool
     error: str | None = None
     failing_rows: list[int] = field(default_factory=list)
+    kwargs: dict[str, Any] = field(default_factory=dict)
 
 
 def load_library() -> None:
@@ -69,4 +70,4 @@ def _outcome(table: str, result: Any) -> Outcome:
     reports = [info] if "raised_exception" in info else list(info.values())
     errors = [each["exception_message"] for each in reports if each["raised_exception"]]
     failing = result.result.get("unexpected_index_list") or []
-    return Outcome(label, bool(result.success), errors[0] if errors else None, failing)
+    return Outcome(label, bool(result.success), next(iter(errors), None), failing, config.kwargs)
