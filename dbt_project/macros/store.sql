@@ -39,12 +39,20 @@
     end
 {%- endmacro %}
 
-{# [[Old-Note]] and (old-note.md) are one target. #}
+{# [[Old-Note]] and (old-note.md) are one target. A forgotten one is [forgotten A B C], where A
+   hashes its spelling, B hashes its link_key, and C is its name_key. #}
 {% macro link_key(target) -%}
-    regexp_replace({{ caseless(target) }}, '^\./|\.(md|markdown)$', '', 'g')
+    regexp_replace({{ caseless(target) }}, '^\./|\.(md|markdown)$|^\[forgotten \w+', '', 'g')
 {%- endmacro %}
 
 {# A path's stem, in the form in which a record's names are archived. #}
 {% macro name_key(target) -%}
-    md5(trim(regexp_replace({{ link_key(target) }}, '^.*/', '')))
+    coalesce(
+        {{ forgotten_hash(target) }}, md5(trim(regexp_replace({{ link_key(target) }}, '^.*/', '')))
+    )
+{%- endmacro %}
+
+{# The hash that `memcensus forget` left in place of a text, or NULL for any other text. #}
+{% macro forgotten_hash(text) -%}
+    nullif(regexp_extract({{ text }}, '^\[forgotten .*(\w{32})\]$', 1), '')
 {%- endmacro %}

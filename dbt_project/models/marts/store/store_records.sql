@@ -1,5 +1,8 @@
 with records as (
-    select * from {{ ref('int_record_versions') }}
+    select
+        *,
+        coalesce({{ forgotten_hash('declared_id') }}, md5(declared_id)) as id_key
+    from {{ ref('int_record_versions') }}
     where is_live
 ),
 
@@ -60,12 +63,15 @@ select
     coalesce(neighbours.links_in, 0) as links_in,
     not exposure.is_exposed and neighbours.exposed_neighbour is not null as is_within_reach,
     case
-        when count(records.declared_id) over (partition by records.declared_id) > 1
-            then records.declared_id
+        when count(records.id_key) over (partition by records.id_key) > 1
+            then min(records.declared_id) over (partition by records.id_key)
     end as shared_id,
     case
         when count(records.name_key) over (partition by records.name_key) > 1
-            then min(records.name) over (partition by records.name_key)
+            then coalesce(
+                min(nullif(records.name, '[forgotten]')) over (partition by records.name_key),
+                '[forgotten ' || records.name_key || ']'
+            )
     end as shared_name,
     count(*) over (partition by lower(nfc_normalize(records.item_id))) > 1 as shares_path
 from records
