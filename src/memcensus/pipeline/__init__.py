@@ -99,9 +99,9 @@ def run_extract(config: Config, as_of: datetime | None, step: Step = _quiet) -> 
     return notify.after_step(config, "extract")
 
 
-def rebuild_warehouse(config: Config, request: Request, step: Step = _quiet) -> None:
+def rebuild_warehouse(config: Config, request: Request | Plan, step: Step = _quiet) -> None:
     """Make the home's warehouse anew for a published week, and leave its report as it is."""
-    plan = run_step("extract", config, request)
+    plan = request if isinstance(request, Plan) else run_step("extract", config, request)
     for name in STEPS[1:-1]:
         with step(name) as progress:
             run_step(name, config, plan, progress)
