@@ -51,8 +51,3 @@
         {{ forgotten_hash(target) }}, md5(trim(regexp_replace({{ link_key(target) }}, '^.*/', '')))
     )
 {%- endmacro %}
-
-{# The hash that `memcensus forget` left in place of a text, or NULL for any other text. #}
-{% macro forgotten_hash(text) -%}
-    nullif(regexp_extract({{ text }}, '^\[forgotten .*(\w{32})\]$', 1), '')
-{%- endmacro %}
