@@ -7,7 +7,8 @@ rule: >-
   In each load since the last published week, events are dated from 2000 to 2099, items were created
   and updated from 1971 to 2099, no count, size or rank is negative, and no latency is negative or over
   a day. It also reports what `load_schema` finds in a load that no longer blocks publication.
-when_empty: No load has added a row since the last published week.
+when_empty: No new row has a time, a count or a latency.
+applies_if_empty: false
 takes_over: load_schema
 subject: source
 seen: >-

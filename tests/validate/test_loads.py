@@ -159,7 +159,8 @@ def test_which_loads_are_new(days, last, this, expected):
 def test_a_load_is_reduced_to_a_few_rows_whatever_its_labels():
     db = sql.connect()
     db.execute("""create table t as select 1 as load_id, 's' as source,
-        if(n < 2, ['brief', 'search'][n + 1], 'z' || n) as surface, n as rank from range(9999) t(n)""")
+        if(n < 2, ['brief', 'search'][n + 1], 'z' || n) as surface, n as rank
+        from range(9999) t(n)""")
     rules = [x for tables in suites.load().values() for x in tables.get("archive.serves", [])]
     rows = loads._reduce(db, "t", rules, {1})
     assert len(rows) < 20 and set(rows["surface"].to_pylist()) > {"brief", "search"}

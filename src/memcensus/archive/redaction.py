@@ -25,9 +25,9 @@ def entry(kind: str, digest: str) -> str:
 
 def _listed(value: str, forgotten: list[str], kind: str = "") -> str:
     # Not `in`, which DuckDB may turn into a join that reorders the rows.
-    entries = ", ".join(literal(normalize("NFC", each)) for each in forgotten)
+    entries = [normalize("NFC", x) for x in forgotten if x.startswith(f"[{kind} ") or not kind]
     wanted = f"'[{kind} ' || {value} || ']'" if kind else f"nfc_normalize({value})"
-    return f"list_contains([{entries}], {wanted})"
+    return f"list_contains([{', '.join(map(literal, entries))}]::varchar[], {wanted})"
 
 
 @cache

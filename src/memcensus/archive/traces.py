@@ -81,23 +81,23 @@ def _add_other_ids(db: Connection) -> int:
                 arg_max({CONTENT}, load_id) as last_content,
                 min(load_id) as added_in,
                 if(arg_max(change = 'removed' or deleted_at is not null, load_id),
-                    min(load_id) filter (change = 'removed' or deleted_at is not null), null
-                ) as gone_in
+                    max(load_id), null) as gone_in
             from items join candidates using (item_id) group by item_id
         )
-        select distinct other.item_id from lives as other, lives as item
-        where item.is_own and not other.is_own and (
-            list_contains(item.contents, other.last_content)
-            or other.first_content = item.last_content
-            or other.has_label and (other.gone_in <= item.added_in or item.gone_in <= other.added_in)
-        )
+        select other.item_id from lives as other, lives as item
+        where item.is_own and not other.is_own
+        group by other.item_id
+        having bool_or(list_contains(item.contents, other.last_content))
+            or bool_or(other.first_content = item.last_content)
+            or bool_and(other.has_label and coalesce(
+                other.gone_in <= item.added_in or item.gone_in <= other.added_in, false))
     """)
     return int(added.fetchall()[0][0])
 
 
 def _names(db: Connection) -> list[str]:
     """Hashes of what links call the item, and of the targets that only its own text has."""
-    texts = f"""
+    texts = """
         select unnest([name, title]) as text from versions
         union select target from links where nfc_normalize(to_item_id) in (from own)
         union (
@@ -119,10 +119,10 @@ def _names(db: Connection) -> list[str]:
 
 
 def _replacements(db: Connection, forgotten: list[str]) -> dict[tuple[str, str], str]:
-    mark = sql.literal(redaction.MARK)
+    mark, target = sql.literal(redaction.MARK), redaction.columns("links", forgotten)["target"]
     pairs = [f"select item_id, {column}, {mark} from versions" for column in TEXT_COLUMNS] + [
         f"select item_id, {attribute('id')}, {redaction.declared_id()} from versions",
-        f"select from_item_id, target, {redaction.columns('links', forgotten)['target']} from links",
+        f"select from_item_id, target, {target} from links",
     ]
     query = f"from ({' union '.join(pairs)}) t (holder, old, new) where old <> new and old <> ''"
     return {(holder, old): new for holder, old, new in db.execute(query).fetchall()}

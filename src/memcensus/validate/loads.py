@@ -54,7 +54,7 @@ class NewLoads:
         published = max((at for at in earlier if at and at < plan.as_of), default=None)
         self.examined = self.blocking | _made_between(loads, published, plan.as_of)
 
-        by_table = defaultdict(list)
+        by_table: dict[str, list[Expectation]] = defaultdict(list)
         for tables in suites.values():
             for table in filter(is_archived, tables):
                 by_table[table] += tables[table]
