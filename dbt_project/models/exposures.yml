@@ -7,6 +7,8 @@ exposures:
     description: The figures, tables and checks of report.html, report.json and report.md.
     owner: {name: memcensus}
     depends_on:
+      - ref('archive_evidence')
+      - ref('archive_gaps')
       - ref('audit_notes')
       - ref('canary_calls')
       - ref('canary_summary')
@@ -49,6 +51,7 @@ exposures:
       - ref('exposure_size_effect')
       - ref('exposure_summary')
       - ref('extract_summary')
+      - ref('files_left_out')
       - ref('history_evidence')
       - ref('history_summary')
       - ref('important_no_record')

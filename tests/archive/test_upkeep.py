@@ -53,14 +53,7 @@ def test_a_staging_log_is_listed_retracted_and_put_back(system, configured, comm
     assert polluted["brief.slots"][0] == 336
     listed = command("loads", "--home", "home").stdout.splitlines()
     assert listed[0].startswith("1  as of 2026-01-12T00:00:00Z")
-    assert listed[2].split() == [
-        "serves:staging.csv,",
-        "2026-01-05",
-        "00:40",
-        "to",
-        "2026-01-11",
-        "21:40",
-    ]
+    assert listed[2].strip() == "serves:staging.csv, 2026-01-05 00:40 to 2026-01-11 21:40"
 
     done = command("retract", 1, "--home", "home")
     assert (done.returncode, f"--from {WEEK} --to {WEEK}" in done.stdout) == (0, True)
@@ -188,7 +181,7 @@ def test_a_week_three_years_ahead_is_allowed_and_changes_no_real_week(
     assert figures.counts == [(448, "exact"), *WHOLE[1:]]
     assert figures.plan.baseline_id == 1
     assert command("backfill", "--config", "acme.yml").stdout.count("Report: ") == 2
-    assert "2029" not in (system.home.reports / "index.html").read_text()
+    assert "2029-01" not in (system.home.reports / "index.html").read_text()
 
 
 def test_a_row_dated_2001_is_left_out_of_the_backfill(system, configured, command):

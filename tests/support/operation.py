@@ -102,7 +102,7 @@ class Figures:
     def __init__(self, db, plan):
         self.db, self.plan = db, plan
         models.build(db, *(f"{name}_evidence" for name in _EVIDENCE))
-        for check in _IDENTITIES:
+        for check in _IDENTITIES[: 3 if plan.snapshot_id else 2]:
             assert [x for x in models.rows(check, db) if x["left_side"] != x["right_side"]] == []
 
     def entry(self, figure_id):

@@ -180,7 +180,6 @@ def test_a_reingested_chunk_and_its_unreadable_values_in_an_open_week(tmp_path, 
     assert archived(home, "items", "one_liner", "item_id")[-2:] == [("heading2",), (forget.MARK,)]
 
 
-@pytest.mark.xfail(reason="the loader does not pass rejects to without_text yet", strict=True)
 def test_an_unreadable_value_is_not_archived_again(tmp_path, home, configure):
     (tmp_path / "i.csv").write_text(f"id,pain\n1,{MARKER}\n2,0.5\n")
     config = configure(tmp_path, ["items:i.csv"])

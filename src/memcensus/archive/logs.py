@@ -5,6 +5,7 @@ from datetime import timedelta
 
 from memcensus.archive import counted, doubts, ranges, requests
 from memcensus.archive.drafts import Drafts
+from memcensus.archive.forget import without_text
 from memcensus.archive.intake import Intake
 from memcensus.archive.manifest import LedgerLine, Reading, Span
 from memcensus.archive.matching import Matched, Matcher
@@ -105,11 +106,12 @@ class _Batch:
                 same = (each.log for each in known if doubts.is_same_log(reading, each))
                 reading.log = next(same, reading.number)
                 known.append(reading)
+        rows = without_text(TABLES["rejects"], self._rows("rejects"), self._drafts.before.forgotten)
         logs = [each.log or 0 for each in self.readings]
         self._db.execute(f"""
             create or replace temp table log_rejects as
             select * replace (min(number) as number, ({logs}::bigint[])[min(part) + 1] as log)
-            from {self._rows("rejects")} where table_name not in {_SNAPSHOT_TABLES}
+            from ({rows}) where table_name not in {_SNAPSHOT_TABLES}
             group by all order by min(number)
         """)
         return (

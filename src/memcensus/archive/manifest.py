@@ -188,7 +188,7 @@ class Manifest(BaseModel):
     pins: dict[date, Pin] = {}
     # Where each source kind may resume. A cursor only saves reading: rows are matched anyway.
     cursors: dict[str, dict[str, Any]] = {}
-    # The kinds that must read their whole log once, since rows before their cursor may be gone.
+    # The kinds that must read everything once, since rows that they would skip may be gone.
     must_reread: list[str] = []
     # Items whose text is blanked, in old snapshots and in new ones.
     forgotten: list[str] = []

@@ -18,7 +18,7 @@ def find_load(manifest: Manifest, load_id: int) -> Load:
 
 def _reset_cursors(manifest: Manifest) -> None:
     manifest.cursors = {kind: x for load in manifest.active for kind, x in load.cursors.items()}
-    manifest.must_reread = list(manifest.cursors)
+    manifest.must_reread = sorted({x.kind for load in manifest.loads for x in load.sources})
 
 
 def retract(home: Home, system: str | None, load_id: int, *, undo: bool = False) -> bool:

@@ -10,7 +10,6 @@ from memcensus.archive.load import LoadBuilder
 from memcensus.archive.manifest import Manifest
 from memcensus.archive.store import Archive
 from memcensus.config import Config
-from memcensus.config.sources import SourceSpec
 from memcensus.core import clock, sql
 from memcensus.core.formatting import things
 from memcensus.core.home import Home

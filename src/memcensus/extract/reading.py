@@ -129,6 +129,8 @@ class Reader:
     def _reusable(self, source: Source) -> dict[str | None, Reading]:
         """The source's last readings by their digests, if all of their rows are still at hand."""
         earlier = [x for load in self._manifest.loads for x in load.sources if x.id == source.id]
+        if source.kind in self._manifest.must_reread:
+            return {}
         usable = ranges.minus(self._counting, counted.lost(self._manifest))
         return {
             reading.digest: reading

@@ -1,5 +1,6 @@
 """The brief log, read from where the last load stopped."""
 
+import hashlib
 from collections.abc import Iterator
 from typing import Any
 
@@ -19,7 +20,11 @@ _BEGINNING = -(2**63)
 
 def _fingerprint(db: Database, row_id: int) -> str | None:
     row = db.row("select chunk_id, served_at, scope, agent from brief_log where id = ?", row_id)
-    return repr(row) if row else None
+    return _hashed(repr(row)) if row else None
+
+
+def _hashed(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
 
 
 def _count(db: Database, comparison: str, row_id: int) -> int:
@@ -74,7 +79,9 @@ def _between(db: Database, start: int, end: int) -> list[int]:
 def read(db: Database, intake: Intake) -> None:
     cursor: dict[str, Any] = intake.cursor.get(TABLE, {})
     last_seen = cursor.get("last_id", 0)
-    continues = bool(cursor) and _fingerprint(db, last_seen) == cursor["last_row"]
+    # Format 1 kept the row itself.
+    last_row = _hashed(x) if (x := cursor.get("last_row")) and x.startswith("(") else x
+    continues = bool(cursor) and _fingerprint(db, last_seen) == last_row
     start, skipped, checksum, is_edited = _BEGINNING, 0, 0, False
     if continues and not intake.must_reread:
         rows, total = _between(db, _BEGINNING, cursor["resume_id"])
