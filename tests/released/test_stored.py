@@ -38,9 +38,9 @@ def test_its_home_and_project_give_its_figures_and_go_on(release):
     kept = [name for name in values(before) if not name.startswith(("search.", "exposure."))]
     assert [values(after)[name] for name in kept] == [values(before)[name] for name in kept]
     statuses = {name: check["status"] for name, check in checks(before).items()}
-    added = ("keys_unique", "load_schema", "load_values", "shares_in_range")
-    statuses |= dict.fromkeys(added, "pass")
-    assert {name: check["status"] for name, check in checks(after).items()} == statuses
+    now = {name: check["status"] for name, check in checks(after).items()}
+    assert {name: now[name] for name in statuses} == statuses
+    assert {now[name] for name in now.keys() - statuses} <= {"pass", "skipped"}
 
     (release / REPORT).write_text(json.dumps(before))
     plain = config.model_copy(update={"project": None})

@@ -6,11 +6,12 @@ from memcensus.core import sql
 
 # Rows of one file with one id are one request, unless they are further apart than this.
 LONGEST_REQUEST = "interval 60 second"
-_ID = "part, surface, request_id, agent"
+_ID = "part, surface, request_id, agent, user_id"
 _SUMMARY = """
-    min(scope) as scope, min(id_origin) as id_origin, min(served_at) as requested_at,
-    max(served_at) as ended_at, count(*) as slots, min(number) as first_number,
-    bool_or(is_as_stored is null) as has_new, bool_and(is_as_stored) as is_as_stored
+    min(scope) as scope, min(session_id) as session_id, min(id_origin) as id_origin,
+    min(served_at) as requested_at, max(served_at) as ended_at, count(*) as slots,
+    min(number) as first_number, bool_or(is_as_stored is null) as has_new,
+    bool_and(is_as_stored) as is_as_stored
 """
 
 
@@ -95,11 +96,12 @@ def stage(matcher: Matcher, serves: str, given: str, *, has_held: bool) -> None:
         )
         select part, surface, request_id, coalesce(grouped.agent, described.agent) as agent,
             coalesce(grouped.scope, described.scope) as scope, id_origin, requested_at, ended_at,
-            slots, is_probe, described.first_number is null as is_implied,
+            user_id, session_id, slots, is_probe, described.first_number is null as is_implied,
             has_new or ({is_missing}) as is_wanted, first_number
         from grouped left join described using (first_number)
         union all by name
-        select part, surface, request_id, agent, scope, id_origin, requested_at,
+        select part, surface, request_id, agent, scope, user_id, session_id, id_origin,
+            requested_at,
             requested_at as ended_at, 0 as slots, bool_or(is_probe) as is_probe,
             false as is_implied, false as is_wanted, min(number) as first_number
         from {given} as other anti join grouped on other.part = grouped.part and {is_near}

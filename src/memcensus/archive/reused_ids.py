@@ -1,7 +1,7 @@
 """Telling apart the requests that share an id: after a restart, or from two hosts.
 
 The archive has a row of `requests` wherever a file began a request. Rows with one id are one
-request if they are of one instant and agent, or on the two sides of a rotation. Of several
+request if they are of one instant and caller, or on the two sides of a rotation. Of several
 requests, the first keeps the id, and the others are `ID #2`, `ID #3` and so on.
 """
 
@@ -13,6 +13,8 @@ from memcensus.core.sql import Connection, literal
 
 _ID = "surface, request_id"
 _CALL = f"source, {_ID}, caller"
+# Who asked, as far as every request with the id says so.
+_CALLER = "hash(if(has_agents, agent, ''), if(has_users, user_id, ''))"
 # The rows of one request may be written this far apart, and this far across a rotation.
 _AT_ONCE, _AT_ROTATION = "interval 50 millisecond", "interval 2 second"
 
@@ -76,8 +78,9 @@ def _find_starts(db: Connection, manifest: Manifest, requests: str) -> None:
     db.execute(f"""
         create or replace temp table starts as
         with callers as (
-            select *, if(bool_and(agent is not null) over (partition by source, {_ID}), agent, '')
-                as caller
+            select *, bool_and(agent is not null) over (partition by source, {_ID}) as has_agents,
+                bool_and(user_id is not null) over (partition by source, {_ID}) as has_users,
+                {_CALLER} as caller
             from {requests}
         ),
         ends as (
@@ -91,14 +94,15 @@ def _find_starts(db: Connection, manifest: Manifest, requests: str) -> None:
                 pause is null or pause > if(is_rotated, {_AT_ROTATION}, {_AT_ONCE}) as is_start
             from ends
         )
-        select {_CALL}, began_at, count(*) as pieces, max(slots) as most_slots,
+        select {_CALL}, began_at, bool_and(has_agents) as has_agents,
+            bool_and(has_users) as has_users, count(*) as pieces, max(slots) as most_slots,
             sum(slots) as all_slots,
             min(load_id) = max(load_id) as is_of_one_load,
             bool_or(ends_file) and bool_or(begins_file) as is_rotated,
             -- A later reading corrects an earlier one.
             unnest(arg_max(
                 {{'agent': agent, 'scope': scope, 'id_origin': id_origin, 'is_probe': is_probe,
-                    'load_id': load_id}},
+                    'user_id': user_id, 'session_id': session_id, 'load_id': load_id}},
                 (load_id not in {retracted}, load_id, is_probe is true)
             ))
         from (
@@ -111,9 +115,9 @@ def _find_starts(db: Connection, manifest: Manifest, requests: str) -> None:
 def _name_requests(db: Connection, serves: str) -> None:
     placed = f"""(
         select serves.*, began_at from (
-            select serves.*, if(by_agent.request_id is null, '', serves.agent) as caller
+            select serves.*, {_CALLER} as caller
             from {serves} as serves
-            left join (select distinct source, {_ID} from starts where caller <> '') as by_agent
+            left join (select distinct source, {_ID}, has_agents, has_users from starts)
                 using (source, {_ID})
         ) as serves
         asof left join starts on serves.source = starts.source and serves.surface = starts.surface

@@ -61,7 +61,7 @@ DERIVED = {
     "assigned_id": "case when id_origin = 'assigned' then request_id end",
     "content": "coalesce(row_hash, location)",
 }
-_CALL = ("surface", "agent", "scope", "logged_id")
+_CALL = ("surface", "agent", "scope", "user_id", "logged_id")
 
 _ALL = [
     Table(
@@ -69,7 +69,9 @@ _ALL = [
         parse_columns("""item_id path kind name description created_at:timestamp
             updated_at:timestamp content_at:timestamp importance:double pain:double
             access_count:bigint last_accessed_at:timestamp retention_days:double content_hash
-            size:bigint title one_liner deleted_at:timestamp unreadable:varchar[] attributes"""),
+            size:bigint title one_liner deleted_at:timestamp unreadable:varchar[] attributes
+            owner_id superseded_by_id supersedes_ids:varchar[] expires_at:timestamp tokens:bigint
+            signature role characters_beyond_cap:bigint lines_beyond_cap:bigint"""),
         key=("item_id",),
         is_snapshot=True,
     ),
@@ -89,7 +91,7 @@ _ALL = [
     Table(
         "requests",
         parse_columns("""request_id requested_at:timestamp surface agent scope id_origin
-            is_probe:boolean"""),
+            is_probe:boolean user_id session_id"""),
         key=_CALL,
         time="requested_at",
         strict_key=(*_CALL, "assigned_id"),
@@ -98,7 +100,7 @@ _ALL = [
     Table(
         "serves",
         parse_columns("""item_id served_at:timestamp surface log_order:bigint request_id id_origin
-            agent scope rank:bigint channel"""),
+            agent scope rank:bigint channel user_id session_id score:double"""),
         key=("item_id", *_CALL),
         strict_key=("item_id", *_CALL, "assigned_id"),
         time="served_at",

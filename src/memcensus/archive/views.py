@@ -70,6 +70,7 @@ def _requests(
                 on (requests.source, requests.surface, requests.request_id, requests.requested_at)
                     = (serves.source, serves.surface, serves.request_id, serves.served_at)
                 and (serves.agent is null or serves.agent = requests.agent)
+                and (serves.user_id is null or serves.user_id = requests.user_id)
             where slots is distinct from 0
         ),
         orphans as (
@@ -87,7 +88,8 @@ def _requests(
         from {rows["requests"]} anti join {stored["serves"]} using ({_REQUEST})
         where slots is null and load_id not in {[0, *lost]}
         union all by name
-        select {_REQUEST}, served_at as requested_at, agent, scope, id_origin, load_id
+        select {_REQUEST}, served_at as requested_at, agent, scope, user_id, session_id,
+            id_origin, load_id
         from orphans
         qualify coalesce(
             served_at - lag(served_at) over (partition by {_REQUEST}, agent order by served_at)

@@ -1,0 +1,22 @@
+select
+    load_id as snapshot_id,
+    change,
+    source,
+    item_id,
+    path,
+    kind,
+    owner_id,
+    content_hash,
+    signature,
+    size,
+    tokens,
+    superseded_by_id,
+    supersedes_ids,
+    expires_at,
+    role,
+    characters_beyond_cap,
+    lines_beyond_cap,
+    created_at,
+    updated_at,
+    deleted_at
+from {{ source('archive', 'items') }}
