@@ -179,8 +179,15 @@ class World:
             holds = {"exact": "__eq__", "lower_bound": "__le__", "upper_bound": "__ge__"}
             if basis in holds:
                 found, true = round(float(value), 9), round(float(truth), 9)
-                assert getattr(found, holds[basis])(true), (name, value, basis, truth, self.history)
+                assert getattr(found, holds[basis])(true), (
+                    name,
+                    value,
+                    basis,
+                    truth,
+                    str(self.history),
+                )
             bases.add(basis)
+        self.history.append(figures.db.sql("select reason from archive_gaps").fetchall())
         return bases
 
 
@@ -191,9 +198,11 @@ def test_every_figure_is_true_or_a_true_bound(seed, tmp_path):
         for _ in range(7):
             world.act()
         bases = world.check(backfill=world.chance.random() < 0.4)
-        if not world.has_lost_rows and not {"retract", "damage", "load_staging"} & {*world.history}:
-            assert bases <= {"exact"}, world.history
+        if not world.has_lost_rows and not {"retract", "damage", "load_staging"} & set(
+            map(str, world.history)
+        ):
+            assert bases <= {"exact"}, str(world.history)
     # Bounds are no way out: once the whole log has been read again, all is exact.
     world.grow()
     world.files = [LogFile(world.truth)]
-    assert world.check() == {"exact"}, world.history
+    assert world.check() == {"exact"}, str(world.history)

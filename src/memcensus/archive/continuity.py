@@ -9,7 +9,7 @@ from memcensus.archive.doubts import subjects
 from memcensus.archive.manifest import FAR_AHEAD, Gap, Manifest, Reading, Source, Span
 from memcensus.archive.ranges import Ranges
 
-_DAY, _WEEK = timedelta(days=1), timedelta(days=7)
+_MINUTE, _DAY, _WEEK = timedelta(minutes=1), timedelta(days=1), timedelta(days=7)
 
 
 def _instant(time: datetime) -> str:
@@ -162,7 +162,8 @@ def _retracted_start(manifest: Manifest, place: str, log: _Log, rows: Ranges) ->
             [x for x in load.sources if x.place == place], manifest.readings()
         )
         spans = [x.spans[log.surface] for x in own if log.surface in x.spans]
-        if begins and spans and (first := min(x.first_at for x in spans)) < begins:
+        # An export may have cut its times to the minute.
+        if begins and spans and (first := min(x.first_at for x in spans)) < begins - _MINUTE:
             is_earlier = max(x.last_at for x in spans) < begins
             if is_earlier or ranges.common(counted.rows_of(own), rows):
                 reason = f"has rows before {_instant(begins)} only in retracted load {load.load_id}"

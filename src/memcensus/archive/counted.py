@@ -19,20 +19,24 @@ def seen_by(loads: Iterable[Load], every: list[Reading]) -> Ranges:
     return rows_of(readings_of((source for load in loads for source in load.sources), every))
 
 
+def _replaced_by(readings: list[Reading]) -> Ranges:
+    return ranges.union(*(old for each in readings for old in each.replaces.values()))
+
+
 def counted(manifest: Manifest, *, with_retracted: bool = False) -> Ranges:
     """The rows that count, and those that would if their file were not lost."""
     every = manifest.readings()
+    by_load = [readings_of(load.sources, every) for load in manifest.loads]
+    retracted = [at for at, load in enumerate(manifest.loads) if load.is_retracted]
+    for at in [] if with_retracted else reversed(retracted):
+        # A replacement stands if a later load built on it, since that would have made it too.
+        replacing = [each for each in by_load[at] if each.replaces]
+        later = [each for readings in by_load[at + 1 :] for each in readings] if replacing else []
+        built_on = ranges.union(rows_of(later), _replaced_by(later))
+        by_load[at] = [each for each in replacing if ranges.common(each.rows, built_on)]
     rows: Ranges = []
-    for load in manifest.loads:
-        readings = readings_of(load.sources, every)
-        if load.is_retracted and not with_retracted:
-            # A later load that kept the new settings would have made the same replacement.
-            readings = [each for each in readings if each.replaces]
-            later = [x for x in manifest.active if readings and x.load_id > load.load_id]
-            kept = seen_by(later, every)
-            readings = [each for each in readings if ranges.common(each.rows, kept)]
-        replaced = ranges.union(*(old for each in readings for old in each.replaces.values()))
-        rows = ranges.union(ranges.minus(rows, replaced), rows_of(readings))
+    for readings in by_load:
+        rows = ranges.union(ranges.minus(rows, _replaced_by(readings)), rows_of(readings))
     return rows
 
 

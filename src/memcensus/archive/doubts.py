@@ -137,7 +137,7 @@ def restored(drafts: Drafts) -> dict[str, Ranges]:
     for lost in drafts.before.lost_files():
         table = TABLES[lost.table]
         listed = [x for x in drafts.load.files if x.table == lost.table and x.numbers]
-        if not listed or not lost.numbers:
+        if not listed or not lost.numbers or lost.follows_serves:
             continue
         had = [
             x
@@ -161,9 +161,7 @@ def restored(drafts: Drafts) -> dict[str, Ranges]:
                 f" where {table.time} between {literal(lost.first_at)} and {literal(lost.last_at)}"
             )
         rows = ranges.union([(start, end) for _, start, end in runs(drafts.db, query)])
-        if lost.table != "requests":
-            rows = ranges.common(rows, counted.rows_of(counted.readings_of(heirs, every)))
-        if rows:
+        if rows := ranges.common(rows, counted.rows_of(counted.readings_of(heirs, every))):
             found[lost.path] = rows
     return found
 

@@ -39,18 +39,13 @@ def _for_each(readings: list[Reading], kind: str | None, **fields: object) -> It
 
 def _lost_files(manifest: Manifest, rows: Ranges) -> Iterator[Gap]:
     every = manifest.readings()
-    for load, file in ((x, file) for x in manifest.loads for file in x.files if file.is_lost):
+    for file in (each for each in manifest.lost_files() if not each.follows_serves):
         restored = ranges.union(*(x.restored.get(file.path, []) for x in manifest.loads))
-        if file.follows_serves:
-            own = [x for x in load.readings if ranges.common(x.rows, rows)]
-            missing = file.rows if own else 0
-        else:
-            own = [x for x in every if ranges.common(x.rows, file.numbers)]
-            missing = ranges.size(ranges.common(file.numbers, rows))
-            if file.table != "requests":
-                restored = ranges.common(restored, counted.seen_by(manifest.active, every))
-        if (missing := missing - ranges.size(restored)) <= 0:
+        restored = ranges.common(restored, counted.seen_by(manifest.active, every))
+        missing = ranges.size(ranges.common(file.numbers, rows)) - ranges.size(restored)
+        if missing <= 0:
             continue
+        own = [x for x in every if ranges.common(x.rows, file.numbers)]
         named = {x for each in own for x in subjects(each)}
         surfaces = [x for x in SURFACES if x in named]
         for subject in surfaces if file.table in ("serves", "requests") else [file.table]:

@@ -69,6 +69,9 @@ class _Batch:
             file := self._drafts.write(TABLES["requests"], query, is_log=True)
         ):
             file.source, file.follows_serves = self._matcher.kind, True
+            minute = "hash(surface, request_id, date_trunc('minute', requested_at))"
+            marks = f"count(*) filter (where is_probe) > 0 or count(*) > count(distinct {minute})"
+            ((file.has_marks,),) = self._db.execute(f"select {marks} {wanted}").fetchall()
             for at, rows in self._db.execute(
                 f"select part, count(*) {wanted} group by 1"
             ).fetchall():
@@ -173,7 +176,12 @@ class Logs:
             parts = [part for part in self._parsed if source_id in part.as_before]
             intakes = [part.as_before[source_id] for part in parts]
             readings = [Reading(name=part.reading.name, number=-1) for part in parts]
-            matcher = Matcher(self._drafts, intakes[0].kind, uncounted, stores=False)
+            old = (
+                x for load in self._drafts.before.loads for x in load.sources if x.id == source_id
+            )
+            own = ranges.common(counted.rows_of(counted.readings_of(old, self._earlier)), counting)
+            others = ranges.minus([(0, self._drafts.first_row)], own)
+            matcher = Matcher(self._drafts, intakes[0].kind, others, stores=False)
             batch = _Batch(matcher, intakes, readings)
             batch.add_events()
             batch.add_rejects(self._earlier)

@@ -37,6 +37,8 @@ class File(BaseModel):
     shape: Shape | None = None
     # It holds requests that have serves. They count while their serves do.
     follows_serves: bool = False
+    # Those say more than their serves do: one is a probe, or two share an id and a minute.
+    has_marks: bool = False
     # `repair` found it damaged.
     is_lost: bool = False
 

@@ -90,8 +90,13 @@ def _find_starts(db: Connection, manifest: Manifest, requests: str) -> None:
         ),
         marked as (
             select *, requested_at - lag(requested_at) over {in_order} as pause,
-                coalesce(begins_file and lag(ends_file) over {in_order}, false) as is_rotated,
-                pause is null or pause > if(is_rotated, {_AT_ROTATION}, {_AT_ONCE}) as is_start
+                begins_file and lag(ends_file) over {in_order}
+                    or ends_file and lag(begins_file) over {in_order} as is_rotated,
+                -- One of the two files may have cut its times to the minute.
+                requested_at - date_trunc('minute', requested_at) as past_minute,
+                pause is null or pause > {_AT_ONCE} and not (
+                    is_rotated and (pause <= {_AT_ROTATION} or pause = past_minute)
+                ) as is_start
             from ends
         )
         select {_CALL}, began_at, bool_and(has_agents) as has_agents,

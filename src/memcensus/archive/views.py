@@ -1,5 +1,7 @@
 """The archive as the audit sees it: views over the rows that count."""
 
+from collections.abc import Iterator
+
 from memcensus.archive import counted, ranges, reused_ids
 from memcensus.archive.manifest import Gap, Manifest
 from memcensus.archive.ranges import Ranges
@@ -29,15 +31,17 @@ def create(db: Connection, archive: Archive, manifest: Manifest) -> tuple[list[s
         if unwanted := ranges.minus(own, counting):
             numbered[name] = _without(archive, manifest, table, unwanted)
             rows[name] = f"(select * exclude (number) from {numbered[name]})"
+    gaps: list[Gap] = []
     is_lost = any(file.table in ("serves", "requests") for file in manifest.lost_files())
     if is_lost or any(rows[name] != stored[name] for name in ("serves", "requests")):
         rows["requests"] = _requests(db, manifest, stored, rows)
-    renamed, gaps = reused_ids.resolve(db, manifest, rows["requests"], numbered)
+        gaps += _unmarked(db, manifest)
+    renamed, doubts = reused_ids.resolve(db, manifest, rows["requests"], numbered)
     rows |= renamed
     for name, table in TABLES.items():
         columns = ", ".join(table.stored_columns)
         db.execute(f"create or replace view archive.{name} as select {columns} from {rows[name]}")
-    return [name for name in TABLES if rows[name] != stored[name]], gaps
+    return [name for name in TABLES if rows[name] != stored[name]], gaps + doubts
 
 
 def _without(archive: Archive, manifest: Manifest, table: Table, unwanted: Ranges) -> str:
@@ -89,7 +93,7 @@ def _requests(
         where slots is null and load_id not in {[0, *lost]}
         union all by name
         select {_REQUEST}, served_at as requested_at, agent, scope, user_id, session_id,
-            id_origin, load_id
+            id_origin, load_id, true as is_implied
         from orphans
         qualify coalesce(
             served_at - lag(served_at) over (partition by {_REQUEST}, agent order by served_at)
@@ -98,6 +102,27 @@ def _requests(
         )
     """)
     return "archive.counted_requests"
+
+
+def _unmarked(db: Connection, manifest: Manifest) -> Iterator[Gap]:
+    """Requests that are made from their serves lack what a lost file said of them."""
+    for file in (each for each in manifest.lost_files() if each.has_marks):
+        found = db.execute(
+            """select surface, min(requested_at), max(requested_at) from archive.counted_requests
+            where is_implied and requested_at between ? and ? group by surface""",
+            [file.first_at, file.last_at],
+        )
+        for surface, first_at, last_at in found.fetchall():
+            yield Gap(
+                cause="damaged",
+                reason=f"The archive's file {file.path} was damaged. It told probes and requests "
+                "with one id apart.",
+                source=file.source,
+                subject=surface,
+                first_at=first_at,
+                last_at=last_at,
+                may_overcount=True,
+            )
 
 
 def _snapshots(db: Connection, table: Table, stored: str, manifest: Manifest) -> str:
