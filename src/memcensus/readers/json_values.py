@@ -15,7 +15,20 @@ MAX_VALUE_CHARACTERS = 256_000_000
 _CHUNK = 1_000_000
 _NOT_DATA = ("//", "#", "```")
 _BETWEEN_VALUES = re.compile(r"(?:[\s,\ufeff]+|(?://|#|```)[^\r\n]*[\r\n])*")
+_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"', re.S)
 _TOO_DEEP = f"nested over {MAX_DEPTH} levels deep, which is the limit"
+
+
+class Place(str):
+    """Such as "line 7", with the text there, by which a bad row is known after it has moved."""
+
+    text: str
+
+    @classmethod
+    def of(cls, name: str, text: str) -> "Place":
+        place = cls(name)
+        place.text = text
+        return place
 
 
 class Fault(NamedTuple):
@@ -42,24 +55,36 @@ def _is_too_deep(value: Any) -> bool:
     return True
 
 
-def json_lines(file: File) -> Iterator[Value | Fault]:
-    for number, line in enumerate(file.lines(), 1):
-        text = line.strip(" \t\r\n\0")
-        if not text or text.startswith(_NOT_DATA):
-            continue
-        place, is_open = f"line {number}", text.startswith("{") and not is_ended(line)
-        if reason := file.decoding_failure(text):
-            yield Fault(place, reason, is_open)
-            continue
+def is_unfinished(text: str) -> bool:
+    """Whether JSON text ends inside a string, an object or an array."""
+    rest = _STRING.sub("", text)
+    return '"' in rest or rest.count("{") + rest.count("[") > rest.count("}") + rest.count("]")
+
+
+def json_line(file: File, number: int, line: str) -> Value | Fault | None:
+    """None for a blank line or a comment."""
+    text = line.strip(" \t\r\n\0")
+    if not text or text.startswith(_NOT_DATA):
+        return None
+    place = Place.of(f"line {number}", text)
+    if not (reason := file.decoding_failure(text)):
         try:
             value = json.loads(text.removesuffix(","), strict=False)
         except RecursionError:
-            yield Fault(place, _TOO_DEEP)
+            return Fault(place, _TOO_DEEP)
         except ValueError:
-            yield Fault(place, "not valid JSON", is_open)
+            reason = "not valid JSON"
         else:
             is_deep = text.count("[") + text.count("{") > MAX_DEPTH and _is_too_deep(value)
-            yield Fault(place, _TOO_DEEP) if is_deep else Value(place, value)
+            return Fault(place, _TOO_DEEP) if is_deep else Value(place, value)
+    is_open = text.startswith("{") and not is_ended(line)
+    return Fault(place, reason, is_open and (file.is_log or is_unfinished(text)))
+
+
+def json_lines(file: File) -> Iterator[Value | Fault]:
+    for number, line in enumerate(file.lines(), 1):
+        if found := json_line(file, number, line):
+            yield found
 
 
 def _document(file: File) -> Iterator[Value | Fault]:
@@ -84,8 +109,11 @@ def _document(file: File) -> Iterator[Value | Fault]:
                 raise InputError(f"{file.path}: JSON {_TOO_DEEP}") from None
             except ValueError as error:
                 if is_all_read:
-                    line += text.count("\n", at, getattr(error, "pos", start))
+                    stop = getattr(error, "pos", start)
+                    line += text.count("\n", at, stop)
                     cause = getattr(error, "msg", "a number is too long")
+                    if "\n" not in text[stop:].rstrip() and is_unfinished(text[start:]):
+                        cause += "; the file ends inside a value, as if it was cut short"
                     raise InputError(f"{file.path}, line {line}: not valid JSON: {cause}") from None
                 end = len(text)
             if end == len(text) and not is_all_read:
@@ -99,9 +127,9 @@ def _document(file: File) -> Iterator[Value | Fault]:
                 continue
             count += 1
             line += text.count("\n", at, start)
-            place = f"line {line}, record {count}"
+            place = Place.of(f"line {line}, record {count}", text[start:end])
             is_deep = end - start > 2 * MAX_DEPTH and _is_too_deep(value)
-            reason = _TOO_DEEP if is_deep else file.decoding_failure(text[start:end])
+            reason = _TOO_DEEP if is_deep else file.decoding_failure(place.text)
             if (
                 reason and not is_deep and not in_array and count == 1
             ):  # it may wrap all of the file's rows
@@ -117,20 +145,23 @@ def opening_lines(file: File) -> list[str]:
     return [line for line in lines if line.strip() and not line.startswith(_NOT_DATA)]
 
 
-def json_values(file: File) -> Iterator[Value | Fault]:
+def is_document(file: File) -> bool:
+    """Whether a file's values are laid out otherwise than one to a line."""
     first, second, *_ = [*opening_lines(file), "", ""]
     first = first.strip()
     suffixes = {suffix.lower() for suffix in file.path.suffixes}
     if first.startswith("["):
         is_stray_line = second.startswith("{") and not first.endswith(("[", ","))
-        is_document = not (is_stray_line and suffixes & {".jsonl", ".ndjson"})
-    elif second:
+        return not (is_stray_line and suffixes & {".jsonl", ".ndjson"})
+    if second:
         is_indented = second.startswith((" ", "\t", '"')) and not first.endswith("}")
-        is_document = first.startswith("{") and (is_indented or first.endswith("["))
-    else:
-        # One long line of a .json file is a whole export, and may be longer than a line may.
-        is_document = ".json" in suffixes and len(first) > 30_000 and not file.is_log
-    return _document(file) if is_document else json_lines(file)
+        return first.startswith("{") and (is_indented or first.endswith("["))
+    # One long line of a .json file is a whole export, and may be longer than a line may.
+    return ".json" in suffixes and len(first) > 30_000 and not file.is_log
+
+
+def json_values(file: File) -> Iterator[Value | Fault]:
+    return _document(file) if is_document(file) else json_lines(file)
 
 
 def begins_with(path: Path, pattern: str, within: int = 65_536) -> bool:

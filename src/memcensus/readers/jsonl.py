@@ -2,15 +2,17 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any, TypeVar
 
 from memcensus.archive.intake import Intake
-from memcensus.readers.json_values import Fault, Value, json_lines
+from memcensus.readers.json_values import Fault, Place, Value, json_lines
 from memcensus.readers.streams import File
 from memcensus.readers.values import Unreadable
 
 T = TypeVar("T")
+_ENCLOSING: ContextVar[str] = ContextVar("enclosing_place", default="")
 
 
 class Fields:
@@ -40,22 +42,36 @@ def add_row(intake: Intake, table: str, **row: Any) -> None:
     intake.add(table, **row)
 
 
+def reject(intake: Intake, table: str, place: str, reason: str, *, row_kept: bool = False) -> None:
+    text = place.text if isinstance(place, Place) else ""
+    intake.reject(table, str(place), reason, row_kept=row_kept, text=text)
+
+
 def leave_out(intake: Intake, table: str, fault: Fault) -> None:
     """Count a row that cannot be read. One that is still being written waits for the next run."""
     intake.expect(table, 1)
     if fault.is_open:
         intake.defer(table)
     else:
-        intake.reject(table, fault.place, fault.reason)
+        reject(intake, table, fault.place, fault.reason)
 
 
 @contextmanager
 def rejecting(intake: Intake, table: str, place: str) -> Iterator[None]:
-    """An unreadable value ends the block, and counts as one rejected row of `table`."""
+    """An unreadable value ends the block, and counts as one rejected row of `table`.
+
+    In a nested block, a place such as "line 7, span 2" takes its text from "line 7".
+    """
+    outer = _ENCLOSING.get()
+    if isinstance(outer, Place) and place.startswith(f"{outer},"):
+        place = Place.of(place, outer.text + place.removeprefix(outer))
+    _ENCLOSING.set(place)
     try:
         yield
     except Unreadable as error:
         leave_out(intake, table, Fault(place, str(error)))
+    finally:
+        _ENCLOSING.set(outer)
 
 
 def objects(found: Iterable[Value | Fault], intake: Intake, table: str) -> Iterator[Value]:

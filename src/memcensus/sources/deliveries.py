@@ -1,27 +1,42 @@
 """What each response really held, from anyone's table."""
 
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
 from memcensus.archive.intake import Intake
 from memcensus.config.source_kinds import SourceKind
 from memcensus.config.sources import SourceSpec
+from memcensus.readers import arrays
+from memcensus.readers.tables.batches import Batches
 from memcensus.readers.tables.reader import HINTS, KEYS, TableReader
 from memcensus.readers.tables.shapes import DELIVERIES
 
 _LINES = "delivery records"
 
 
+def _row_for_each_item(rows: pa.Table) -> pa.Table:
+    lists, rows = rows["item_ids"].combine_chunks(), rows.drop_columns("item_ids")
+    if lists.null_count == len(lists):
+        return rows
+    lengths = arrays.integers(pc.list_value_length(lists))
+    # An empty response is evidence too: one row with no item.
+    origin = np.repeat(np.arange(len(rows)), np.maximum(lengths, 1))
+    rows = rows.take(arrays.from_numpy(origin))
+    listed = arrays.spread(lists.flatten(), lengths[origin] > 0)
+    is_list = arrays.from_numpy(arrays.mask(lists.is_valid())[origin])
+    item_ids = pc.if_else(is_list, listed, rows["item_id"])
+    return rows.drop_columns("item_id").append_column("item_id", item_ids)
+
+
 def read(spec: SourceSpec, intake: Intake) -> None:
     intake.observe("deliveries", "events")
-    table = TableReader(spec, intake, DELIVERIES)
     records = 0
-    for record in table.records():
-        records += 1
-        held = record.pop("item_ids", record.pop("item_id", None))
-        # An empty response is evidence too: one row with no item.
-        item_ids = (held or [None]) if isinstance(held, list) else [held]
-        table.keep()
-        intake.expect("deliveries", len(item_ids))
-        for item_id in item_ids:
-            intake.add("deliveries", item_id=item_id, **record)
+    for rows in Batches(TableReader(spec, intake, DELIVERIES)):
+        records += len(rows)
+        deliveries = _row_for_each_item(rows)
+        intake.expect("deliveries", len(deliveries))
+        intake.write("deliveries", deliveries)
     if rejected := intake.rejected["deliveries"]:
         # Ten ids to a readable line must not dilute the share of unreadable lines.
         intake.read[_LINES], intake.rejected[_LINES] = records + rejected, rejected

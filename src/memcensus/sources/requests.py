@@ -7,15 +7,20 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from memcensus.readers import arrays
+from memcensus.readers.arrays import text
+
 # A request's rows are written one by one, so they can straddle two whole seconds.
 MAX_GAP = np.timedelta64(1, "s")
 
 
 def _differs(column: pa.ChunkedArray) -> NDArray[np.bool_]:
     """Whether each value but the first differs from the one before. NULL equals NULL."""
+    if column.null_count == len(column):
+        return np.zeros(len(column) - 1, bool)
     before, after = column[:-1], column[1:]
     one_is_null = pc.not_equal(before.is_null(), after.is_null())
-    return np.asarray(pc.coalesce(pc.not_equal(before, after), one_is_null), dtype=bool)
+    return arrays.mask(pc.coalesce(pc.not_equal(before, after), one_is_null))
 
 
 def _codes(column: pa.ChunkedArray) -> NDArray[np.int64]:
@@ -36,31 +41,39 @@ def request_starts(serves: pa.Table) -> NDArray[np.bool_]:
     item_in_run = np.cumsum(starts) * (items.max() + 1) + items
     order = np.argsort(item_in_run, kind="stable")
     repeats = np.flatnonzero(np.diff(item_in_run[order]) == 0)
+    earlier = np.full(len(serves), -1)
+    earlier[order[repeats + 1]] = order[repeats]
+    # A repeat can split a request only if it reaches back less far than every one before it.
+    rows = np.flatnonzero(np.diff(np.maximum.accumulate(earlier), prepend=-1))
     last_split = -1
-    for row, earlier in sorted(zip(order[repeats + 1], order[repeats], strict=True)):
-        if earlier >= last_split:
+    for row, seen_at in zip(rows.tolist(), earlier[rows].tolist(), strict=True):
+        if seen_at >= last_split:
             starts[row], last_split = True, row
     return starts
 
 
 def _named(serves: pa.Table, starts: NDArray[np.bool_]) -> pa.Table:
     logged = serves["request_id"]
-    origin = pc.if_else(logged.is_null(), "inferred", "logged")
+    origin = pc.if_else(logged.is_null(), text("inferred"), text("logged"))
     if logged.null_count:
-        first = serves.filter(starts)
+        first = arrays.select(serves.select(["served_at", "log_order"]), starts)
         # The time keeps ids apart when a log is reset and its row numbers come round again.
         parts = [first["served_at"].cast(pa.int64()), first["log_order"]]
-        names = pc.binary_join_element_wise("inferred", *(p.cast(pa.string()) for p in parts), "-")
-        logged = pc.coalesce(logged, names.take(np.cumsum(starts) - 1))
+        spelt = (part.cast(pa.string()) for part in parts)
+        names = pc.binary_join_element_wise(text("inferred"), *spelt, text("-"))
+        logged = pc.coalesce(logged, names.take(arrays.from_numpy(np.cumsum(starts) - 1)))
     serves = serves.drop_columns("request_id")
     return serves.append_column("request_id", logged).append_column("id_origin", origin)
 
 
-def with_request_ids(batches: Iterable[pa.Table]) -> Iterator[tuple[pa.Table, int]]:
+def with_request_ids(
+    batches: Iterable[pa.Table], *, may_resume: bool = True
+) -> Iterator[tuple[pa.Table, int]]:
     """Give every serve a request id, whatever the batch size.
 
     With each batch comes the `log_order` from which reading may safely begin again: the start
-    of a request that shares no timestamp with the row before it.
+    of a request that shares no timestamp with the row before it. A log that is always read
+    whole needs no such place, and one with its newest row first has none.
     """
     tail = None
     for batch in batches:
@@ -69,7 +82,7 @@ def with_request_ids(batches: Iterable[pa.Table]) -> Iterator[tuple[pa.Table, in
             continue
         starts = request_starts(serves)
         later = np.diff(serves["served_at"].to_numpy()) > np.timedelta64(0)
-        safe = np.flatnonzero(starts[1:] & later)
+        safe = np.flatnonzero(starts[1:] & later if may_resume else starts[1:])
         cut = int(safe[-1]) + 1 if len(safe) else 0
         tail = serves.slice(cut)
         if cut:

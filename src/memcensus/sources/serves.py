@@ -1,27 +1,27 @@
 """What was selected for each request, from anyone's table. A row has one id or a list."""
 
-import hashlib
-import json
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from memcensus.archive.intake import BATCH_ROWS, Intake
-from memcensus.archive.tables import TABLES
+from memcensus.archive.intake import Intake
 from memcensus.config.source_kinds import SourceKind
 from memcensus.config.sources import SourceSpec
-from memcensus.core import clock
-from memcensus.readers.jsonl import add_row
+from memcensus.readers import arrays
+from memcensus.readers.arrays import Positions, text
+from memcensus.readers.tables.batches import Batches
 from memcensus.readers.tables.layout import Column, column_key
-from memcensus.readers.tables.reader import HINTS, KEYS, ParsedRow, TableReader
+from memcensus.readers.tables.reader import HINTS, KEYS, TableReader
 from memcensus.readers.tables.shapes import SERVES
+from memcensus.sources.assigned_ids import AssignedIds
 from memcensus.sources.requests import with_request_ids
-from memcensus.sources.search_log import RequestLog
 
-_OF_REQUESTS = ("request_id", "surface", "agent", "scope", "id_origin", "is_probe")
-_SCHEMA = TABLES["serves"].schema.append(pa.field("is_probe", pa.bool_()))
+_OF_REQUESTS = ["request_id", "surface", "agent", "scope", "id_origin", "is_probe"]
+# A stretch of this many rows that all have a request id takes no part in inference. Another
+# length could change ids that archives hold.
+_STRETCH_ROWS = 50_000
 
 
 def usual_surface(columns: dict[str, Column]) -> str:
@@ -34,85 +34,102 @@ def usual_surface(columns: dict[str, Column]) -> str:
     return "search" if is_search and request != "briefid" else "brief"
 
 
+def _with(table: pa.Table, **columns: pa.Array | pa.ChunkedArray) -> pa.Table:
+    return pa.table(dict(zip(table.column_names, table.columns, strict=True)) | columns)
+
+
+def _stretches(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
+    held = None
+    for table in tables:
+        held = table if held is None else pa.concat_tables([held, table])
+        while len(held) >= _STRETCH_ROWS:
+            yield held.slice(0, _STRETCH_ROWS)
+            held = held.slice(_STRETCH_ROWS)
+    if held:
+        yield held
+
+
 class _Log:
     def __init__(self, spec: SourceSpec, intake: Intake) -> None:
         self.surfaces: set[str] = set()
         self._spec = spec
         self._intake = intake
         self._table = TableReader(spec, intake, SERVES)
-        self._log = RequestLog(intake)
-        self._copies: Counter[str] = Counter()
+        self._assigned_ids = AssignedIds()
 
     def batches(self) -> Iterator[pa.Table]:
         """Write the serves whose request is known, and give those where it must be inferred."""
-        rows: list[ParsedRow] = []
-        for record in self._records():
-            served = record.pop("item_ids", record.pop("item_id", None))
-            if isinstance(served, list):
-                self._add_list(record, served)
-                continue
-            record.update(item_id=served, log_order=next(self._log.log_order), id_origin="logged")
-            rows.append(record)
-            if len(rows) == BATCH_ROWS:
-                yield from self._pass_on(rows)
-                rows = []
-        yield from self._pass_on(rows)
+        for serves in _stretches(self._single_items()):
+            if serves["request_id"].null_count:
+                yield serves
+            else:
+                self.write(_with(serves, id_origin=pa.repeat(text("logged"), len(serves))))
 
     def write(self, serves: pa.Table) -> None:
-        self._intake.expect("serves", len(serves))
-        self._intake.write("serves", serves.drop_columns("is_probe"))
+        self._write("serves", serves.drop_columns("is_probe"))
         # The archive derives the other requests from their serves, which carry no such mark.
-        for probe in serves.filter(pc.field("is_probe")).to_pylist():
-            request = {name: probe[name] for name in _OF_REQUESTS}
-            add_row(self._intake, "requests", requested_at=probe["served_at"], **request)
+        if (is_probe := arrays.mask(serves["is_probe"])).any():
+            self._write_requests(arrays.select(serves, is_probe))
 
-    def _records(self) -> Iterator[ParsedRow]:
-        table, columns, usual = self._table, None, "brief"
-        for record in table.records():
-            if table.columns is not columns:
-                columns, usual = table.columns, usual_surface(table.columns)
-            if "surface" not in record:
-                if "surface" in table.fields_seen and not self._spec.surface:
-                    table.reject("surface is missing; set surface on the source for such rows")
-                    continue
-                record["surface"] = self._spec.surface or usual
-            self.surfaces.add(record["surface"])
-            table.keep()
-            yield record
+    def _write(self, table: str, rows: pa.Table) -> None:
+        self._intake.expect(table, len(rows))
+        if rows:
+            self._intake.write(table, rows)
 
-    def _pass_on(self, rows: list[ParsedRow]) -> Iterator[pa.Table]:
-        serves = pa.Table.from_struct_array(pa.array(rows, pa.struct(_SCHEMA)))
-        if serves["request_id"].null_count:
-            yield serves.drop_columns("id_origin")
-        elif rows:
-            self.write(serves)
+    def _write_requests(self, rows: pa.Table) -> None:
+        self._write("requests", _with(rows.select(_OF_REQUESTS), requested_at=rows["served_at"]))
 
-    def _add_list(self, record: ParsedRow, item_ids: list[str]) -> None:
-        # A row is a request here, so the share of unreadable rows is taken over requests.
-        self._table.table = "requests"
-        record["id_origin"] = "logged" if "request_id" in record else "assigned"
-        if "request_id" not in record:
-            # An id made from the content survives rotation and overlap.
-            content = json.dumps([record.get("agent"), record.get("scope"), item_ids]).encode()
-            stem = f"{clock.iso(record['served_at'])}-{hashlib.sha256(content).hexdigest()[:8]}"
-            self._copies[stem] += 1
-            record["request_id"] = f"{stem}-{self._copies[stem]}"
-        request = {name: record.get(name) for name in _OF_REQUESTS}
-        ranked = enumerate(item_ids, 1)
-        self._log.add_request(request, record["served_at"], ranked, channel=record.get("channel"))
+    def _surface(self, columns: dict[str, Column]) -> str | None:
+        is_named = "surface" in self._table.fields_seen
+        return self._spec.surface or (None if is_named else usual_surface(columns))
+
+    def _single_items(self) -> Iterator[pa.Table]:
+        """Write the rows that hold a list, and give the others."""
+        before = 0
+        # A row with a list is a request, so the share of unreadable rows is taken over requests.
+        for rows in Batches(self._table, {"surface": self._surface}, table_of_lists="requests"):
+            self.surfaces.update(rows["surface"].unique().to_pylist())
+            is_list = arrays.mask(rows["item_ids"].is_valid())
+            slots = np.where(is_list, arrays.integers(pc.list_value_length(rows["item_ids"])), 1)
+            log_order = before + np.cumsum(slots) - slots + 1
+            before += int(slots.sum())
+            if is_list.any():
+                self._write_lists(arrays.select(rows, is_list), log_order[is_list], slots[is_list])
+            if not is_list.all():
+                rows = _with(rows.drop_columns("item_ids"), log_order=arrays.from_numpy(log_order))
+                yield arrays.select(rows, ~is_list)
+
+    def _write_lists(self, rows: pa.Table, log_order: Positions, slots: Positions) -> None:
+        request_ids = rows["request_id"].combine_chunks()
+        origins = pc.if_else(request_ids.is_null(), text("assigned"), text("logged"))
+        if (lacks_id := arrays.mask(request_ids.is_null())).any():
+            assigned = self._assigned_ids(arrays.select(rows, lacks_id))
+            request_ids = pc.coalesce(request_ids, arrays.spread(assigned, lacks_id))
+        rows = _with(rows, request_id=request_ids, id_origin=origins)
+        self._write_requests(rows)
+        row = np.repeat(np.arange(len(rows)), slots)
+        place = np.arange(len(row)) - (np.cumsum(slots) - slots)[row]
+        shared = rows.drop_columns(["item_ids", "item_id", "rank", "is_probe"])
+        serves = _with(
+            shared.take(arrays.from_numpy(row)),
+            item_id=pc.list_flatten(rows["item_ids"]),
+            rank=arrays.from_numpy(place + 1),
+            log_order=arrays.from_numpy(log_order[row] + place),
+        )
+        self._write("serves", serves)
 
 
 def _with_caller_in_ids(serves: pa.Table) -> pa.Table:
     """Inferred ids hold a row number, which two callers' files may share."""
-    caller = (pc.fill_null(serves[name], "") for name in ("agent", "scope"))
-    longer = pc.binary_join_element_wise(serves["request_id"], *caller, "-")
-    named = pc.if_else(pc.equal(serves["id_origin"], "inferred"), longer, serves["request_id"])
-    return serves.drop_columns("request_id").append_column("request_id", named)
+    caller = (pc.coalesce(serves[name], text("")) for name in ("agent", "scope"))
+    longer = pc.binary_join_element_wise(serves["request_id"], *caller, text("-"))
+    is_inferred = pc.equal(serves["id_origin"], text("inferred"))
+    return _with(serves, request_id=pc.if_else(is_inferred, longer, serves["request_id"]))
 
 
 def read(spec: SourceSpec, intake: Intake) -> None:
     log = _Log(spec, intake)
-    for serves, _ in with_request_ids(log.batches()):
+    for serves, _ in with_request_ids(log.batches(), may_resume=False):
         log.write(_with_caller_in_ids(serves))
     for surface in sorted(log.surfaces):
         intake.observe(surface, "events", is_complete=spec.complete, since=spec.since)

@@ -8,11 +8,14 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from memcensus.errors import InputError
-from memcensus.readers.json_values import Fault
+from memcensus.readers.json_values import Fault, Place
+from memcensus.readers.lines import Lines, chunks
 from memcensus.readers.streams import MAX_LINE_CHARACTERS, File, is_ended
+from memcensus.readers.tables.csv_blocks import PlainLines
+from memcensus.readers.tables.cut_export import CutExport
 from memcensus.readers.tables.layout import Layout
 from memcensus.readers.tables.open_end import OpenEnd
-from memcensus.readers.tables.rows import HEADER_WITHIN_ROWS, Row, Rows, best_header
+from memcensus.readers.tables.rows import HEADER_WITHIN_ROWS, Row, Runs, best_header
 
 _DELIMITERS = ",;\t|"
 _LONGEST_HEADER = 100_000
@@ -21,25 +24,59 @@ _LONGEST_HEADER = 100_000
 class _Feed:
     """Lines for the parser. After a stray quote has swallowed some, they can be given again."""
 
-    def __init__(self, lines: Iterator[str], number: int) -> None:
-        self.number = number
+    def __init__(self, source: Iterator[Lines | list[str]]) -> None:
+        # How many lines of the file, and of the current chunk, have been given.
+        self.number = self.at = 0
+        self.chunk: Lines | list[str] = []
         self.taken: list[str] = []
-        self._lines = lines
-        self._again: deque[str] = deque()
+        self.is_exhausted = False
+        self._source = source
+        self._size = 0
+        self._left: list[Lines | list[str]] = []
+        self._again: deque[Lines | list[str]] = deque()
 
     def __iter__(self) -> "_Feed":
         return self
 
     def __next__(self) -> str:
-        line = self._again.popleft() if self._again else next(self._lines)
-        self.taken.append(line)
-        self.number += 1
+        if not self.has_more():
+            self.is_exhausted = True
+            raise StopIteration
+        self.taken.append(line := self.chunk[self.at])
+        self.skip(1)
         return line
 
-    def keep_only_first(self) -> None:
-        self._again.extendleft(reversed(self.taken[1:]))
-        self.number -= len(self.taken) - 1
-        del self.taken[1:]
+    def has_more(self) -> bool:
+        if self.at == self._size:
+            chunk = self._again.popleft() if self._again else next(self._source, None)
+            if chunk is None:
+                return False
+            self._left.append(self.chunk)
+            self.chunk, self.at, self._size = chunk, 0, len(chunk)
+        return True
+
+    def skip(self, lines: int) -> None:
+        self.at += lines
+        self.number += lines
+
+    def begin_row(self) -> None:
+        self.taken.clear()
+        self._left.clear()
+        self.is_exhausted = False
+
+    def keep_only(self, lines: int) -> None:
+        self.skip(lines - len(self.taken))
+        del self.taken[lines:]
+        while self.at < 0:
+            self._again.appendleft(self.chunk)
+            self.chunk = self._left.pop()
+            self._size = len(self.chunk)
+            self.at += self._size
+
+
+def _in_lists(lines: Iterator[str]) -> Iterator[list[str]]:
+    while chunk := list(itertools.islice(lines, HEADER_WITHIN_ROWS)):
+        yield chunk
 
 
 def _leniently(line: str, delimiter: str) -> list[str]:
@@ -51,10 +88,10 @@ def _leniently(line: str, delimiter: str) -> list[str]:
     return line.split("\t") if delimiter == "\t" else []
 
 
-def read(file: File, layout: Layout, delimiter: str | None) -> Rows:
+def read(file: File, layout: Layout, delimiter: str | None, *, in_blocks: bool = False) -> Runs:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_CHARACTERS))
-    lines = file.lines()
-    opening = list(itertools.islice(lines, HEADER_WITHIN_ROWS))
+    feed = _Feed(chunks(file) if in_blocks else _in_lists(file.lines()))
+    opening = list(itertools.islice(feed, HEADER_WITHIN_ROWS))
     if declared := re.fullmatch(r'"?sep=(.)"?\s*', opening[0], re.I):
         delimiter = delimiter or declared[1]
     marks = delimiter or _DELIMITERS
@@ -67,30 +104,44 @@ def read(file: File, layout: Layout, delimiter: str | None) -> Rows:
     if len(names) < 2 and not layout.resemblance(names) and file.is_log:
         raise InputError(f"{layout.label}, line {at + 1}: not valid JSON, nor a table's header")
     layout.require(names)
-    feed = _Feed(itertools.chain(opening[at + 1 :], lines), at + 1)
+    feed.keep_only(at + 1)
     yield from _rows(file, layout, feed, names, marks[way])
 
 
-def _rows(file: File, layout: Layout, feed: _Feed, names: tuple[str, ...], delimiter: str) -> Rows:
+def _rows(file: File, layout: Layout, feed: _Feed, names: tuple[str, ...], delimiter: str) -> Runs:
     parser = csv.reader(feed, delimiter=delimiter, skipinitialspace=True, strict=True)
     width = max(at for at, name in enumerate(names, 1) if name.strip())
     ending = OpenEnd(file.path)
+    export = None if file.is_log else CutExport(file.path, layout, names, delimiter)
+    plain: PlainLines | None = None
 
     def fits(cells: list[str]) -> bool:
         return width <= len(cells) and not "".join(cells[len(names) :]).strip()
 
-    while True:
-        feed.taken.clear()
-        place = f"line {feed.number + 1}"
+    while feed.has_more():
+        feed.begin_row()
+        if isinstance(feed.chunk, Lines) and not export:
+            if not plain or plain.lines is not feed.chunk or plain.names != names:
+                before = feed.number - feed.at
+                plain = PlainLines(feed.chunk, feed.at, before, layout, names, delimiter, width)
+            if run := plain.run_from(feed.at):
+                ending.note_all(plain.last_cells(run))
+                feed.skip(run.stop - run.start)
+                yield run
+                continue
+        name = f"line {feed.number + 1}"
         try:
             cells = next(parser)
-        except StopIteration:
-            return
         except csv.Error:
             cells = []
-        if not fits(cells):
-            feed.keep_only_first()
+        if export and (sign := export.sign(feed.taken, cells, is_in_quote=feed.is_exhausted)):
+            yield Fault(name, sign, is_open=True)
+            return
+        is_well_formed = fits(cells)
+        if not is_well_formed:
+            feed.keep_only(1)
             cells = _leniently(feed.taken[0], delimiter)
+        place = Place.of(name, "".join(feed.taken))
         line = feed.taken[-1]
         is_blank = not "".join(cells).strip() if cells else not line.strip()
         if is_blank or line.startswith("```") or line.strip() == "\x1a":
@@ -99,7 +150,7 @@ def _rows(file: File, layout: Layout, feed: _Feed, names: tuple[str, ...], delim
         if cells and cells[0] in names and sorted(cells) == sorted(names):
             # Exports joined end to end repeat their header.
             names = tuple(cells)
-        elif reason := file.decoding_failure("".join(feed.taken)):
+        elif reason := file.decoding_failure(place.text):
             yield Fault(place, reason, is_open)
         elif not fits(cells):
             if len(cells) > 1 and layout.score(cells) >= layout.score(names):
@@ -109,6 +160,9 @@ def _rows(file: File, layout: Layout, feed: _Feed, names: tuple[str, ...], delim
         elif is_open and ending.looks_cut(cells[width - 1]):
             yield Fault(place, "is half written", is_open=True)
         else:
-            ending.note(cells[width - 1])
+            if export:
+                export.note(feed.taken, cells, is_well_formed=is_well_formed)
+            else:
+                ending.note(cells[width - 1])
             cells += [""] * (len(names) - len(cells))
             yield Row(place, names, cells, is_open, delimiter == ";", delimiter)

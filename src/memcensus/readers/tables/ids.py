@@ -9,13 +9,13 @@ from memcensus.readers import values
 from memcensus.readers.tables.ambiguity import Ambiguous
 from memcensus.readers.values import Unreadable, identifier
 
-_ID_KEYS = ("item_id", "chunk_id", "memory_id", "id", "doc_id", "document_id", "path")
+ID_KEYS = ("item_id", "chunk_id", "memory_id", "id", "doc_id", "document_id", "path")
 
 
 def _entry(value: object) -> str:
     if isinstance(value, dict):
         named = {re.sub(r"(?<=[a-z])I[dD]$", "_id", key).lower(): x for key, x in value.items()}
-        value = next((named[key] for key in _ID_KEYS if named.get(key) is not None), value)
+        value = next((named[key] for key in ID_KEYS if named.get(key) is not None), value)
     return identifier(value)
 
 

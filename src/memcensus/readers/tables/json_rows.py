@@ -1,11 +1,14 @@
 """JSON objects as rows."""
 
+import json
+from collections.abc import Iterator
 from typing import Any
 
-from memcensus.readers.json_values import Fault, json_values
+from memcensus.readers.json_values import Fault, Place, Value, is_document, json_values
 from memcensus.readers.streams import File
+from memcensus.readers.tables import json_blocks
 from memcensus.readers.tables.layout import Layout
-from memcensus.readers.tables.rows import Row, Rows
+from memcensus.readers.tables.rows import Row, Run, Runs
 
 _WRAPPERS = ("items", "memories", "results", "data", "rows", "records", "events")
 
@@ -37,17 +40,24 @@ def _row(place: str, record: Any) -> Row | Fault:
     return Row(place, tuple(record), tuple(record.values()))
 
 
-def read(file: File, layout: Layout, key: str | None) -> Rows:
+def _values(run: Run) -> Iterator[Value]:
+    for row in run.block.rows(range(run.start, run.stop)):
+        yield Value(row.place, dict(zip(row.names, row.cells, strict=True)))
+
+
+def read(file: File, layout: Layout, key: str | None, *, in_blocks: bool = False) -> Runs:
     may_be_wrapped = True
-    for found in json_values(file):
-        if isinstance(found, Fault):
-            yield found if file.is_log else found._replace(is_open=False)
+    in_blocks = in_blocks and not is_document(file)
+    for found in json_blocks.read(file, layout) if in_blocks else json_values(file):
+        if isinstance(found, Fault) or (isinstance(found, Run) and not may_be_wrapped):
+            yield found
             continue
-        place, record = found
-        if may_be_wrapped and isinstance(record, dict):
-            if inner := _wrapped(record, layout, key):
-                for number, each in enumerate(record[inner], 1):
-                    yield _row(f"{place.partition(',')[0]}, entry {number}", each)
-                continue
-            may_be_wrapped = False
-        yield _row(place, record)
+        for place, record in _values(found) if isinstance(found, Run) else [found]:
+            if may_be_wrapped and isinstance(record, dict):
+                if inner := _wrapped(record, layout, key):
+                    for number, each in enumerate(record[inner], 1):
+                        name = f"{place.partition(',')[0]}, entry {number}"
+                        yield _row(Place.of(name, json.dumps(each)), each)
+                    continue
+                may_be_wrapped = False
+            yield _row(place, record)

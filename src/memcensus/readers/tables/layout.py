@@ -16,6 +16,7 @@ Type = (
     | Literal["label", "keyword", "switch", "surface", "content", "error", "unread"]
 )
 _SHOWN_COLUMNS = 20
+_CACHED_HEADERS = 1000
 _A_KEY = re.compile(r"([_ -](?i:ids?|ref|key)|Ids?)\s*$")
 # Columns that name something other than an item.
 _OTHER_IDS = re.compile(r"(user|session|conversation|thread|tenant|org|project|run|trace|span)id")
@@ -62,6 +63,12 @@ class Column(NamedTuple):
     is_mapped: bool = False
 
 
+@lru_cache
+def _known_keys(shape: Shape) -> set[str]:
+    names = " ".join(f"{x.name} {x.usual} {x.possible}" for x in shape.fields)
+    return set(map(column_key, names.split()))
+
+
 class Layout:
     def __init__(self, shape: Shape, mapped: Mapping[str, str | None], label: str) -> None:
         self.shape = shape
@@ -75,6 +82,9 @@ class Layout:
                 hint = suggestion(name, known)
                 raise InputError(f"{label}: columns: {shape.kind} has no field {name!r}; {hint}")
         self._fields = [f for f in shape.fields if f.name in self.mapped or f.name not in mapped]
+        asked = [x for name in self.mapped.values() for x in (name, name.partition(".")[0])]
+        self._keys = _known_keys(shape) | {column_key(each) for each in asked}
+        self._matches = lru_cache(_CACHED_HEADERS)(self._find)
 
     def score(self, names: Sequence[str]) -> int:
         """How many fields these names give; 0 if one that is needed is not among them."""
@@ -114,6 +124,13 @@ class Layout:
             )
 
     def _match(self, names: Sequence[str]) -> tuple[dict[str, Column], str | None]:
+        # Of the lines that are tried as a header, most are data and name nothing.
+        if self._keys.isdisjoint(map(column_key, names)):
+            return {}, None
+        found, ambiguity = self._matches(tuple(names))
+        return dict(found), ambiguity
+
+    def _find(self, names: tuple[str, ...]) -> tuple[dict[str, Column], str | None]:
         places: dict[str, list[int]] = {}
         for position, name in enumerate(names):
             places.setdefault(column_key(name), []).append(position)

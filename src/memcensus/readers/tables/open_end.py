@@ -7,6 +7,8 @@ import re
 import time
 from pathlib import Path
 
+import pyarrow as pa
+
 _RECENT_SECONDS = 300
 _REMEMBERED = 100_000
 # Times and UUIDs, which keep one length.
@@ -23,6 +25,11 @@ class OpenEnd:
     def note(self, last_cell: str) -> None:
         if len(self._earlier) < _REMEMBERED and len(last_cell) < 200:
             self._earlier.add(last_cell)
+
+    def note_all(self, last_cells: pa.Array) -> None:
+        if len(self._earlier) < _REMEMBERED:
+            for cell in last_cells.unique().to_pylist():
+                self.note(cell)
 
     def looks_cut(self, last_cell: str) -> bool:
         status = self._path.stat()

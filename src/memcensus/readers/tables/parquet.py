@@ -1,28 +1,65 @@
 """Parquet files."""
 
+import io
+from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import BinaryIO
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from memcensus.errors import InputError
+from memcensus.readers import arrays
 from memcensus.readers.streams import File
 from memcensus.readers.tables.layout import Layout
-from memcensus.readers.tables.rows import Row, Rows
+from memcensus.readers.tables.rows import Block, Part, Row, Run, Runs, worth_a_block
 
 _BATCH_ROWS = 10_000
+# Blocks are of logs, whose rows are short.
+_BLOCK_ROWS = 50_000
 
 
-def _cells(column: pa.Array) -> list[object]:
+def _cells(column: pa.Array) -> pa.Array:
     if pa.types.is_timestamp(column.type):
-        column = column.cast(pa.timestamp("us", column.type.tz and "UTC"), safe=False)
-    elif pa.types.is_float32(column.type):
+        return column.cast(pa.timestamp("us", column.type.tz and "UTC"), safe=False)
+    if pa.types.is_float32(column.type):
         # Widened directly, 0.7 would fall just below a floor of 0.7.
-        column = column.cast(pa.string()).cast(pa.float64())
-    return list(column.to_pylist(maps_as_pydicts="lossy"))
+        return column.cast(pa.string()).cast(pa.float64())
+    if pa.types.is_dictionary(column.type):
+        return column.dictionary_decode()
+    is_text = column.type in (pa.large_string(), pa.string_view())
+    return column.cast(pa.string()) if is_text else column
 
 
-def read(file: File, stream: BinaryIO, layout: Layout) -> Rows:
+def _require_readable(column: pa.Array) -> None:
+    """Raise now what making Python values of these cells would raise later."""
+    kind = column.type
+    if pa.types.is_temporal(kind) and not pa.types.is_duration(kind):
+        pc.min_max(column).as_py()
+    elif kind in (pa.string(), arrays.TEXTS, pa.list_(pa.int64())):
+        column.validate(full=True)
+    elif not (pa.types.is_integer(kind) or pa.types.is_floating(kind) or kind == pa.bool_()):
+        column.to_pylist(maps_as_pydicts="lossy")
+
+
+def _rows(part: Part, before: int, at: Sequence[int]) -> Iterator[Row]:
+    wanted = arrays.from_numpy(np.array(at, np.int64))
+    columns: list[Sequence[object]] = [[None] * len(at)] * len(part.names)
+    for position, cells in part.cells.items():
+        cells = cells if len(at) == len(cells) else cells.take(wanted)
+        columns[position] = cells.to_pylist(maps_as_pydicts="lossy")
+    for number, row in zip(at, zip(*columns, strict=True), strict=True):
+        yield Row(f"row {before + number + 1}", part.names, row)
+
+
+def _lacks_its_end(stream: BinaryIO) -> bool:
+    stream.seek(-4, io.SEEK_END)
+    return stream.read(4) not in (b"PAR1", b"PARE")
+
+
+def read(file: File, stream: BinaryIO, layout: Layout, *, in_blocks: bool = False) -> Runs:
     try:
         table = pq.ParquetFile(stream)
         groups = map(table.metadata.row_group, range(table.num_row_groups))
@@ -32,13 +69,19 @@ def read(file: File, stream: BinaryIO, layout: Layout) -> Rows:
         layout.require(names)
         # Other columns, such as embeddings, are never unpacked.
         used = {column.position for column in layout.columns(names).values()}
-        number = 0
-        for batch in table.iter_batches(_BATCH_ROWS, columns=[names[at] for at in used]):
-            unread = [None] * len(batch)
-            columns = [_cells(batch[x]) if at in used else unread for at, x in enumerate(names)]
-            for cells in zip(*columns, strict=True):
-                number += 1
-                yield Row(f"row {number}", names, cells)
+        before, size = 0, _BLOCK_ROWS if in_blocks else _BATCH_ROWS
+        for batch in table.iter_batches(size, columns=[names[at] for at in used]):
+            size = len(batch)
+            part = Part(names, np.arange(size), {at: _cells(batch[names[at]]) for at in used})
+            if in_blocks and worth_a_block(size):
+                for cells in part.cells.values():
+                    _require_readable(cells)
+                yield Run(Block(size, [part], partial(_rows, part, before)), 0, size)
+            else:
+                yield from _rows(part, before, range(size))
+            before += size
     except (pa.ArrowException, OSError, OverflowError) as error:
         cause = " ".join(str(error).split())[:200]
+        if _lacks_its_end(stream):
+            cause = "it has no footer, as if it was cut short"
         raise InputError(f"{file.path} is not a readable Parquet file: {cause}") from None

@@ -2,28 +2,32 @@
 
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from datetime import datetime, time
 from functools import cache, lru_cache, partial
 from typing import Any
+
+import pyarrow as pa
 
 from memcensus.archive.intake import Intake
 from memcensus.config.sources import SourceSpec
 from memcensus.errors import InputError
 from memcensus.readers import values
 from memcensus.readers.json_values import Fault
-from memcensus.readers.jsonl import leave_out
+from memcensus.readers.jsonl import leave_out, reject
 from memcensus.readers.streams import File
 from memcensus.readers.tables import ids, labels
 from memcensus.readers.tables.ambiguity import Ambiguous
-from memcensus.readers.tables.formats import open_rows
+from memcensus.readers.tables.formats import open_runs
 from memcensus.readers.tables.layout import Column, Layout, Shape, Type, column_key
 from memcensus.readers.tables.numbers import Numbers
-from memcensus.readers.tables.rows import Row, Rows
+from memcensus.readers.tables.rows import Row, Run, Runs, one_by_one
 from memcensus.readers.tables.times import Times
 from memcensus.readers.values import Unreadable
 
 Convert = Callable[[Any], Any]
 ParsedRow = dict[str, Any]
+_Step = tuple[str, Column, Column | None, Convert, dict[str, Any]]
 
 # The config keys that the reader obeys, and those of them that a new config offers.
 KEYS = (
@@ -65,16 +69,24 @@ def _inside(cell: Any, keys: tuple[str, ...]) -> Any:
     return cell
 
 
-def _cell(row: Row, column: Column, day: Column | None) -> Any:
-    value = row.cells[column.position]
+def _unpacked(value: Any, column: Column) -> Any:
     if type(value) is bytes and (column.inside or column.field.type != "content"):
         value = values.blob(value)
-    if column.inside:
-        value = _inside(value, column.inside)
+    return _inside(value, column.inside) if column.inside else value
+
+
+def _cell(row: Row, column: Column, day: Column | None) -> Any:
+    value = _unpacked(row.cells[column.position], column)
     if day and (isinstance(value, time) or _TIME_OF_DAY.match(str(value))):
         date = row.cells[day.position]
         return f"{date.date() if isinstance(date, datetime) else date} {value}"
     return value
+
+
+def _is_text_in_place(column: Column, day: Column | None, cells: pa.Array) -> bool:
+    """Whether `_cell` leaves a column's text as it is, and makes text of nothing else."""
+    is_simple = cells.type == pa.string() or pa.types.is_primitive(cells.type)
+    return is_simple and not column.inside and not day
 
 
 class TableReader:
@@ -86,11 +98,15 @@ class TableReader:
         self.columns: dict[str, Column] = {}
         self.unreadable: dict[str, str] = {}
         self.fields_seen: set[str] = set()
-        self._spec = spec
+        self.spec = spec
+        self.layout = Layout(shape, spec.columns, spec.label)
+        self._names: tuple[str, ...] | None = None
+        self._unfit: tuple[str, ...] | None = None
+        self._has_fit = False
+        self._current_steps: list[_Step] = []
         self._intake = intake
         self._file = File.of(spec, intake, is_log=shape.is_log)
-        self._layout = Layout(shape, spec.columns, spec.label)
-        self._columns_of = lru_cache(_CACHED_HEADERS)(self._find_columns)
+        self.columns_of = lru_cache(_CACHED_HEADERS)(self._find_columns)
         self._has_lists = cache(self._find_lists)
         self._numbers = Numbers(spec.decimal, partial(self._texts, *_NUMBER_TYPES))
         times = Times(spec.date_order, spec.timezone, partial(self._texts, "time"))
@@ -104,7 +120,6 @@ class TableReader:
             "milliseconds": _nullable(partial(self._numbers.duration_ms, unit="ms")),
             "seconds": _nullable(partial(self._numbers.duration_ms, unit="s")),
             "whole": _nullable(self._numbers.whole),
-            "count": _nullable(self._count),
             "label": labels.label,
             "keyword": labels.keyword,
             "switch": labels.switch,
@@ -115,33 +130,64 @@ class TableReader:
 
     def records(self) -> Iterator[ParsedRow]:
         """The rows that have what their kind needs. A field with no value has no key."""
+        for row in one_by_one(self.scan(in_blocks=False)):
+            if (record := self.record(row)) is not None:
+                yield record
+
+    def scan(self, *, in_blocks: bool) -> Runs:
+        """The table as its format gives it. Pass each row and fault to `record`, in order."""
         self._intake.expect(self.table, 0)
-        names: tuple[str, ...] | None = None
-        unfit: tuple[str, ...] | None = None
-        has_fit = False
-        for row in self._rows():
-            if isinstance(row, Fault):
-                leave_out(self._intake, self.table, row)
-                continue
-            if row.names != names:
-                names = row.names
-                self.columns = self._columns_of(names)
-                steps = self._steps()
-                self._numbers.commas_are_likely = row.commas_are_likely
-                if self._layout.lacking(self.columns):
-                    unfit = unfit or names
-                else:
-                    has_fit = True
-            self.place = row.place
-            try:
-                yield self._record(row, steps)
-            except Unreadable as error:
-                leave_out(self._intake, self.table, Fault(row.place, str(error), row.is_open))
+        last: Row | Run | None = None
+        for found in self._open(in_blocks=in_blocks):
+            last = last if isinstance(found, Fault) else found
+            yield found
         # JSON has no header, so only its end shows that a column is nowhere.
-        if unfit is not None and not has_fit:
-            self._layout.require(unfit)
-        if names is not None and self._layout.mapped.keys() - self.fields_seen:
-            self._layout.require(names)
+        if self._unfit is not None and not self._has_fit:
+            self.layout.require(self._unfit)
+        if last is not None and self.layout.mapped.keys() - self.fields_seen:
+            self.layout.require((last.row(last.stop - 1) if isinstance(last, Run) else last).names)
+
+    def record(self, row: Row | Fault) -> ParsedRow | None:
+        """None for a row that is left out."""
+        if isinstance(row, Fault):
+            if row.is_open and not self.layout.shape.is_log:
+                raise InputError(
+                    f"{self.spec.label} was cut short: {row.place} ends in mid-row "
+                    f"({row.reason}); export or copy it again"
+                )
+            leave_out(self._intake, self.table, row)
+            return None
+        if row.names != self._names:
+            self._names = row.names
+            self.columns = self.columns_of(row.names)
+            self.fields_seen |= self.columns.keys()
+            self._current_steps = self._steps()
+            self._numbers.commas_are_likely = row.commas_are_likely
+            if self.layout.lacking(self.columns):
+                self._unfit = self._unfit or row.names
+            else:
+                self._has_fit = True
+        self.place = row.place
+        try:
+            return self._record(row, self._current_steps)
+        except Unreadable as error:
+            leave_out(self._intake, self.table, Fault(row.place, str(error), row.is_open))
+            return None
+
+    def read_cell(self, column: Column) -> Convert:
+        """How `record` reads a cell of this column, where no column of days goes with it."""
+        convert = self._converter(column)
+
+        def read(value: Any) -> Any:
+            if column.inside or type(value) is bytes:
+                value = _unpacked(value, column)
+            is_empty = value is None or (value == "" and column.field.name != "item_ids")
+            try:
+                return None if is_empty else convert(value)
+            except Ambiguous as error:  # `record` stops the run, if it comes to this cell
+                raise Unreadable(str(error)) from None
+
+        return read
 
     def reject(self, reason: str) -> None:
         """Reject the row that was yielded last."""
@@ -150,20 +196,20 @@ class TableReader:
     def keep(self) -> None:
         """Keep the row that was yielded last, and list its unreadable values as rejects."""
         for reason in self.unreadable.values():
-            self._intake.reject(self.table, self.place, reason, row_kept=True)
+            reject(self._intake, self.table, self.place, reason, row_kept=True)
 
-    def _rows(self) -> Rows:
-        return open_rows(self._spec, self._layout, self._intake.folder, self._file)
+    def _open(self, *, in_blocks: bool) -> Runs:
+        folder = self._intake.folder
+        return open_runs(self.spec, self.layout, folder, self._file, in_blocks=in_blocks)
 
     def _find_columns(self, names: tuple[str, ...]) -> dict[str, Column]:
-        columns = self._layout.columns(names)
-        main_time = next(x for x in self._layout.shape.fields if x.type == "time")
+        columns = self.layout.columns(names)
+        main_time = next(x for x in self.layout.shape.fields if x.type == "time")
         if "date" in columns and main_time.name not in columns:
             columns[main_time.name] = columns["date"]._replace(field=main_time)
-        self.fields_seen |= columns.keys()
         return columns
 
-    def _steps(self) -> list[tuple[str, Column, Column | None, Convert, dict[str, Any]]]:
+    def _steps(self) -> list[_Step]:
         day = self.columns.get("date")
         return [
             (name, column, day if kind == "time" else None, self._converter(column), {})
@@ -172,8 +218,10 @@ class TableReader:
         ]
 
     def _converter(self, column: Column) -> Convert:
+        if column.field.type == "count":
+            return _nullable(partial(self._count, column.name.lower()))
         convert, kind = self._converters[column.field.type], column.field.type
-        if column.is_mapped or self._spec.list_separator:
+        if column.is_mapped or self.spec.list_separator:
             return convert
         if kind == "id_or_ids":
             return partial(ids.one_if_unambiguous, column=column.name.strip())
@@ -186,9 +234,7 @@ class TableReader:
     def _find_lists(self) -> bool:
         return any(text.strip() and not text.strip().isdigit() for text in self._texts("ids"))
 
-    def _record(
-        self, row: Row, steps: list[tuple[str, Column, Column | None, Convert, dict[str, Any]]]
-    ) -> ParsedRow:
+    def _record(self, row: Row, steps: list[_Step]) -> ParsedRow:
         record: ParsedRow = {}
         self.unreadable = {}
         for name, column, day, convert, cached in steps:
@@ -211,33 +257,51 @@ class TableReader:
                     raise Unreadable(reason) from None
                 self.unreadable[name] = reason
             except Ambiguous as error:
-                where = f"{self._spec.label}, {row.place}"
+                where = f"{self.spec.label}, {row.place}"
                 raise InputError(f"{where}: {column.name.strip()} {error}") from None
             else:
                 if value is not None:
                     record[name] = value
-        for group in self._layout.shape.needs:
+        for group in self.layout.shape.needs:
             if record.keys().isdisjoint(group):
                 present = (self.columns[x].name.strip() for x in group if x in self.columns)
                 raise Unreadable(f"{next(present, group[0])} is missing")
         return record
 
-    def _count(self, value: Any) -> int:
-        column = self.columns["result_count"].name.lower()
+    def _count(self, column: str, value: Any) -> int:
         if isinstance(value, list) or str(value).startswith("[") or column.endswith("ids"):
             return len(value if isinstance(value, list) else ids.many(value))
         return self._numbers.whole(value)
 
     def _texts(self, *types: Type) -> Iterator[str]:
         """Every text in the table's columns of these types, from a separate pass."""
-        for row in self._rows():
-            if isinstance(row, Row):
-                columns = self._columns_of(row.names)
-                for column in columns.values():
-                    if column.field.type in types:
-                        try:
-                            value = _cell(row, column, columns.get("date"))
-                        except Unreadable:
-                            continue
-                        if isinstance(value, str):
-                            yield value
+        for found in self._open(in_blocks=self.layout.shape.is_log):
+            if isinstance(found, Run) and (texts := self._run_texts(found, types)) is not None:
+                yield from texts
+                continue
+            for row in one_by_one([found]):
+                if isinstance(row, Row):
+                    for column, day in self._surveyed(row.names, types):
+                        with suppress(Unreadable):
+                            if isinstance(value := _cell(row, column, day), str):
+                                yield value
+
+    def _run_texts(self, run: Run, types: tuple[Type, ...]) -> list[str] | None:
+        """Each distinct text once, or None if they must be found row by row."""
+        texts: list[str] = []
+        for part in run.block.parts:
+            start, stop = part.at.searchsorted([run.start, run.stop])
+            for column, day in self._surveyed(part.names, types) if start < stop else ():
+                cells = part.cells[column.position][start:stop]
+                if not _is_text_in_place(column, day, cells):
+                    return None
+                if cells.type == pa.string():
+                    texts += cells.drop_null().unique().to_pylist()
+        return texts
+
+    def _surveyed(
+        self, names: tuple[str, ...], types: tuple[Type, ...]
+    ) -> list[tuple[Column, Column | None]]:
+        columns = self.columns_of(names)
+        self.fields_seen |= columns.keys()
+        return [(x, columns.get("date")) for x in columns.values() if x.field.type in types]

@@ -1,13 +1,18 @@
 """What every format gives, and how to find a table among a sheet's titles and totals."""
 
 import re
-from collections.abc import Generator, Iterable, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 from typing import Any, NamedTuple
 
+import pyarrow as pa
+
+from memcensus.readers.arrays import Positions
 from memcensus.readers.json_values import Fault
 from memcensus.readers.tables.layout import Layout
 
 HEADER_WITHIN_ROWS = 50
+# Fewer rows are read sooner one by one than by column.
+MIN_BLOCK_ROWS = 100
 _TOTAL = re.compile(r"(grand |sub)?(totals?|sum)([: ]+[\d.,]*)?", re.I)
 _UNIT = re.compile(r"\(.{0,20}\)|\[.{0,20}\]")
 
@@ -23,7 +28,49 @@ class Row(NamedTuple):
     delimiter: str | None = None
 
 
+class Part(NamedTuple):
+    """Those rows of a block that have the same names."""
+
+    names: tuple[str, ...]
+    # Where they are in the block, in ascending order.
+    at: Positions
+    # By position among the names: the columns that hold a field, with the values of `Row.cells`.
+    cells: dict[int, pa.Array]
+
+
+class Block(NamedTuple):
+    """A stretch of a file as columns. Only the rows that a `Run` names are rows of the table."""
+
+    size: int
+    parts: list[Part]
+    rows: Callable[[Sequence[int]], Iterable[Row]]
+
+
+class Run(NamedTuple):
+    """Consecutive rows of a block, given in place of each `Row`."""
+
+    block: Block
+    start: int
+    stop: int
+
+    def row(self, at: int) -> Row:
+        return next(iter(self.block.rows([at])))
+
+
 Rows = Generator[Row | Fault, None, None]
+Runs = Generator[Row | Fault | Run, None, None]
+
+
+def one_by_one(found: Iterable[Row | Fault | Run]) -> Rows:
+    for each in found:
+        if isinstance(each, Run):
+            yield from each.block.rows(range(each.start, each.stop))
+        else:
+            yield each
+
+
+def worth_a_block(rows: int) -> bool:
+    return rows >= MIN_BLOCK_ROWS
 
 
 def best_header(layout: Layout, lines: Sequence[Sequence[Sequence[str]]]) -> tuple[int, int]:
@@ -47,28 +94,44 @@ def best_header(layout: Layout, lines: Sequence[Sequence[Sequence[str]]]) -> tup
     return next(key for key, rank in ranks.items() if rank == best or 0 < rank[0] == best[0])
 
 
-def _non_empty(row: Row) -> list[str]:
-    return [text for cell in row.cells if (text := str(cell).strip())]
+def _non_empty(cells: Sequence[Any]) -> list[str]:
+    return [text for cell in cells if (text := str(cell).strip())]
 
 
-def without_units_and_totals(rows: Iterable[Row | Fault]) -> Rows:
+def is_totals(cells: Sequence[Any]) -> bool:
+    first, *rest = _non_empty(cells) or [""]
+    # In a bare list of ids, one may well be the word alone.
+    is_total = _TOTAL.fullmatch(first) and (len(cells) > 1 or ": " in first)
+    return bool(is_total) and not any(re.search(r"[^\W\d]{2}|\d:\d", x) for x in rest)
+
+
+def _without_units(row: Row) -> Row | Fault:
+    is_units = len(row.cells) > 1 and all(map(_UNIT.fullmatch, _non_empty(row.cells)))
+    return Fault(row.place, "is a row of units, not data") if is_units else row
+
+
+def without_units_and_totals(rows: Iterable[Row | Fault | Run]) -> Runs:
     """Reject a row of units below the header, and one of totals at the end."""
-    last: Row | Fault | None = None
+    last: Row | Fault | Run | None = None
     for row in rows:
         if last is not None:
             yield last
-        elif (
-            isinstance(row, Row)
-            and len(row.cells) > 1
-            and all(map(_UNIT.fullmatch, _non_empty(row)))
-        ):
-            row = Fault(row.place, "is a row of units, not data")
+        elif isinstance(row, Row):
+            row = _without_units(row)
+        elif isinstance(row, Run):
+            first, row = _without_units(row.row(row.start)), row._replace(start=row.start + 1)
+            if row.start == row.stop:
+                row = first
+            else:
+                yield first
+        # Only the last row is held back, since only it can be the totals.
+        if isinstance(row, Run) and row.stop - row.start > 1:
+            yield row._replace(stop=row.stop - 1)
+            row = row._replace(start=row.stop - 1)
         last = row
-    if isinstance(last, Row):
-        first, *rest = _non_empty(last)
-        # In a bare list of ids, one may well be the word alone.
-        is_total = _TOTAL.fullmatch(first) and (len(last.cells) > 1 or ": " in first)
-        if is_total and not any(re.search(r"[^\W\d]{2}|\d:\d", x) for x in rest):
-            last = Fault(last.place, "is a row of totals, not data")
+    if isinstance(last, Run):
+        last = last.row(last.start)
+    if isinstance(last, Row) and is_totals(last.cells):
+        last = Fault(last.place, "is a row of totals, not data")
     if last is not None:
         yield last

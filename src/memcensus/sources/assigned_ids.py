@@ -1,0 +1,51 @@
+"""Ids for requests that are logged as a list of items, with no id of their own.
+
+An id made from the content survives rotation and overlap. Archives hold these ids, so their
+spelling must never change.
+"""
+
+import json
+from hashlib import sha256
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from memcensus.readers import arrays
+from memcensus.readers.arrays import text
+
+
+def _as_json(texts: pa.Array) -> pa.Array:
+    encoded = texts.dictionary_encode(null_encoding="encode")
+    spelt = [json.dumps(each) for each in encoded.dictionary.to_pylist()]
+    return arrays.from_list(spelt, pa.string()).take(encoded.indices)
+
+
+def _contents(requests: pa.Table) -> pa.Array:
+    """For each request, json.dumps([agent, scope, item_ids])."""
+    agent, scope, lists = (requests[x].combine_chunks() for x in ("agent", "scope", "item_ids"))
+    item_ids = pc.binary_join(arrays.with_entries(lists, _as_json(lists.flatten())), text(", "))
+    parts = (text("["), _as_json(agent), text(", "), _as_json(scope), text(", ["), item_ids)
+    return pc.binary_join_element_wise(*parts, text("]]"), text(""))
+
+
+def _iso(times: pa.ChunkedArray) -> pa.ChunkedArray:
+    """As `clock.iso` writes them, less the Z."""
+    return pc.replace_substring(
+        pc.replace_substring(times.cast(pa.string()), ".000000", ""), " ", "T"
+    )
+
+
+class AssignedIds:
+    """One file's ids: the time, a hash of the content, and which copy of both this is."""
+
+    def __init__(self) -> None:
+        self._copies: dict[str, int] = {}
+
+    def __call__(self, requests: pa.Table) -> pa.Array:
+        contents = _contents(requests).view(pa.binary()).to_pylist()
+        found, copies = [], self._copies
+        for at, content in zip(_iso(requests["served_at"]).to_pylist(), contents, strict=True):
+            stem = f"{at}Z-{sha256(content).hexdigest()[:8]}"
+            copy = copies[stem] = copies.get(stem, 0) + 1
+            found.append(f"{stem}-{copy}")
+        return arrays.from_list(found, pa.string())
