@@ -1,7 +1,7 @@
-"""Arrow arrays built from their buffers.
+"""Arrow arrays built from their buffers, and read from them.
 
-`pa.array` and `pa.scalar` import pandas, and so does a Python or NumPy argument to a compute
-function. That takes as long as reading a million rows.
+`pa.array`, `pa.scalar` and `to_numpy` import pandas, and so does a Python or NumPy argument to a
+compute function. That takes as long as reading a million rows.
 """
 
 import itertools
@@ -58,19 +58,31 @@ def text(value: str) -> pa.Scalar:
     return from_list([value], pa.string())[0]
 
 
+def _numpy(array: pa.Array | pa.ChunkedArray, kind: type[Any]) -> NDArray[Any]:
+    """A read-only view, or a copy with 0 for NULL."""
+    if not len(array):
+        return np.zeros(0, kind)
+    array = array.cast(pa.from_numpy_dtype(kind))
+    if array.null_count:
+        array = array.fill_null(from_numpy(np.zeros(1, kind))[0])
+    if isinstance(array, pa.ChunkedArray):
+        array = array.combine_chunks()
+    return np.frombuffer(array.buffers()[1], kind, array.offset + len(array))[array.offset :]
+
+
 def mask(flags: pa.Array | pa.ChunkedArray) -> Mask:
     """NULL counts as false."""
-    if flags.null_count:
-        flags = flags.fill_null(from_numpy(np.zeros(1, bool))[0])
-    return np.asarray(flags.cast(pa.uint8())).astype(bool)
+    return _numpy(flags, np.uint8).astype(bool)
 
 
 def integers(array: pa.Array | pa.ChunkedArray) -> NDArray[np.int64]:
     """Whole numbers, or the ticks of times. NULL counts as 0."""
-    array = array.cast(pa.int64())
-    if array.null_count:
-        array = array.fill_null(from_numpy(np.zeros(1, np.int64))[0])
-    return np.asarray(array)
+    return _numpy(array, np.int64)
+
+
+def floats(array: pa.Array) -> NDArray[np.float64]:
+    """NULL counts as 0."""
+    return _numpy(array, np.float64)
 
 
 def select(array: Any, where: Mask) -> Any:

@@ -25,13 +25,17 @@ def _differs(column: pa.ChunkedArray) -> NDArray[np.bool_]:
 
 def _codes(column: pa.ChunkedArray) -> NDArray[np.int64]:
     encoded = column.combine_chunks().dictionary_encode(null_encoding="encode")
-    return np.asarray(encoded.indices, dtype=np.int64)
+    return arrays.integers(encoded.indices)
+
+
+def _gaps(serves: pa.Table) -> NDArray[np.timedelta64]:
+    return np.diff(arrays.integers(serves["served_at"].cast(arrays.TIME))).view("timedelta64[us]")
 
 
 def request_starts(serves: pa.Table) -> NDArray[np.bool_]:
     """Mark rows that begin a request: a new id, scope or agent, a gap, or an item seen again."""
     starts = np.ones(len(serves), dtype=bool)
-    starts[1:] = np.abs(np.diff(serves["served_at"].to_numpy())) > MAX_GAP
+    starts[1:] = np.abs(_gaps(serves)) > MAX_GAP
     for name in {"request_id", "surface", "scope", "agent"}.intersection(serves.column_names):
         starts[1:] |= _differs(serves[name])
     if not serves["request_id"].null_count:
@@ -81,7 +85,7 @@ def with_request_ids(
         if not len(serves):
             continue
         starts = request_starts(serves)
-        later = np.diff(serves["served_at"].to_numpy()) > np.timedelta64(0)
+        later = _gaps(serves) > np.timedelta64(0)
         safe = np.flatnonzero(starts[1:] & later if may_resume else starts[1:])
         cut = int(safe[-1]) + 1 if len(safe) else 0
         tail = serves.slice(cut)

@@ -27,9 +27,9 @@ class Convention(Generic[Reading]):
     def fitting(self, readings: dict[str, Reading]) -> dict[str, Reading]:
         """Those readings that the table's other values allow. Asking reads the table once more."""
         if not self._is_surveyed:
-            self._is_surveyed = True
             for text in self._all_values():
                 if possible := set(self._readings(text)):
                     self._fitting = possible if self._fitting is None else self._fitting & possible
+            self._is_surveyed = True
         allowed = readings.keys() if self._fitting is None else self._fitting
         return {name: each for name, each in readings.items() if name in allowed}

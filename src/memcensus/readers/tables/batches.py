@@ -13,7 +13,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from memcensus.errors import InputError
 from memcensus.readers import arrays
 from memcensus.readers.arrays import TEXTS, TIME, Mask, Positions
 from memcensus.readers.columns import completed
@@ -65,7 +64,7 @@ class Batches:
         fields = (x for x in reader.layout.shape.fields if x.type != "unread")
         self._schema = pa.schema({x.name: _TYPES.get(x.type, pa.string()) for x in fields})
         self._block: Block | None = None
-        self._fields_seen = 0
+        self._learnt = reader.learnt
         # The block's parts, cast. By row of the block: its row there, and whether it is a list.
         self._cast: list[pa.Table] = []
         self._size = 0
@@ -80,14 +79,11 @@ class Batches:
         reader = self._reader
         for found in reader.scan(in_blocks=True):
             if isinstance(found, Run):
-                if not reader.fields_seen:
-                    self._read_alone(found.row(found.start))
-                    found = found._replace(start=found.start + 1)
-                # A default may depend on the fields that have been seen.
-                if found.block is not self._block or len(reader.fields_seen) != self._fields_seen:
-                    yield from self._flush()
-                    self._begin(found.block)
-                self._read_run(found)
+                while found.start < found.stop:
+                    if found.block is not self._block or reader.learnt != self._learnt:
+                        yield from self._flush()
+                        self._begin(found.block)
+                    found = found._replace(start=self._read_run(found))
             else:
                 self._read_alone(found)
             if len(self._records) >= _RECORDS_AT_ONCE:
@@ -114,14 +110,18 @@ class Batches:
         self._order[-1].append(self._size + len(self._records))  # type: ignore[union-attr]
         self._records.append(record)
 
-    def _read_run(self, run: Run) -> None:
+    def _read_run(self, run: Run) -> int:
+        """Gives where it stopped: at the end, or after a row that puts the casts out of date."""
         first, last = (bisect_left(self._unsettled, x) for x in (run.start, run.stop))
         alone, start = self._unsettled[first:last], run.start
         for at, row in zip(alone, run.block.rows(alone) if alone else (), strict=True):
             self._keep(start, at)
             self._read_alone(row)
             start = at + 1
+            if self._reader.learnt != self._learnt:
+                return start
         self._keep(start, run.stop)
+        return run.stop
 
     def _keep(self, start: int, stop: int) -> None:
         if start < stop:
@@ -156,15 +156,11 @@ class Batches:
 
     def _begin(self, block: Block) -> None:
         reader = self._reader
-        self._block, self._fields_seen = block, len(reader.fields_seen)
+        self._block, self._learnt = block, reader.learnt
         self._cast, self._size = [], 0
         self._row_of, self._is_list = np.full(block.size, -1), np.zeros(block.size, bool)
         for part in block.parts:
-            try:
-                columns = reader.columns_of(part.names)
-            except InputError:  # raised again at the first row with these names
-                continue
-            if columns.keys() <= reader.fields_seen:
+            if columns := reader.known_columns(part.names):
                 table, is_settled = self._cast_part(part, columns)
                 self._row_of[part.at] = np.where(is_settled, self._size + np.arange(len(table)), -1)
                 if "item_ids" in table.column_names:
@@ -198,7 +194,7 @@ class Batches:
         cells, field, spec = part.cells[column.position], column.field, self._reader.spec
         while column.inside and (inner := casts.inside(cells, column.inside[0])) is not None:
             cells, column = inner, column._replace(inside=column.inside[1:])
-        read = self._reader.read_cell(column)
+        read = self._reader.read_ahead(column)
         in_doubt = np.zeros(len(cells), bool)
         if field.type == "time" and day:
             cells, in_doubt = time_casts.with_days(cells, part.cells[day.position])

@@ -111,7 +111,6 @@ def reals(cells: pa.Array, read: Callable[[Any], Any], scale: int) -> pa.Array:
         cells = arrays.only(cells, fits)
     elif not pa.types.is_integer(cells.type) and cells.type != pa.float64():
         return pa.nulls(len(cells), pa.float64())
-    cells = cells.cast(pa.float64(), safe=False)
-    numbers = cells.to_numpy(zero_copy_only=False)  # NULL becomes NaN
-    is_usual = (numbers >= 0) & (numbers < 1e15)
+    numbers = arrays.floats(cells.cast(pa.float64(), safe=False))
+    is_usual = arrays.mask(cells.is_valid()) & (numbers >= 0) & (numbers < 1e15)
     return arrays.from_numpy(np.where(is_usual, numbers, 0) * scale, is_usual)

@@ -39,11 +39,12 @@ class _Feed:
         return self
 
     def __next__(self) -> str:
-        if not self.has_more():
+        if self.at == self._size and not self.has_more():
             self.is_exhausted = True
             raise StopIteration
         self.taken.append(line := self.chunk[self.at])
-        self.skip(1)
+        self.at += 1
+        self.number += 1
         return line
 
     def has_more(self) -> bool:
@@ -81,6 +82,8 @@ def _in_lists(lines: Iterator[str]) -> Iterator[list[str]]:
 
 def _leniently(line: str, delimiter: str) -> list[str]:
     line = line.rstrip("\r\n")
+    if '"' not in line and " " not in line:
+        return line.split(delimiter) if line else []
     if line.count('"') % 2 == 0:
         with suppress(csv.Error):
             return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
@@ -94,7 +97,9 @@ def read(file: File, layout: Layout, delimiter: str | None, *, in_blocks: bool =
     opening = list(itertools.islice(feed, HEADER_WITHIN_ROWS))
     if declared := re.fullmatch(r'"?sep=(.)"?\s*', opening[0], re.I):
         delimiter = delimiter or declared[1]
-    marks = delimiter or _DELIMITERS
+    # The marks that occur nowhere all split alike, so one of them is enough to try.
+    absent = [mark for mark in _DELIMITERS if mark not in "".join(opening)]
+    marks = delimiter or [mark for mark in _DELIMITERS if mark not in absent[1:]]
     headers = [[_leniently(line[:_LONGEST_HEADER], mark) for mark in marks] for line in opening]
     at, way = best_header(layout, headers)
     names = tuple(headers[at][way])

@@ -5,7 +5,7 @@ So a sample line gives a pattern of keys and types, and Arrow gets only the line
 """
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
@@ -133,16 +133,20 @@ def _rows(file: File, lines: Lines, before: int, at: Sequence[int]) -> Iterator[
         yield Row(found.place, tuple(found.value), tuple(found.value.values()))
 
 
-def read(file: File, layout: Layout) -> Iterator[Value | Fault | Run]:
+def read(file: File, layout: Layout, are_rows: Callable[[], bool]) -> Iterator[Value | Fault | Run]:
+    """Lines come one by one until `are_rows` says that they wrap no lists of rows."""
     before = 0
     for lines in chunks(file):
-        parts = list(_parts(file, lines, layout))
-        block = Block(len(lines), parts, partial(_rows, file, lines, before))
-        is_apart = np.ones(len(lines), bool)
-        for part in parts:
-            # Its first line comes alone, so that new keys are met at their place in the file.
-            is_apart[part.at[1:]] = False
         start = 0
+        while start < len(lines) and not are_rows():
+            if found := json_line(file, before + start + 1, lines[start]):
+                yield found
+            start += 1
+        parts = list(_parts(file, lines, layout)) if start < len(lines) else []
+        block = Block(len(lines), parts, partial(_rows, file, lines, before))
+        is_apart = np.arange(len(lines)) >= start
+        for part in parts:
+            is_apart[part.at] = False
         for at in np.flatnonzero(is_apart).tolist():
             if start < at:
                 yield Run(block, start, at)

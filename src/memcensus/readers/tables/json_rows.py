@@ -40,24 +40,23 @@ def _row(place: str, record: Any) -> Row | Fault:
     return Row(place, tuple(record), tuple(record.values()))
 
 
-def _values(run: Run) -> Iterator[Value]:
-    for row in run.block.rows(range(run.start, run.stop)):
-        yield Value(row.place, dict(zip(row.names, row.cells, strict=True)))
-
-
 def read(file: File, layout: Layout, key: str | None, *, in_blocks: bool = False) -> Runs:
     may_be_wrapped = True
-    in_blocks = in_blocks and not is_document(file)
-    for found in json_blocks.read(file, layout) if in_blocks else json_values(file):
-        if isinstance(found, Fault) or (isinstance(found, Run) and not may_be_wrapped):
+    found_in_file: Iterator[Value | Fault | Run]
+    if in_blocks and not is_document(file):
+        found_in_file = json_blocks.read(file, layout, are_rows=lambda: not may_be_wrapped)
+    else:
+        found_in_file = json_values(file)
+    for found in found_in_file:
+        if not isinstance(found, Value):
             yield found
             continue
-        for place, record in _values(found) if isinstance(found, Run) else [found]:
-            if may_be_wrapped and isinstance(record, dict):
-                if inner := _wrapped(record, layout, key):
-                    for number, each in enumerate(record[inner], 1):
-                        name = f"{place.partition(',')[0]}, entry {number}"
-                        yield _row(Place.of(name, json.dumps(each)), each)
-                    continue
-                may_be_wrapped = False
-            yield _row(place, record)
+        place, record = found
+        if may_be_wrapped and isinstance(record, dict):
+            if inner := _wrapped(record, layout, key):
+                for number, each in enumerate(record[inner], 1):
+                    name = f"{place.partition(',')[0]}, entry {number}"
+                    yield _row(Place.of(name, json.dumps(each)), each)
+                continue
+            may_be_wrapped = False
+        yield _row(place, record)

@@ -17,6 +17,7 @@ Type = (
 )
 _SHOWN_COLUMNS = 20
 _CACHED_HEADERS = 1000
+_PUNCTUATION = re.compile(r"[\W_]+")
 _A_KEY = re.compile(r"([_ -](?i:ids?|ref|key)|Ids?)\s*$")
 # Columns that name something other than an item.
 _OTHER_IDS = re.compile(r"(user|session|conversation|thread|tenant|org|project|run|trace|span)id")
@@ -26,7 +27,7 @@ _MAPPED, _OWN, _USUAL, _POSSIBLE = range(4)
 @lru_cache(maxsize=4096)
 def column_key(name: str) -> str:
     """`Chunk ID`, `chunkId` and `chunk_id` are one name."""
-    return re.sub(r"[\W_]", "", normalize("NFKC", name).casefold()).removesuffix("utc")
+    return _PUNCTUATION.sub("", normalize("NFKC", name).casefold()).removesuffix("utc")
 
 
 @dataclass(frozen=True)

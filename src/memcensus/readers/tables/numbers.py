@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from datetime import timedelta
 from decimal import Decimal
+from functools import lru_cache
 from unicodedata import normalize
 
 from memcensus.readers import values
@@ -29,6 +30,11 @@ def _readings(text: str) -> dict[str, float]:
     }
 
 
+# A survey asks only which marks fit, and for that all digits but 0 are alike.
+_AS_ONES = str.maketrans("23456789", "1" * 8)
+_marks = lru_cache(4096)(_readings)
+
+
 class Numbers:
     """Reads one table's numbers. `all_values` gives the text of its number cells."""
 
@@ -40,7 +46,7 @@ class Numbers:
         commas_are_likely: bool = False,
     ) -> None:
         self._decimal = decimal
-        self._convention = Convention(_readings, all_values)
+        self._convention = Convention(lambda x: _marks(x[:100].translate(_AS_ONES)), all_values)
         # Spreadsheets separate with semicolons where the comma is the decimal mark.
         self.commas_are_likely = commas_are_likely
 

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterator, Sequence
+from datetime import UTC
 from functools import partial
 from typing import BinaryIO
 
@@ -19,6 +20,7 @@ from memcensus.readers.tables.rows import Block, Part, Row, Run, Runs, worth_a_b
 _BATCH_ROWS = 10_000
 # Blocks are of logs, whose rows are short.
 _BLOCK_ROWS = 50_000
+_CONVERTED_ROWS = 1000
 
 
 def _cells(column: pa.Array) -> pa.Array:
@@ -33,25 +35,34 @@ def _cells(column: pa.Array) -> pa.Array:
     return column.cast(pa.string()) if is_text else column
 
 
+def _values(column: pa.Array) -> list[object]:
+    if pa.types.is_timestamp(column.type) and column.type.tz:
+        # For a time with a zone, Arrow would import pandas.
+        return [x and x.replace(tzinfo=UTC) for x in column.view(arrays.TIME).to_pylist()]
+    return list(column.to_pylist(maps_as_pydicts="lossy"))
+
+
 def _require_readable(column: pa.Array) -> None:
     """Raise now what making Python values of these cells would raise later."""
     kind = column.type
     if pa.types.is_temporal(kind) and not pa.types.is_duration(kind):
-        pc.min_max(column).as_py()
+        for end in pc.min_max(column).values():
+            _values(pa.repeat(end, 1))
     elif kind in (pa.string(), arrays.TEXTS, pa.list_(pa.int64())):
         column.validate(full=True)
     elif not (pa.types.is_integer(kind) or pa.types.is_floating(kind) or kind == pa.bool_()):
-        column.to_pylist(maps_as_pydicts="lossy")
+        _values(column)
 
 
 def _rows(part: Part, before: int, at: Sequence[int]) -> Iterator[Row]:
-    wanted = arrays.from_numpy(np.array(at, np.int64))
-    columns: list[Sequence[object]] = [[None] * len(at)] * len(part.names)
-    for position, cells in part.cells.items():
-        cells = cells if len(at) == len(cells) else cells.take(wanted)
-        columns[position] = cells.to_pylist(maps_as_pydicts="lossy")
-    for number, row in zip(at, zip(*columns, strict=True), strict=True):
-        yield Row(f"row {before + number + 1}", part.names, row)
+    for start in range(0, len(at), _CONVERTED_ROWS):
+        numbers = at[start : start + _CONVERTED_ROWS]
+        wanted = arrays.from_numpy(np.array(numbers, np.int64))
+        columns: list[Sequence[object]] = [[None] * len(numbers)] * len(part.names)
+        for position, cells in part.cells.items():
+            columns[position] = _values(cells.take(wanted))
+        for number, row in zip(numbers, zip(*columns, strict=True), strict=True):
+            yield Row(f"row {before + number + 1}", part.names, row)
 
 
 def _lacks_its_end(stream: BinaryIO) -> bool:

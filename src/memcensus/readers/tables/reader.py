@@ -102,11 +102,12 @@ class TableReader:
         self.layout = Layout(shape, spec.columns, spec.label)
         self._names: tuple[str, ...] | None = None
         self._unfit: tuple[str, ...] | None = None
-        self._has_fit = False
+        self._has_fit = self._is_reading_ahead = False
+        self._surveys = 0
         self._current_steps: list[_Step] = []
         self._intake = intake
         self._file = File.of(spec, intake, is_log=shape.is_log)
-        self.columns_of = lru_cache(_CACHED_HEADERS)(self._find_columns)
+        self._columns_of = lru_cache(_CACHED_HEADERS)(self._find_columns)
         self._has_lists = cache(self._find_lists)
         self._numbers = Numbers(spec.decimal, partial(self._texts, *_NUMBER_TYPES))
         times = Times(spec.date_order, spec.timezone, partial(self._texts, "time"))
@@ -159,7 +160,7 @@ class TableReader:
             return None
         if row.names != self._names:
             self._names = row.names
-            self.columns = self.columns_of(row.names)
+            self.columns = self._columns_of(row.names)
             self.fields_seen |= self.columns.keys()
             self._current_steps = self._steps()
             self._numbers.commas_are_likely = row.commas_are_likely
@@ -174,18 +175,37 @@ class TableReader:
             leave_out(self._intake, self.table, Fault(row.place, str(error), row.is_open))
             return None
 
-    def read_cell(self, column: Column) -> Convert:
-        """How `record` reads a cell of this column, where no column of days goes with it."""
+    @property
+    def learnt(self) -> tuple[int, bool, int]:
+        """Changes when `record` has met something that bears on how later rows are read."""
+        return len(self.fields_seen), self._has_fit, self._surveys
+
+    def known_columns(self, names: tuple[str, ...]) -> dict[str, Column] | None:
+        """The columns of a row with these names, if the names would teach `record` nothing."""
+        with suppress(InputError):
+            columns = self._columns_of(names)
+            if self._has_fit and columns.keys() <= self.fields_seen:
+                return columns
+        return None
+
+    def read_ahead(self, column: Column) -> Convert:
+        """Reads a cell as `record` will, apart from any column of days, and changes nothing.
+
+        A cell that would stop the run, or start a survey of the table, is Unreadable here.
+        """
         convert = self._converter(column)
 
         def read(value: Any) -> Any:
             if column.inside or type(value) is bytes:
                 value = _unpacked(value, column)
             is_empty = value is None or (value == "" and column.field.name != "item_ids")
+            self._is_reading_ahead = True
             try:
                 return None if is_empty else convert(value)
-            except Ambiguous as error:  # `record` stops the run, if it comes to this cell
+            except Ambiguous as error:
                 raise Unreadable(str(error)) from None
+            finally:
+                self._is_reading_ahead = False
 
         return read
 
@@ -275,6 +295,9 @@ class TableReader:
 
     def _texts(self, *types: Type) -> Iterator[str]:
         """Every text in the table's columns of these types, from a separate pass."""
+        if self._is_reading_ahead:
+            raise Unreadable("needs a survey")
+        self._surveys += 1
         for found in self._open(in_blocks=self.layout.shape.is_log):
             if isinstance(found, Run) and (texts := self._run_texts(found, types)) is not None:
                 yield from texts
@@ -302,6 +325,6 @@ class TableReader:
     def _surveyed(
         self, names: tuple[str, ...], types: tuple[Type, ...]
     ) -> list[tuple[Column, Column | None]]:
-        columns = self.columns_of(names)
+        columns = self._columns_of(names)
         self.fields_seen |= columns.keys()
         return [(x, columns.get("date")) for x in columns.values() if x.field.type in types]

@@ -73,10 +73,15 @@ def worth_a_block(rows: int) -> bool:
     return rows >= MIN_BLOCK_ROWS
 
 
+def _rank(layout: Layout, names: Sequence[str]) -> tuple[int, int, int]:
+    resemblance = layout.resemblance(names)
+    return resemblance and layout.score(names), resemblance, sum(map(bool, names))
+
+
 def best_header(layout: Layout, lines: Sequence[Sequence[Sequence[str]]]) -> tuple[int, int]:
     """The line that names the most fields, or else the likeliest, and which way to split it."""
     ranks = {
-        (at, way): (layout.score(names), layout.resemblance(names), sum(map(bool, names)))
+        (at, way): _rank(layout, names)
         for at, ways in enumerate(lines)
         for way, names in enumerate(ways)
     }

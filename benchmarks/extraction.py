@@ -1,0 +1,116 @@
+"""Time `memcensus extract` on logs in files, each beside the process that it is measured against.
+
+python -m benchmarks.extraction [--rows 2000000] [--files 1000] [--repeats 3] [--folder DIR]
+"""
+
+import argparse
+import shutil
+import statistics
+import sys
+import tempfile
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import duckdb
+
+_ROWS_A_FILE = 50
+_FEW_ROWS = 10
+_AS_OF = "2026-03-02T00:00:00Z"
+_FORMATS = {"csv": "CSV", "jsonl": "JSON Lines", "parquet": "Parquet"}
+# Briefs of four slots, one every two seconds, over 20,000 items.
+_LOG = """
+select 'r' || (n // 4) as request_id,
+    timestamptz '2026-01-05 00:00:00+00' + to_milliseconds(n // 4 * 2001) as ts,
+    'agent-' || (n // 4 % 7) as agent,
+    'item-' || (n * 7919 % 20000) as item_id,
+    n % 4 + 1 as rank
+from range({start}, {stop}) as numbers(n)"""
+
+
+def _write_log(db: duckdb.DuckDBPyConnection, file: Path, start: int, stop: int) -> Path:
+    query = _LOG.format(start=start, stop=stop)
+    if file.suffix != ".parquet":
+        query = f"select * replace (strftime(ts, '%Y-%m-%dT%H:%M:%S.%gZ') as ts) from ({query})"
+    form = "json" if file.suffix == ".jsonl" else file.suffix[1:]
+    file.parent.mkdir(parents=True, exist_ok=True)
+    db.execute(f"copy ({query}) to ? (format {form})", [str(file)])
+    return file
+
+
+def _copy(source: Path, target: Path) -> None:
+    duckdb.execute("copy (from query_table($1)) to $2 (format parquet)", [str(source), str(target)])
+
+
+def _seconds(module: str, *arguments: object) -> tuple[float, float]:
+    # Imported here, so that the process that only copies does not pay for it.
+    from benchmarks.measure import module as run
+
+    measured = run(module, *arguments)
+    return measured.seconds, measured.peak_mb
+
+
+def _extract(source: Path, home: Path, rows: int, *, is_first: bool = True) -> tuple[float, float]:
+    if is_first:
+        shutil.rmtree(home, ignore_errors=True)
+    took = _seconds("memcensus", "extract", f"serves:{source}", "--home", home, "--as-of", _AS_OF)
+    files = [str(each) for each in (home / "archive" / "serves").rglob("*.parquet")]
+    found = duckdb.read_parquet(files).shape[0] if files else 0
+    if found != rows:
+        sys.exit(f"the archive of {source} has {found:,} serves, not {rows:,}")
+    return took
+
+
+def _compare(
+    repeats: int,
+    work: tuple[str, Callable[[], tuple[float, float]]],
+    against: tuple[str, Callable[[], tuple[float, float]]],
+) -> None:
+    # In turns, so that a busy moment slows both.
+    pairs = [(work[1](), against[1]()) for _ in range(repeats)]
+    ours, theirs = (statistics.median(pair[side][0] for pair in pairs) for side in (0, 1))
+    peak = statistics.median(pair[0][1] for pair in pairs)
+    cells = (work[0], f"{ours:.2f}", f"{peak:,.0f}", against[0], f"{theirs:.2f}")
+    print(f"| {' | '.join(cells)} | {ours / theirs:.1f}\N{MULTIPLICATION SIGN} |", flush=True)
+
+
+def _measure(folder: Path, rows: int, files: int, repeats: int) -> None:
+    db, home = duckdb.connect(), folder / "home"
+    db.execute("set timezone = 'UTC'")
+    few = _write_log(db, folder / "few.csv", 0, _FEW_ROWS)
+    small = f"An extract of {_FEW_ROWS} rows", partial(_extract, few, folder / "few", _FEW_ROWS)
+    print("| Work | Seconds | Peak MB | Against | Seconds | Ratio |")
+    print("|---|--:|--:|---|--:|--:|")
+    for suffix, name in _FORMATS.items():
+        log = _write_log(db, folder / f"log.{suffix}", 0, rows)
+        copy = partial(_seconds, "benchmarks.extraction", "--copy", log, folder / "copy.parquet")
+        first = f"Extract {rows:,} rows of {name}", partial(_extract, log, home, rows)
+        _compare(repeats, first, ("DuckDB's copy to Parquet", copy))
+        if suffix == "csv":
+            again = partial(_extract, log, home, rows, is_first=False)
+            _compare(repeats, ("Extract them again, with nothing new", again), small)
+    for count in (files // 2, files):
+        logs, total = folder / f"{count} files", count * _ROWS_A_FILE
+        for start in range(0, total, _ROWS_A_FILE):
+            _write_log(db, logs / f"{start:09}.csv", start, start + _ROWS_A_FILE)
+        work = f"Extract {total:,} rows in {count:,} files", partial(_extract, logs, home, total)
+        _compare(repeats, work, small)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rows", type=int, default=2_000_000)
+    parser.add_argument("--files", type=int, default=1000)
+    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--folder", type=Path, help="where to make the logs and the homes")
+    parser.add_argument("--copy", type=Path, nargs=2, help=argparse.SUPPRESS)
+    given = parser.parse_args()
+    if given.copy:
+        _copy(*given.copy)
+        return
+    with tempfile.TemporaryDirectory(dir=given.folder) as folder:
+        _measure(Path(folder), given.rows, given.files, given.repeats)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,143 @@
+"""A log reads the same by column as row by row, and a few bad lines leave the rest by column."""
+
+import gzip
+import json
+import subprocess
+import sys
+from datetime import UTC, datetime, timedelta
+from unittest.mock import patch
+
+import pyarrow as pa
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from memcensus.errors import InputError
+from memcensus.readers import lines
+from memcensus.readers.tables import batches, parquet, reader, rows
+from memcensus.readers.tables.formats import open_runs
+from memcensus.readers.tables.time_casts import times
+from memcensus.readers.tables.times import Times
+from memcensus.sources import serves
+from tests.readers import test_table_forms as forms
+from tests.readers.messy_logs import messy_logs
+
+T = "2026-01-05T01:00:00Z"
+
+
+def outcome(reading, kind, file, keys):
+    try:
+        found = reading(kind, file, **keys)
+    except InputError as error:
+        return str(error)
+    # Lists and single items are written apart, so the order in which they are staged may differ.
+    found.tables["serves"].sort(key=lambda row: row["log_order"])
+    found.tables["requests"].sort(key=repr)
+    return found.tables, found.deferred, found.observed
+
+
+def by_row(*arguments, in_blocks):
+    return open_runs(*arguments, in_blocks=False)
+
+
+@pytest.mark.parametrize("form", ["csv", "jsonl", "parquet"])
+@given(data=st.data(), chunk=st.sampled_from([100_000, 300, 40]))
+@settings(suppress_health_check=list(HealthCheck))
+def test_both_routes_give_the_same(form, write, reading, data, chunk):
+    kind, keys, content = data.draw(messy_logs(form))
+    file = write(f"log.{form}", content)
+    with patch.object(reader, "open_runs", by_row):
+        expected = outcome(reading, kind, file, keys)
+    with (
+        patch.object(rows, "MIN_BLOCK_ROWS", 1),
+        patch.object(lines, "CHUNK_CHARACTERS", chunk),
+        patch.object(parquet, "_BLOCK_ROWS", chunk // 8),
+        patch.object(batches, "_RECORDS_AT_ONCE", chunk // 20),
+    ):
+        assert outcome(reading, kind, file, keys) == expected
+
+
+@pytest.mark.parametrize("form", forms.FORMS)
+def test_every_saved_form_reads_the_same_by_column(form, write, reading, monkeypatch):
+    monkeypatch.setattr(rows, "MIN_BLOCK_ROWS", 1)
+    header, *table = forms.TABLES["serves"]
+    found = reading("serves", write(form, forms.FORMS[form]([header, *table * 3])))
+    assert found("serves", forms.READ_AS["serves"]) == [*map(tuple, table * 3)]
+
+
+@pytest.mark.parametrize("zone", [None, "Europe/Berlin", "Australia/Lord_Howe"])
+def test_the_usual_times_are_cast_as_the_parser_reads_them(zone):
+    days = [datetime(2026, 3, 28, 0, 15) + timedelta(minutes=29 * n) for n in range(500)]
+    spellings = ("%FT%TZ", "%F %T.123456789-03:30", "%F %T+00", "%F %T.5 UTC", "%F %T", "%F")
+    texts = [day.strftime(form) for day in days for form in spellings]
+    texts += ["1767574800", "1767574800123", "1767574800123456789", "1767574800.1234567"]
+    cast = dict(zip(texts, times(pa.array(texts), zone).to_pylist(), strict=True))
+    left = [text for text, found in cast.items() if found is None]
+    assert len(left) <= (3 if zone else 0)  # the hour in which the clocks change
+    assert all(found == Times(zone=zone)(text) for text, found in cast.items() if found)
+
+
+LOG = [["request_id", "ts", "agent", "item_id"]]
+LOG += [[f"r{n}", datetime(2026, 1, 5, tzinfo=UTC), "zoë", f"i{n}"] for n in range(1000)]
+
+
+def with_bad_lines(text, *bad):
+    found = text.splitlines(keepends=True)
+    return "".join([*found[:500], *(f"{line}\n" for line in bad), *found[500:]])
+
+
+BAD_CSV = with_bad_lines(forms.text(LOG), "oops", "r,soon,a,i", f'r,"{T},a,i')
+LOGS = {
+    "log.csv": BAD_CSV,
+    "log.csv.gz": gzip.compress(BAD_CSV.encode()),
+    "log.jsonl": with_bad_lines(forms.json_lines(LOG), "{oops", "[1]", '{"ts": 1, "item_id": 1}'),
+    "log.parquet": forms.parquet([*LOG[:500], *[["r", LOG[1][1], "a", "#N/A"]] * 3, *LOG[500:]]),
+}
+
+
+@pytest.mark.parametrize("name", LOGS)
+def test_only_the_bad_lines_and_the_ends_are_read_alone(name, write, reading):
+    record = reader.TableReader.record
+    with patch.object(reader.TableReader, "record", autospec=True, side_effect=record) as alone:
+        found = reading("serves", write(name, LOGS[name]))
+    assert found("serves", "item_id log_order") == [(f"i{n}", n + 1) for n in range(1000)]
+    assert len(found.rejects) == 3
+    assert alone.call_count <= 5
+
+
+def test_reading_logs_does_not_import_pandas(write):
+    lists = "".join(json.dumps({"ts": T, "item_ids": [n, 1]}) + "\n" for n in range(200))
+    files = [write("a.csv", forms.text([row[1:] for row in LOG])), write("b.jsonl", lists)]
+    script = """
+import sys
+from unittest.mock import Mock
+from memcensus.config.sources import SourceSpec
+from memcensus.sources import serves
+for path in sys.argv[1:]:
+    serves.read(SourceSpec(kind="serves", path=path), Mock())
+print("pandas" in sys.modules)"""
+    command = [sys.executable, "-c", script, *files, write("c.parquet", forms.parquet(LOG))]
+    assert subprocess.check_output(command, text=True) == "False\n"
+
+
+def test_assigned_and_inferred_ids_keep_their_spelling(write, reading):
+    listed = {"ts": "2026-01-05T01:00:00.5Z", "agent": 'zoë "z"', "item_ids": ["é", 7]}
+    records = [listed, listed, {"ts": T, "item_ids": []}]
+    records += [{"ts": T, "agent": "ada", "item_id": item} for item in "aba"]
+    found = reading("serves", write("l.jsonl", "".join(json.dumps(x) + "\n" for x in records)))
+    assert found("requests", "request_id") == [
+        "2026-01-05T01:00:00.500000Z-161fe058-1",
+        "2026-01-05T01:00:00.500000Z-161fe058-2",
+        "2026-01-05T01:00:00Z-abb3cf2e-1",
+    ]
+    inferred = [f"inferred-1767574800000000-{n}-ada-" for n in (5, 5, 7)]
+    assert found("serves", "request_id")[4:] == inferred
+
+
+def test_a_log_with_its_newest_row_first_is_not_held_whole(write, reading, monkeypatch):
+    monkeypatch.setattr(serves, "_STRETCH_ROWS", 10)
+    file = write("l.csv", "ts,item_id\n" + "".join(f"{1767574800 - 5 * n},a\n" for n in range(50)))
+    with patch.object(serves._Log, "write", autospec=True) as written:
+        reading("serves", file)
+    sizes = [len(call.args[1]) for call in written.call_args_list]
+    assert (sum(sizes), max(sizes)) == (50, 10)
