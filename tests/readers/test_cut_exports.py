@@ -97,6 +97,13 @@ def test_a_whole_file_needs_no_final_line_end(form, write, reading):
     assert len(reading("items", write(form, content)).tables["items"]) == 3
 
 
+def test_a_short_last_line_is_judged_by_how_rows_begin(write, reading):
+    found = reading("items", write("a.csv", "id,kind\n1,fact\n2,fact\nConfidential"))
+    assert found("items", "item_id") == ["1", "2"]
+    with pytest.raises(InputError, match="cut short"):
+        reading("items", write("b.csv", "id,kind\n#1,fact\n#2,fact\n#3"))
+
+
 def test_a_last_line_that_is_whole_but_not_json_is_rejected(write, reading):
     found = reading("items", write("a.jsonl", '{"id": 1}\n{"id": 2,}'))
     assert found.rejects == [("line 2", "not valid JSON")]

@@ -5,9 +5,11 @@ import json
 import subprocess
 import sys
 from datetime import UTC, datetime, timedelta
+from decimal import Decimal
 from unittest.mock import patch
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
@@ -75,6 +77,30 @@ def test_the_usual_times_are_cast_as_the_parser_reads_them(zone):
     left = [text for text, found in cast.items() if found is None]
     assert len(left) <= (3 if zone else 0)  # the hour in which the clocks change
     assert all(found == Times(zone=zone)(text) for text, found in cast.items() if found)
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        pa.array([["a", "é"], None], pa.list_(pa.string_view())),
+        pa.array([["a", "é"], []], pa.large_list(pa.large_string())),
+        pa.array([[1, 2], [3, None]], pa.list_(pa.uint8(), 2)),
+        pa.array([bytes(16), b"\xff" * 16], pa.uuid()),
+        pa.array([b"a", b"\xff"], pa.binary_view()),
+        pa.array([Decimal("7.0"), Decimal("7.5")]),
+        pa.array([[("id", "a")], None], pa.map_(pa.string(), pa.string())),
+        pa.array([1, 2**62], pa.timestamp("us", "UTC")),
+        pa.array([1.0, float("nan")], pa.float32()),
+    ],
+    ids=lambda cells: str(cells.type),
+)
+@pytest.mark.parametrize("name", ["item_ids", "chunk_id"])
+def test_rarer_parquet_types_read_the_same(name, cells, tmp_path, reading):
+    file = tmp_path / "l.parquet"
+    pq.write_table(pa.table({"ts": [T] * 120, name: pa.concat_arrays([cells] * 60)}), file)
+    with patch.object(reader, "open_runs", by_row):
+        expected = outcome(reading, "serves", file, {})
+    assert outcome(reading, "serves", file, {}) == expected
 
 
 LOG = [["request_id", "ts", "agent", "item_id"]]

@@ -192,8 +192,8 @@ class Batches:
     ) -> Mask:
         """Add the column's values to `found`, and mark the rows that must be read alone."""
         cells, field, spec = part.cells[column.position], column.field, self._reader.spec
-        while column.inside and (inner := casts.inside(cells, column.inside[0])) is not None:
-            cells, column = inner, column._replace(inside=column.inside[1:])
+        if (inner := casts.inside(cells, column.inside)) is not None:
+            cells, column = inner, column._replace(inside=())
         read = self._reader.read_ahead(column)
         in_doubt = np.zeros(len(cells), bool)
         if field.type == "time" and day:

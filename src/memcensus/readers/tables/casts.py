@@ -5,7 +5,7 @@ otherwise NULL. It never refuses a cell: that, and the reason, is left to the pa
 """
 
 import string
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -49,11 +49,13 @@ def words(cells: pa.Array, separator: str | None = None) -> pa.Array:
     return arrays.only(cells, is_plain)
 
 
-def inside(cells: pa.Array, key: str) -> pa.Array | None:
-    """What objects hold under a key. None for cells of another type."""
-    if pa.types.is_struct(cells.type) and cells.type.get_field_index(key) >= 0:
-        return pc.struct_field(cells, [cells.type.get_field_index(key)])
-    return None
+def inside(cells: pa.Array, keys: Sequence[str]) -> pa.Array | None:
+    """What objects hold under these keys, if their type has them."""
+    for key in keys:
+        if not pa.types.is_struct(cells.type) or (at := cells.type.get_field_index(key)) < 0:
+            return None
+        cells = pc.struct_field(cells, [at])
+    return cells
 
 
 def _list_forms(separator: str | None, *, is_plural: bool) -> list[tuple[str, str]]:
@@ -80,7 +82,7 @@ def lists(cells: pa.Array, separator: str | None, *, is_plural: bool) -> pa.Arra
             # With no other key that names an id, there is no choice to make.
             keys = [x.name for x in entries.type if x.name.lower().endswith(("id", "path"))]
             if len(keys) == 1 and keys[0] in ID_KEYS:
-                entries = inside(entries, keys[0])
+                entries = inside(entries, keys)
         return arrays.with_entries(cells, words(entries))
     found = pa.nulls(len(cells), arrays.TEXTS)
     for pattern, mark in _list_forms(separator, is_plural=is_plural):

@@ -44,11 +44,15 @@ class CutExport:
         self._rows = 0
         self._last_cells: set[str] = set()
         self._forms: set[str] = set()
-        self._first_has_spaces = self._spans_lines = self._is_quoted = self._is_lax = False
+        self._initials: set[str] = set()
+        self._first_has_spaces = self._first_has_letters = False
+        self._spans_lines = self._is_quoted = self._is_lax = False
 
     def note(self, lines: list[str], cells: list[str], *, is_well_formed: bool) -> None:
         """Learn from a whole row how the file's writer writes."""
         self._first_has_spaces |= " " in cells[0].strip()
+        self._first_has_letters |= not cells[0].isdigit()
+        self._initials.add(lines[0][0])
         self._spans_lines |= len(lines) > 1
         self._is_lax |= not is_well_formed
         self._is_quoted = self._is_quoted or f'{self._delimiter}"' in lines[0]
@@ -61,7 +65,8 @@ class CutExport:
     def sign(self, lines: list[str], cells: list[str], *, is_in_quote: bool) -> str | None:
         """What shows that the file was cut in the row that has these lines, if anything does."""
         if is_in_quote:
-            return "a quote never closes" if self._is_cut_in_quote(lines) else None
+            cause = "a quote never closes; if the file is whole, close it"
+            return cause if self._is_cut_in_quote(lines) else None
         if is_ended(lines[-1]) or not cells or not lines[0].strip() or self._is_footer(lines[0]):
             return None
         if self._path.stat().st_size != self._size:
@@ -69,11 +74,9 @@ class CutExport:
         if UNDECODED.match(lines[-1][-1]) and not UNDECODED.search(lines[-1][:-3]):
             return f"its last character is incomplete; {_IF_WHOLE}"
         if len(cells) < self._width:
-            # A row of a few words, where rows begin with a single one, is a remark.
-            is_remark = " " in cells[0].strip() and self._rows and not self._first_has_spaces
             is_blank = not "".join(cells).strip()
             cause = f"it has {len(cells)} of {self._width} fields; {_IF_WHOLE}"
-            return None if is_remark or is_blank else cause
+            return None if is_blank or self._is_remark(cells[0]) else cause
         if len(cells) == self._width and self._is_start_of_value(cells[-1]):
             return f"its {self._names[self._width - 1].strip()} is incomplete; {_IF_WHOLE}"
         return None
@@ -82,21 +85,32 @@ class CutExport:
         return next(csv.reader([line.rstrip("\r\n")], delimiter=self._delimiter), [])
 
     def _is_footer(self, line: str) -> bool:
-        return bool(_FOOTER.fullmatch(line.strip())) or is_totals(self._split(line))
+        # A mark such as # begins no comment where rows begin with it too.
+        may_be_row = line[0] in self._initials and not line[0].isalnum()
+        is_comment = not may_be_row and _FOOTER.fullmatch(line.strip())
+        return bool(is_comment) or is_totals(self._split(line))
+
+    def _is_remark(self, first_cell: str) -> bool:
+        """Whether a short line begins unlike every row: with a phrase, or a word for a number."""
+        if not self._initials:
+            return False
+        is_phrase = " " in first_cell.strip() and not self._first_has_spaces
+        return is_phrase or (first_cell.isalpha() and not self._first_has_letters)
 
     def _is_cut_in_quote(self, lines: list[str]) -> bool:
         """A stray quote also runs to the end of the file, but over whole rows."""
         if self._is_footer(lines[0]):
             return False
-        if self._spans_lines:
-            return True
-        if len(lines) == 1:
-            # Tab-separated files are often written with no quoting at all.
-            is_unquoted = self._delimiter == "\t" and (self._is_lax or not self._is_quoted)
-            is_whole = is_unquoted and lines[0].count("\t") + 1 >= self._width
-            return not is_ended(lines[0]) and not is_whole
         later = [x for x in lines[1:_REMEMBERED] if x.strip() and not self._is_footer(x)]
-        return 2 * sum(len(self._split(x)) == self._width for x in later) < len(later)
+        whole = sum(len(self._split(x)) == self._width for x in later)
+        if self._spans_lines:
+            return whole < max(len(later), _FEWEST_ALIKE)
+        if len(lines) > 1:
+            return 2 * whole < len(later)
+        # Tab-separated files are often written with no quoting at all.
+        is_unquoted = self._delimiter == "\t" and (self._is_lax or not self._is_quoted)
+        is_whole = is_unquoted and lines[0].count("\t") + 1 >= self._width
+        return not is_ended(lines[0]) and not is_whole
 
     def _is_start_of_value(self, cell: str) -> bool:
         if cell in ("", "0") or cell in self._last_cells or self._rows < _FEWEST_ALIKE:

@@ -42,6 +42,14 @@ def _values(column: pa.Array) -> list[object]:
     return list(column.to_pylist(maps_as_pydicts="lossy"))
 
 
+def _can_select(column: pa.Array) -> bool:
+    try:
+        column.take(arrays.from_numpy(np.zeros(1, np.int64)))
+    except pa.ArrowNotImplementedError:  # as for a list of string views
+        return False
+    return True
+
+
 def _require_readable(column: pa.Array) -> None:
     """Raise now what making Python values of these cells would raise later."""
     kind = column.type
@@ -60,7 +68,9 @@ def _rows(part: Part, before: int, at: Sequence[int]) -> Iterator[Row]:
         wanted = arrays.from_numpy(np.array(numbers, np.int64))
         columns: list[Sequence[object]] = [[None] * len(numbers)] * len(part.names)
         for position, cells in part.cells.items():
-            columns[position] = _values(cells.take(wanted))
+            is_range = numbers[-1] - numbers[0] + 1 == len(numbers)
+            taken = cells.slice(numbers[0], len(numbers)) if is_range else cells.take(wanted)
+            columns[position] = _values(taken)
         for number, row in zip(numbers, zip(*columns, strict=True), strict=True):
             yield Row(f"row {before + number + 1}", part.names, row)
 
@@ -80,11 +90,11 @@ def read(file: File, stream: BinaryIO, layout: Layout, *, in_blocks: bool = Fals
         layout.require(names)
         # Other columns, such as embeddings, are never unpacked.
         used = {column.position for column in layout.columns(names).values()}
-        before, size = 0, _BLOCK_ROWS if in_blocks else _BATCH_ROWS
-        for batch in table.iter_batches(size, columns=[names[at] for at in used]):
+        before, most = 0, _BLOCK_ROWS if in_blocks else _BATCH_ROWS
+        for batch in table.iter_batches(most, columns=[names[at] for at in used]):
             size = len(batch)
             part = Part(names, np.arange(size), {at: _cells(batch[names[at]]) for at in used})
-            if in_blocks and worth_a_block(size):
+            if in_blocks and worth_a_block(size) and all(map(_can_select, part.cells.values())):
                 for cells in part.cells.values():
                     _require_readable(cells)
                 yield Run(Block(size, [part], partial(_rows, part, before)), 0, size)

@@ -1,6 +1,7 @@
 """Whole columns of times, read by Arrow. As in `casts`, a cell that is in doubt gives NULL."""
 
 import re
+from collections.abc import Callable
 from datetime import timedelta
 from functools import lru_cache
 from zoneinfo import ZoneInfo
@@ -66,7 +67,7 @@ def _from_seconds(texts: pa.Array) -> pa.Array:
 
 def _from_texts(cells: pa.Array, zone: str | None) -> pa.Array:
     found = pa.nulls(len(cells), TIME)
-    forms = [
+    forms: list[tuple[str, Callable[[pa.Array], pa.Array]]] = [
         (_ZONED, lambda x: _from_iso(x, "UTC")),
         (f"{_LOCAL}|{_DAY}", lambda x: _from_local(_from_iso(x), zone)),
         (r"[1-9]\d{9}(?:\d{3}){0,2}|[1-8]\d{18}", _from_epoch),
