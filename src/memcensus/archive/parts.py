@@ -5,11 +5,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
 
 from memcensus.archive.intake import Intake, staging_writer
 from memcensus.archive.manifest import Reading, Source
 from memcensus.archive.tables import Table
+from memcensus.core import arrays
 from memcensus.core.sql import read_parquet
 
 
@@ -58,7 +60,7 @@ def staged(intakes: list[Intake], table: Table, scratch: Path) -> str:
     ]
     schema = table.schema.append(pa.field("part", pa.int64()))
     batches = [
-        batch.append_column("part", pa.repeat(pa.scalar(at, pa.int64()), len(batch)))
+        batch.append_column("part", arrays.from_numpy(np.full(len(batch), at)))
         for at, held in small
         for batch in held
     ]

@@ -11,8 +11,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from memcensus.readers import arrays, values
-from memcensus.readers.arrays import Mask
+from memcensus.core import arrays
+from memcensus.core.arrays import Mask
+from memcensus.readers import values
 
 _NOT_CLEAN = (pa.ArrowException, TypeError, OverflowError, UnicodeError)
 

@@ -100,7 +100,7 @@ def _document(file: File) -> Iterator[Value | Fault]:
                 at, in_array = start + 1, not in_array
                 continue
             if is_all_read and start == len(text):
-                if in_array:
+                if in_array and not file.is_cut_short:
                     raise InputError(f"{file.path} was cut short: its JSON array never closes")
                 return
             try:
@@ -108,6 +108,8 @@ def _document(file: File) -> Iterator[Value | Fault]:
             except RecursionError:
                 raise InputError(f"{file.path}: JSON {_TOO_DEEP}") from None
             except ValueError as error:
+                if is_all_read and file.is_cut_short:
+                    return
                 if is_all_read:
                     stop = getattr(error, "pos", start)
                     line += text.count("\n", at, stop)

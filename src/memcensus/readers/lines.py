@@ -7,9 +7,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from memcensus.core import arrays
+from memcensus.core.arrays import Mask, Positions
 from memcensus.errors import InputError
-from memcensus.readers import arrays
-from memcensus.readers.arrays import Mask, Positions
 from memcensus.readers.streams import File, is_ended
 
 CHUNK_CHARACTERS = 4_000_000
@@ -75,4 +75,8 @@ def chunks(file: File) -> Iterator[Lines]:
             if begun + len(rest) > most + 1:
                 limit = f"{most:,} characters"
                 raise InputError(f"{file.path} has a line of over {limit}, which is the limit")
-            yield Lines(text + rest)
+            text += rest
+            if file.is_cut_short and not is_ended(text):  # a part of a UTF-16 line
+                text = text[: max(text.rfind("\n"), text.rfind("\r")) + 1]
+            if text:
+                yield Lines(text)

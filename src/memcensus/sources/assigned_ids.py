@@ -10,8 +10,8 @@ from hashlib import sha256
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from memcensus.readers import arrays
-from memcensus.readers.arrays import text
+from memcensus.core import arrays
+from memcensus.core.arrays import text
 
 
 def _as_json(texts: pa.Array) -> pa.Array:

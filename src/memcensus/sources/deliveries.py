@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 from memcensus.archive.intake import Intake
 from memcensus.config.source_kinds import SourceKind
 from memcensus.config.sources import SourceSpec
-from memcensus.readers import arrays
+from memcensus.core import arrays
 from memcensus.readers.tables.batches import Batches
 from memcensus.readers.tables.reader import HINTS, KEYS, TableReader
 from memcensus.readers.tables.shapes import DELIVERIES

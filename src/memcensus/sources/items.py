@@ -11,10 +11,15 @@ from memcensus.readers.tables.shapes import ITEMS
 
 # Stands in for the time of a deletion that has none. `unreadable` then names deleted_at.
 LONG_AGO = datetime(1970, 1, 1)
+_COLUMNS = {
+    "owner": "owner_id",
+    "superseded_by": "superseded_by_id",
+    "supersedes": "supersedes_ids",
+}
 
 
 def _item(record: ParsedRow, unreadable: list[str]) -> ParsedRow:
-    record = record.pop("content", {}) | record
+    record = record.pop("content", {}) | {_COLUMNS.get(x, x): each for x, each in record.items()}
     is_deleted = record.pop("is_deleted", None)
     if is_deleted is False:
         record.pop("deleted_at", None)

@@ -7,8 +7,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from memcensus.readers import arrays
-from memcensus.readers.arrays import text
+from memcensus.core import arrays
+from memcensus.core.arrays import text
 
 # A request's rows are written one by one, so they can straddle two whole seconds.
 MAX_GAP = np.timedelta64(1, "s")
@@ -33,10 +33,12 @@ def _gaps(serves: pa.Table) -> NDArray[np.timedelta64]:
 
 
 def request_starts(serves: pa.Table) -> NDArray[np.bool_]:
-    """Mark rows that begin a request: a new id, scope or agent, a gap, or an item seen again."""
+    """Mark rows that begin a request: a new id, scope or caller, a gap, or an item seen again."""
     starts = np.ones(len(serves), dtype=bool)
     starts[1:] = np.abs(_gaps(serves)) > MAX_GAP
-    for name in {"request_id", "surface", "scope", "agent"}.intersection(serves.column_names):
+    for name in {"request_id", "surface", "scope", "agent", "user_id"}.intersection(
+        serves.column_names
+    ):
         starts[1:] |= _differs(serves[name])
     if not serves["request_id"].null_count:
         return starts

@@ -9,8 +9,8 @@ import pyarrow.compute as pc
 from memcensus.archive.intake import Intake
 from memcensus.config.source_kinds import SourceKind
 from memcensus.config.sources import SourceSpec
-from memcensus.readers import arrays
-from memcensus.readers.arrays import Positions, text
+from memcensus.core import arrays
+from memcensus.core.arrays import Positions, text
 from memcensus.readers.tables.batches import Batches
 from memcensus.readers.tables.layout import Column, column_key
 from memcensus.readers.tables.reader import HINTS, KEYS, TableReader
@@ -18,7 +18,16 @@ from memcensus.readers.tables.shapes import SERVES
 from memcensus.sources.assigned_ids import AssignedIds
 from memcensus.sources.requests import with_request_ids
 
-_OF_REQUESTS = ["request_id", "surface", "agent", "scope", "id_origin", "is_probe"]
+_OF_REQUESTS = [
+    "request_id",
+    "surface",
+    "agent",
+    "scope",
+    "user_id",
+    "session_id",
+    "id_origin",
+    "is_probe",
+]
 # A stretch of this many rows that all have a request id takes no part in inference. Another
 # length could change ids that archives hold.
 _STRETCH_ROWS = 50_000
@@ -88,6 +97,7 @@ class _Log:
         before = 0
         # A row with a list is a request, so the share of unreadable rows is taken over requests.
         for rows in Batches(self._table, {"surface": self._surface}, table_of_lists="requests"):
+            rows = rows.rename_columns({"user": "user_id"})
             self.surfaces.update(rows["surface"].unique().to_pylist())
             is_list = arrays.mask(rows["item_ids"].is_valid())
             slots = np.where(is_list, arrays.integers(pc.list_value_length(rows["item_ids"])), 1)

@@ -13,8 +13,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from memcensus.readers import arrays
-from memcensus.readers.arrays import TEXTS, TIME, Mask, Positions
+from memcensus.core import arrays
+from memcensus.core.arrays import TEXTS, TIME, Mask, Positions
 from memcensus.readers.columns import completed
 from memcensus.readers.json_values import Fault
 from memcensus.readers.tables import casts, time_casts

@@ -13,8 +13,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from memcensus.readers import arrays
-from memcensus.readers.arrays import Mask
+from memcensus.core import arrays
+from memcensus.core.arrays import Mask
 from memcensus.readers.tables.ids import ID_KEYS
 from memcensus.readers.values import MAX_ID_CHARACTERS, Unreadable
 

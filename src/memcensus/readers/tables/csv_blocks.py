@@ -11,8 +11,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from memcensus.readers import arrays
-from memcensus.readers.arrays import Mask, Positions
+from memcensus.core import arrays
+from memcensus.core.arrays import Mask, Positions
 from memcensus.readers.json_values import Place
 from memcensus.readers.lines import Lines
 from memcensus.readers.tables.layout import Layout

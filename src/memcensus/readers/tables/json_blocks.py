@@ -13,7 +13,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.json
 
-from memcensus.readers.arrays import Positions
+from memcensus.core.arrays import Positions
 from memcensus.readers.json_values import Fault, Value, json_line
 from memcensus.readers.lines import Lines, chunks
 from memcensus.readers.streams import File

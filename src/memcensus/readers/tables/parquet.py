@@ -11,8 +11,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from memcensus.core import arrays
 from memcensus.errors import InputError
-from memcensus.readers import arrays
 from memcensus.readers.streams import File
 from memcensus.readers.tables.layout import Layout
 from memcensus.readers.tables.rows import Block, Part, Row, Run, Runs, worth_a_block

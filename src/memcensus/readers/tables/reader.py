@@ -241,6 +241,8 @@ class TableReader:
         if column.field.type == "count":
             return _nullable(partial(self._count, column.name.lower()))
         convert, kind = self._converters[column.field.type], column.field.type
+        if kind == "ids" and not column.field.is_vital:
+            return _nullable(convert)
         if column.is_mapped or self.spec.list_separator:
             return convert
         if kind == "id_or_ids":

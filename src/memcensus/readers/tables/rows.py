@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
-from memcensus.readers.arrays import Positions
+from memcensus.core.arrays import Positions
 from memcensus.readers.json_values import Fault
 from memcensus.readers.tables.layout import Layout
 

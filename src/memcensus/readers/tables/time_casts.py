@@ -10,8 +10,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from memcensus.readers import arrays
-from memcensus.readers.arrays import EPOCH, TIME
+from memcensus.core import arrays
+from memcensus.core.arrays import EPOCH, TIME
 from memcensus.readers.tables.casts import either, matching
 
 # Only real days and times, since one that is not would fail the cast of all.
