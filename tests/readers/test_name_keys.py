@@ -13,13 +13,14 @@ from hypothesis import strategies as st
 from memcensus.readers.markdown.names import composed, stem
 from memcensus.sources.markdown import _key
 
-MACROS = Path(__file__).parents[2] / "dbt_project/macros/store.sql"
+MACROS = Path(__file__).parents[2] / "dbt_project/macros"
 CASED = [x for x in map(chr, range(sys.maxunicode)) if x.upper() != x.lower() or x.casefold() != x]
 
 
 @cache
 def query():
-    macros = jinja2.Environment(extensions=["jinja2.ext.do"]).from_string(MACROS.read_text("utf-8"))
+    text = "".join((MACROS / name).read_text("utf-8") for name in ("forgotten.sql", "store.sql"))
+    macros = jinja2.Environment(extensions=["jinja2.ext.do"]).from_string(text)
     return f"select {macros.module.name_key('target')} from unnest(?) as links (target)"
 
 
