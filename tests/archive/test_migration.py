@@ -12,6 +12,7 @@ from memcensus.config import load_config
 from memcensus.core import files
 from memcensus.core.home import Home
 from memcensus.extract import extract_only
+from tests.support.operation import COLUMNS, System, briefs
 from tests.support.stores import AS_OF, archived, at
 
 pytestmark = pytest.mark.slow
@@ -71,3 +72,17 @@ def test_retracting_a_load_whose_rows_later_ones_relied_on_leaves_a_gap(archive,
     assert {gap.cause for gap in gaps.find(archive.open(None), AS_OF)} == {"retracted"}
     upkeep.retract(Home(home), None, 1, undo=True)
     assert counts(home) == ROWS
+
+
+def test_the_first_run_adds_users_to_the_rows_that_the_log_still_has(tmp_path):
+    system = System(tmp_path)
+    system.extract(system.log("serves.csv", briefs()))
+    data = system.archive.open(None).model_dump(mode="json") | {"format_version": 1}
+    (load,) = data["loads"]
+    del load["sources"], load["readings"]
+    for file in load["files"]:
+        del file["source"], file["shape"], file["follows_serves"]
+    system.archive.manifest_path.write_text(json.dumps(data))
+    figures = system.audit(system.log("serves.csv", briefs(user="ann"), (*COLUMNS, "user")))
+    assert figures.counts == [(224, "exact"), (224, "exact"), (56, "exact")]
+    assert archived(system.home.root, "requests", "distinct user_id") == [("ann",)]

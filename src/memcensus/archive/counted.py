@@ -19,7 +19,7 @@ def seen_by(loads: Iterable[Load], every: list[Reading]) -> Ranges:
     return rows_of(readings_of((source for load in loads for source in load.sources), every))
 
 
-def _replaced_by(readings: list[Reading]) -> Ranges:
+def replaced_by(readings: list[Reading]) -> Ranges:
     return ranges.union(*(old for each in readings for old in each.replaces.values()))
 
 
@@ -32,11 +32,11 @@ def counted(manifest: Manifest, *, with_retracted: bool = False) -> Ranges:
         # A replacement stands if a later load built on it, since that would have made it too.
         replacing = [each for each in by_load[at] if each.replaces]
         later = [each for readings in by_load[at + 1 :] for each in readings] if replacing else []
-        built_on = ranges.union(rows_of(later), _replaced_by(later))
+        built_on = ranges.union(rows_of(later), replaced_by(later))
         by_load[at] = [each for each in replacing if ranges.common(each.rows, built_on)]
     rows: Ranges = []
     for readings in by_load:
-        rows = ranges.union(ranges.minus(rows, _replaced_by(readings)), rows_of(readings))
+        rows = ranges.union(ranges.minus(rows, replaced_by(readings)), rows_of(readings))
     return rows
 
 

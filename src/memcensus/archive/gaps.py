@@ -131,7 +131,7 @@ def _rewritten_files(manifest: Manifest, rows: Ranges) -> Iterator[Gap]:
     # Format 1 has no file names, so its loads are compared with the first load that has.
     unnamed: list[tuple[Load, str, Reading]] = []
     for load in manifest.active:
-        seen = counted.seen_by([load], every)
+        seen = ranges.union(counted.seen_by([load], every), counted.replaced_by(load.readings))
         for source in load.sources:
             for new in counted.readings_of([source], every):
                 if not source.id:

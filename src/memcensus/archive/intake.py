@@ -79,6 +79,8 @@ class Intake:
         self.written: Counter[str] = Counter()
         # The earliest and the latest time of each batch.
         self.times: list[datetime] = []
+        # The columns, of any table, in which a row has a value.
+        self.filled: set[str] = set()
         self._rows_in_memory = rows_in_memory
         self._progress = progress
         self._writers: dict[str, pq.ParquetWriter] = {}
@@ -112,6 +114,7 @@ class Intake:
             batch = batch.set_column(schema.get_field_index(name), name, _in_nfc(batch[name]))
         if time := TABLES[table].time:
             self.times += filter(None, pc.min_max(batch[time]).as_py().values())
+        self.filled |= {x for x in rows.column_names if rows[x].null_count < len(rows)}
         self.written[table] += len(rows)
         self._spill_if_large(table)
         if table in self.in_memory:

@@ -28,6 +28,7 @@ _SETTINGS = {
     *("columns", "delimiter", "list_separator", "decimal", "date_order", "timezone", "encoding"),
     "surface",
 }
+_SINCE_FORMAT_2 = {"user_id", "session_id", "score"}
 # How far a corrected time zone can move a row.
 _SHIFT = timedelta(days=2)
 
@@ -153,6 +154,9 @@ class Reader:
         part = Part(
             reading_of(intake, digest if stamp == _stamp(spec.path) else None), parse, intake
         )
+        if intake.filled & _SINCE_FORMAT_2 and self._follows_format_1(source):
+            # Its rows replace their copies there, which lack those columns.
+            part.as_before[""] = intake
         for old, left, is_untried in earlier:
             span, times = doubts.hull(left), intake.times
             is_near = (
@@ -165,6 +169,10 @@ class Reader:
                 with suppress(InputError):
                     part.as_before[old.id] = self._parsed(before, must_reread=True)
         return part
+
+    def _follows_format_1(self, source: Source) -> bool:
+        ids = {x.id for load in self._manifest.loads for x in load.sources if x.kind == source.kind}
+        return "" in ids and source.id not in ids
 
     def _content_digest(self, spec: SourceSpec, source: Source) -> str | None:
         if spec.url or source_kinds.get(spec.kind).reads == "path":
