@@ -13,7 +13,7 @@ import pytest
 from memcensus.errors import InputError
 from tests.support import models
 from tests.support.operation import COLUMNS, System, as_csv, briefs
-from tests.support.stores import WEEK, NoxStore, at, fingerprint, write_lines
+from tests.support.stores import WEEK, NoxStore, archived, at, fingerprint, write_lines
 
 pytestmark = pytest.mark.slow
 
@@ -356,3 +356,16 @@ def test_a_half_written_line_is_a_loss_only_once_its_file_is_rotated(system):
     system.write("logs/serves.csv.1", cut)
     system.log("logs/serves.csv", briefs(range(41, 56)))
     assert system.audit(system.source("logs"))("brief.slots") == (222, "lower_bound")
+
+
+def test_large_and_small_files_keep_their_own_rows(system):
+    sizes = {"a.csv": range(56), "b.csv": range(56, 3056), "c.csv": range(3056, 3060)}
+    for name, numbers in sizes.items():
+        system.log(f"logs/{name}", briefs(numbers))
+    system.extract(system.source("logs"))
+    for name, numbers in sizes.items():
+        system.extract(system.log(f"only-{name}", briefs(numbers)))
+    for load_id, numbers in enumerate(sizes.values(), 1):
+        system.retract(load_id)
+        left = {f"b{number}" for number in range(numbers.start, 3060)}
+        assert {x for (x,) in archived(system.home.root, "serves", "request_id")} == left

@@ -41,16 +41,17 @@ class Drafts:
 
     def write(self, table: Table, query: str, *, is_log: bool = False) -> File | None:
         """Add a file with the query's rows, in their order. None if there are none."""
-        name = f"{self.load.load_id:06d}-{uuid.uuid4().hex[:8]}.parquet"
-        draft = self.scratch / name
+        draft = self.scratch / f"{uuid.uuid4().hex}.parquet"
         columns = ", ".join(f"{col}::{kind} as {col}" for col, kind in table.stored_columns.items())
         ((rows,),) = self.db.execute(f"""
             copy (select {columns} from (select *, {self.load.load_id} as load_id from ({query})))
             to {literal(draft)} ({PARQUET})
         """).fetchall()
-        if not rows:
-            return None
-        path, sha256 = f"{table.name}/{name}", files.sha256(draft)
+        return self.add(table, draft, rows, is_log=is_log) if rows else None
+
+    def add(self, table: Table, draft: Path, rows: int, *, is_log: bool = False) -> File:
+        path = f"{table.name}/{self.load.load_id:06d}-{uuid.uuid4().hex[:8]}.parquet"
+        sha256 = files.sha256(draft)
         file = File(table=table.name, path=path, rows=rows, sha256=sha256, has_nfc_ids=True)
         if table.time:
             span = f"select min({table.time}), max({table.time}) from {read_parquet([draft])}"

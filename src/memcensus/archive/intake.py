@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
@@ -15,6 +16,7 @@ import pyarrow.parquet as pq
 from memcensus.archive.manifest import Observation
 from memcensus.archive.tables import TABLES
 from memcensus.config.store import Store
+from memcensus.core import arrays
 from memcensus.core.progress import Progress
 
 BATCH_ROWS = 50_000
@@ -31,10 +33,20 @@ def _in_nfc(ids: pa.ChunkedArray) -> pa.ChunkedArray:
 
 
 def staging_writer(path: Path, schema: pa.Schema) -> pq.ParquetWriter:
-    # The file is read once and dropped, so dictionaries would only cost time.
-    times = [field.name for field in schema if pa.types.is_timestamp(field.type)]
+    """A large log's file may be archived as it is, so it is packed well. Others are read once."""
+    if "load_id" not in schema.names:
+        return pq.ParquetWriter(
+            path, schema, use_dictionary=False, write_statistics=False, compression="lz4"
+        )
+    rising = [x.name for x in schema if pa.types.is_timestamp(x.type) or x.name == "log_order"]
     return pq.ParquetWriter(
-        path, schema, use_dictionary=False, write_statistics=times, compression="lz4"
+        path,
+        schema,
+        use_dictionary=[name for name in schema.names if name not in rising],
+        column_encoding=dict.fromkeys(rising, "DELTA_BINARY_PACKED"),
+        write_statistics=[*rising, "load_id", "source", "surface"],
+        compression="zstd",
+        compression_level=1,
     )
 
 
@@ -50,6 +62,7 @@ class Intake:
         progress: Progress,
         *,
         rows_in_memory: int = 0,
+        load_id: int | None = None,
     ) -> None:
         self.kind = kind
         # The file being read; a source with several files sets it for each.
@@ -81,6 +94,8 @@ class Intake:
         self.times: list[datetime] = []
         # The columns, of any table, in which a row has a value.
         self.filled: set[str] = set()
+        # The load that it expects to be in. Its logs' files then have the archive's columns.
+        self.load_id = load_id
         self._rows_in_memory = rows_in_memory
         self._progress = progress
         self._writers: dict[str, pq.ParquetWriter] = {}
@@ -120,7 +135,7 @@ class Intake:
         if table in self.in_memory:
             self.in_memory[table].append(batch)
         else:
-            self._writers[table].write_table(batch)
+            self._spill(table, batch)
         self._progress(f"{self.label}: {self.written[table]:,} {table}")
 
     def add(self, table: str, **row: Any) -> None:
@@ -162,9 +177,22 @@ class Intake:
 
     def _spill_if_large(self, table: str) -> None:
         if table in self.in_memory and self.written[table] >= self._rows_in_memory:
-            self._writers[table] = staging_writer(self.staged[table], TABLES[table].schema)
-            for batch in self.in_memory.pop(table):
-                self._writers[table].write_table(batch)
+            for batch in [
+                pa.Table.from_batches([], TABLES[table].schema),
+                *self.in_memory.pop(table),
+            ]:
+                self._spill(table, batch)
+
+    def _spill(self, table: str, batch: pa.Table) -> None:
+        if self.load_id and TABLES[table].time:
+            batch = batch.append_column("source", pa.repeat(arrays.text(self.kind), len(batch)))
+            batch = batch.append_column(
+                "load_id", arrays.from_numpy(np.full(len(batch), self.load_id))
+            )
+        if table not in self._writers:
+            self._writers[table] = staging_writer(self.staged[table], batch.schema)
+        if len(batch):
+            self._writers[table].write_table(batch)
 
     def _flush(self, table: str) -> None:
         if rows := self._buffers.pop(table):

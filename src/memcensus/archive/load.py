@@ -22,8 +22,7 @@ class LoadBuilder:
     ) -> None:
         self._archive = archive
         self._manifest = manifest
-        load_id = manifest.loads[-1].load_id + 1 if manifest.loads else 1
-        self.load = Load(load_id=load_id, extracted_at=clock.now(), as_of=as_of)
+        self.load = Load(load_id=manifest.next_load_id, extracted_at=clock.now(), as_of=as_of)
         self._drafts = Drafts(archive, manifest, self.load, db, scratch)
         self._sources: list[SourceParts] = []
 

@@ -9,7 +9,7 @@ from memcensus.archive.forget import without_text
 from memcensus.archive.intake import Intake
 from memcensus.archive.manifest import LedgerLine, Reading, Span
 from memcensus.archive.matching import Matched, Matcher
-from memcensus.archive.parts import Part, SourceParts, staged
+from memcensus.archive.parts import Part, SourceParts, ready_files, staged
 from memcensus.archive.ranges import Ranges
 from memcensus.archive.tables import TABLES
 from memcensus.core import sql
@@ -39,7 +39,8 @@ class _Batch:
         return any(each.written[name] for each in self.intakes for name in names)
 
     def _add(self, name: str, rows: str) -> Matched:
-        found = self._matcher.add(TABLES[name], rows)
+        ready = ready_files(self.intakes, TABLES[name], self._drafts.load.load_id)
+        found = self._matcher.add(TABLES[name], rows, ready)
         for at, held in found.rows.items():
             self.readings[at].rows = ranges.union(self.readings[at].rows, held)
             self.new[at][name] = found.new[at]

@@ -199,6 +199,10 @@ class Manifest(BaseModel):
     def active(self) -> list[Load]:
         return [load for load in self.loads if not load.is_retracted]
 
+    @property
+    def next_load_id(self) -> int:
+        return self.loads[-1].load_id + 1 if self.loads else 1
+
     def files(self, table: str | None = None) -> list[File]:
         """Those that can be read. A retracted load's are among them: others may need its rows."""
         listed = (file for load in self.loads for file in load.files if not file.is_lost)

@@ -6,8 +6,10 @@ only when the archive holds fewer than n. Staged rows have a `part`, which is th
 """
 
 from collections import Counter, defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from pathlib import Path
 from typing import NamedTuple
 
 from memcensus.archive import ranges
@@ -104,10 +106,11 @@ class Matcher:
             rows += f" and number not in ({ranges.as_sql(unwanted)})"
         return f"({rows})"
 
-    def add(self, table: Table, staged: str) -> Matched:
+    def add(self, table: Table, staged: str, ready: Mapping[int, Path] = {}) -> Matched:
         """Store the new rows, and fill the table `held` with the `number` of each other one.
 
-        A row there `is_as_stored` if an earlier load has it with the same request id and time.
+        A part with no such row keeps its `ready` file. A row there `is_as_stored` if an earlier
+        load has it with the same request id and time.
         """
         result = Matched(extents(self._db, table, staged))
         self._db.execute("create or replace temp table held (number bigint, is_as_stored boolean)")
@@ -119,11 +122,16 @@ class Matcher:
             rows = staged
             if len(groups) > 1:
                 rows = f"(select * from {staged} where part in {list(groups[shape])})"
-            self._add_group(table, rows, groups[shape], result)
+            self._add_group(table, rows, groups[shape], ready, result)
         return result
 
     def _add_group(
-        self, table: Table, rows: str, parts: dict[int, Extent], result: Matched
+        self,
+        table: Table,
+        rows: str,
+        parts: dict[int, Extent],
+        ready: Mapping[int, Path],
+        result: Matched,
     ) -> None:
         shape = next(iter(parts.values())).shape
         new = Counter({part: extent.rows for part, extent in parts.items()})
@@ -151,13 +159,19 @@ class Matcher:
                 """
             for part, *run in runs(self._db, pairs):
                 found[part].append((run[0], run[1]))
-        query = f"select *, {literal(self.kind)} as source from {rows} {order}"
-        if self.stores and new.total() and (file := self.drafts.write(table, query, is_log=True)):
-            file.source, file.shape = self.kind, shape
-            for part, count in new.items():
-                found[part].append((start, start + count))
-                start += count
+        if self.stores:
             result.new += new
+            whole = [] if has_twins else [part for part in parts if part in ready]
+            listed = [self.drafts.add(table, ready[x], new[x], is_log=True) for x in whole]
+            if new.total() > sum(new[part] for part in whole):
+                rest = f"{rows} where part not in {[-1, *whole]} {order}"
+                query = f"select *, {literal(self.kind)} as source from {rest}"
+                listed += filter(None, [self.drafts.write(table, query, is_log=True)])
+            for file in listed:
+                file.source, file.shape = self.kind, shape
+            for part in dict.fromkeys([*whole, *parts]):
+                found[part].append((start, start + new[part]))
+                start += new[part]
         result.rows |= {part: ranges.union(each) for part, each in found.items()}
 
     def _find_twins(self, table: Table, rows: str, parts: dict[int, Extent]) -> bool:

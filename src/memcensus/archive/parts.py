@@ -7,12 +7,15 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.parquet as pq
 
 from memcensus.archive.intake import Intake, staging_writer
 from memcensus.archive.manifest import Reading, Source
 from memcensus.archive.tables import Table
 from memcensus.core import arrays
 from memcensus.core.sql import read_parquet
+
+_LEAST_ROWS_IN_GROUP = 10_000
 
 
 @dataclass
@@ -48,6 +51,18 @@ class SourceParts:
     parts: list[Part]
 
 
+def ready_files(intakes: list[Intake], table: Table, load_id: int) -> dict[int, Path]:
+    """By part, the staged files that are fit to be archived as they are."""
+    found = {}
+    for at, each in enumerate(intakes):
+        is_file = table.name in each.staged and table.name not in each.in_memory
+        if is_file and table.time and not table.own_columns and each.load_id == load_id:
+            layout = pq.read_metadata(each.staged[table.name])
+            if layout.num_rows >= _LEAST_ROWS_IN_GROUP * max(1, layout.num_row_groups):
+                found[at] = each.staged[table.name]
+    return found
+
+
 def staged(intakes: list[Intake], table: Table, scratch: Path) -> str:
     """A subquery over the intakes' rows, each with its intake's index as `part`, and a `number`."""
     small = [
@@ -74,8 +89,8 @@ def staged(intakes: list[Intake], table: Table, scratch: Path) -> str:
     # A part has 2**40 numbers to itself.
     return f"""(
         select *, (part << 40) + place as number {own} from (
-            select * replace (coalesce(part, ({parts}::bigint[])[file_index::bigint + 1]) as part),
-                file_row_number as place
+            select {", ".join(table.columns)}, file_row_number as place,
+                coalesce(part, ({parts}::bigint[])[file_index::bigint + 1]) as part
             from {read_parquet(paths)}
         )
     )"""

@@ -193,7 +193,13 @@ class Reader:
         cursor = self._manifest.cursors.get(spec.kind, {})
         folder = next(self._folders)
         intake = Intake(
-            spec.kind, spec.label, folder, cursor, self._progress, rows_in_memory=BATCH_ROWS // 5
+            spec.kind,
+            spec.label,
+            folder,
+            cursor,
+            self._progress,
+            rows_in_memory=BATCH_ROWS // 5,
+            load_id=self._manifest.next_load_id,
         )
         intake.must_reread = must_reread or spec.kind in self._manifest.must_reread
         intake.keeps_one_liners = self._keeps_one_liners(spec)
