@@ -112,7 +112,12 @@ def without_dbt():
         assert not config.project, "a project needs dbt"
         names = sorted(each.stem for each in PROJECT.glob("models/**/*.sql"))
         with closing(sql.connect(path)) as db:
+            # Every audit tests the claim that the marts which a run leaves out would be empty.
+            unfed = command[-1].split() if "--exclude" in command else []
+            for name in unfed:
+                db.execute(f"drop table {name}")
             _build(names, db, _tables(db))
+            assert [name for name in unfed if db.sql(f"from {name} limit 1").fetchall()] == []
         return names if command[0] == "build" else []
 
     with patch.object(dbt, "run", build), patch.object(dbt, "docs", lambda *_: ""):

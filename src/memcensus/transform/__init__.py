@@ -12,7 +12,7 @@ from memcensus.core.home import Home
 from memcensus.core.progress import Progress, log
 from memcensus.errors import StepError
 from memcensus.plan import Plan
-from memcensus.transform import dbt, project_lint
+from memcensus.transform import dbt, project_lint, unfed
 from memcensus.warehouse import lineage, rollup
 
 _BUILD = ["build", "--resource-type", "seed", "--resource-type", "model"]
@@ -32,9 +32,11 @@ def transform(
     progress("reading the dbt project")
     try:
         warehouse.prepare(path, config, plan, manifest)
-        built = dbt.run(
-            [*_BUILD, *(["--select", select] if select else [])], path, config, progress
-        )
+        with closing(warehouse.open_built(config, plan, read_only=False)) as db:
+            empty = unfed.create_empty(db, config.project)
+        chosen = ["--select", select] if select else []
+        left_out = ["--exclude", " ".join(empty)] if empty else []
+        built = dbt.run([*_BUILD, *chosen, *left_out], path, config, progress)
     except (StepError, duckdb.Error):
         for partial in path.parent.glob(f"{path.name}*"):  # it may be what filled the disk
             shutil.rmtree(partial) if partial.is_dir() else partial.unlink()

@@ -1,0 +1,29 @@
+# Marts that are empty unless their query here gives a row. A run leaves those out of dbt's
+# build, and creates them empty from their contracts.
+from archive.deliveries: [delivery_requests, delivery_summary]
+from archive.shadow: [shadow_summary]
+from archive.searches:
+  - retrieval_days
+  - canary_calls
+  - incomplete_searches
+  - search_record_summary
+  - check_search_answers
+  - check_semantic_fallback
+from audit.ledger where table_name in ('links', 'index_entries'):
+  - index_items
+  - check_index_in_sync
+  - check_index_links_resolve
+  - dangling_links
+  - check_links_resolve
+  - store_records
+  - store_components
+  - store_graph
+  - check_unique_tokens
+from audit.run where baseline_id is not null:
+  - week_item_changes
+  - history_summary
+  - check_mass_deletion
+from audit.run where snapshots > 1: [reingested_items]
+from audit.gaps: [archive_gaps]
+from audit.left_out: [files_left_out]
+from archive.rejects: [rejected_rows]
