@@ -1,13 +1,15 @@
 """A kind of source from another package, with no edit outside its own module."""
 
 import sys
+from functools import cache
 
 import pytest
 
 from memcensus.config import source_kinds
 from memcensus.errors import InputError
-from tests.support.models import quick_audit
-from tests.support.stores import archived, checks
+from memcensus.plan import Request
+from tests.support.models import quick_audit, quick_run
+from tests.support.stores import WEEK, archived, checks
 
 READ = """
 from datetime import datetime
@@ -86,3 +88,11 @@ def test_a_broken_plug_in_stops_only_its_own_sources(install, write, tmp_path, c
         quick_audit(tmp_path, f"words:{path}")
     report = quick_audit(tmp_path, f"items:{write('a.csv', 'id,kind' + chr(10) + '1,a')}")
     assert report["figures"]["corpus.live"]["value"] == 1
+
+
+@pytest.mark.slow
+def test_capabilities_outlast_the_plug_in(install, tmp_path, configure, monkeypatch):
+    quick_audit(tmp_path, install(READ + DESCRIPTOR))
+    monkeypatch.setattr(source_kinds, "plugins", cache(dict))
+    report = quick_run(configure(tmp_path, []), Request(WEEK, backfill=True)).report
+    assert report["figures"]["corpus.deleted"]["value"] == 0

@@ -139,22 +139,12 @@ def restored(drafts: Drafts) -> dict[str, Ranges]:
         listed = [x for x in drafts.load.files if x.table == lost.table and x.numbers]
         if not listed or not lost.numbers or lost.follows_serves:
             continue
-        had = [
-            x
-            for x in earlier
-            if ranges.common(lost.numbers, counted.rows_of(counted.readings_of([x], every)))
-        ]
-        heirs = [
-            new
-            for new in drafts.load.sources
-            if any(
-                new.place == old.place
-                or (
-                    new.kind == old.kind and old.place not in (x.place for x in drafts.load.sources)
-                )
-                for old in had
-            )
-        ]
+        rows_of = ((x, counted.rows_of(counted.readings_of([x], every))) for x in earlier)
+        had = [source for source, rows in rows_of if ranges.common(lost.numbers, rows)]
+        places = {source.place for source in drafts.load.sources}
+        moved = {source.kind for source in had if source.place not in places}
+        same = {source.place for source in had}
+        heirs = [x for x in drafts.load.sources if x.place in same or x.kind in moved]
         query = f"select 0, number from {drafts.rows(table, listed)}"
         if lost.first_at:
             query += (

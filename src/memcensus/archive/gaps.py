@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import datetime
+from typing import NamedTuple
 
 from memcensus.archive import continuity, counted, ranges
 from memcensus.archive.doubts import SURFACES, hull, subjects
@@ -60,50 +61,56 @@ def _lost_files(manifest: Manifest, rows: Ranges) -> Iterator[Gap]:
             )
 
 
-def _next_start(reading: Reading, beside: list[Reading]) -> datetime | None:
-    """When the file that follows it in its log begins."""
-    own = hull([reading])
-    starts = (span[0] for x in beside if x is not reading and (span := hull([x])))
-    return min((start for start in starts if own and start >= own[1]), default=None)
+class _Found(NamedTuple):
+    """A reading as one load had it, with those of its source's other files."""
+
+    load: Load
+    kind: str
+    reading: Reading
+    beside: list[Reading]
+
+    @property
+    def next_start(self) -> datetime | None:
+        """When the file that follows it in its log begins."""
+        own = hull([self.reading])
+        starts = (span[0] for x in self.beside if x is not self.reading and (span := hull([x])))
+        return min((start for start in starts if own and start >= own[1]), default=None)
+
+    @property
+    def is_cut(self) -> bool:
+        # A half-written line is lost once the log has moved on to another file.
+        return self.reading.is_cut_short or (self.reading.is_open and bool(self.next_start))
+
+    def makes_up_for(self, cut: "_Found") -> bool:
+        """Whether this is the whole of that file, or a longer export of its log."""
+        own, other = self.reading, cut.reading
+        if not ranges.common(own.rows, other.rows) or self.is_cut:
+            return False
+        if not (whole := hull([own])) or not (part := hull([other])):
+            return False
+        has_more = ranges.minus(own.rows, other.rows) or own.name == other.name
+        end = part[1] if whole[0] == part[0] else cut.next_start or part[1]
+        # A file that was still being written may have grown before it was cut.
+        is_final = self.load.load_id >= cut.load.load_id or self.next_start
+        return bool(has_more and is_final and whole[1] >= end)
 
 
 def _cut_files(manifest: Manifest, rows: Ranges) -> Iterator[Gap]:
-    every = manifest.readings()
-    found = [
-        (x, each, counted.readings_of([each], every)) for x in manifest.active for each in x.sources
-    ]
-    cut: dict[int, tuple[Load, Source, Reading, list[Reading]]] = {}
-    for load, source, beside in found:
-        for reading in beside:
-            # A half-written line is lost once the log has moved on to another file.
-            if reading.is_cut_short or (reading.is_open and _next_start(reading, beside)):
-                cut.setdefault(reading.number, (load, source, reading, beside))
-    for load, source, reading, beside in cut.values():
-        span, end = hull([reading]), _next_start(reading, beside)
-        if span and not ranges.common(reading.rows, rows):
-            continue
-        is_made_up_for = span and any(
-            ranges.common(other.rows, reading.rows)
-            and (whole := hull([other]))
-            and (
-                whole[1] > span[1]
-                or ranges.minus(other.rows, reading.rows)
-                or other.name == reading.name
-            )
-            and whole[1] >= (span[1] if whole[0] == span[0] else end or span[1])
-            and (later.load_id >= load.load_id or _next_start(other, others))
-            for later, _, others in found
-            for other in others
-            if not other.is_cut_short and other.number not in cut
-        )
-        if not is_made_up_for:
+    every, found = manifest.readings(), []
+    for load, source in ((x, each) for x in manifest.active for each in x.sources):
+        readings = counted.readings_of([source], every)
+        found += [_Found(load, source.kind, each, readings) for each in readings]
+    for cut in {each.reading.number: each for each in reversed(found) if each.is_cut}.values():
+        span = hull([cut.reading])
+        is_replaced = span and not ranges.common(cut.reading.rows, rows)
+        if not is_replaced and not any(each.makes_up_for(cut) for each in found):
             yield from _for_each(
-                beside,
-                source.kind,
+                cut.beside,
+                cut.kind,
                 cause="cut",
-                reason=f"{reading.name} is cut short. The rows before the cut were read.",
+                reason=f"{cut.reading.name} is cut short. The rows before the cut were read.",
                 first_at=span and span[1],
-                last_at=end or load.as_of,
+                last_at=cut.next_start or cut.load.as_of,
             )
 
 
@@ -125,42 +132,50 @@ def _is_other_content(old: Reading, new: Reading, seen: Ranges) -> bool:
     return is_same_time and kept < min(ranges.size(old.rows), ranges.size(new.rows)) / 10
 
 
-def _rewritten_files(manifest: Manifest, rows: Ranges) -> Iterator[Gap]:
-    every, lost = manifest.readings(), counted.lost(manifest)
+def _successive(manifest: Manifest) -> Iterator[tuple[Load, Reading, Load, Source, Reading]]:
+    """Each reading, after the one before it of the same file."""
+    every = manifest.readings()
     last: dict[tuple[str, str], tuple[Load, Reading]] = {}
-    # Format 1 has no file names, so its loads are compared with the first load that has.
-    unnamed: list[tuple[Load, str, Reading]] = []
+    # Format 1 has no file names, so its loads go before each file of the first load that has.
+    unnamed: list[tuple[Load, Reading]] = []
     for load in manifest.active:
-        seen = ranges.union(counted.seen_by([load], every), counted.replaced_by(load.readings))
         for source in load.sources:
             for new in counted.readings_of([source], every):
                 if not source.id:
-                    unnamed.append((load, source.kind, new))
+                    unnamed.append((load, new))
                     continue
-                earlier = [(x, old) for x, kind, old in unnamed if kind == source.kind]
-                earlier = [
-                    x
-                    for x in earlier
-                    if not new.is_numbered and {*subjects(x[1])} == {*subjects(new)}
-                ]
-                earlier += filter(None, [last.get((source.id, new.name))])
+                for before, old in () if new.is_numbered else unnamed:
+                    if old.name == source.kind and {*subjects(old)} == {*subjects(new)}:
+                        yield before, old, load, source, new
+                if (earlier := last.get((source.id, new.name))) and earlier[1] is not new:
+                    yield *earlier, load, source, new
                 last[source.id, new.name] = load, new
-                for before, old in earlier:
-                    is_whole = ranges.common(old.rows, rows) and not ranges.common(old.rows, lost)
-                    if old is not new and is_whole and _is_other_content(old, new, seen):
-                        first_at, last_at = hull([old, new]) or (None, None)
-                        yield from _for_each(
-                            [new],
-                            source.kind,
-                            cause="rewritten",
-                            reason=f"{new.name} holds other rows than load {before.load_id} read "
-                            "for the same time, and both count. If those were wrong, run "
-                            f"`memcensus retract {before.load_id}`.",
-                            first_at=first_at,
-                            last_at=last_at,
-                            may_overcount=True,
-                        )
         unnamed = [] if any(x.id for x in load.sources) else unnamed
+
+
+def _rewritten_files(manifest: Manifest, rows: Ranges) -> Iterator[Gap]:
+    every, lost = manifest.readings(), counted.lost(manifest)
+    seen = {
+        load.load_id: ranges.union(
+            counted.seen_by([load], every), counted.replaced_by(load.readings)
+        )
+        for load in manifest.active
+    }
+    for before, old, load, source, new in _successive(manifest):
+        is_whole = ranges.common(old.rows, rows) and not ranges.common(old.rows, lost)
+        if is_whole and _is_other_content(old, new, seen[load.load_id]):
+            first_at, last_at = hull([old, new]) or (None, None)
+            yield from _for_each(
+                [new],
+                source.kind,
+                cause="rewritten",
+                reason=f"{new.name} holds other rows than load {before.load_id} read for the same "
+                "time, and both count. If those were wrong, run "
+                f"`memcensus retract {before.load_id}`.",
+                first_at=first_at,
+                last_at=last_at,
+                may_overcount=True,
+            )
 
 
 def _retracted_from_format_1(manifest: Manifest) -> Iterator[Gap]:

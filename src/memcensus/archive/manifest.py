@@ -125,6 +125,8 @@ class Source(BaseModel):
     id: str = ""
     # The config keys that decide what its rows mean.
     settings: dict[str, Any] = {}
+    # For when the package that adds its kind is no longer installed.
+    capabilities: list[str] = []
     readings: Ranges = []
     # The reason for each file that was not read, and those of them that may hold rows.
     left_out: dict[str, str] = {}

@@ -8,10 +8,11 @@ from contextlib import closing, suppress
 from datetime import timedelta
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from memcensus import __version__
 from memcensus.archive import counted, doubts, ranges
-from memcensus.archive.intake import BATCH_ROWS, Intake
+from memcensus.archive.intake import Intake
 from memcensus.archive.manifest import Manifest, Reading, Source
 from memcensus.archive.parts import Part, SourceParts, reading_of
 from memcensus.config import Config, source_kinds
@@ -23,6 +24,8 @@ from memcensus.readers.sqlite import MAGIC
 from memcensus.sources import discovery
 
 FEW_ROWS = 10
+# Small files are staged in memory, up to a total.
+_SMALL_FILE_ROWS, _ROWS_IN_MEMORY = 10_000, 1_000_000
 # The keys that change what a row means. The manifest keeps them, so none may hold a secret.
 _SETTINGS = {
     *("columns", "delimiter", "list_separator", "decimal", "date_order", "timezone", "encoding"),
@@ -44,7 +47,14 @@ def _identified(spec: SourceSpec, kind: str, label: str) -> Source:
     place = _digest(where, spec.table, spec.sheet)
     settings = spec.model_dump(include=_SETTINGS, exclude_defaults=True)
     source_id = _digest(kind, place, settings)
-    return Source(kind=kind, label=label, place=place, id=source_id, settings=settings)
+    return Source(
+        kind=kind,
+        label=label,
+        place=place,
+        id=source_id,
+        settings=settings,
+        capabilities=list(source_kinds.get(kind).capabilities),
+    )
 
 
 def _listed(specs: list[SourceSpec]) -> list[tuple[Source, list[SourceSpec]]]:
@@ -59,17 +69,10 @@ def _listed(specs: list[SourceSpec]) -> list[tuple[Source, list[SourceSpec]]]:
             if key not in taken:
                 taken.add(key)
                 by_kind[file.kind].append(file)
-        own = [
-            (
-                _identified(
-                    spec,
-                    kind,
-                    files[0].label if by_kind.keys() - {kind} and not files[1:] else spec.label,
-                ),
-                files,
-            )
-            for kind, files in by_kind.items()
-        ]
+        own = []
+        for kind, files in by_kind.items():
+            named = files[0] if len(by_kind) > 1 and len(files) == 1 else spec
+            own.append((_identified(spec, kind, named.label), files))
         logs = [x for x, _ in own if not source_kinds.has(x.kind, Capability.HAS_CORPUS)]
         for source in logs[:1] or [x for x, _ in own[:1]]:
             source.left_out, source.unopened = listing.left_out, listing.unopened
@@ -83,6 +86,14 @@ def _stamp(path: Path) -> tuple[int, ...] | None:
     return None
 
 
+class _Corrected(NamedTuple):
+    source: Source
+    # Those that have rows left to replace.
+    readings: list[Reading]
+    # No load has tried the correction yet.
+    is_untried: bool
+
+
 class Reader:
     def __init__(
         self, config: Config, manifest: Manifest, scratch: Path, progress: Progress
@@ -91,12 +102,16 @@ class Reader:
         self._manifest = manifest
         self._folders = (scratch / str(number) for number in itertools.count())
         self._progress = progress
+        self._rows_in_memory = 0
         self._readings = manifest.readings()
         self._counting = counted.counted(manifest, with_retracted=True)
 
     def read(self, specs: list[SourceSpec]) -> list[SourceParts]:
         listed, found = _listed(specs), []
+        replay = self._config.replay
         for source, files in listed:
+            for file in filter(None, (replay.candidates, replay.rankings)):
+                source.left_out.pop(file.name, None)
             earlier = self._earlier_versions(source, [each for each, _ in listed])
             known = self._reusable(source)
             found.append(
@@ -104,13 +119,8 @@ class Reader:
             )
         return found
 
-    def _earlier_versions(
-        self, source: Source, present: list[Source]
-    ) -> list[tuple[Source, list[Reading], bool]]:
-        """The sources that this one corrects, with their readings that have rows left to replace.
-
-        The flag is set until a load has tried the correction.
-        """
+    def _earlier_versions(self, source: Source, present: list[Source]) -> list[_Corrected]:
+        """The sources that this one may be a correction of."""
         loads = self._manifest.loads
         with_this = [load for load in loads if any(x.id == source.id for x in load.sources)]
         others = {x.id for load in with_this for x in load.sources} | {x.id for x in present}
@@ -124,7 +134,8 @@ class Reader:
             readings = {x.number: x for x in counted.readings_of(own, self._readings)}.values()
             left = [x for x in readings if ranges.common(x.rows, self._counting)]
             if left and source_kinds.is_kind(old.kind):
-                found.append((old, left, not with_this or with_this[-1].load_id < load_id))
+                is_untried = not with_this or with_this[-1].load_id < load_id
+                found.append(_Corrected(old, left, is_untried))
         return found
 
     def _reusable(self, source: Source) -> dict[str | None, Reading]:
@@ -144,11 +155,11 @@ class Reader:
         spec: SourceSpec,
         source: Source,
         known: dict[str | None, Reading],
-        earlier: list[tuple[Source, list[Reading], bool]],
+        earlier: list[_Corrected],
     ) -> Part:
         parse = partial(self._checked, spec)
         stamp, digest = _stamp(spec.path), self._content_digest(spec, source)
-        if digest in known and not any(is_untried for _, _, is_untried in earlier):
+        if digest in known and not any(each.is_untried for each in earlier):
             return Part(known[digest], parse)
         intake = parse()
         part = Part(
@@ -198,7 +209,7 @@ class Reader:
             folder,
             cursor,
             self._progress,
-            rows_in_memory=BATCH_ROWS // 5,
+            rows_in_memory=min(_SMALL_FILE_ROWS, max(0, _ROWS_IN_MEMORY - self._rows_in_memory)),
             load_id=self._manifest.next_load_id,
         )
         intake.must_reread = must_reread or spec.kind in self._manifest.must_reread
@@ -206,6 +217,7 @@ class Reader:
         intake.store = self._config.store
         with closing(intake):
             source_kinds.get(spec.kind).read(spec, intake)
+        self._rows_in_memory += sum(intake.written[table] for table in intake.in_memory)
         return intake
 
     def _checked(self, spec: SourceSpec) -> Intake:

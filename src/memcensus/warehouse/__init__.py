@@ -196,6 +196,8 @@ def _add_source_kinds(db: Connection, manifest: Manifest) -> None:
     names = [name for name in source_kinds.names() if name in (*source_kinds.BUILT_IN, *read)]
     kinds = [(name, source_kinds.get(name)) for name in names]
     capabilities = [(name, str(each)) for name, kind in kinds for each in kind.capabilities]
+    stored = {x.kind: x.capabilities for load in manifest.loads for x in load.sources}
+    capabilities += [(name, x) for name, own in stored.items() if name not in names for x in own]
     _add(db, "source_kinds", "kind capability", capabilities)
     notes = [(name, *each) for name, kind in kinds for each in kind.blind_spots.items()]
     _add(db, "blind_spots", "kind subject note", notes)
