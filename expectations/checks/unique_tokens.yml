@@ -6,7 +6,7 @@ priority: 45
 applies_with: [store]
 rule: >-
   At least the threshold's share of records has a unique token (an id or text that identifies it),
-  and shares no id, name or path with another, ignoring letter case.
+  and shares no id, name or path with another, ignoring letter case. A stub needs no token.
 threshold: 1
 needs: [store]
 when_empty: The store holds no record.

@@ -203,7 +203,7 @@ def test_the_graph_shows_every_record_apart_and_no_label_covers_another(generate
     ("source", "message"),
     [
         ("claude-code:projects", "such as .*projects/slug"),
-        ("claude-code:projects/slug/memory", "name the project's folder"),
+        ("claude-code:photos", "of the repository itself"),
         ("markdown:projects/slug/memory/a.md", "as a folder of records"),
         ("markdown:photos", "holds no Markdown file"),
     ],

@@ -1,4 +1,4 @@
-with logs as (
+with requested as (
     select
         requests.source,
         requests.surface,
@@ -8,6 +8,29 @@ with logs as (
     from {{ ref('stg_requests') }} as requests
     inner join {{ source('audit', 'run') }} as run on requests.requested_at < run.as_of
     group by all
+),
+
+-- Sessions show that a source was recording, so that no request on a surface is a measured zero.
+watched as (
+    select
+        sessions.source,
+        unnest(['brief', 'search']) as surface,
+        min(sessions.seen_at) as first_seen_at
+    from {{ ref('stg_sessions') }} as sessions
+    inner join {{ source('audit', 'run') }} as run on sessions.seen_at < run.as_of
+    group by sessions.source
+),
+
+logs as (
+    select
+        requested.first_event_at,
+        requested.last_event_at,
+        watched.first_seen_at,
+        coalesce(requested.source, watched.source) as source,
+        coalesce(requested.surface, watched.surface) as surface,
+        coalesce(requested.requests, 0) as requests
+    from requested
+    full join watched on requested.source = watched.source and requested.surface = watched.surface
 ),
 
 losses as (
@@ -24,8 +47,12 @@ losses as (
 )
 
 select
-    logs.*,
-    least(observations.since, logs.first_event_at) as observed_since,
+    logs.source,
+    logs.surface,
+    logs.requests,
+    logs.first_event_at,
+    logs.last_event_at,
+    least(observations.since, logs.first_event_at, logs.first_seen_at) as observed_since,
     observations.is_complete and not exists (
         select 1 from losses
         where losses.source = logs.source and (logs.surface = 'search' or not losses.is_of_search)

@@ -58,6 +58,8 @@ unit_tests:
   - name: a_shadow_log_yields_to_the_main_log
     model: int_event_logs
     given:
+      - input: ref('stg_sessions')
+        rows: []
       - input: source('audit', 'run')
         rows: [{as_of: "2026-01-10"}]
       - input: ref('stg_rejects')
@@ -79,6 +81,8 @@ unit_tests:
   - name: a_search_with_lost_results_spoils_only_the_search_log
     model: int_event_logs
     given:
+      - input: ref('stg_sessions')
+        rows: []
       - input: source('audit', 'run')
         rows: [{as_of: "2026-01-10"}]
       - input: ref('stg_rejects')

@@ -70,6 +70,7 @@ NAMES = {
     "pipeline.project_version": {"pinned": "_moved.delegates", "noted": ":with_conflict_notes"},
     "project.overlay": {"digest_in_use": "project.folders"},
     "readers.jsonl": {"Record": ":Fields"},
+    "readers.markdown.index_file": {"last_loaded_line": "_moved.readers"},
     "readers.markdown.links": {"plain_links": ":parsed_links"},
     "readers.markdown.names": {"fold": ":caseless"},
     "readers.markdown.tokens": {"Corpus": ":TokenIndex"},

@@ -26,6 +26,15 @@ def longest_pause(spans: list[Span]) -> timedelta:
     return longest
 
 
+def _span(reading: Reading, surface: str) -> Span | None:
+    """When the log was alive. Sessions that go on show that it is, even with no request."""
+    own, sessions = reading.spans.get(surface), reading.spans.get("sessions")
+    if not (own and sessions):
+        return own or sessions
+    first, last = min(own.first_at, sessions.first_at), max(own.last_at, sessions.last_at)
+    return Span(first_at=first, last_at=last, pause=sessions.pause)
+
+
 @dataclass
 class _Log:
     """One log of a surface, under whatever names it has had."""
@@ -56,7 +65,7 @@ class _Log:
     ) -> None:
         """`beside` has the readings of the load's other sources, which may be its older files."""
         self.source, self.read_at = source, max(self.read_at, as_of)
-        found = {x.number: x.spans[self.surface] for x in readings if self.surface in x.spans}
+        found = {x.number: span for x in readings if (span := _span(x, self.surface))}
         if not source.id:
             self.grew_at = as_of
         if not (spans := list(found.values())):

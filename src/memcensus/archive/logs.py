@@ -54,6 +54,14 @@ class _Batch:
                 reading.lacks_request_ids |= "request_id" not in extent.shape.filled
                 if extent.first_at and extent.last_at:
                     reading.spans[name] = Span(first_at=extent.first_at, last_at=extent.last_at)
+        if self._has("sessions"):
+            sessions = self._rows("sessions")
+            self._add("sessions", sessions)
+            self._add_spans(f"""(
+                select part, 'sessions' as surface, seen_at as requested_at, seen_at as ended_at,
+                    'logged' as id_origin
+                from {sessions}
+            )""")
 
     def _add_requests(self) -> None:
         serves = self._rows("serves")
@@ -73,6 +81,11 @@ class _Batch:
                 f"select part, count(*) {wanted} group by 1"
             ).fetchall():
                 self.new[at]["requests"] += rows
+        self._add_spans("calls")
+        implied = self._db.execute("select part, count(*) from calls where is_implied group by 1")
+        self.implied.update(dict(implied.fetchall()))
+
+    def _add_spans(self, calls: str) -> None:
         # A row dated far in the future says nothing of how far its log reaches.
         load = self._drafts.load
         horizon = literal(max(load.as_of, load.extracted_at) + timedelta(days=1))
@@ -81,7 +94,7 @@ class _Batch:
                 select *, requested_at
                     - lag(requested_at) over (partition by part, surface order by requested_at)
                     as pause
-                from calls where requested_at <= {horizon}
+                from {calls} where requested_at <= {horizon}
             ),
             ends as (select part, surface, max(ended_at) as last_at from timed group by all)
             select part, surface, min(requested_at), min(last_at),
@@ -93,8 +106,6 @@ class _Batch:
             span = Span(first_at=first_at, last_at=last_at, pause=pause or timedelta())
             self.readings[at].spans[surface] = span
             self.readings[at].lacks_request_ids |= lacks_ids
-        implied = self._db.execute("select part, count(*) from calls where is_implied group by 1")
-        self.implied.update(dict(implied.fetchall()))
 
     def add_rejects(self, earlier: list[Reading]) -> dict[int, Ranges]:
         """Store each reject once for its log, whatever the file is called. Gives their rows."""

@@ -89,6 +89,20 @@ _ALL = [
         is_snapshot=True,
     ),
     Table(
+        "index_files",
+        parse_columns("""path lines:bigint characters:bigint lines_beyond_cap:bigint
+            characters_beyond_cap:bigint first_cut_line:bigint"""),
+        key=("path",),
+        is_snapshot=True,
+    ),
+    Table(
+        "sessions",
+        parse_columns("session_id seen_at:timestamp event"),
+        # A fork repeats its parent's events under an id of its own.
+        key=("event",),
+        time="seen_at",
+    ),
+    Table(
         "requests",
         parse_columns("""request_id requested_at:timestamp surface agent scope id_origin
             is_probe:boolean user_id session_id"""),

@@ -52,10 +52,10 @@ class SourceKind:
     reads: Literal["path", "files", "recognised_files"] = "path"
     capabilities: Collection[Capability] = ()
     # A sentence on what it cannot observe, keyed by the figures that it affects.
-    blind_spots: Mapping[Literal["brief", "search", "empty_searches", "other"], str] = field(
-        default_factory=dict
+    blind_spots: Mapping[Literal["brief", "search", "empty_searches", "unlogged", "other"], str] = (
+        field(default_factory=dict)
     )
-    # Where a record store has its Markdown files, below the source's path.
+    # Where a record store has its Markdown files, below the source's path if that is there.
     records_folder: str = ""
 
 

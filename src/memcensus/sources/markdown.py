@@ -5,6 +5,7 @@ import json
 import os
 import re
 from collections import defaultdict
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -18,19 +19,30 @@ from memcensus.errors import InputError
 from memcensus.readers import decoding, sqlite
 from memcensus.readers.json_values import Fault
 from memcensus.readers.jsonl import add_row, leave_out
-from memcensus.readers.markdown import index_file, records
+from memcensus.readers.markdown import index_file, records, words
 from memcensus.readers.markdown.duplicates import near_duplicates
 from memcensus.readers.markdown.folder import Folder, read_folder
 from memcensus.readers.markdown.links import Link, links_of
-from memcensus.readers.markdown.names import caseless, printable, stem, without_suffix
+from memcensus.readers.markdown.names import (
+    caseless,
+    composed,
+    is_markdown,
+    printable,
+    stem,
+    without_suffix,
+)
 from memcensus.readers.markdown.nearest import Nearest
 from memcensus.readers.markdown.records import Record
 from memcensus.readers.markdown.resolve import Resolver, is_attachment, joined, spellings
 from memcensus.readers.markdown.tokens import TokenIndex
+from memcensus.readers.streams import File
 
 _LABEL = r"\*\*{0}:?\*\*|^[#>*_ -]*{0}[*_]*(?::|\s*$)"
 _WHY = re.compile(_LABEL.format("why"), re.I | re.M)
 _HOW = re.compile(_LABEL.format("how to apply"), re.I | re.M)
+_NOT_PROSE = re.compile(r"^#+ .*|\[\[.*?\]\]", re.M)
+_HEADER = re.compile(rb'[\w ",;|\t\r-]+')
+_PLACEHOLDER = re.compile(r"\{\{.*\}\}|<%")
 
 # A link that leads nowhere: the file that it is in, and its target.
 Dangling = list[tuple[str, str]]
@@ -41,8 +53,14 @@ def read(spec: SourceSpec, intake: Intake) -> None:
 
 
 def read_store(
-    root: Path, intake: Intake, settings: Store, encoding: str | None = None
+    root: Path,
+    intake: Intake,
+    settings: Store,
+    encoding: str | None = None,
+    *,
+    strips: bool = False,
 ) -> Resolver:
+    """With `strips`, the index's loader drops frontmatter and comments before its cap applies."""
     folder = read_folder(root, settings, encoding)
     is_empty = not (folder.records or folder.index_file or folder.skipped)
     # The wrong folder must not be archived as the deletion of everything.
@@ -59,7 +77,7 @@ def read_store(
     resolver = Resolver(folder.records)
     dangling = _add_links(root, folder, resolver, intake, settings)
     if folder.index_file:
-        dangling += _add_index(folder.index_file, resolver, intake, settings, encoding)
+        dangling += _add_index(folder.index_file, resolver, intake, settings, encoding, strips)
     _add_items(folder, dangling, intake, settings)
     return resolver
 
@@ -87,7 +105,10 @@ def _add_links(
         for link in {(link.kind, link.target): link for link in links_of(record)}.values():
             found = resolver.resolve(origin, link)
             if found is None:
-                if _is_other_file(root, origin, link, settings):
+                name = caseless(link.target.rpartition("/")[2])
+                is_file = link.kind == "wiki" and name in folder.other_names
+                is_template = _PLACEHOLDER.search(link.target)
+                if is_file or is_template or _is_other_file(root, origin, link, settings):
                     continue
                 dangling.append((origin, link.target))
             add_row(
@@ -102,7 +123,12 @@ def _add_links(
 
 
 def _add_index(
-    file: Path, resolver: Resolver, intake: Intake, settings: Store, encoding: str | None
+    file: Path,
+    resolver: Resolver,
+    intake: Intake,
+    settings: Store,
+    encoding: str | None,
+    strips: bool,
 ) -> Dangling:
     try:
         data = file.read_bytes()
@@ -113,9 +139,11 @@ def _add_index(
     intake.guessed_encoding = decoding.guess(used, encoding)
     if problem:
         intake.reject("index_entries", name, problem, row_kept=True)
-    last = index_file.last_loaded_line(
-        text, settings.index_max_lines, settings.index_max_characters
-    )
+    caps = settings.index_max_lines, settings.index_max_characters
+    loading = index_file.loading(text, *caps, strips=strips)
+    unknown = {} if any(caps) else {"lines_beyond_cap": None, "characters_beyond_cap": None}
+    add_row(intake, "index_files", path=name, **loading._asdict() | unknown)
+    cut = loading.first_cut_line
     lines: dict[str, int] = {}
     dangling = []
     undecoded = {n for n, line in enumerate(text.split("\n"), 1) if decoding.UNDECODED.search(line)}
@@ -128,9 +156,13 @@ def _add_index(
         if found or not _is_other_file(file.parents[name.count("/")], name, link, settings):
             lines.setdefault(item_id, line)
             dangling += [] if found else [(name, item_id)]
+    for line, written in index_file.mentions(composed(text)):
+        # Prose names other files too, so one that is no record does not dangle.
+        if found := resolver.by_path(joined(name, written)):
+            lines[found] = min(line, lines.get(found, line))
     intake.expect("index_entries", len(lines))
     for item_id, line in lines.items():
-        part = "listing" if line <= last else "listing_past_cap"
+        part = "listing_past_cap" if cut and line >= cut else "listing"
         intake.add("index_entries", index_name=part, item_id=item_id, position=line)
     return dangling
 
@@ -154,6 +186,7 @@ def _add_items(folder: Folder, dangling: Dangling, intake: Intake, settings: Sto
         attributes: dict[str, Any] = {
             "missing": _missing(record, kind, settings),
             "token": token and token.kind,
+            "is_stub": not token and _is_stub(record),
             "id": declared and caseless(declared),
             "name": record.name and _key(record.name),
             "known_as": sorted(set(map(_key, [stem(record.item_id), *record.aliases]))),
@@ -178,6 +211,12 @@ def _add_items(folder: Folder, dangling: Dangling, intake: Intake, settings: Sto
         )
 
 
+def _is_stub(record: Record) -> bool:
+    """A placeholder, or a list of links: it says too little for an overwrite to lose anything."""
+    fewest = 4 if record.value("name", "description") else 12
+    return len(words.split(_NOT_PROSE.sub("", record.body))) < fewest
+
+
 def _key(name: str) -> str:
     """Hashed, so that forgetting an item's name leaves no copy of it here."""
     return hashlib.md5(caseless(name).encode(), usedforsecurity=False).hexdigest()
@@ -194,11 +233,24 @@ def _missing(record: Record, kind: str | None, settings: Store) -> str:
     return ", ".join(part for part, is_missing in lacks.items() if is_missing)
 
 
+def _is_table(file: Path) -> bool:
+    """A log may have any name, such as serves.log, so its first two lines decide."""
+    if globs.has_data_name(file) or is_markdown(file.name):
+        return globs.has_data_name(file)
+    with suppress(InputError):
+        first, second, *_ = *File(file).head(4096).split(b"\n"), b""
+        is_json = first.startswith(b'{"') and first.rstrip().endswith(b"}")
+        is_delimited = any(first.count(x) == second.count(x) > 0 for x in b",;\t|")
+        return is_json or (is_delimited and bool(_HEADER.fullmatch(first)))
+    return False
+
+
 def _recognise(path: Path) -> bool:
     """A folder with more notes than tables."""
     if not path.is_dir():
         return False
-    tables = len(globs.matches(path)) + len(sqlite.databases_in(path))
+    tables = sum(map(_is_table, globs.contents(path).files.values()))
+    tables += len(sqlite.databases_in(path))
     notes = (note for note in path.rglob("*.md") if note.stem.upper() != "README")
     return len(list(islice(notes, tables + 1))) > tables
 

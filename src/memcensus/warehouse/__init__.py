@@ -22,6 +22,8 @@ from memcensus.warehouse import replay_tables, rollup
 
 # DuckDB names a database after its file and dbt writes that name into views, so it never changes.
 FILE_NAME = "warehouse.duckdb"
+# Users' copies of stg_row_counts do not list these tables, so their rows are counted here.
+_LATER_TABLES = ("index_files", "sessions")
 
 
 def path_for(config: Config, plan: Plan) -> Path:
@@ -60,7 +62,7 @@ def attach_archive(db: Connection, archive: Archive, manifest: Manifest) -> None
     """Make, or make again, the views and tables that depend on the archive alone."""
     filtered, found = views.create(db, archive, manifest)
     _add_manifest(db, archive, manifest)
-    for name in filtered:
+    for name in dict.fromkeys([*filtered, *filter(manifest.files, _LATER_TABLES)]):
         _enter_uncounted(db, name, archive.rows(TABLES[name], manifest.files(name)))
     for load, file in ((x, file) for x in manifest.loads for file in x.files if file.is_lost):
         lines = f"load_id = {load.load_id} and table_name = {sql.literal(file.table)}"
@@ -89,6 +91,7 @@ def _enter_uncounted(db: Connection, name: str, stored: str) -> None:
         select load_id, source, sum(sign) as rows, sum(if(is_new, sign, 0)) as new_rows from (
             select load_id, source, 1 as sign, {is_new} as is_new from {stored}
             union all select load_id, source, -1, {is_new} from archive.{name}
+            where {name not in _LATER_TABLES}
         ) group by all;
         insert into audit.files
         select '{name}', 'rows that do not count', -sum(rows), true from uncounted;

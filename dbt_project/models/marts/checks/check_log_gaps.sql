@@ -10,6 +10,15 @@ with daily as (
     group by all
 ),
 
+-- A session shows that the log was being written, whatever it asked for.
+watched as (
+    select distinct
+        logs.surface,
+        cast(sessions.seen_at as date) as day
+    from {{ ref('stg_sessions') }} as sessions
+    inner join {{ ref('int_event_logs') }} as logs on sessions.source = logs.source
+),
+
 habits as (
     select
         surface,
@@ -28,11 +37,12 @@ select
     dayname(days.day) as weekday,
     -- A weekday that occurred earlier in the log, and never had traffic, is a day off.
     case
-        when days.requests > 0 then 0
+        when days.requests > 0 or watched.day is not null then 0
         when days.day - 7 >= habits.first_day and not list_contains(habits.active_weekdays, weekday)
             then 0
         else cast(habits.usual_requests as bigint)
     end as missing_requests
 from {{ ref('week_days') }} as days
 inner join habits on days.surface = habits.surface
+left join watched on days.surface = watched.surface and days.day = watched.day
 where not days.is_partial

@@ -105,6 +105,8 @@ unit_tests:
   - name: an_empty_day_is_a_gap_unless_that_weekday_is_always_off
     model: check_log_gaps
     given:
+      - input: ref('stg_sessions')
+        rows: []
       - input: source('audit', 'run')
         rows: [{window_end: "2026-01-19"}]
       # Six requests on each working day of the week before.

@@ -26,8 +26,9 @@ with weeks as (
 {% set no_week %}
     case
         when has_events
-            then 'The ' || surface || ' log has no request in this week. Its last before as-of '
-                || 'is at ' || {{ instant_text('last_event_at') }} || '.'
+            then 'The ' || surface || ' log has no request in this week.' || coalesce(
+                ' Its last before as-of is at ' || {{ instant_text('last_event_at') }} || '.', ''
+            )
         else no_log
     end
 {% endset %}
@@ -38,7 +39,7 @@ with weeks as (
     end
 {% endset %}
 
-{{ evidence('week', 'requests > 0', no_week, per_surface=true) }}
+{{ evidence('week', 'requests is not null', no_week, per_surface=true) }}
 from weeks
 union all
 {{ evidence('last_week', 'last_week_overlap is not null', no_last_week, per_surface=true) }}
@@ -64,8 +65,13 @@ from weeks
     union all
     select
         surface || '.{{ id }}' as evidence_id,
-        case when incomplete > 0 then '{{ basis }}' else 'exact' end as basis,
         case
+            {% if id == 'result_shares' %}when requests = 0 then 'not_measurable'{% endif %}
+            when incomplete > 0 then '{{ basis }}'
+            else 'exact'
+        end as basis,
+        case
+            {% if id == 'result_shares' %}when requests = 0 then {{ no_week }}{% endif %}
             when incomplete > 0
                 then format('The record lacks results of {:,} of the week''s searches.', incomplete)
         end as reason

@@ -2,7 +2,7 @@ with run as (
     select * from {{ source('audit', 'run') }}
 ),
 
-requests as (
+requested as (
     select
         surface,
         count(*) as requests,
@@ -10,6 +10,21 @@ requests as (
         count(*) filter (where id_origin = 'inferred') as inferred_requests
     from {{ ref('int_week_requests') }}
     group by surface
+),
+
+-- A week with sessions and no request is a measured zero.
+requests as (
+    select * from requested
+    union all
+    select distinct
+        logs.surface,
+        0 as requests,
+        0 as probe_requests,
+        0 as inferred_requests
+    from {{ ref('int_event_logs') }} as logs
+    inner join {{ ref('stg_sessions') }} as sessions on logs.source = sessions.source
+    inner join run on sessions.seen_at >= run.week_start and sessions.seen_at < run.window_end
+    anti join requested on logs.surface = requested.surface
 ),
 
 slots as (

@@ -82,7 +82,11 @@ combined as (
                 then 'No surface is observed. Log the item ids of each brief or search.'
             when count(mismatch) > 0 then string_agg(mismatch, ' ' order by surface)
             else string_agg(reach_reason, ' ' order by surface)
-        end as reason
+        end as logged_reason,
+        -- A way of serving that nothing records does not change what is on record.
+        logged_reason || coalesce(
+            (select notes.note from notes where notes.surface = 'unlogged'), ''
+        ) as reason
     from surfaces
     where is_observed
 )

@@ -14,7 +14,8 @@ with parts as (
 {% set no_cap %}
     case
         when has_listing
-            then 'No loading cap is known. Set store.index_max_lines or store.index_max_characters.'
+            then 'No loading cap is known. Set store.index_max_lines or store.index_max_characters, '
+            || 'or read the folder as ' || {{ kinds_to_add('caps_index', 'DIR') }} || '.'
         else {{ no_listing }}
     end
 {% endset %}

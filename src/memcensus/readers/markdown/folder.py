@@ -22,6 +22,8 @@ class Folder:
     index_file: Path | None = None
     # Why each of these paths was left out.
     skipped: dict[str, str] = field(default_factory=dict)
+    # The caseless names of the files that are not Markdown. A wiki link may name one.
+    other_names: set[str] = field(default_factory=set)
 
 
 def is_ignored(path: str, settings: Store) -> bool:
@@ -45,7 +47,7 @@ def read_folder(root: Path, settings: Store, encoding: str | None = None) -> Fol
     except OSError as error:
         raise InputError(f"cannot read {root} as a folder of records: {error.strerror}") from None
     folder = Folder()
-    found = dict(_walk(root, "", root.resolve(), settings, folder.skipped))
+    found = dict(_walk(root, "", root.resolve(), settings, folder))
     for path in sorted(found):
         if is_index(path, settings):
             folder.index_file = found[path]
@@ -76,8 +78,9 @@ def read_file(
 
 
 def _walk(
-    here: Path, prefix: str, root: Path, settings: Store, skipped: dict[str, str]
+    here: Path, prefix: str, root: Path, settings: Store, folder: Folder
 ) -> Iterator[tuple[str, Path]]:
+    skipped = folder.skipped
     try:
         entries = list(os.scandir(here))
     except OSError as error:
@@ -90,12 +93,14 @@ def _walk(
         if entry.is_symlink() and (reason := _refuse_link(file, root)):
             skipped[names.composed(path)] = reason
         elif entry.is_dir(follow_symlinks=False):
-            yield from _walk(file, path + "/", root, settings, skipped)
+            yield from _walk(file, path + "/", root, settings, folder)
         elif names.is_markdown(path) or is_index(path, settings):
             if entry.is_file():
                 yield path, file
             else:
                 skipped[names.composed(path)] = "is not a regular file"
+        else:
+            folder.other_names.add(names.caseless(entry.name))
 
 
 def _refuse_link(link: Path, root: Path) -> str | None:

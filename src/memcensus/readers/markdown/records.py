@@ -74,6 +74,13 @@ def decode(data: bytes, encoding: str | None = None) -> tuple[str, str | None]:
     return text.replace("\r\n", "\n").replace("\r", "\n"), problem
 
 
+def frontmatter_end(text: str) -> int:
+    """Where the body begins, or 0 with no closed frontmatter."""
+    opening = _OPENING.match(text)
+    closing = _CLOSING.search(text, opening.end()) if opening else None
+    return closing.end() if closing else 0
+
+
 def parse(item_id: str, data: bytes, encoding: str | None = None) -> Record:
     """Never fails: what cannot be read is named in `problem`."""
     used = encoding or decoding.detect([data])

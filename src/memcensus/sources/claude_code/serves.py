@@ -1,30 +1,26 @@
 """Transcript events as requests and serves of the store's records."""
 
 import posixpath
+from collections.abc import Callable
 from functools import cache
 
 from memcensus.archive.intake import Intake
 from memcensus.config.store import Store
 from memcensus.readers.markdown import index_file
 from memcensus.readers.markdown.folder import is_ignored, is_index
-from memcensus.readers.markdown.names import caseless, is_markdown
-from memcensus.readers.markdown.resolve import Resolver
-from memcensus.sources.claude_code.transcripts import Event
+from memcensus.readers.markdown.names import is_markdown
+from memcensus.readers.markdown.resolve import Resolver, joined
+from memcensus.sources.claude_code.transcripts import Event, distinct
 from memcensus.sources.search_log import RequestLog
 
 
 class _ItemIds:
     def __init__(
-        self, events: list[Event], slug: str, resolver: Resolver, intake: Intake, settings: Store
+        self, is_memory: Callable[[str], bool], resolver: Resolver, intake: Intake, settings: Store
     ) -> None:
+        self._is_memory = is_memory
         self._resolver = resolver
         self._settings = settings
-        # The folder may have been copied or renamed since, so the transcripts say where it was.
-        roots = {
-            posixpath.dirname(path) for x in events if x.channel == "index" for path in x.paths
-        }
-        self._roots = [caseless(root) + "/" for root in roots if root]
-        self._own = caseless(f"/projects/{slug}/memory/")
         # A transcript that is read again after a deletion must give the ids that it gave before.
         self._known: dict[str, str] = dict(intake.cursor.get("ids", {}))
         intake.cursor["ids"] = self._known
@@ -37,21 +33,23 @@ class _ItemIds:
 
     def _listed(self, text: str) -> list[str]:
         name = self._settings.index_file
-        named = (
+        named = [
             self._stable_id(
                 index_file.named_file(link, name),
                 index_file.named_record(link, name, self._resolver),
             )
             for _, link in index_file.entries(text)
-        )
+        ]
+        for _, written in index_file.mentions(text):
+            if found := self._known.get(written) or self._resolver.by_path(joined(name, written)):
+                named.append(self._known.setdefault(written, found))
         return [each for each in dict.fromkeys(named) if self._is_record(each)]
 
     def at(self, path: str) -> str | None:
         """The record at a path of the writing machine. A file of that name elsewhere is not."""
         parts = posixpath.normpath(path).split("/")
         for depth in range(len(parts) - 1, 0, -1):
-            folder = caseless("/".join(parts[:depth])) + "/"
-            if folder in self._roots or folder.endswith(self._own):
+            if self._is_memory("/".join(parts[:depth])):
                 written = "/".join(parts[depth:])
                 if self._is_record(written):
                     return self._stable_id(written, self._resolver.by_path(written))
@@ -62,12 +60,16 @@ class _ItemIds:
         return is_markdown(path) and not is_index(path, settings) and not is_ignored(path, settings)
 
 
-def add(
-    events: list[Event], slug: str, resolver: Resolver, intake: Intake, settings: Store
+def add_events(
+    events: list[Event],
+    is_memory: Callable[[str], bool],
+    resolver: Resolver,
+    intake: Intake,
+    settings: Store,
 ) -> None:
-    ids = _ItemIds(events, slug, resolver, intake, settings)
+    ids = _ItemIds(is_memory, resolver, intake, settings)
     log = RequestLog(intake)
-    for event in events:
+    for event in distinct(events):
         if event.channel == "index":
             item_ids = ids.listed(event.text)
         elif not (item_ids := list(dict.fromkeys(filter(None, map(ids.at, event.paths))))):
@@ -79,3 +81,12 @@ def add(
             "id_origin": "logged",
         }
         log.add_request(request, event.at, enumerate(item_ids, 1), channel=event.channel)
+
+
+def add(
+    events: list[Event], slug: str, resolver: Resolver, intake: Intake, settings: Store
+) -> None:
+    """As release 0.1.0 has it: every index among the events is taken for the project's own."""
+    roots = {posixpath.dirname(path) for x in events if x.channel == "index" for path in x.paths}
+    own = f"/projects/{slug}/memory"
+    add_events(events, lambda x: x in roots or x.endswith(own), resolver, intake, settings)

@@ -1,8 +1,12 @@
 """The events in transcripts that can bring a memory to the model."""
 
+import json
 import re
-from collections.abc import Iterator
-from datetime import datetime
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import date, datetime
+from itertools import islice
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -16,6 +20,10 @@ from memcensus.readers.streams import File
 
 _NOTICE = re.compile(r"^[> ]*WARNING: MEMORY\.md is", re.M)
 _UNCHANGED = re.compile(r"\D{0,80}unchanged since", re.I)
+_VERSION = re.compile(r"(\d{1,9})\.(\d{1,9})\.(\d{1,9})")
+_WRITES_INDEX = re.compile(r"(?:>|\btee\b)[^|;&\n]*MEMORY\.md")
+_PRINTS = re.compile(r"\b(?:cat|head|tail|sed|grep|rg)\b(?! *[<>])")
+_OPENING_LINES = 100
 
 
 class Event(NamedTuple):
@@ -29,33 +37,110 @@ class Event(NamedTuple):
     text: str = ""
 
 
-def read_events(project: Path, intake: Intake, encoding: str | None = None) -> list[Event]:
-    """Each event once, oldest first. A resumed or forked session repeats its parent's records."""
+class Touch(NamedTuple):
+    """A call of a tool other than Read, which may have written the index or shown a record."""
+
+    at: datetime
+    is_write: bool
+    # Its path or its command.
+    text: str
+
+
+@dataclass
+class Transcript:
+    session_id: str
+    events: list[Event] = field(default_factory=list)
+    touches: list[Touch] = field(default_factory=list)
+    # The main agent's first reply of each day.
+    replies: dict[date, datetime] = field(default_factory=dict)
+    version: tuple[int, ...] | None = None
+    has_instructions: bool = False
+    has_lost_rows: bool = False
+
+    @property
+    def index_paths(self) -> list[str]:
+        return [path for each in self.events if each.channel == "index" for path in each.paths]
+
+
+def read_folder(
+    folder: Path, prefix: str, intake: Intake, encoding: str | None
+) -> Iterator[Transcript]:
     label = intake.label
-    events: dict[tuple[str, str], Event] = {}
-    for file in sorted(project.rglob("*.jsonl")):
-        relative = file.relative_to(project)
-        if relative.parts[0] == "memory" or "tool-results" in relative.parts:
+    for file in sorted(folder.rglob("*.jsonl")):
+        relative = file.relative_to(folder)
+        if relative.parts[0] == "memory" or "tool-results" in relative.parts or not file.is_file():
             continue
-        intake.label = composed(relative.as_posix())
-        for event in _read_file(file, intake, encoding) if file.is_file() else ():
-            events.setdefault((event.channel, event.event_id), event)
+        intake.label = composed(prefix + relative.as_posix())
+        found = _read_file(file, intake, encoding)
+        if len(relative.parts) > 1:  # a subagent's, which is no session
+            found.replies.clear()
+        yield found
     intake.label = label
-    return sorted(events.values(), key=lambda event: event.at)
 
 
-def _read_file(path: Path, intake: Intake, encoding: str | None) -> Iterator[Event]:
+def read_events(project: Path, intake: Intake, encoding: str | None = None) -> list[Event]:
+    """As release 0.1.0 has it: one folder's events, each once, oldest first."""
+    return distinct(x for each in read_folder(project, "", intake, encoding) for x in each.events)
+
+
+def distinct(events: Iterable[Event]) -> list[Event]:
+    """Oldest first. A resumed or forked session repeats its parent's records."""
+    once: dict[tuple[str, str], Event] = {}
+    for event in events:
+        once.setdefault((event.channel, event.event_id), event)
+    return sorted(once.values(), key=lambda event: event.at)
+
+
+def first_index(path: Path) -> list[str]:
+    """The paths of the index that a session began with. Only the transcript's start is read."""
+    with suppress(OSError), path.open("rb") as stream:
+        for line in islice(stream, _OPENING_LINES):
+            if b'"AutoMem"' in line:
+                with suppress(ValueError, RecursionError):
+                    files = _objects(_field(_field(json.loads(line), "attachment"), "files"))
+                    if found := [_path(x.get("path")) for x in files if x.get("type") == "AutoMem"]:
+                        return found
+    return []
+
+
+def _read_file(path: Path, intake: Intake, encoding: str | None) -> Transcript:
     # A line may hold whole images.
     file = File(path, encoding, intake=intake, max_line_characters=MAX_VALUE_CHARACTERS)
+    found, rejected = Transcript(composed(path.stem)), intake.rejected.total()
     asked: dict[str, str] = {}
     try:
         for place, record in objects(json_lines(file), intake, "serves"):
             with rejecting(intake, "serves", place):
-                yield from _attachments(record)
-                yield from _reads(record, asked)
+                found.events += [*_attachments(record), *_reads(record, asked)]
+            with suppress(values.Unreadable):
+                _note_activity(record, found)
     except InputError:
         if path.exists():  # or else it has expired since the folder was listed
             raise
+    found.has_lost_rows = intake.rejected.total() > rejected
+    return found
+
+
+def _note_activity(record: dict[str, Any], found: Transcript) -> None:
+    if not found.version and (version := _VERSION.match(str(record.get("version")))):
+        found.version = tuple(map(int, version.groups()))
+    found.has_instructions |= _field(record.get("attachment"), "type") == "instructions"
+    message = record.get("message")
+    # The program writes a synthetic reply itself, when no model was reached.
+    if record.get("type") != "assistant" or _field(message, "model") == "<synthetic>":
+        return
+    at = Fields(record).require(values.instant, "timestamp")
+    if not record.get("isSidechain"):
+        found.replies.setdefault(at.date(), at)
+    for block in _objects(_field(message, "content")):
+        name, given = block.get("name"), block.get("input")
+        if name in ("Write", "Grep"):
+            path = _path(_field(given, "file_path") or _field(given, "path"))
+            found.touches.append(Touch(at, name == "Write", path))
+        elif name == "Bash" and isinstance(command := _field(given, "command"), str):
+            is_write = bool(_WRITES_INDEX.search(command))
+            if is_write or _PRINTS.search(command):
+                found.touches.append(Touch(at, is_write, _path(command)))
 
 
 def _field(holder: object, key: str) -> Any:

@@ -24,4 +24,8 @@ SOURCE = SourceKind(
         Capability.LOGS_IN_ORDER,
         Capability.FOLLOWS_DEFAULT_POLICY,
     ),
+    blind_spots={
+        "unlogged": "nox-mem's nox_mem_primer tool serves chunks with no counter and no log, "
+        "so an item with no record may have been served by it."
+    },
 )

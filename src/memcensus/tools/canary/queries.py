@@ -39,7 +39,8 @@ class Catalog:
             record.item_id: record
             for spec in sources
             if source_kinds.has(spec.kind, Capability.IS_RECORD_STORE)
-            for folder in [spec.path / source_kinds.get(spec.kind).records_folder]
+            for below in [spec.path / source_kinds.get(spec.kind).records_folder]
+            for folder in [spec.workspace or (below if below.is_dir() else spec.path)]
             for record in read_folder(folder, settings, spec.encoding).records
         }
         self._resolver = Resolver(list(self.records.values()))

@@ -80,6 +80,8 @@ class Survey:
             self.facts.add("policy")
         self.facts |= {fact for fact, where in _FILLED.items() if len(_column(intake, *where))}
         logged = set(pc.unique(_column(intake, "serves", "surface")).to_pylist())
+        if len(_column(intake, "sessions", "event")):
+            logged |= {"brief", "search"}
         for seen in intake.observations:
             if seen.evidence == "snapshot" or (
                 seen.evidence == "events" and seen.subject in logged
