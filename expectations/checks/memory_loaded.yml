@@ -4,13 +4,12 @@ title: Sessions are given their memory
 problem: Sessions are running without their memory
 priority: 5
 applies_with: [sessions]
-applies_if_empty: false
 rule: >-
   Fewer than the threshold's number of sessions began without the memory file, counting the latest
   ones in a row, or the week's where they are a third of it. Sessions from before the file do not count.
 threshold: 3
 needs: [sessions]
-when_empty: The store has no index file to load.
+when_empty: The store has no index file, or too few sessions have begun since it was written.
 seen: >-
   {% set row = rows[0] %}{% if not row.sessions_with_memory %}No session on record has been given the
   memory file: {{ row.missed_sessions | things('session') }} ran without it since {{ row.first_day }}.{%

@@ -176,7 +176,7 @@ def test_an_index_that_never_loaded_counts_from_when_it_was_written(written_at, 
         saving = reply(hour + 0.5, "Write", {"file_path": f"{ROOT}/MEMORY.md"})
         session(folder, hour, *[saving] * (hour == written_at))
     with models.extracted(tmp_path, f"claude-code:{folder}") as db:
-        assert one(db, "check_memory_loaded", "missed_sessions") == (missed,)
+        assert one(db, "loading_summary", "missed_in_a_row") == (missed,)
         assert one(db, "surface_summary", "distinct_items", "surface = 'brief'") == (0,)
 
 

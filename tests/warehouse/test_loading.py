@@ -22,7 +22,8 @@ def db():
             create table audit.run as select '{START}'::timestamp as week_start,
                 '{AS_OF}'::timestamp as window_end, window_end as as_of, 1 as snapshot_id;
             create table audit.settings as
-                select 'checks.records_read.threshold' as key, {LIMITS["records_read"]} as value;
+                select 'checks.' || unnest({[*LIMITS]}) || '.threshold' as key,
+                    unnest({[*LIMITS.values()]}) as value;
             create table events (session_id varchar, seen_at timestamp, event varchar);
             create view stg_sessions as
                 select 'agent' as source, * from events where event <> 'read';

@@ -84,9 +84,10 @@ combined as (
             else string_agg(reach_reason, ' ' order by surface)
         end as logged_reason,
         -- A way of serving that nothing records does not change what is on record.
-        logged_reason || coalesce(
-            (select notes.note from notes where notes.surface = 'unlogged'), ''
-        ) as reason
+        logged_reason || coalesce((
+            select notes.note from notes
+            where notes.surface = 'unlogged'
+        ), '') as reason
     from surfaces
     where is_observed
 )

@@ -7,7 +7,11 @@ with summary as (
         case when 3 * week_missed >= week_sessions then week_missed else 0 end as many_missed,
         missed_in_a_row >= many_missed as has_stopped
     from {{ ref('loading_summary') }}
-    where has_index
+    where
+        has_index and (
+            sessions_with_memory > 0
+            or missed_in_a_row >= {{ setting('checks.memory_loaded.threshold') }}
+        )
 )
 
 select

@@ -1,6 +1,6 @@
 models:
   - name: check_memory_loaded
-    description: One row, if the store has an index that sessions should be given.
+    description: One row, once a session has been given the index, or enough have gone without it.
     columns:
       - name: has_stopped
         data_type: boolean

@@ -59,7 +59,8 @@ sessions as (
 judged as (
     select
         sessions.*,
-        sessions.started_at >= run.week_start and sessions.started_at < run.window_end as is_in_week,
+        sessions.started_at >= run.week_start and sessions.started_at < run.window_end
+            as is_in_week,
         not sessions.has_memory and files.has_index and sessions.started_at > origin.indexed_at
             as is_missed,
         is_missed and sessions.started_at > coalesce(
