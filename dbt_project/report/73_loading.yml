@@ -22,6 +22,7 @@ figures:
     value: loading_summary.week_missed
     universe: The week's sessions, since the memory file was written
     needs: [sessions]
+    headline: 5
 
 tables:
   - id: loaded_files

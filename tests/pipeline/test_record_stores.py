@@ -110,7 +110,7 @@ def test_an_index_past_its_cap_and_transcripts_that_expire(tmp_path):
     assert column(report, "index_beyond_cap") == [f"{name}.md" for name in names[200:]]
     assert (
         "m229.md"
-        in (tmp_path / "home/reports/2026-01-05/report.md").read_text().split("never load")[-1]
+        in (tmp_path / "home/reports/2026-01-05/report.md").read_text().split("can never load")[-1]
     )
     assert checks(report)["frozen_top"]["status"] == "skipped"
     assert checks(report)["links_resolve"]["status"] == "pass"

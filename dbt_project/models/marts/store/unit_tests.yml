@@ -52,6 +52,9 @@ unit_tests:
   - name: a_record_is_ambiguous_by_its_id_name_path_or_text
     model: check_unique_tokens
     given:
+      - {input: "source('audit', 'run')", rows: []}
+      - {input: "source('audit', 'source_kinds')", rows: []}
+      - {input: ref('stg_item_attributes'), rows: []}
       - input: ref('store_records')
         rows:
           - {item_id: fine, token: t}
