@@ -62,6 +62,10 @@ unit_tests:
   - name: gini_has_two_universes_and_no_rule_means_no_probe_count
     model: week_summary
     given:
+      - input: ref('stg_sessions')
+        rows: []
+      - input: ref('int_event_logs')
+        rows: []
       - input: source('audit', 'run')
         rows: [{week_start: "2026-01-05", is_partial: false, has_probe_rule: false}]
       - input: ref('surface_summary')
