@@ -110,7 +110,7 @@ def test_an_index_past_its_cap_and_transcripts_that_expire(tmp_path):
     assert column(report, "index_beyond_cap") == [f"{name}.md" for name in names[200:]]
     assert (
         "m229.md"
-        in (tmp_path / "home/reports/2026-01-05/report.md").read_text().split("never load")[-1]
+        in (tmp_path / "home/reports/2026-01-05/report.md").read_text().split("can never load")[-1]
     )
     assert checks(report)["frozen_top"]["status"] == "skipped"
     assert checks(report)["links_resolve"]["status"] == "pass"
@@ -203,7 +203,7 @@ def test_the_graph_shows_every_record_apart_and_no_label_covers_another(generate
     ("source", "message"),
     [
         ("claude-code:projects", "such as .*projects/slug"),
-        ("claude-code:projects/slug/memory", "name the project's folder"),
+        ("claude-code:photos", "of the repository itself"),
         ("markdown:projects/slug/memory/a.md", "as a folder of records"),
         ("markdown:photos", "holds no Markdown file"),
     ],
