@@ -7,6 +7,7 @@ lead:
   - Searches have reached {search.distinct_live} items, which is {search.coverage} of the corpus.
   - "{exposure.no_record} items have no record on any observed surface."
   - Of those, {floor.no_record} items are above the importance or pain floor.
+  - Leaving out new, machine-written and always-loaded items, {exposure.established_no_record} of {corpus.established} have no record.
 caveat: These figures are cumulative, and count what was selected. An item with no record may not have been needed.
 
 figures:
@@ -24,6 +25,16 @@ figures:
     needs: [corpus]
     undefined: The store marks no item as deleted. Give the corpus a deleted_at column.
     headline: 200
+  - id: corpus.new
+    label: Items under 7 days old
+    value: reach_summary.new_items
+    universe: Live items, by creation, else by content date
+    needs: [corpus, corpus.ages]
+  - id: corpus.established
+    label: Established items
+    value: reach_summary.established_items
+    universe: &established Live items that are not new, machine-written or always loaded
+    needs: [corpus]
   - id: exposure.live_union
     label: Items with a record
     value: exposure_summary.live_union
@@ -57,6 +68,41 @@ figures:
     universe: *observed
     needs: *unreached
     headline: 3
+  - id: exposure.established_no_record
+    label: Established items with no record
+    value: reach_summary.established_no_record
+    universe: *established
+    needs: *unreached
+  - id: exposure.established_no_record_share
+    label: Share of established items with no record
+    value: reach_summary.established_no_record_share
+    unit: share
+    numerator: established_no_record
+    denominator: established_items
+    universe: *established
+    needs: *unreached
+    undefined: Every item is new, machine-written or always loaded.
+  - id: exposure.comeback_share
+    label: Items with no record that were served later
+    value: reach_summary.comeback_share
+    unit: share
+    numerator: comeback_items
+    denominator: dormant_items
+    universe: Live items that had no record 1 to 4 weeks ago, and are not machine-written or always loaded
+    needs: [corpus, corpus.items, exposure.described]
+    undefined: It needs two weeks of logs, and dated items that had no record halfway through them.
+  - id: exposure.comeback_days
+    label: Days that those items have had to come back
+    value: reach_summary.comeback_days
+    universe: Half of the logs' span, in whole weeks, and 4 weeks at most
+    needs: [corpus]
+    undefined: It needs two weeks of logs.
+  - id: search.uncounted
+    label: Returned by a search, with a counter of 0
+    value: reach_summary.uncounted_items
+    universe: Live items that have a counter
+    needs: [corpus, search.events, search.ids]
+    undefined: No item has an access counter or a recall count.
   - id: floor.items
     label: Items above the floor
     value: exposure_summary.floor_items
@@ -67,6 +113,16 @@ figures:
     value: exposure_summary.floor_no_record
     notable_change: 0.1
     universe: "Live items above the floor; observed: {surfaces}"
+    needs: [corpus, corpus.items, floor, exposure.unreached]
+  - id: floor.established
+    label: Established items above the floor
+    value: reach_summary.established_floor_items
+    universe: *established
+    needs: [corpus, corpus.items, floor]
+  - id: floor.established_no_record
+    label: Important established items with no record
+    value: reach_summary.established_floor_no_record
+    universe: Established items above the floor
     needs: [corpus, corpus.items, floor, exposure.unreached]
   - id: exposure.size_pearson
     label: "Kind size against exposure: correlation"
@@ -230,19 +286,21 @@ findings:
     priority: 32
     when: [corpus.live >= 1, exposure.no_record_share is not measurable]
     unless: [served_ids_match]
-    says: The store holds {corpus.live} items, and no source records which of them are served.
+    says:
+      - The store holds {corpus.live} items, and no source records which of them are served.
+      - "{search.slots:reason}"
     why: Without that record, an item that is read every day looks the same as one that never is.
     next_step: >-
-      Log one line for each item that a brief or a search returns, with the time, a request id and
-      the item's id. Add that file as `serves:FILE`.
+      Turn on the system's own log, if it has one. Or log one line for each item that a brief or a search
+      returns, with the time, a request id and the item's id. Add that file as `serves:FILE`.
   - id: important_unreached
     title: Items marked important have no record of being served
     priority: 46
-    when: [floor.no_record >= 1, floor.no_record >= 0.1 * floor.items]
-    says: Of {floor.items} items above the importance or pain floor, {floor.no_record} are in no brief or search on record.
+    when: [floor.established_no_record >= 1, floor.established_no_record >= 0.1 * floor.established]
+    says: Of {floor.established} established items above the importance or pain floor, {floor.established_no_record} are in no brief or search on record.
     why: >-
       The system's own scores say that these matter, though the audit cannot say that any was needed.
-      This count includes items too new to have had a turn, which the export leaves out.
+      New, machine-written and always-loaded items are left out of this count.
     next_step: >-
       List them with `memcensus export important_no_record`. For one that should have been served,
       `memcensus explain ITEM` says what keeps it out.
@@ -250,13 +308,14 @@ findings:
   - id: low_reach
     title: Much of the memory has no record of being served
     priority: 52
-    when: exposure.no_record_share >= 0.5
+    when: [exposure.established_no_record_share >= 0.5, exposure.established_no_record >= 5]
     says:
-      - "{exposure.no_record} of {corpus.live} items are in no brief or search on record."
+      - "{exposure.established_no_record} of {corpus.established} items are in no brief or search on record, leaving out new, machine-written and always-loaded ones."
+      - Of the items that had no record {exposure.comeback_days} days ago, {exposure.comeback_share} have been served since.
       - Briefs have had the slots to show the corpus {brief.capacity_ratio} over, and have held {brief.coverage} of it.
     why: >-
       These items are stored and maintained, with no sign that an agent has seen them. That is reach,
-      not usefulness: they may never have been needed.
+      not usefulness, and no reason to delete them: they may not have been needed yet.
     next_step: >-
       Find a kind in the evidence that agents should be seeing, and run `memcensus explain ITEM` on
       one of its items.

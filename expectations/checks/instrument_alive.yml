@@ -1,18 +1,37 @@
 kind: health
 severity: warn
-title: Every column and counter is still written
-problem: A column or counter is no longer written
+title: Every log, column and counter is still written
+problem: A counter, log or column is not being written
 priority: 30
 rule: >-
-  No log column, score column, access counter or delivery log has gone unwritten for more days than
-  the threshold while the system was in use.
+  No log, log column, score column, access counter or recall store has gone unwritten for more days
+  than the threshold while the system was in use. A counter that is 0 everywhere has never been
+  written, if searches are logged or the store keeps growing. A request log must have been silent
+  for 14 days, and for three times its longest pause.
 threshold: 5
-when_empty: No log shows the system at work.
+when_empty: Nothing shows the system at work.
 subject: instrument
 alerts_per_subject: true
 seen: >-
-  No longer written:
-  {% for row in rows %}{{ row.instrument }} ({{ row.silent_days | count }} days){{ ', ' if not loop.last }}{% endfor %}.
-why: No error shows when such writes stop, but every figure and score that uses them goes stale.
-advice: Look at what was deployed when it stopped. If it was retired, list it as an exception.
+  {% for row in rows | unique(attribute='instrument') %}
+  {%- set cause, days = row.get('cause'), row.silent_days | count %}{{ ' ' if not loop.first }}
+  {%- if cause == 'never recalled' %}Nothing has ever been recalled, says the {{ row.instrument }}: all
+  {{ row.rows_since | count }} entries are at 0 after {{ days }} days, and more keep coming. Either the
+  counter is dead, or the agent never searches.
+  {%- elif cause == 'zero beside searches' %}The {{ row.instrument }} is 0 for every memory, although
+  the log shows {{ row.rows_since | count }} searches that it should have counted.
+  {%- elif cause == 'zero beside requests' %}The {{ row.instrument }} is 0 for every memory after
+  {{ days }} days in use. Either it is dead, or agents never search.
+  {%- elif cause == 'frozen' %}The {{ row.instrument }} is stuck at {{ row.store_entries | things('entry', 'entries') }}.
+  It has counted no recall since {{ row.last_written_at[:10] }}, although {{ row.rows_since | count }}
+  searches have returned notes since.
+  {%- elif cause == 'log ended' %}The {{ row.instrument }} has had no row since {{ row.last_written_at[:10] }},
+  although the system was in use {{ days }} days later.{{ ' ' ~ row.note if row.note }}
+  {%- else %}No longer written: {{ row.instrument }} ({{ days }} days).
+  {%- endif %}{% endfor %}
+why: No error shows when such writes stop, but every figure, score and promotion that uses them goes stale.
+advice: >-
+  Have an agent run one search, and see whether it is recorded. If it is not, look at what was
+  deployed or switched off when the writes stopped. If it is, check that agents are told to search.
+  List what was retired as an exception.
 sample: [instrument, last_written_at, silent_days, rows_since]

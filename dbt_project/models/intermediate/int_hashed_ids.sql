@@ -2,6 +2,41 @@ with seen as (
     select distinct true as has_hashed_ids
     from {{ source('audit', 'observations') }}
     where source in {{ kinds_with('hashes_ids') }}
+),
+
+files as (
+    select
+        changes.item_id,
+        min(changes.snapshot_id) as first_snapshot_id,
+        max(changes.snapshot_id) as last_snapshot_id,
+        arg_max(changes.change, changes.snapshot_id) <> 'removed' as is_live,
+        count(changes.role) > 0 as has_role
+    from {{ ref('stg_item_details') }} as changes
+    inner join {{ source('audit', 'run') }} as run on changes.snapshot_id <= run.snapshot_id
+    where changes.source in {{ kinds_with('moves_files') }}
+    group by changes.item_id
+),
+
+served as (
+    select
+        serves.item_id,
+        min(serves.served_at) as first_served_at,
+        max(serves.served_at) as last_served_at
+    from {{ ref('stg_serves') }} as serves
+    inner join {{ source('audit', 'run') }} as run on serves.served_at < run.as_of
+    where serves.source in {{ kinds_with('moves_files') }}
+    group by serves.item_id
+),
+
+paths as (
+    select
+        *,
+        split_part(item_id, '/', 1) as top_folder,
+        split_part(item_id, '/', -1) as file_name,
+        regexp_extract(item_id, '^.*/') as folder
+    from files
+    full join served using (item_id)
+    where has_role is not true
 )
 
 -- A served document that has no id is known by the hash of its content.
@@ -11,3 +46,18 @@ select
 from {{ ref('int_live_items') }} as items
 inner join seen on seen.has_hashed_ids
 group by all
+union all
+-- A file that is gone was moved if just one other has its name, and the two were never seen together.
+select
+    gone.item_id as hashed_id,
+    min(moved.item_id) as item_id
+from paths as gone
+inner join paths as moved on gone.top_folder = moved.top_folder and gone.file_name = moved.file_name
+where
+    gone.is_live is not true
+    and moved.is_live
+    and (starts_with(moved.folder, gone.folder) or contains(lower(moved.folder), '/archive'))
+    and coalesce(moved.first_snapshot_id >= gone.last_snapshot_id, true)
+    and coalesce(moved.first_served_at > gone.last_served_at, true)
+group by gone.item_id
+having count(*) = 1

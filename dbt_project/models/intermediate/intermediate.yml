@@ -12,7 +12,7 @@ models:
   - name: int_serves
     description: One row per slot logged before as-of, in the logs that count.
   - name: int_hashed_ids
-    description: One row per content hash of a live item, where traces name documents by it.
+    description: One row per other name of a live item, which is its content's hash or the path that it was moved from.
   - name: int_serve_rollup
     description: >-
       Totals of the slots logged before the week, by source, surface, agent and logged id. It is

@@ -94,6 +94,7 @@ def _attributes(is_forgotten: str, forgotten: list[str]) -> str:
         "similarity": f"try_cast({attribute('similarity')} as double)",
         "superseded_by": attribute("superseded_by"),
         "nearest_to": blanked,
+        **{key: attribute(key, "->") for key in ("recalls", "recall_store", "agent")},
     }
     pairs = ", ".join(f"'{key}', {value}" for key, value in kept.items())
     return f"""case

@@ -27,6 +27,8 @@ class Capability(StrEnum):
     KEEPS_TOMBSTONES = auto()
     COUNTS_RESULTS = auto()
     HASHES_IDS = auto()
+    MOVES_FILES = auto()
+    KEEPS_RECALL_STORE = auto()
     LOGS_IN_ORDER = auto()
     FOLLOWS_DEFAULT_POLICY = auto()
     IS_RECORD_STORE = auto()

@@ -1,10 +1,10 @@
 models:
   - name: check_ingestion_fresh
-    description: One row per path prefix that has gained items regularly.
+    description: One row per feed that has gained items regularly. The whole store is a feed too.
     columns:
       - name: path_prefix
         data_type: varchar
-        description: The prefix.
+        description: "The prefix, with * for a user's folder; or (whole store), or (no path)."
       - name: active_days
         data_type: bigint
         description: Recent days on which it gained items, at most 14.
@@ -19,4 +19,4 @@ models:
         description: Days from its newest item to the snapshot.
       - name: overdue_days
         data_type: double
-        description: silent_days where the feed is regular and that is over twice its longest pause; else 0.
+        description: silent_days where the feed is regular and that is over twice its longest pause, unless the system is idle; else 0.

@@ -72,24 +72,12 @@ log_columns as (
 
 last_writes as (
     select
-        'access counter' as instrument,
-        -- A counter that was never written has been silent since the first item.
-        case when max(access_count) = 0 then min(created_at) else max(last_accessed_at) end
-            as last_written_at
-    from {{ ref('int_live_items') }}
-    having
-        exists (
-            select 1 from {{ ref('int_surfaces') }} as surfaces
-            where surfaces.has_counter or surfaces.has_dead_counter
-        )
-    union all
-    select
         'delivery log' as instrument,
         max(delivered_at) as last_written_at
     from {{ ref('stg_deliveries') }}
 ),
 
--- These have no rows to count, so requests show that the system was in use.
+-- This has no rows to count, so requests show that the system was in use.
 others as (
     select
         last_writes.instrument,

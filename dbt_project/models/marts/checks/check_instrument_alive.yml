@@ -1,6 +1,6 @@
 models:
   - name: check_instrument_alive
-    description: One row per column, counter or log that should be written all the time.
+    description: One row per column that should be written all the time, and one for the delivery log.
     columns:
       - name: instrument
         data_type: varchar

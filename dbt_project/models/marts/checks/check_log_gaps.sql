@@ -1,4 +1,9 @@
-with daily as (
+with calls as (
+    select * from {{ ref('int_activity') }}
+    where activity = 'search call'
+),
+
+daily as (
     select
         requests.surface,
         cast(requests.requested_at as date) as day,
@@ -8,6 +13,30 @@ with daily as (
         on requests.source = logs.source and requests.surface = logs.surface
     inner join {{ source('audit', 'run') }} as run on requests.requested_at < run.window_end
     group by all
+    union all
+    select
+        calls.activity as surface,
+        calls.day,
+        calls.events as requests
+    from calls
+    inner join {{ source('audit', 'run') }} as run on calls.first_at < run.window_end
+),
+
+days as (
+    select
+        surface,
+        day,
+        requests
+    from {{ ref('week_days') }}
+    where not is_partial
+    union all
+    select
+        'search call' as surface,
+        dates.day,
+        coalesce(calls.events, 0) as requests
+    from {{ ref('int_days') }} as dates
+    left join calls on dates.day = calls.day
+    where not dates.is_partial and dates.day >= (select min(earliest.day) from calls as earliest)
 ),
 
 habits as (
@@ -33,6 +62,9 @@ select
             then 0
         else cast(habits.usual_requests as bigint)
     end as missing_requests
-from {{ ref('week_days') }} as days
+from days
 inner join habits on days.surface = habits.surface
-where not days.is_partial
+-- A log with no row all week does not pass, however light its usual day is.
+qualify
+    sum(days.requests) over (partition by days.surface) > 0
+    or habits.usual_requests >= coalesce({{ setting('checks.log_gaps.threshold') }}, 0)

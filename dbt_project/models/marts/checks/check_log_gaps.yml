@@ -4,7 +4,7 @@ models:
     columns:
       - name: surface
         data_type: varchar
-        description: brief (pushed to the agent) or search (pulled on demand).
+        description: brief (pushed to the agent), search (pulled on demand), or search call (a log of searches with no ids).
       - name: day
         data_type: date
         description: The UTC day.

@@ -30,10 +30,15 @@ unit_tests:
       - input: source('audit', 'run')
         rows:
           - {snapshot_id: 1, snapshot_as_of: "2026-03-31", as_of: "2026-03-31", is_late: false, prefix_depth: 1}
-      - input: ref('stg_item_changes')
+      - {input: ref('int_live_items'), rows: []}
+      - {input: ref('int_live_item_details'), rows: []}
+      - {input: ref('int_activity'), rows: []}
+      - {input: ref('stg_request_details'), rows: []}
+      - {input: "source('audit', 'observations')", rows: []}
+      - input: ref('stg_item_details')
         format: sql
         rows: |
-          select 1 as snapshot_id, path, last_at - to_days(pause * step) as created_at
+          select 1 as snapshot_id, path, null::varchar as owner_id, last_at - to_days(pause * step) as created_at
           from (values
               ('stopped/a', timestamp '2026-03-24', 1),
               ('daily/a', timestamp '2026-03-30', 1),
@@ -43,6 +48,7 @@ unit_tests:
           ) as feeds (path, last_at, pause), range(5) as steps (step)
     expect:
       rows:
+        - {path_prefix: (whole store), silent_days: 1, overdue_days: 0}
         - {path_prefix: stopped/, silent_days: 7, overdue_days: 7}
         - {path_prefix: daily/, silent_days: 1, overdue_days: 0}
         - {path_prefix: weekly/, silent_days: 7, overdue_days: 0}
@@ -65,10 +71,7 @@ unit_tests:
           from range(1, 22) as days (day)
       - input: ref('int_event_logs')
         rows: [{source: log, surface: brief}]
-      - input: ref('int_live_items')
-        rows: [{access_count: 1, last_accessed_at: "2026-01-11"}]
-      - input: ref('int_surfaces')
-        rows: [{has_counter: true}]
+      - {input: ref('int_live_items'), rows: []}
       - input: ref('stg_deliveries')
         rows: [{delivered_at: "2026-01-15"}]
       - {input: ref('stg_searches'), rows: []}
@@ -77,7 +80,6 @@ unit_tests:
       rows:
         - {instrument: "brief log: agent", rows_since: 12, silent_days: 12}
         - {instrument: "brief log: request id", rows_since: 0, silent_days: 0}
-        - {instrument: access counter, rows_since: 10, silent_days: 10}
         - {instrument: delivery log, rows_since: 6, silent_days: 0}
 
   - name: a_log_has_changed_if_it_lost_or_edited_rows_since_the_last_audit
@@ -115,6 +117,9 @@ unit_tests:
           from range(5, 10) as days (day), range(6) as hours (hour)
       - input: ref('int_event_logs')
         rows: [{source: log, surface: brief}]
+      - {input: ref('int_activity'), rows: []}
+      - {input: ref('int_days'), rows: []}
+      - {input: "source('audit', 'settings')", rows: []}
       - input: ref('week_days')
         rows:
           - {surface: brief, day: "2026-01-12", requests: 1, is_partial: false}

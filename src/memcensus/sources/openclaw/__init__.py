@@ -25,10 +25,10 @@ def read(spec: SourceSpec, intake: Intake) -> None:
     workspaces = notes.find_workspaces(spec.path, spec.workspace)
     databases = index.find_databases(spec.path)
     intake.observe("corpus", "snapshot")
-    notes.read(workspaces, intake)
-    index.read(databases, workspaces, intake)
     agents = len({agent for agent, _ in databases})
-    journal.read(spec.path, workspaces, intake, agents=agents, encoding=spec.encoding)
+    stores = journal.read(spec.path, workspaces, intake, agents=agents, encoding=spec.encoding)
+    notes.read(workspaces, intake, {x: (y.counts(x), y.totals()) for x, y in stores.items()})
+    index.read(databases, workspaces, intake)
 
 
 SOURCE = SourceKind(
@@ -36,9 +36,15 @@ SOURCE = SourceKind(
     recognise=is_state_folder,
     keys=("workspace", "encoding"),
     hints={"workspace: /path/to/notes": "if it is outside the state folder"},
-    capabilities=(Capability.HAS_CORPUS, Capability.COUNTS_RESULTS),
+    capabilities=(
+        Capability.HAS_CORPUS,
+        Capability.COUNTS_RESULTS,
+        Capability.MOVES_FILES,
+        Capability.KEEPS_RECALL_STORE,
+    ),
     blind_spots={
-        "search": "OpenClaw keeps its last 10,000 events, with 10 results each.",
+        "search": "OpenClaw journals searches only while dreaming is on (`/dreaming on`), and "
+        "keeps its last 10,000 events, with 10 results each.",
         "empty_searches": "OpenClaw does not log a search that finds nothing.",
         "brief": "OpenClaw does not log the injection of MEMORY.md.",
     },

@@ -60,6 +60,9 @@ def read(databases: list[tuple[str, Path]], workspaces: list[Workspace], intake:
             continue
         entries: dict[str, dict[str, Any]] = {}
         with open_database(path, intake.folder) as db:
+            # An index with no rows is a measurement.
+            if any(db.columns(files) and db.columns(chunks) for files, chunks in _LAYOUTS):
+                intake.expect("index_entries", 0)
             for number, row in enumerate(_entries(db), 1):
                 with rejecting(intake, "index_entries", f"{path.name} row {number}"):
                     name, indexed = (Fields(row).get(values.text, x) for x in ("path", "hash"))

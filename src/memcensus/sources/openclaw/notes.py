@@ -1,10 +1,13 @@
 """The notes. An item is a file, since chunk ids and line ranges change with every edit."""
 
+import json
 import os
 import re
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from pathlib import Path
+from pathlib import Path, PurePosixPath
+from typing import Any
 
 from memcensus.archive.intake import Intake
 from memcensus.core import clock, files
@@ -12,15 +15,21 @@ from memcensus.errors import InputError
 from memcensus.readers.jsonl import add_row, rejecting
 from memcensus.readers.markdown.names import composed, printable
 from memcensus.readers.values import Unreadable
+from memcensus.sources.openclaw.settings import Settings
 
 MAIN = "main"
 _AT_THE_TOP = {"MEMORY.md": "long-term", "memory.md": "long-term", "USER.md": "user"}
+_MACHINE_WRITTEN = "memory/dreaming/"
 
 
 @dataclass(frozen=True)
 class Workspace:
     agent: str
     folder: Path
+    # Where openclaw.json puts it. The state folder may since have been copied.
+    origin: str | None = None
+    # The most characters of a file that OpenClaw injects, if that is known.
+    cap: int | None = None
 
     def item_id(self, path: str) -> str:
         """Other agents' notes have the same paths as the main agent's."""
@@ -40,21 +49,53 @@ def _has_notes(folder: Path) -> bool:
     )
 
 
+def _places(state: Path, written: str | None) -> Iterator[Path]:
+    """Where a configured folder may be. A copy of the state folder has it under the same tail."""
+    if not written:
+        return
+    parts = [part for part in PurePosixPath(written).parts if part != "/"]
+    if ".." not in parts:
+        yield from (state.joinpath(*parts[start:]) for start in range(len(parts)))
+    if written.startswith("/"):
+        yield Path(written)
+    # The home of whoever runs OpenClaw, who need not be whoever runs the audit.
+    elif written.startswith("~/") and state.resolve().name.startswith(".openclaw"):
+        yield state.resolve().parent / written[2:]
+
+
+def _is_workspace(folder: Path) -> bool:
+    return os.path.isdir(folder) and _has_notes(folder)
+
+
 def find_workspaces(state: Path, asked: Path | None) -> list[Workspace]:
     if not state.is_dir():
         raise InputError(f"{state} is not a folder; openclaw reads the state folder, ~/.openclaw")
     if asked and not asked.is_dir():
         raise InputError(f"workspace {asked} is not a folder")
-    usual = (
-        folder for folder in (state / "workspace", state / "workspace-main") if folder.is_dir()
-    )
-    main = asked or next(usual, state if _has_notes(state) else None)
-    found = [Workspace(MAIN, main)] if main else []
-    found += [
-        Workspace(folder.name.removeprefix("workspace-"), folder)
-        for folder in sorted(state.glob("workspace-*"))
-        if folder not in (main, state / "workspace-main") and _has_notes(folder)
-    ]
+    settings, found = Settings(state), list[Workspace]()
+    default = settings.workspace()
+    usual = (state / "workspace", state / "workspace-main")
+    roots = [asked] if asked else [*filter(os.path.isdir, [*_places(state, default), *usual])]
+
+    def add(agent: str, places: list[tuple[Path, str | None]]) -> None:
+        for folder, origin in places:
+            if not any(folder.samefile(each.folder) for each in found):
+                return found.append(Workspace(agent, folder, origin, settings.cap(agent)))
+        return None
+
+    def own_places(agent: str) -> list[tuple[Path, str | None]]:
+        own = settings.workspace(agent)
+        places = [(folder, own) for folder in _places(state, own)]
+        places += [(root / agent, default and f"{default}/{agent}") for root in roots]
+        places += [(state / f"workspace-{agent}", None)] * (agent != MAIN)
+        return [place for place in places if _is_workspace(place[0])]
+
+    shared = [(x, default) for x in [*roots, *[state] * _has_notes(state)]]
+    add(MAIN, shared if asked else own_places(MAIN) + shared)
+    agents = {*settings.agents, *(folder.name for folder in state.glob("agents/*"))}
+    agents |= {folder.name.removeprefix("workspace-") for folder in state.glob("workspace-*")}
+    for agent in sorted(agents - {MAIN}):
+        add(agent, own_places(agent))
     if not found:
         raise InputError(
             f"{state} has no workspace folder; if the notes are elsewhere, set workspace on "
@@ -78,7 +119,26 @@ def _notes(folder: Path) -> list[str]:
     return sorted(filter(note_path, paths), key=lambda path: (composed(path) != path, path))
 
 
-def _add(item_id: str, file: Path, path: str, intake: Intake) -> None:
+def _beyond_cap(file: Path, cap: int) -> dict[str, int]:
+    """OpenClaw counts UTF-16 units, and cuts the middle. Each version cuts at least this span."""
+    text = file.read_bytes().decode(errors="replace")
+    units = text.encode("utf-16-le")
+    if len(text.rstrip().encode("utf-16-le")) <= 2 * cap:
+        return {"characters_beyond_cap": 0, "lines_beyond_cap": 0}
+    head, beyond = cap * 3 // 4, len(units) // 2 - cap
+    lost = units[2 * head : 2 * (head + beyond)].decode("utf-16-le", errors="replace")
+    lines = sum(bool(line.strip()) for line in lost.split("\n"))
+    return {"characters_beyond_cap": beyond, "lines_beyond_cap": max(lines, 1)}
+
+
+def _role(workspace: Workspace, path: str) -> dict[str, Any]:
+    if path not in _AT_THE_TOP:
+        return {"role": "machine_written"} if path.startswith(_MACHINE_WRITTEN) else {}
+    cut = _beyond_cap(workspace.folder / path, workspace.cap) if workspace.cap else {}
+    return {"role": "always_loaded", **cut}
+
+
+def _add(item_id: str, file: Path, path: str, intake: Intake, **more: Any) -> None:
     day = re.match(r"\d{4}-\d\d-\d\d", file.name)
     status = file.stat()
     add_row(
@@ -91,14 +151,23 @@ def _add(item_id: str, file: Path, path: str, intake: Intake) -> None:
         updated_at=clock.to_utc(datetime.fromtimestamp(status.st_mtime, UTC)),
         content_hash=files.sha256(file),
         size=status.st_size,
+        **more,
     )
 
 
-def read(workspaces: list[Workspace], intake: Intake) -> None:
+def read(
+    workspaces: list[Workspace],
+    intake: Intake,
+    recall_stores: Mapping[Workspace, tuple[dict[str, int], dict[str, Any]]] | None = None,
+) -> None:
+    """`recall_stores` has each store's counts by item, and its totals."""
     intake.expect("items", 0)
     seen: set[str] = set()
     try:
         for workspace in workspaces:
+            counts, totals = (recall_stores or {}).get(workspace, ({}, {}))
+            # The store's totals have no row of their own, so the first note carries them.
+            carried = {"recall_store": totals} if totals else {}
             for path in _notes(workspace.folder):
                 with rejecting(intake, "items", printable(path)):
                     if (item_id := workspace.item_id(path)) in seen:
@@ -106,6 +175,11 @@ def read(workspaces: list[Workspace], intake: Intake) -> None:
                             "has the name of another file, in a different Unicode form"
                         )
                     seen.add(item_id)
-                    _add(item_id, workspace.folder / path, path, intake)
+                    more = _role(workspace, path)
+                    own = carried | ({"recalls": counts[item_id]} if item_id in counts else {})
+                    if own:
+                        more["attributes"] = json.dumps(own | {"agent": workspace.agent})
+                    _add(item_id, workspace.folder / path, path, intake, **more)
+                    carried = {}
     except OSError as error:
         raise InputError(f"cannot read {error.filename}: {error.strerror}") from None

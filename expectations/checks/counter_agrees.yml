@@ -1,0 +1,27 @@
+kind: health
+severity: warn
+title: The recall counter agrees with the search log
+problem: Memories that searches returned are not counted as recalled
+priority: 32
+rule: >-
+  Of the live items that an agent's searches returned in the week, at most the threshold's share
+  have a counter of 0. It takes 5 such items, and the last day before the snapshot is left out.
+threshold: 0.2
+needs: [corpus, search.ids]
+when_empty: No search in this week's log returned an item that has a counter.
+applies_if_empty: false
+subject: agent
+seen: >-
+  {% for row in rows[:2] %}The {{ row.counter }} shows 0 recalls for {{ row.uncounted_items | count }} of the
+  {{ row.returned_items | things('item') }} that this week's searches
+  {%- if row.agent != '(unnamed)' %} by {{ row.agent }}{% endif %} returned.
+  {%- if row.full_store_entries %} It is full, at {{ row.full_store_entries | count }} entries, so new
+  entries can evict recalled ones.{% endif %}{{ ' ' if not loop.last }}{% endfor %}
+  {%- if rows | length > 2 %} It also misses {{ (rows | length - 2) | things('other agent') }}.{% endif %}
+why: Ranking, promotion and clean-up that go by the counter treat these items as never used.
+advice: >-
+  Do not prune or promote by this counter until it is mended. Run one search as that agent, and see
+  whether the counter rises. If a recall store is full, cut what background jobs add to it. List an
+  agent that is uncounted on purpose as an exception.
+sample: [counter, agent, returned_items, uncounted_items, example_item_id]
+sample_order: uncounted_items desc, agent
