@@ -310,12 +310,13 @@ findings:
     priority: 52
     when: [exposure.established_no_record_share >= 0.5, exposure.established_no_record >= 5]
     says:
-      - "{exposure.established_no_record} of {corpus.established} items are in no brief or search on record, leaving out new, machine-written and always-loaded ones."
+      - "{exposure.established_no_record} of {corpus.established} items are in no brief or search on record."
       - Of the items that had no record {exposure.comeback_days} days ago, {exposure.comeback_share} have been served since.
       - Briefs have had the slots to show the corpus {brief.capacity_ratio} over, and have held {brief.coverage} of it.
     why: >-
       These items are stored and maintained, with no sign that an agent has seen them. That is reach,
-      not usefulness, and no reason to delete them: they may not have been needed yet.
+      not usefulness, and no reason to delete them: they may not have been needed yet. New,
+      machine-written and always-loaded items are left out of this count.
     next_step: >-
       Find a kind in the evidence that agents should be seeing, and run `memcensus explain ITEM` on
       one of its items.

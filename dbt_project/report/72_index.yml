@@ -64,3 +64,12 @@ tables:
     order_by: problem, index_name, item_id
     needs: *index
     columns: {item_id: Record, title: Title, problem: Problem, index_name: Index, position: Line}
+
+findings:
+  - id: index_empty
+    title: The search index is empty
+    priority: 12
+    when: [index.files <= 0, corpus.live >= 1]
+    says: The retrieval index holds none of the {corpus.live} items, so no search of it can find one.
+    why: An empty index gives no error. Each search finds nothing, as if nothing had been stored.
+    next_step: Rebuild the index with the system's own command, and read its output for embedding or path errors.

@@ -15,16 +15,16 @@ alerts_per_subject: true
 seen: >-
   {% for row in rows | unique(attribute='instrument') %}
   {%- set cause, days = row.get('cause'), row.silent_days | count %}{{ ' ' if not loop.first }}
-  {%- if cause == 'never recalled' %}Nothing has ever been recalled, says the {{ row.instrument }}: all
+  {%- if cause == 'never recalled' %}The {{ row.instrument }} shows that nothing is ever recalled: all
   {{ row.rows_since | count }} entries are at 0 after {{ days }} days, and more keep coming. Either the
   counter is dead, or the agent never searches.
   {%- elif cause == 'zero beside searches' %}The {{ row.instrument }} is 0 for every memory, although
   the log shows {{ row.rows_since | count }} searches that it should have counted.
   {%- elif cause == 'zero beside requests' %}The {{ row.instrument }} is 0 for every memory after
   {{ days }} days in use. Either it is dead, or agents never search.
-  {%- elif cause == 'frozen' %}The {{ row.instrument }} is stuck at {{ row.store_entries | things('entry', 'entries') }}.
-  It has counted no recall since {{ row.last_written_at[:10] }}, although {{ row.rows_since | count }}
-  searches have returned notes since.
+  {%- elif cause == 'frozen' %}The {{ row.instrument }} is frozen: it holds {{ row.store_entries | things('entry', 'entries') }},
+  and has counted no recall since {{ row.last_written_at[:10] }}, although {{ row.rows_since | count }}
+  later searches returned notes.
   {%- elif cause == 'log ended' %}The {{ row.instrument }} has had no row since {{ row.last_written_at[:10] }},
   although the system was in use {{ days }} days later.{{ ' ' ~ row.note if row.note }}
   {%- else %}No longer written: {{ row.instrument }} ({{ days }} days).

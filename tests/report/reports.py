@@ -103,4 +103,7 @@ def reach(live, reached, is_bound=False):
         "exposure.reached_share": (reached / live, most),
         "exposure.no_record": (live - reached, least),
         "exposure.no_record_share": (1 - reached / live, least),
+        "corpus.established": live,
+        "exposure.established_no_record": (live - reached, least),
+        "exposure.established_no_record_share": (1 - reached / live, least),
     }

@@ -80,8 +80,8 @@ def find_workspaces(state: Path, asked: Path | None) -> list[Workspace]:
     def add(agent: str, places: list[tuple[Path, str | None]]) -> None:
         for folder, origin in places:
             if not any(folder.samefile(each.folder) for each in found):
-                return found.append(Workspace(agent, folder, origin, settings.cap(agent)))
-        return None
+                found.append(Workspace(agent, folder, origin, settings.cap(agent)))
+                return
 
     def own_places(agent: str) -> list[tuple[Path, str | None]]:
         own = settings.workspace(agent)
@@ -92,6 +92,9 @@ def find_workspaces(state: Path, asked: Path | None) -> list[Workspace]:
 
     shared = [(x, default) for x in [*roots, *[state] * _has_notes(state)]]
     add(MAIN, shared if asked else own_places(MAIN) + shared)
+    # Where the main agent has a folder of its own, the default one may still hold notes.
+    if found and found[0].folder.parent in roots and _has_notes(found[0].folder.parent):
+        add("shared", [(found[0].folder.parent, default)])
     agents = {*settings.agents, *(folder.name for folder in state.glob("agents/*"))}
     agents |= {folder.name.removeprefix("workspace-") for folder in state.glob("workspace-*")}
     for agent in sorted(agents - {MAIN}):
@@ -131,10 +134,11 @@ def _beyond_cap(file: Path, cap: int) -> dict[str, int]:
     return {"characters_beyond_cap": beyond, "lines_beyond_cap": max(lines, 1)}
 
 
-def _role(workspace: Workspace, path: str) -> dict[str, Any]:
+def _role(workspace: Workspace, path: str, intake: Intake) -> dict[str, Any]:
     if path not in _AT_THE_TOP:
         return {"role": "machine_written"} if path.startswith(_MACHINE_WRITTEN) else {}
-    cut = _beyond_cap(workspace.folder / path, workspace.cap) if workspace.cap else {}
+    cap = intake.store.index_max_characters or workspace.cap
+    cut = _beyond_cap(workspace.folder / path, cap) if cap else {}
     return {"role": "always_loaded", **cut}
 
 
@@ -175,7 +179,7 @@ def read(
                             "has the name of another file, in a different Unicode form"
                         )
                     seen.add(item_id)
-                    more = _role(workspace, path)
+                    more = _role(workspace, path, intake)
                     own = carried | ({"recalls": counts[item_id]} if item_id in counts else {})
                     if own:
                         more["attributes"] = json.dumps(own | {"agent": workspace.agent})
