@@ -32,13 +32,14 @@ def entry(path, recalls, days):
 
 
 DAYS = range(1, 31)
+NOTES = ["MEMORY.md", *map(note, DAYS)]
 SEARCHES = [search(day / 2, note(15 + day % 15), note(15 + day % 7)) for day in DAYS]
 DREAMS = [search(day, note(day), query="__dreaming_light") for day in range(1, 15)]
 
 
 @pytest.fixture
 def claw(tmp_path, write):
-    def make(events=(), store=(), notes=("MEMORY.md", *map(note, DAYS)), origin=ORIGIN):
+    def make(events=(), store=(), notes=NOTES, origin=ORIGIN):
         for path in notes:
             write(f"claw/workspace/{path}", path)
         (tmp_path / "claw/state").mkdir()
@@ -112,7 +113,8 @@ def test_a_teams_searches_go_to_their_own_notes(
     write(
         "claw/openclaw.json",
         f"""{{ // it's JSON5
-        agents: {{defaults: {{workspace: "{ORIGIN}"}}, list: [{{id: 'scout', {own}}}, /* a */ ]}}}}""",
+        agents: {{defaults: {{workspace: "{ORIGIN}"}},
+        list: [{{id: 'scout', {own}}}, /* a */ ]}}}}""",
     )
     found = reading("openclaw", state)
     assert found("items", "item_id") == [note(1), f"workspace-scout/{note(1)}"]

@@ -30,13 +30,15 @@ served as (
 
 paths as (
     select
-        *,
-        split_part(item_id, '/', 1) as top_folder,
-        split_part(item_id, '/', -1) as file_name,
-        regexp_extract(item_id, '^.*/') as folder
+        files.* exclude (item_id),
+        served.* exclude (item_id),
+        coalesce(files.item_id, served.item_id) as path,
+        split_part(path, '/', 1) as top_folder,
+        split_part(path, '/', -1) as file_name,
+        regexp_extract(path, '^.*/') as folder
     from files
-    full join served using (item_id)
-    where has_role is not true
+    full join served on files.item_id = served.item_id
+    where files.has_role is not true
 )
 
 -- A served document that has no id is known by the hash of its content.
@@ -47,10 +49,10 @@ from {{ ref('int_live_items') }} as items
 inner join seen on seen.has_hashed_ids
 group by all
 union all
--- A file that is gone was moved if just one other has its name, and the two were never seen together.
+-- A file that is gone was moved if just one other has its name, and they were never seen together.
 select
-    gone.item_id as hashed_id,
-    min(moved.item_id) as item_id
+    gone.path as hashed_id,
+    min(moved.path) as item_id
 from paths as gone
 inner join paths as moved on gone.top_folder = moved.top_folder and gone.file_name = moved.file_name
 where
@@ -59,5 +61,5 @@ where
     and (starts_with(moved.folder, gone.folder) or contains(lower(moved.folder), '/archive'))
     and coalesce(moved.first_snapshot_id >= gone.last_snapshot_id, true)
     and coalesce(moved.first_served_at > gone.last_served_at, true)
-group by gone.item_id
+group by gone.path
 having count(*) = 1

@@ -29,10 +29,9 @@ select
     {{ attribute('$.agent') }} as agent,
     {{ attribute('$.recall_store.entries', 'bigint') }} as store_entries,
     {{ attribute('$.recall_store.is_full', 'boolean') }} as is_store_full,
-    {% for name in ['since', 'touched_at', 'recalled_at'] %}
-        cast({{ attribute('$.recall_store.' ~ name) }} as timestamp)
-            as store_{{ name }}{{ ',' if not loop.last }}
-    {% endfor %}
+    cast({{ attribute('$.recall_store.since') }} as timestamp) as store_since,
+    cast({{ attribute('$.recall_store.touched_at') }} as timestamp) as store_touched_at,
+    cast({{ attribute('$.recall_store.recalled_at') }} as timestamp) as store_recalled_at
 from (
     -- Another source's attributes need not be JSON, and must not reach the casts above.
     select

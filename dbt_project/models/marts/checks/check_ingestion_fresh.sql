@@ -46,7 +46,10 @@ arrivals as (
         ),
         false as is_dated_only
     from writes
-    where exists (select 1 from writes as others where others.path_prefix <> '(no path)')
+    where exists (
+        select 1 from writes as others
+        where others.path_prefix <> '(no path)'
+    )
     union all by name
     select
         * replace ({{ whole_store }} as path_prefix),

@@ -30,7 +30,9 @@ traffic as (
         activity.countable_events > 0
         and (
             activity.activity = 'search call'
-            or activity.activity in (select totals.surface from {{ ref('int_serve_totals') }} as totals)
+            or activity.activity in (
+                select totals.surface from {{ ref('int_serve_totals') }} as totals
+            )
         )
     group by activity.day
 ),
@@ -78,7 +80,7 @@ counter_unused as (
     from activity as writes
     inner join counter on counter.is_zero
     cross join run
-    where writes.activity = 'write' and not exists (select 1 from activity where activity.is_log)
+    where writes.activity = 'write' and not (select bool_or(activity.is_log) from activity)
     having count(*) >= {{ fewest_days }} and max(writes.last_at) >= min(run.week_start)
 ),
 

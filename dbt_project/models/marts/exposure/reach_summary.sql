@@ -9,10 +9,9 @@ with run as (
 spans as (
     select
         run.as_of,
-        7 * nullif(least(
-            {{ most_comeback_weeks }},
-            cast(floor(({{ days_between('max(surfaces.observed_since)', 'run.as_of') }} + 1) / 14) as bigint)
-        ), 0) as comeback_days
+        {{ days_between('max(surfaces.observed_since)', 'run.as_of') }} as log_days,
+        7 * nullif(least({{ most_comeback_weeks }}, cast(floor((log_days + 1) / 14) as bigint)), 0)
+            as comeback_days
     from {{ ref('int_surfaces') }} as surfaces
     cross join run
     where surfaces.has_events
@@ -61,7 +60,9 @@ counts as (
         {% for name, condition in [('', 'true'), ('floor_', 'is_above_floor')] %}
             case
                 when count(is_exposed) > 0
-                    then count(*) filter (where is_established and {{ condition }} and not is_exposed)
+                    then count(*) filter (
+                        where is_established and {{ condition }} and not is_exposed
+                    )
             end as established_{{ name }}no_record,
         {% endfor %}
         case when count(cutoff_at) > 0 then count(*) filter (where is_dormant) end as dormant_items,

@@ -43,8 +43,8 @@ SOURCE = SourceKind(
         Capability.KEEPS_RECALL_STORE,
     ),
     blind_spots={
-        "search": "OpenClaw journals searches only while dreaming is on (send it /dreaming on), and "
-        "keeps its last 10,000 events, with 10 results each.",
+        "search": "OpenClaw journals searches only while dreaming is on (send it /dreaming on), "
+        "and keeps its last 10,000 events, with 10 results each.",
         "empty_searches": "OpenClaw does not log a search that finds nothing.",
         "brief": "OpenClaw does not log the injection of MEMORY.md.",
     },

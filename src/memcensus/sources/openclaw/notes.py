@@ -19,6 +19,7 @@ from memcensus.sources.openclaw.settings import Settings
 
 MAIN = "main"
 _AT_THE_TOP = {"MEMORY.md": "long-term", "memory.md": "long-term", "USER.md": "user"}
+_OWN_FOLDERS = ("agents", "state", "memory")
 _MACHINE_WRITTEN = "memory/dreaming/"
 
 
@@ -55,16 +56,13 @@ def _places(state: Path, written: str | None) -> Iterator[Path]:
         return
     parts = [part for part in PurePosixPath(written).parts if part != "/"]
     if ".." not in parts:
-        yield from (state.joinpath(*parts[start:]) for start in range(len(parts)))
+        tails = ("/".join(parts[start:]) for start in range(len(parts)))
+        yield from (state / tail for tail in tails if tail not in _OWN_FOLDERS)
     if written.startswith("/"):
         yield Path(written)
     # The home of whoever runs OpenClaw, who need not be whoever runs the audit.
     elif written.startswith("~/") and state.resolve().name.startswith(".openclaw"):
         yield state.resolve().parent / written[2:]
-
-
-def _is_workspace(folder: Path) -> bool:
-    return os.path.isdir(folder) and _has_notes(folder)
 
 
 def find_workspaces(state: Path, asked: Path | None) -> list[Workspace]:
@@ -88,7 +86,7 @@ def find_workspaces(state: Path, asked: Path | None) -> list[Workspace]:
         places = [(folder, own) for folder in _places(state, own)]
         places += [(root / agent, default and f"{default}/{agent}") for root in roots]
         places += [(state / f"workspace-{agent}", None)] * (agent != MAIN)
-        return [place for place in places if _is_workspace(place[0])]
+        return [place for place in places if os.access(place[0], os.X_OK) and _has_notes(place[0])]
 
     shared = [(x, default) for x in [*roots, *[state] * _has_notes(state)]]
     add(MAIN, shared if asked else own_places(MAIN) + shared)
