@@ -6,7 +6,7 @@ priority: 20
 rule: >-
   No feed has added nothing for longer than both the threshold, in days, and twice its longest
   pause. A feed is a path prefix, or the whole store, whose last 5 to 14 days with new items are at
-  most 8 days apart. Users' folders count as one feed, and a prefix that rests on one owner is no
+  most 8 days apart. Users' folders count as one feed, and a prefix that rests on one of several owners is no
   feed. A system whose logs show no use since is idle, and passes. After 60 days, a feed is judged
   only while the system is in use, and a prefix counts as retired if it ran for under 14 days, if a
   new feed followed it, or after a year.

@@ -60,9 +60,14 @@ def test_unknown_reach_names_its_one_cause(figures, results, expected):
     assert list(found(figures, results)) == expected
 
 
+def test_low_reach_says_how_many_such_items_came_back():
+    figures = reach(1000, 30) | {"exposure.comeback_days": 28, "exposure.comeback_share": 0.45}
+    assert "no record 28 days ago, 45" in found(figures)["low_reach"]["says"]
+
+
 def test_failures_lead_then_new_warnings_then_priority():
     standing = {"ingestion_fresh": "warn", "frozen_top": "warn", "logged_vs_delivered": "fail"}
-    figures = reach(1000, 30) | {"floor.items": 100, "floor.no_record": 60}
+    figures = reach(1000, 30) | {"floor.established": 100, "floor.established_no_record": 60}
     last = draft(figures, standing | {"links_resolve": "pass"})
     report = completed(draft(figures, standing | {"links_resolve": "warn"}, week=1), last)
     assert [each["id"] for each in report["findings"]] == [

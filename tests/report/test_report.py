@@ -109,6 +109,7 @@ def test_a_check_of_a_part_that_the_system_lacks_does_not_apply(published):
         if check["status"] == "skipped"
     }
     assert {name for name, applies in skipped.items() if not applies} == {
+        "counter_agrees",
         "index_in_sync",
         "index_links_resolve",
         "links_resolve",

@@ -210,6 +210,14 @@ def test_a_store_that_one_user_fills_is_judged_by_that_users_searches(warehouse)
     assert stopped_feeds(warehouse(system)) == {"(whole store)"}
 
 
+def test_the_only_owners_feeds_are_each_judged(warehouse):
+    system = System(days=0)
+    for day in range(30, 0, -1):
+        system.write(day, owner_id="ann", path=f"{'mail' if day > 10 else 'chat'}/{day}")
+        system.search(day)
+    assert stopped_feeds(warehouse(system)) == {"mail/"}
+
+
 def test_new_items_are_not_established_and_old_ones_come_back(warehouse):
     system = System(days=0)
     for age in [90] * 10 + [10] * 2 + [6.9] * 30:

@@ -127,6 +127,10 @@ kinds as (
     group by path_prefix
 ),
 
+owners as (
+    select count(distinct owner_id) = 1 as is_only_one from writes
+),
+
 feeds as (
     select
         habits.*,
@@ -135,7 +139,8 @@ feeds as (
         habits.path_prefix = {{ whole_store }} as is_whole_store
     from habits
     inner join kinds on habits.path_prefix = kinds.path_prefix
-    where is_whole_store or not kinds.is_personal
+    cross join owners
+    where is_whole_store or not kinds.is_personal or owners.is_only_one
 ),
 
 main_writers as (
@@ -153,7 +158,7 @@ owner_days as (
         or (
             requests.user_id is null
             and (
-                (select count(distinct writes.owner_id) from writes) = 1
+                (select owners.is_only_one from owners)
                 or (select count(*) from main_writers) > 1
             )
         )
