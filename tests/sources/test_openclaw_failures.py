@@ -7,6 +7,7 @@ from datetime import timedelta
 
 import pytest
 
+from memcensus.report import overview
 from memcensus.sources.openclaw.settings import Settings
 from tests.sources.test_openclaw import event, sha
 from tests.support import judging, models
@@ -193,6 +194,7 @@ def test_moved_notes_and_dream_reports_are_no_low_reach(claw, tmp_path):
     }
     assert {name: values(report)[name] for name in expected} == expected
     assert report["findings"] == []
+    assert overview.of(report).reach.text.endswith("about 1 of 16 have no record.")
 
 
 @pytest.mark.slow

@@ -23,6 +23,10 @@ _CHANGES = {
     "unchecked": ("No longer checked", "skipped"),
 }
 _SURFACES = {"brief": "briefs", "search": "searches"}
+_ESTABLISHED = (
+    "Without new, machine-written and always-loaded items, "
+    "{exposure.established_no_record} of {corpus.established} have no record."
+)
 
 
 @dataclass(frozen=True)
@@ -71,6 +75,13 @@ def _reach(report: Report) -> Reach:
     text += "".join(
         f" No {plural} are on record." for name, plural in _SURFACES.items() if name not in seen
     )
+    whole, established = (
+        report["figures"].get(f"exposure.{name}", {}).get("value")
+        for name in ("no_record_share", "established_no_record_share")
+    )
+    # Items that nobody expects a search to return can make a healthy reach look low.
+    if whole is not None and established is not None and whole - established >= 0.1:
+        text = f"{text} {sentences.paragraph(report, [_ESTABLISHED])}".strip()
     return Reach(figure, text, report["tables"].get("corpus_partition", []))
 
 
