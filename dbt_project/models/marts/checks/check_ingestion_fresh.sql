@@ -46,10 +46,7 @@ arrivals as (
         ),
         false as is_dated_only
     from writes
-    where exists (
-        select 1 from writes as others
-        where others.path_prefix <> '(no path)'
-    )
+    where (select bool_or(others.path_prefix <> '(no path)') from writes as others)
     union all by name
     select
         * replace ({{ whole_store }} as path_prefix),
