@@ -132,7 +132,8 @@ def _read(db: Connection, table: str, check: Check, override: Override) -> pa.Ta
     excepted = []
     if check.subject and override.exceptions:
         query += f" where not coalesce(list_contains(?, {check.subject}::varchar), false)"
-        excepted = [[each.subject for each in override.exceptions]]
+        named = [each.subject for each in override.exceptions]
+        excepted = [named + [x for each in named for x in check.former_subjects.get(each, [])]]
     return db.sql(f"{query} order by {check.sample_order}", params=excepted).to_arrow_table()
 
 
