@@ -40,7 +40,7 @@ class Check(Strict):
     # The column that a config's exceptions name.
     subject: str | None = None
     # Subjects that an exception may still name, with those that took their place.
-    former_subjects: dict[str, list[str]] = {}
+    former_subjects: dict[str, list[str]] = Field(default_factory=dict)
     # Alert again when another subject fails while the check is failing already.
     alerts_per_subject: bool = False
     sample: list[str] = Field(default_factory=list)
