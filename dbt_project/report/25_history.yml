@@ -20,6 +20,16 @@ figures:
     value: history_summary.reingested
     universe: *between
     needs: *week
+  - id: corpus.week.vanished
+    label: Items gone with no mark of deletion
+    value: waste_summary.vanished
+    universe: Items deleted since the earlier snapshot
+    needs: [corpus, history.week, waste.tombstones]
+  - id: corpus.week.changed_kind
+    label: Items moved to another kind
+    value: waste_summary.changed_kind
+    universe: Items that are live in both snapshots
+    needs: [corpus, history.week, waste.kinds]
   - id: search.week.counted_items
     label: Items whose counter rose
     value: history_summary.counted_items
@@ -50,6 +60,12 @@ tables:
     order_by: is_deleted desc, counter_rise desc, item_id
     folded: true
     columns: {item_id: Item, path: Path, is_added: Added, is_deleted: Deleted, is_reingested: Old content, counter_rise: Counter rise, counter_fall: Counter fall}
+  - id: week_item_moves
+    title: Items that vanished unmarked or changed kind
+    needs: [corpus, history.baseline]
+    order_by: has_vanished desc, item_id
+    folded: true
+    columns: {item_id: Item, path: Path, has_vanished: Vanished, earlier_kind: Kind before, later_kind: Kind now}
   - id: reingested_items
     title: Items that were served under an earlier id
     needs: [corpus, history.snapshots]

@@ -71,7 +71,7 @@ class Observation(BaseModel, frozen=True):
 
     source: str
     subject: Literal["corpus", "brief", "search", "deliveries", "shadow"]
-    evidence: Literal["snapshot", "events", "counter"]
+    evidence: Literal["snapshot", "events", "counter", "supersession", "expiry", "tombstones"]
     # When logging began, if that is known to be before the first event.
     since: datetime | None = None
     # Events: the archive has every one since the surface's first use.

@@ -25,6 +25,7 @@ class Capability(StrEnum):
     HAS_CORPUS = auto()
     HAS_SHADOW_LOG = auto()
     KEEPS_TOMBSTONES = auto()
+    HIDES_OWNERS = auto()
     COUNTS_RESULTS = auto()
     HASHES_IDS = auto()
     LOGS_IN_ORDER = auto()

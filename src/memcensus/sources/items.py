@@ -16,6 +16,12 @@ _COLUMNS = {
     "superseded_by": "superseded_by_id",
     "supersedes": "supersedes_ids",
 }
+# With one of these columns, no marked item is a measured zero.
+_MARKS = {
+    "supersession": {"superseded_by", "supersedes"},
+    "expiry": {"expires_at"},
+    "tombstones": {"deleted_at", "is_deleted"},
+}
 
 
 def _item(record: ParsedRow, unreadable: list[str]) -> ParsedRow:
@@ -46,6 +52,9 @@ def read(spec: SourceSpec, intake: Intake) -> None:
                 intake, "items", **_item(record | {"item_id": record[key]}, [*table.unreadable])
             )
     intake.observe("corpus", "snapshot")
+    for evidence, fields in _MARKS.items():
+        if fields & table.fields_seen:
+            intake.observe("corpus", evidence)
     if "access_count" in table.fields_seen:
         intake.observe("search", "counter", is_complete=spec.complete)
 

@@ -10,7 +10,7 @@ from memcensus.config.sources import SourceSpec
 from memcensus.readers import values
 from memcensus.readers.jsonl import add_row
 from memcensus.readers.sqlite import has_table, open_database
-from memcensus.readers.tables.labels import hash_and_size
+from memcensus.readers.tables.labels import fingerprint
 from memcensus.sources.items import LONG_AGO
 
 _COLUMNS = ["content_hash", "content", "memory_type", "metadata", "created_at"]
@@ -22,7 +22,7 @@ _FIELDS: dict[str, tuple[str, Callable[[object], object]]] = {
     "created_at": ("created_at", values.instant),
     "updated_at": ("updated_at", values.instant),
     "deleted_at": ("deleted_at", values.instant),
-    "superseded_by": ("attributes", values.text),
+    "superseded_by": ("superseded_by_id", values.text),
     "access_count": ("access_count", values.whole_number),
     "last_accessed_at": ("last_accessed_at", values.instant),
 }
@@ -58,9 +58,9 @@ def _item(row: dict[str, Any], item_id: str, intake: Intake) -> dict[str, Any]:
     if "deleted_at" in faults:
         item["deleted_at"] = item.get("created_at", LONG_AGO)
     if isinstance(text := row["content"], bytes):
-        item |= hash_and_size(text)
-    if "attributes" in item:
-        item["attributes"] = json.dumps({"superseded_by": item["attributes"]})
+        item |= fingerprint(text)
+    if "superseded_by_id" in item:
+        item["attributes"] = json.dumps({"superseded_by": item["superseded_by_id"]})
     return item | {"unreadable": list(faults) or None}
 
 
@@ -71,6 +71,8 @@ def read(spec: SourceSpec, intake: Intake) -> None:
     with open_database(spec.path, intake.folder) as db:
         db.require("memories", _COLUMNS)
         columns = _COLUMNS + [name for name in _LATER_COLUMNS if name in db.columns("memories")]
+        if "superseded_by" in columns:
+            intake.observe("corpus", "supersession")
         if db.columns(_VECTORS):
             columns.append(f"rowid in (select rowid from {_VECTORS}) as has_vector")
         intake.expect("items", db.row("select count(*) from memories")[0])

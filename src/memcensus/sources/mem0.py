@@ -10,7 +10,7 @@ from memcensus.readers import values
 from memcensus.readers.json_values import Fault
 from memcensus.readers.jsonl import Fields, leave_out
 from memcensus.readers.sqlite import has_table, open_database
-from memcensus.readers.tables.labels import hash_and_size
+from memcensus.readers.tables.labels import fingerprint
 from memcensus.sources.items import LONG_AGO
 
 _COLUMNS = ["memory_id", "event", "new_memory", "created_at", "updated_at"]
@@ -60,7 +60,7 @@ def read(spec: SourceSpec, intake: Intake) -> None:
                 continue
             item |= {"updated_at": at or created_at, "deleted_at": None, "unreadable": None}
             if isinstance(text := row["new_memory"], bytes):
-                item |= hash_and_size(text)
+                item |= fingerprint(text)
     intake.expect("items", len(items))
     for item in items.values():
         intake.add("items", **item)
@@ -69,7 +69,7 @@ def read(spec: SourceSpec, intake: Intake) -> None:
 SOURCE = SourceKind(
     read,
     recognise=has_table("history", "memory_id", "new_memory", "event"),
-    capabilities=(Capability.HAS_CORPUS, Capability.KEEPS_TOMBSTONES),
+    capabilities=(Capability.HAS_CORPUS, Capability.KEEPS_TOMBSTONES, Capability.HIDES_OWNERS),
     blind_spots={
         "search": "mem0 itself records no search.",
         "other": "It records no injection either, so it shows only what is stored.",

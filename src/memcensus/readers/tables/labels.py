@@ -9,6 +9,7 @@ from uuid import UUID
 
 from memcensus.readers import values
 from memcensus.readers.first_line import one_liner
+from memcensus.readers.signature import signature
 
 # How database exports write NULL.
 NULLS = {"", "NULL", "\\N"}
@@ -52,13 +53,17 @@ def hash_and_size(body: bytes) -> dict[str, object]:
     return {"content_hash": hashlib.sha256(body).hexdigest(), "size": len(body)}
 
 
+def fingerprint(body: bytes) -> dict[str, object]:
+    return hash_and_size(body) | {"signature": signature(body.decode(errors="replace"))}
+
+
 def digest(value: object, *, with_first_line: bool = False) -> dict[str, object]:
-    """All that is kept of a text: its SHA-256, its size, and for replay its first line."""
+    """All that is kept of a text: its SHA-256, size and signature, and for replay its first line."""
     if isinstance(value, dict | list):
         value = json.dumps(value, sort_keys=True, default=str)
     body = value if isinstance(value, bytes) else str(value).encode(errors="surrogatepass")
     line = one_liner(body.decode(errors="replace")) if with_first_line else None
-    return hash_and_size(body) | {"one_liner": line}
+    return fingerprint(body) | {"one_liner": line}
 
 
 def error_class(value: object) -> str | None:

@@ -1,0 +1,58 @@
+{# An item's tokens: the source's own count, else an estimate from its size in bytes. #}
+{% macro item_tokens(item) -%}
+    coalesce({{ item }}.tokens, {{ item }}.size / 4)
+{%- endmacro %}
+
+{# Each item as the archive last saw it, up to the run's snapshot, even if it has gone since. #}
+{% macro last_known_items(changes) -%}
+    select * from (
+        {{ up_to_snapshot("(select * from " ~ changes ~ " where change <> 'removed')", ['item_id']) }}
+    )
+    where is_current
+{%- endmacro %}
+
+{# The kinds of source that have a column for such a mark, whether or not any item bears it. #}
+{% macro kinds_marking(mark) -%}
+    (
+        select seen.source from {{ source('audit', 'observations') }} as seen
+        where
+            seen.evidence = '{{ mark }}'
+            {% if mark == 'tombstones' %}or seen.source in {{ kinds_with('keeps_tombstones') }}{% endif %}
+    )
+{%- endmacro %}
+
+{# The Jaccard index of two texts' words, from the 128 bits that begin their signatures. Unrelated
+   texts agree on half of the bits. readers/signature.py has the layout. #}
+{% macro signature_similarity(one, other) -%}
+    1 - (
+        {% for start in (1, 17) %}
+            cast(bit_count(xor(
+                cast('0x' || substr({{ one }}, {{ start }}, 16) as ubigint),
+                cast('0x' || substr({{ other }}, {{ start }}, 16) as ubigint)
+            )) as integer){{ ' +' if loop.first }}
+        {% endfor %}
+    ) / 64
+{%- endmacro %}
+
+{# A key for each band of a signature, which only items of one owner can share. #}
+{% macro signature_bands(signature, owner) -%}
+    unnest([
+        {% for start in (33, 41, 49, 57) %}
+            hash({{ owner }}, substr({{ signature }}, {{ start }}, 8)){{ ',' if not loop.last }}
+        {% endfor %}
+    ])
+{%- endmacro %}
+
+{# Where following `links` (item_id, next_id) leads from each item. Each step doubles the distance,
+   so a long chain takes few. From a cycle, end_id is an item that has a link itself. #}
+{% macro chain_ends(links) -%}
+    with recursive walk (item_id, end_id, distance) using key (item_id) as (
+        select item_id, next_id, cast(1 as bigint) from {{ links }}
+        union all
+        select walk.item_id, ahead.end_id, walk.distance + ahead.distance
+        from walk
+        inner join recurring.walk as ahead on walk.end_id = ahead.item_id
+        where walk.distance <= (select count(*) from {{ links }})
+    )
+    select item_id, end_id from walk
+{%- endmacro %}

@@ -1,0 +1,160 @@
+with items as not materialized (
+    select * from {{ ref('int_live_item_details') }}
+),
+
+stale as (
+    select * from {{ ref('int_stale_items') }}
+),
+
+-- Most content is unique, so only short keys are grouped over the whole store.
+repeated as (
+    select hash(content_hash) as content_key
+    from {{ ref('int_live_items') }}
+    where content_hash is not null
+    group by all
+    having count(*) > 1
+),
+
+-- In a log with several users, items that name no owner may still have one.
+unowned as (
+    select source from items
+    where
+        (
+            select min(requests.user_id) <> max(requests.user_id)
+            from {{ ref('stg_request_details') }} as requests
+        )
+    group by source
+    having count(owner_id) = 0
+    union
+    select kind as source from {{ kinds_with('hides_owners') }}
+),
+
+copies as (
+    select
+        items.item_id,
+        items.owner_id,
+        items.content_hash,
+        items.role,
+        stale.item_id is not null as is_stale,
+        items.owner_id is null
+        and items.source in (select unowned.source from unowned) as is_owner_unknown,
+        -- With no owner, a folder may be all that keeps two agents' or projects' items apart.
+        case
+            when items.owner_id is null
+                then regexp_replace(coalesce(items.path, ''), '[^/\\]*$', '')
+        end as folder,
+        items.source,
+        row_number() over (
+            partition by items.owner_id, items.content_hash
+            order by
+                is_stale asc,
+                items.role is not distinct from 'always_loaded' desc,
+                items.role is not distinct from 'machine_written' asc,
+                case when year(items.expires_at) > 1970 then items.expires_at end desc nulls first,
+                items.created_at asc nulls last,
+                items.item_id asc
+        ) as place
+    from items
+    semi join repeated on hash(items.content_hash) = repeated.content_key
+    left join stale on items.item_id = stale.item_id
+    where items.content_hash is not null and items.size is distinct from 0
+),
+
+keepers as (
+    select
+        *,
+        arg_min(item_id, place) over (partition by owner_id, content_hash) as first_id,
+        arg_min(item_id, place) over (partition by owner_id, content_hash, source, folder)
+            as nearest_id
+    from copies
+),
+
+exact as (
+    select
+        item_id,
+        true as is_exact,
+        is_owner_unknown,
+        case
+            when is_stale or role = 'machine_written' then null
+            when is_owner_unknown or role = 'always_loaded' or nearest_id = item_id then 'review'
+            else 'merge'
+        end as action,
+        case when action = 'merge' then nearest_id else first_id end as keep_id
+    from keepers
+    where place > 1
+),
+
+signed as not materialized (
+    select items.* from items
+    anti join exact on items.item_id = exact.item_id
+    anti join stale on items.item_id = stale.item_id
+    where items.signature is not null
+),
+
+shared_bands as (
+    select band
+    from (select {{ signature_bands('signature', 'owner_id') }} as band from signed)
+    group by band
+    having count(*) > 1
+),
+
+-- An item meets only its neighbour in each band, so that a crowded band stays linear.
+neighbours as (
+    select
+        banded.item_id,
+        banded.signature,
+        lag(banded.item_id) over in_band as other_id,
+        lag(banded.signature) over in_band as other_signature
+    from (
+        select
+            item_id,
+            signature,
+            {{ signature_bands('signature', 'owner_id') }} as band
+        from signed
+    ) as banded
+    semi join shared_bands on banded.band = shared_bands.band
+    window in_band as (partition by banded.band order by banded.signature, banded.item_id)
+),
+
+pairs as (
+    select
+        item_id,
+        other_id
+    from neighbours
+    where
+        {{ signature_similarity('signature', 'other_signature') }}
+        >= {{ setting('store.near_duplicate_similarity') }}
+    union all
+    -- Linked records were compared when they were read.
+    select
+        item_id,
+        twin_id as other_id
+    from {{ ref('store_records') }}
+    where twin_id is not null
+),
+
+near as (
+    select
+        pairs.item_id,
+        false as is_exact,
+        bool_or(
+            items.owner_id is null and items.source in (select unowned.source from unowned)
+        ) as is_owner_unknown,
+        'review' as action,
+        min(coalesce(other_copy.keep_id, pairs.other_id)) as keep_id
+    from pairs
+    inner join items on pairs.item_id = items.item_id
+    inner join items as others on pairs.other_id = others.item_id
+    left join exact as other_copy on pairs.other_id = other_copy.item_id
+    anti join exact on pairs.item_id = exact.item_id
+    anti join stale on pairs.item_id = stale.item_id
+    anti join stale as other_stale on pairs.other_id = other_stale.item_id
+    where
+        items.owner_id is not distinct from others.owner_id
+        and coalesce(items.content_hash <> others.content_hash, true)
+    group by pairs.item_id
+)
+
+select * from exact
+union all
+select * from near

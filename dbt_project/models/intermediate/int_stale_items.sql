@@ -1,0 +1,97 @@
+with known as not materialized (
+    {{ last_known_items(ref('stg_item_details')) }}
+),
+
+marks as (
+    select
+        item_id,
+        superseded_by_id as next_id,
+        snapshot_id
+    from known
+    where superseded_by_id is not null
+    union all
+    select
+        unnest(supersedes_ids) as item_id,
+        item_id as next_id,
+        snapshot_id
+    from known
+    where supersedes_ids is not null
+),
+
+marked as (
+    select
+        item_id,
+        owner_id,
+        created_at,
+        -- Some stores write "never" as zero.
+        case when year(expires_at) > 1970 then expires_at end as expires_at,
+        item_id in (select live.item_id from {{ ref('int_live_items') }} as live) as is_live
+    from known
+    where
+        expires_at is not null
+        or item_id in (select unnest([marks.item_id, marks.next_id]) from marks)
+),
+
+replacements as (
+    select
+        marks.item_id,
+        marks.next_id,
+        earlier.owner_id is not distinct from later.owner_id as is_same_owner,
+        -- A replacement that is older than the item was chosen at some unrecorded time.
+        coalesce(later.created_at >= earlier.created_at, later.created_at is not null) as is_dated,
+        case when is_dated then later.created_at else loads.as_of end as replaced_at
+    from marks
+    inner join marked as earlier on marks.item_id = earlier.item_id
+    inner join marked as later on marks.next_id = later.item_id and later.is_live
+    left join {{ source('audit', 'loads') }} as loads on marks.snapshot_id = loads.load_id
+    where marks.item_id <> marks.next_id
+),
+
+replaced as (
+    select
+        item_id,
+        min(replaced_at) as replaced_at,
+        bool_or(is_dated) as is_dated,
+        max(next_id) filter (where is_same_owner) as next_id
+    from replacements
+    group by item_id
+),
+
+links as (
+    select * from replaced
+    where next_id is not null
+),
+
+ends as (
+    {{ chain_ends('links') }}
+),
+
+-- Only an item's own mark, since a deleted item's claim to replace it has lapsed.
+orphans as (
+    select item_id from known
+    where superseded_by_id <> item_id
+)
+
+select
+    marked.item_id,
+    marked.is_live,
+    replaced.item_id is not null as is_superseded,
+    replaced.replaced_at,
+    replaced.is_dated,
+    marked.expires_at,
+    coalesce(marked.expires_at <= run.as_of, false) as is_expired,
+    case when onward.item_id is null then ends.end_id end as latest_id,
+    case
+        when onward.item_id is not null then 'cycle'
+        when ends.item_id is not null then null
+        when is_superseded then 'other_owner'
+        when orphans.item_id is not null then 'missing'
+    end as ambiguity,
+    is_expired or latest_id is not null as is_retired
+from marked
+cross join {{ source('audit', 'run') }} as run
+left join replaced on marked.item_id = replaced.item_id
+left join ends on marked.item_id = ends.item_id
+left join links as onward on ends.end_id = onward.item_id
+left join orphans on marked.item_id = orphans.item_id
+where is_superseded or is_expired or orphans.item_id is not null

@@ -1,0 +1,63 @@
+with items as (
+    select
+        count(*) as live_items,
+        count(content_hash) as hashed_items,
+        count(*) filter (
+            where signature is not null or source in {{ kinds_with('is_record_store') }}
+        ) as signed_items,
+        count(*) filter (where superseded_by_id is not null or supersedes_ids is not null)
+            as linked_items,
+        count(expires_at) as expiring_items,
+        count(kind) as typed_items
+    from {{ ref('int_live_item_details') }}
+),
+
+copies as (
+    select
+        count(*) filter (where is_exact) as duplicates,
+        count(*) filter (where is_exact and action is not null) as listed_duplicates,
+        count(*) filter (where is_exact and is_owner_unknown) as unowned_duplicates,
+        count(*) filter (where not is_exact) as near_duplicates
+    from {{ ref('int_duplicates') }}
+),
+
+largest as (
+    select max(items) + 1 as most_copies
+    from (
+        select count(*) as items from {{ ref('int_duplicates') }}
+        where is_exact and action is not null
+        group by keep_id
+    )
+),
+
+stale as (
+    select
+        count(*) filter (where is_superseded) as superseded,
+        count(*) filter (where is_expired) as expired
+    from {{ ref('int_stale_items') }}
+    where is_live
+),
+
+listed as (
+    select
+        count(*) as actions,
+        {% for action in ['merge', 'retire', 'shorten', 'reindex', 'review'] %}
+            count(*) filter (where action = '{{ action }}') as to_{{ action }},
+        {% endfor %}
+        cast(sum(tokens_saved) as bigint) as tokens_saved
+    from {{ ref('actions') }}
+),
+
+moves as (
+    select
+        count(*) filter (where has_vanished) as vanished,
+        count(*) filter (where not has_vanished) as changed_kind
+    from {{ ref('week_item_moves') }}
+)
+
+select * from items
+cross join copies
+cross join largest
+cross join stale
+cross join listed
+cross join moves

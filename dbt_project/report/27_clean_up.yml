@@ -1,0 +1,125 @@
+id: clean_up
+title: Waste and clean-up
+lead:
+  - The clean-up list has {actions.merge} items to merge, {actions.retire} to retire, {actions.shorten} to shorten, {actions.reindex} to reindex and {actions.review} to review.
+  - It would have saved {actions.tokens_saved} tokens this week.
+  - The week's briefs held {brief.week.tokens} tokens.
+  - The week's searches returned {search.week.tokens} tokens.
+caveat: Nothing is changed for you. No item is listed for having no record, since many such items are served later.
+
+figures:
+  - id: corpus.duplicates
+    label: Exact duplicates
+    value: waste_summary.duplicates
+    universe: Live items beyond the first with the same owner and content
+    needs: [corpus, waste.duplicates]
+  - id: corpus.near_duplicates
+    label: Near duplicates
+    value: waste_summary.near_duplicates
+    universe: Live items that are neither exact duplicates nor stale
+    needs: [corpus, waste.near_duplicates]
+  - id: corpus.superseded
+    label: Superseded items
+    value: waste_summary.superseded
+    universe: Live items that a live item replaces
+    needs: [corpus, waste.superseded]
+  - id: corpus.expired
+    label: Expired items
+    value: waste_summary.expired
+    universe: Live items past their expiry
+    needs: [corpus, waste.expired]
+  - id: actions.merge
+    label: Items to merge
+    value: waste_summary.to_merge
+    universe: &list Rows of the clean-up list
+    needs: [corpus]
+  - id: actions.retire
+    label: Items to retire
+    value: waste_summary.to_retire
+    universe: *list
+    needs: [corpus]
+  - id: actions.shorten
+    label: Items to shorten
+    value: waste_summary.to_shorten
+    universe: *list
+    needs: [corpus]
+  - id: actions.reindex
+    label: Items to reindex
+    value: waste_summary.to_reindex
+    universe: *list
+    needs: [corpus]
+  - id: actions.review
+    label: Items to review
+    value: waste_summary.to_review
+    universe: *list
+    needs: [corpus]
+  - id: actions.tokens_saved
+    label: Tokens that the list would have saved
+    value: waste_summary.tokens_saved
+    universe: The week's requests, without probes
+    needs: [corpus, waste.served, waste.savings]
+    undefined: No listed action has a known saving.
+  - id: "{surface}.week.duplicate_slots"
+    label: "{Surface} slots that repeat another"
+    value: week_waste.duplicate_slots
+    universe: &slots The week's {slots} {surface} slots, without probes
+    needs: ["{surface}.week", corpus, "{surface}.ids", "{surface}.results", "{surface}.request_ids", "{surface}.contents"]
+  - id: "{surface}.week.superseded_slots"
+    label: "{Surface} slots of superseded items"
+    value: week_waste.superseded_slots
+    universe: *slots
+    needs: ["{surface}.week", corpus, "{surface}.ids", "{surface}.results", waste.superseded, "{surface}.replacement_times"]
+  - id: "{surface}.week.expired_slots"
+    label: "{Surface} slots of expired items"
+    value: week_waste.expired_slots
+    universe: *slots
+    needs: ["{surface}.week", corpus, "{surface}.ids", "{surface}.results", waste.expired]
+  - id: "{surface}.week.tokens"
+    label: "{Surface} tokens this week"
+    value: week_waste.tokens
+    universe: *slots
+    needs: ["{surface}.week", corpus, "{surface}.ids", "{surface}.results", "{surface}.tokens"]
+  - id: "{surface}.week.top10_token_share"
+    label: Top 10 items' share of {surface} tokens
+    value: week_waste.top10_share
+    unit: share
+    universe: *slots
+    needs: ["{surface}.week", corpus, "{surface}.ids", "{surface}.result_shares", "{surface}.token_shares"]
+    undefined: No token was served in the week.
+
+tables:
+  - id: actions
+    title: The clean-up list
+    note: Savings are estimates. `memcensus export actions` writes the whole list.
+    needs: [corpus]
+    order_by: list_position(['retire', 'merge', 'shorten', 'reindex', 'review'], action), tokens_saved desc nulls last, item_id
+    columns: {action: Action, item_id: Item, owner: Owner, reason: Reason, keep_id: Keep, tokens_saved: Tokens saved}
+  - id: costliest_items
+    title: The items that took most tokens
+    model: week_item_costs
+    note: Tokens are the source's own count, or else bytes / 4.
+    where: rank <= 10 and tokens > 0
+    needs: [corpus, waste.served]
+    order_by: surface, rank
+    folded: true
+    columns: {surface: Surface, item_id: Item, path: Path, slots: Slots, tokens_each: Tokens each, token_share: Share of tokens}
+
+findings:
+  - id: items_to_merge
+    title: Some memories are exact copies
+    priority: 64
+    when: actions.merge >= 10
+    says: The store has {actions.merge} items that repeat another and can be merged.
+    why: Copies take each other's room, and a correction to one leaves the other wrong.
+    next_step: Run `memcensus export actions` for each copy and the item to keep.
+    table: actions
+    unless: [few_duplicates, repeated_records]
+  - id: items_to_retire
+    title: The store keeps superseded or expired memories
+    priority: 68
+    when: [actions.retire >= 10, corpus.live <= 4 * actions.retire]
+    says: Of {corpus.live} live items, {actions.retire} are superseded or expired.
+    why: Every search has to filter them out, and one that does not will serve them.
+    next_step: Unless you keep them as history, retire those that `memcensus export actions` lists.
+    table: actions
+    unless: [stale_served]

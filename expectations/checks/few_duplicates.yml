@@ -1,0 +1,25 @@
+kind: health
+severity: warn
+title: Few memories are copies
+problem: The same memory is stored many times over
+priority: 22
+rule: >-
+  Exact copies are no more than the threshold's share of the store, or of a surface's slots. Fewer
+  than 10 pass. A store that does not say who owns an item warns only when over half of it is copies.
+threshold: 0.1
+needs: [corpus, waste.duplicates]
+when_empty: >-
+  The store is empty, or it names no owners and its equal texts may be facts that users have in common.
+seen: >-
+  {% for row in rows %}{% if row.place == 'store' %}{{ row.copies | count }} of
+  {{ row.total | things('item') }} ({{ row.copy_share | share }}) are exact duplicates of another, and
+  one text is stored {{ row.most_copies | count }} times.{% if row.is_owner_unknown %} The store names
+  no owners, so some may be different users' memories.{% endif %}{% else %}Duplicates within one
+  {{ row.place }} took {{ row.copies | count }} of the week's {{ row.total | count }} slots
+  ({{ row.copy_share | share }}).{% endif %}{{ '' if loop.last else ' ' }}{% endfor %}
+why: Copies rank together, so they push other memories out of a brief or a search, and cost tokens.
+advice: >-
+  Run `memcensus export actions` for each copy and the item to keep. Merge the rows marked merge, and
+  check whose they are first for those marked review. Then make the writer look for the same text before it adds.
+sample: [place, copies, total, copy_share]
+sample_order: place <> 'store', place

@@ -1,0 +1,24 @@
+kind: health
+severity: warn
+title: Superseded and expired items are not served
+problem: Superseded or expired memories are still served
+priority: 14
+rule: >-
+  No item takes more slots than the threshold over 5 minutes after it was replaced or expired.
+  Probes are left out.
+threshold: 0
+needs: [corpus, waste.stale, waste.served]
+applies_with: [waste.stale]
+lists_faults: true
+subject: item_id
+seen: >-
+  {% set replaced = rows | selectattr('is_superseded') | list | length %}{% if replaced %}{{ replaced | things('superseded item') }}{% endif %}{% if 0 < replaced < rows | length %}
+  and {% endif %}{% if replaced < rows | length %}{{ (rows | length - replaced) | things('expired item') }}{% endif %}
+  took {{ rows | sum(attribute='slots') | things('slot') }} this week, after the store had marked
+  {{ 'it' if rows | length == 1 else 'them' }} as out of date.
+why: Agents are told things that the store knows are no longer true, perhaps beside the correction.
+advice: >-
+  Filter superseded and expired items out of every search and brief. `memcensus export actions` lists
+  those to retire, each with the item that replaces it.
+sample: [item_id, path, replaced_at, expires_at, latest_id, slots]
+sample_order: slots desc, item_id
