@@ -3,6 +3,11 @@
     coalesce({{ item }}.tokens, {{ item }}.size / 4)
 {%- endmacro %}
 
+{# Some stores write "never" as zero. #}
+{% macro expiry(item) -%}
+    case when year({{ item }}.expires_at) > 1970 then {{ item }}.expires_at end
+{%- endmacro %}
+
 {# Each item as the archive last saw it, up to the run's snapshot, even if it has gone since. #}
 {% macro last_known_items(changes) -%}
     select * from (
@@ -21,6 +26,20 @@
     )
 {%- endmacro %}
 
+{# Whether the store can bear such a mark. Without that, no marked item is not a zero. #}
+{% macro has_marks(mark, changes) -%}
+    (
+        exists (from {{ kinds_marking(mark) }})
+        or exists (
+            from {{ changes }} where {{ {
+                'supersession': 'superseded_by_id is not null or supersedes_ids is not null',
+                'expiry': 'expires_at is not null',
+                'tombstones': 'deleted_at is not null',
+            }[mark] }}
+        )
+    )
+{%- endmacro %}
+
 {# The Jaccard index of two texts' words, from the 128 bits that begin their signatures. Unrelated
    texts agree on half of the bits. readers/signature.py has the layout. #}
 {% macro signature_similarity(one, other) -%}
@@ -34,13 +53,9 @@
     ) / 64
 {%- endmacro %}
 
-{# A key for each band of a signature, which only items of one owner can share. #}
-{% macro signature_bands(signature, owner) -%}
-    unnest([
-        {% for start in (33, 41, 49, 57) %}
-            hash({{ owner }}, substr({{ signature }}, {{ start }}, 8)){{ ',' if not loop.last }}
-        {% endfor %}
-    ])
+{# The key of a signature's band, 0 to 3, which only items of one owner can share. #}
+{% macro signature_band(signature, band, owner) -%}
+    hash({{ owner }}, substr({{ signature }}, {{ 33 + 8 * band }}, 8))
 {%- endmacro %}
 
 {# Where following `links` (item_id, next_id) leads from each item. Each step doubles the distance,

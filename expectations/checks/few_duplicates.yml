@@ -5,7 +5,8 @@ problem: The same memory is stored many times over
 priority: 22
 rule: >-
   Exact copies are no more than the threshold's share of the store, or of a surface's slots. Fewer
-  than 10 pass. A store that does not say who owns an item warns only when over half of it is copies.
+  than 10 pass, as do the slots of one or two items.
+  A store that does not say who owns an item warns only when over half of it is copies.
 threshold: 0.1
 needs: [corpus, waste.duplicates]
 when_empty: >-
@@ -19,7 +20,7 @@ seen: >-
   ({{ row.copy_share | share }}).{% endif %}{{ '' if loop.last else ' ' }}{% endfor %}
 why: Copies rank together, so they push other memories out of a brief or a search, and cost tokens.
 advice: >-
-  Run `memcensus export actions` for each copy and the item to keep. Merge the rows marked merge, and
-  check whose they are first for those marked review. Then make the writer look for the same text before it adds.
+  Run `memcensus export actions` for each copy and the item to keep. Rows marked merge are safe; for
+  those marked review, first check whose they are. Then make the writer look for the same text before it adds.
 sample: [place, copies, total, copy_share]
 sample_order: place <> 'store', place

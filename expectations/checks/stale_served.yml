@@ -14,8 +14,7 @@ subject: item_id
 seen: >-
   {% set replaced = rows | selectattr('is_superseded') | list | length %}{% if replaced %}{{ replaced | things('superseded item') }}{% endif %}{% if 0 < replaced < rows | length %}
   and {% endif %}{% if replaced < rows | length %}{{ (rows | length - replaced) | things('expired item') }}{% endif %}
-  took {{ rows | sum(attribute='slots') | things('slot') }} this week, after the store had marked
-  {{ 'it' if rows | length == 1 else 'them' }} as out of date.
+  took {{ rows | sum(attribute='slots') | things('slot') }} this week, when already out of date.
 why: Agents are told things that the store knows are no longer true, perhaps beside the correction.
 advice: >-
   Filter superseded and expired items out of every search and brief. `memcensus export actions` lists

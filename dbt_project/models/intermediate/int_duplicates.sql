@@ -50,7 +50,7 @@ copies as (
                 is_stale asc,
                 items.role is not distinct from 'always_loaded' desc,
                 items.role is not distinct from 'machine_written' asc,
-                case when year(items.expires_at) > 1970 then items.expires_at end desc nulls first,
+                {{ expiry('items') }} desc nulls first,
                 items.created_at asc nulls last,
                 items.item_id asc
         ) as place
@@ -84,36 +84,36 @@ exact as (
     where place > 1
 ),
 
-signed as not materialized (
-    select items.* from items
+signed as materialized (
+    select
+        {% for band in range(4) %}
+            {{ signature_band('items.signature', band, 'items.owner_id') }} as band_{{ band }},
+        {% endfor %}
+        items.item_id,
+        items.signature
+    from items
     anti join exact on items.item_id = exact.item_id
     anti join stale on items.item_id = stale.item_id
     where items.signature is not null
 ),
 
-shared_bands as (
-    select band
-    from (select {{ signature_bands('signature', 'owner_id') }} as band from signed)
-    group by band
-    having count(*) > 1
-),
-
 -- An item meets only its neighbour in each band, so that a crowded band stays linear.
 neighbours as (
-    select
-        banded.item_id,
-        banded.signature,
-        lag(banded.item_id) over in_band as other_id,
-        lag(banded.signature) over in_band as other_signature
-    from (
+    {% for band in range(4) %}
         select
-            item_id,
-            signature,
-            {{ signature_bands('signature', 'owner_id') }} as band
+            signed.item_id,
+            signed.signature,
+            lag(signed.item_id) over in_band as other_id,
+            lag(signed.signature) over in_band as other_signature
         from signed
-    ) as banded
-    semi join shared_bands on banded.band = shared_bands.band
-    window in_band as (partition by banded.band order by banded.signature, banded.item_id)
+        semi join (
+            select band_{{ band }} as band from signed
+            group by all
+            having count(*) > 1
+        ) as crowded on signed.band_{{ band }} = crowded.band
+        window in_band as (partition by band_{{ band }} order by signature, item_id)
+        {% if not loop.last %}union all{% endif %}
+    {% endfor %}
 ),
 
 pairs as (

@@ -18,18 +18,25 @@ marks as (
     where supersedes_ids is not null
 ),
 
+named as (
+    select unnest([item_id, next_id]) as item_id from marks
+    union
+    select item_id from known
+    where expires_at is not null
+),
+
 marked as (
     select
-        item_id,
-        owner_id,
-        created_at,
-        -- Some stores write "never" as zero.
-        case when year(expires_at) > 1970 then expires_at end as expires_at,
-        item_id in (select live.item_id from {{ ref('int_live_items') }} as live) as is_live
-    from known
-    where
-        expires_at is not null
-        or item_id in (select unnest([marks.item_id, marks.next_id]) from marks)
+        known.item_id,
+        known.owner_id,
+        known.created_at,
+        {{ expiry('known') }} as expires_at,
+        live.item_id is not null as is_live,
+        -- Only an item's own mark outlives its replacement.
+        coalesce(known.superseded_by_id <> known.item_id, false) as has_own_mark
+    from named
+    inner join known on named.item_id = known.item_id
+    left join {{ ref('int_live_items') }} as live on named.item_id = live.item_id
 ),
 
 replacements as (
@@ -64,12 +71,6 @@ links as (
 
 ends as (
     {{ chain_ends('links') }}
-),
-
--- Only an item's own mark, since a deleted item's claim to replace it has lapsed.
-orphans as (
-    select item_id from known
-    where superseded_by_id <> item_id
 )
 
 select
@@ -85,7 +86,7 @@ select
         when onward.item_id is not null then 'cycle'
         when ends.item_id is not null then null
         when is_superseded then 'other_owner'
-        when orphans.item_id is not null then 'missing'
+        when marked.has_own_mark then 'missing'
     end as ambiguity,
     is_expired or latest_id is not null as is_retired
 from marked
@@ -93,5 +94,4 @@ cross join {{ source('audit', 'run') }} as run
 left join replaced on marked.item_id = replaced.item_id
 left join ends on marked.item_id = ends.item_id
 left join links as onward on ends.end_id = onward.item_id
-left join orphans on marked.item_id = orphans.item_id
-where is_superseded or is_expired or orphans.item_id is not null
+where is_superseded or is_expired or marked.has_own_mark

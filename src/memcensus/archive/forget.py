@@ -7,7 +7,7 @@ from pathlib import Path
 from memcensus.archive import redaction, traces
 from memcensus.archive.redaction import MARK as MARK
 from memcensus.archive.store import PARQUET, Archive
-from memcensus.archive.tables import TABLES, Table
+from memcensus.archive.tables import Table
 from memcensus.core import files, sql
 from memcensus.core.home import Home
 from memcensus.core.sql import literal, read_parquet
@@ -17,7 +17,10 @@ _WITH_TEXT = ("items", "links", "rejects")
 
 def without_text(table: Table, rows: str, item_ids: list[str]) -> str:
     """A query over `rows`, in their order, without the text that `manifest.forgotten` lists."""
-    blanked = redaction.columns(table.name, item_ids) if item_ids else {}
+    return _replacing(redaction.columns(table.name, item_ids) if item_ids else {}, rows)
+
+
+def _replacing(blanked: dict[str, str], rows: str) -> str:
     listed = ", ".join(f"{value} as {name}" for name, value in blanked.items())
     return f"select * {f'replace ({listed}) ' if listed else ''}from {rows}"
 
@@ -46,13 +49,15 @@ def rewrite(home: Home, system: str | None, entries: list[str]) -> int:
         rewritten = 0
         for file in (file for table in _WITH_TEXT for file in manifest.files(table)):
             rows = read_parquet(archive.paths([file]))
-            blanked = redaction.columns(file.table, manifest.forgotten)
+            # An older file lacks the columns that were added since.
+            held = db.sql(f"from {rows}").columns
+            every = redaction.columns(file.table, manifest.forgotten)
+            blanked = {name: value for name, value in every.items() if name in held}
             differs = " or ".join(f"{new} is distinct from {old}" for old, new in blanked.items())
             if not sql.count(db, f"{rows} where {differs}"):
                 continue
             draft = scratch / "blanked.parquet"
-            query = without_text(TABLES[file.table], rows, manifest.forgotten)
-            db.execute(f"copy ({query}) to {literal(draft)} ({PARQUET})")
+            db.execute(f"copy ({_replacing(blanked, rows)}) to {literal(draft)} ({PARQUET})")
             # A new name, so that the old manifest stays valid until the new one replaces it.
             file.path = f"{file.path.partition('-')[0]}-{uuid.uuid4().hex[:8]}.parquet"
             file.sha256 = files.sha256(draft)

@@ -129,4 +129,6 @@ def columns(table: str, forgotten: list[str]) -> dict[str, str]:
         return {}
     is_hit = f"({_listed('item_id', forgotten)} or {_listed(CONTENT, forgotten, 'content')})"
     blanked = {x: f"if({x} is not null and {is_hit}, '{MARK}', {x})" for x in TEXT_COLUMNS}
+    # Guessed words can be tested against a signature.
+    blanked["signature"] = f"if({is_hit}, null, signature)"
     return blanked | {"attributes": _attributes(is_hit, forgotten)}

@@ -5,29 +5,30 @@ four band keys, of which like texts share one. Signatures are archived, so this 
 """
 
 from hashlib import shake_128
+from struct import pack
 from zlib import crc32
 
 import numpy as np
 
 from memcensus.readers.markdown import words
-from memcensus.readers.markdown.duplicates import FEWEST_WORDS
 
 _MULTIPLIERS = np.frombuffer(shake_128(b"signature").digest(128 * 4), "<u4") | np.uint32(1)
-# A minimum's high bits are mostly zero, and its lowest are the word's own.
-_BIT = np.uint32(1 << 12)
-_BANDS = [slice(start, start + 16) for start in range(0, 64, 16)]
-_MOST_WORDS = 2048
+_LAST_BIT = b"01" * 128
+# Writers restate "Likes tea" as "The user likes tea", and in a short text that would decide.
+_FILLERS = {b"a", b"an", b"the", b"user"}
+_FEWEST_WORDS, _MOST_WORDS = 3, 2048
 
 
 def signature(text: str) -> str | None:
     """None for a text that is too short to be nearly another."""
-    distinct = list(set(words.split(text)))
-    if len(distinct) < FEWEST_WORDS:
+    distinct = list(set(words.split(text)) - _FILLERS)
+    if len(distinct) < _FEWEST_WORDS:
         return None
     numbers = words.numbered(distinct)
     if len(numbers) > _MOST_WORDS:
         numbers = np.sort(numbers)[:_MOST_WORDS]
-    minima = np.minimum.reduce(numbers[:, None] * _MULTIPLIERS)
-    packed = minima.tobytes()
-    keys = b"".join([crc32(packed[band]).to_bytes(4) for band in _BANDS])
-    return (np.packbits(minima & _BIT != 0).tobytes() + keys).hex()
+    minima = np.minimum.reduce(numbers[:, None] * _MULTIPLIERS).tobytes()
+    # From the second byte: a minimum's high bits are mostly zero, and its lowest is the word's own.
+    bits = int(minima[1::4].translate(_LAST_BIT), 2).to_bytes(16)
+    keys = crc32(minima[:16]), crc32(minima[16:32]), crc32(minima[32:48]), crc32(minima[48:64])
+    return (bits + pack(">4I", *keys)).hex()

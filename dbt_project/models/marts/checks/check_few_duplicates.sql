@@ -1,4 +1,5 @@
 {% set fewest_copies = 10 %}
+{% set fewest_repeating = 3 %}
 
 with places as (
     select
@@ -14,7 +15,9 @@ with places as (
     select
         surface as place,
         duplicate_slots as copies,
-        duplicate_slots as judged_copies,
+        -- In a tiny store, one pair can be in every request.
+        case when repeating_items >= {{ fewest_repeating }} then duplicate_slots else 0 end
+            as judged_copies,
         slots as total,
         null as most_copies,
         false as is_owner_unknown

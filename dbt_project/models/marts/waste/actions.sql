@@ -118,7 +118,7 @@ listed as (
 ),
 
 logged as (
-    select coalesce(sum(sized_slots) > 0 or sum(slots) = 0, false) as has_tokens
+    select count(tokens) > 0 as has_tokens
     from {{ ref('week_waste') }}
 )
 
@@ -141,6 +141,7 @@ from listed
 cross join logged
 left join {{ ref('int_live_item_details') }} as items on listed.item_id = items.item_id
 left join costs on listed.item_id = costs.item_id
+where items.item_id is not null or listed.action = 'reindex'
 order by
     list_position(['retire', 'merge', 'shorten', 'reindex', 'review'], listed.action),
     tokens_saved desc nulls last,

@@ -1,10 +1,9 @@
 with store as (
     select
         *,
-        linked_items > 0 or exists(from {{ kinds_marking('supersession') }}) as marks_supersession,
-        expiring_items > 0 or exists(from {{ kinds_marking('expiry') }}) as marks_expiry,
-        exists(from {{ kinds_marking('tombstones') }})
-        or exists(from {{ ref('int_tombstones') }}) as marks_deletions
+        superseded is not null as marks_supersession,
+        expired is not null as marks_expiry,
+        {{ has_marks('tombstones', ref('stg_item_details')) }} as marks_deletions
     from {{ ref('waste_summary') }}
 ),
 
@@ -45,7 +44,7 @@ select
     case
         when signed_items > 0
             then 'Items are compared by a signature of their words, which knows nothing of meaning.'
-        else 'No item has a signature. It needs a source that signs text, and four different words.'
+        else 'No item has a signature. It needs a source that signs text, and three different words.'
     end as reason
 from store
 union all

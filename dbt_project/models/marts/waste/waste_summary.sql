@@ -1,3 +1,5 @@
+{% set changes = ref('stg_item_details') %}
+
 with items as (
     select
         count(*) as live_items,
@@ -5,9 +7,6 @@ with items as (
         count(*) filter (
             where signature is not null or source in {{ kinds_with('is_record_store') }}
         ) as signed_items,
-        count(*) filter (where superseded_by_id is not null or supersedes_ids is not null)
-            as linked_items,
-        count(expires_at) as expiring_items,
         count(kind) as typed_items
     from {{ ref('int_live_item_details') }}
 ),
@@ -55,7 +54,22 @@ moves as (
     from {{ ref('week_item_moves') }}
 )
 
-select * from items
+select
+    items.*,
+    case when hashed_items > 0 or live_items = 0 then duplicates end as duplicates,
+    copies.listed_duplicates,
+    copies.unowned_duplicates,
+    case when signed_items > 0 then near_duplicates end as near_duplicates,
+    largest.most_copies,
+    case when {{ has_marks('supersession', changes) }} then superseded end as superseded,
+    case when {{ has_marks('expiry', changes) }} then expired end as expired,
+    listed.*,
+    case
+        when run.baseline_id is not null and {{ has_marks('tombstones', changes) }} then vanished
+    end as vanished,
+    case when run.baseline_id is not null and typed_items > 0 then changed_kind end as changed_kind
+from items
+cross join {{ source('audit', 'run') }} as run
 cross join copies
 cross join largest
 cross join stale

@@ -1,8 +1,8 @@
 models:
   - name: waste_summary
     description: >-
-      One row on the store's copies, its stale items and the clean-up list. waste_evidence says
-      which columns are measured.
+      One row on the store's copies, its stale items and the clean-up list. A column is NULL where
+      it is not measurable.
     columns:
       - name: live_items
         data_type: bigint
@@ -13,12 +13,6 @@ models:
       - name: signed_items
         data_type: bigint
         description: Those that can be compared for near duplicates.
-      - name: linked_items
-        data_type: bigint
-        description: Those that name an item which they replace, or which replaces them.
-      - name: expiring_items
-        data_type: bigint
-        description: Those with an expiry, past or not.
       - name: typed_items
         data_type: bigint
         description: Those with a kind.

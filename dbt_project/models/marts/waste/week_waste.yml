@@ -2,7 +2,7 @@ models:
   - name: week_waste
     description: >-
       One row per surface with a request in the week, on its tokens and wasted slots. Probes are
-      left out. waste_evidence says which columns are measured.
+      left out. A column is NULL where it is not measurable.
     columns:
       - name: surface
         data_type: varchar
@@ -28,6 +28,9 @@ models:
       - name: sized_slots
         data_type: bigint
         description: Slots whose tokens are known or estimated.
+      - name: repeating_items
+        data_type: bigint
+        description: Items with a duplicate slot.
       - name: is_estimated
         data_type: boolean
         description: Some tokens are estimated from size.
@@ -37,9 +40,6 @@ models:
       - name: top10_share
         data_type: double
         description: The share of them on the 10 items that took most.
-      - name: heavy_items
-        data_type: bigint
-        description: Long items among those that took most.
       - name: heavy_share
         data_type: double
-        description: Their share of the tokens; NULL with too little traffic to say.
+        description: The share on the long items among those that took most; NULL with too little traffic to say.
