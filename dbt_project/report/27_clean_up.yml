@@ -1,8 +1,8 @@
 id: clean_up
 title: Waste and clean-up
 lead:
-  - The clean-up list has {actions.merge} items to merge, {actions.retire} to retire, {actions.shorten} to shorten, {actions.reindex} to reindex and {actions.review} to review.
-  - It would have saved {actions.tokens_saved} tokens this week.
+  - The clean-up list names {actions.items} items.
+  - Following it would have saved {actions.tokens_saved} tokens this week.
   - The week's briefs held {brief.week.tokens} tokens.
   - The week's searches returned {search.week.tokens} tokens.
 caveat: Nothing is changed for you. No item is listed for having no record, since many such items are served later.
@@ -12,7 +12,7 @@ figures:
     label: Exact duplicates
     value: waste_summary.duplicates
     universe: Live items beyond the first with the same owner and content
-    needs: [corpus, waste.duplicates]
+    needs: [corpus, waste.duplicates, waste.owners]
   - id: corpus.near_duplicates
     label: Near duplicates
     value: waste_summary.near_duplicates
@@ -28,26 +28,32 @@ figures:
     value: waste_summary.expired
     universe: Live items past their expiry
     needs: [corpus, waste.expired]
+  - id: actions.items
+    label: Items on the clean-up list
+    value: waste_summary.listed_items
+    universe: Live items, and index entries
+    needs: [corpus]
   - id: actions.merge
     label: Items to merge
     value: waste_summary.to_merge
     universe: &list Rows of the clean-up list
-    needs: [corpus]
+    needs: [corpus, waste.duplicates]
   - id: actions.retire
     label: Items to retire
     value: waste_summary.to_retire
     universe: *list
-    needs: [corpus]
+    needs: [corpus, waste.stale]
   - id: actions.shorten
     label: Items to shorten
     value: waste_summary.to_shorten
     universe: *list
     needs: [corpus]
+    undefined: No item of known size was served in the week.
   - id: actions.reindex
     label: Items to reindex
     value: waste_summary.to_reindex
     universe: *list
-    needs: [corpus]
+    needs: [corpus, index]
   - id: actions.review
     label: Items to review
     value: waste_summary.to_review
@@ -90,7 +96,7 @@ figures:
 tables:
   - id: actions
     title: The clean-up list
-    note: Savings are estimates. `memcensus export actions` writes the whole list.
+    note: Savings are estimates. The command memcensus export actions writes the whole list.
     needs: [corpus]
     order_by: list_position(['retire', 'merge', 'shorten', 'reindex', 'review'], action), tokens_saved desc nulls last, item_id
     columns: {action: Action, item_id: Item, owner: Owner, reason: Reason, keep_id: Keep, tokens_saved: Tokens saved}

@@ -67,7 +67,7 @@ class World:
         self.db.execute("begin")
 
     def set(self, items, slots=(), before=None, sql=None):
-        """Replace the week: its last snapshot, its slots, and its first snapshot if that differs."""
+        """Replace the week: its last snapshot, its slots, and its first if that differs."""
         first = {x["item_id"]: x for x in (items if before is None else before)}
         last = {x["item_id"]: x for x in items}
         changes = [x | {"change": "added", "load_id": 1} for x in first.values()]

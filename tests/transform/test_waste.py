@@ -61,7 +61,7 @@ def test_copies_with_no_owner_among_many_users_are_only_reviewed(world):
     slots = request(1, ["o0"], user_id="ann") + request(2, ["o1"], user_id="bob")
     world.set(copies("x", 30) + others(70), slots)
     assert {action for action, _ in world.actions().values()} == {"review"}
-    assert world.bases("waste.duplicates") == {"exact", "upper_bound"}
+    assert world.bases("waste.owners") == {"upper_bound"}
     assert not world.alarms("few_duplicates")
     assert world.set(copies("x", 30) + others(70)).alarms("few_duplicates")
 

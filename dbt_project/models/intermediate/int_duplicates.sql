@@ -97,6 +97,14 @@ signed as materialized (
     where items.signature is not null
 ),
 
+{% for band in range(4) %}
+    shared_{{ band }} as (
+        select band_{{ band }} as band from signed
+        group by all
+        having count(*) > 1
+    ),
+{% endfor %}
+
 -- An item meets only its neighbour in each band, so that a crowded band stays linear.
 neighbours as (
     {% for band in range(4) %}
@@ -106,11 +114,7 @@ neighbours as (
             lag(signed.item_id) over in_band as other_id,
             lag(signed.signature) over in_band as other_signature
         from signed
-        semi join (
-            select band_{{ band }} as band from signed
-            group by all
-            having count(*) > 1
-        ) as crowded on signed.band_{{ band }} = crowded.band
+        semi join shared_{{ band }} as shared on signed.band_{{ band }} = shared.band
         window in_band as (partition by band_{{ band }} order by signature, item_id)
         {% if not loop.last %}union all{% endif %}
     {% endfor %}

@@ -43,7 +43,7 @@ replacements as (
     select
         marks.item_id,
         marks.next_id,
-        earlier.owner_id is not distinct from later.owner_id as is_same_owner,
+        (earlier.owner_id is not distinct from later.owner_id) as is_same_owner,
         -- A replacement that is older than the item was chosen at some unrecorded time.
         coalesce(later.created_at >= earlier.created_at, later.created_at is not null) as is_dated,
         case when is_dated then later.created_at else loads.as_of end as replaced_at
@@ -70,7 +70,7 @@ links as (
 ),
 
 ends as (
-    {{ chain_ends('links') }}
+    {{ chain_ends('links') }} -- noqa: PRS
 )
 
 select

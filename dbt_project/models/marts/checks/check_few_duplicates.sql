@@ -30,7 +30,7 @@ select
     {{ ratio('copies', 'total') }} as copy_share,
     case
         when judged_copies < {{ fewest_copies }} then 0
-        -- Users have facts in common, so with no owners only a store that is mostly copies is judged.
+        -- Users have facts in common, so with no owners only a store of mostly copies warns.
         when
             is_owner_unknown
             and copy_share <= 0.5

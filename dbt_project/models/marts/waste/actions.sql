@@ -143,6 +143,6 @@ left join {{ ref('int_live_item_details') }} as items on listed.item_id = items.
 left join costs on listed.item_id = costs.item_id
 where items.item_id is not null or listed.action = 'reindex'
 order by
-    list_position(['retire', 'merge', 'shorten', 'reindex', 'review'], listed.action),
+    list_position(['retire', 'merge', 'shorten', 'reindex', 'review'], listed.action) asc,
     tokens_saved desc nulls last,
-    listed.item_id
+    listed.item_id asc

@@ -16,7 +16,7 @@ weeks as (
 )
 
 {% set no_content = "'No item has a content or a content_hash column to compare.'" %}
-{% set no_supersession = "'No source says what replaces an item. Add superseded_by to the items.'" %}
+{% set no_supersession = "'No source says what replaces an item. Add a superseded_by column.'" %}
 
 select
     'waste.duplicates' as evidence_id,
@@ -32,11 +32,13 @@ select
 from store
 union all
 select
-    'waste.duplicates' as evidence_id,
-    'upper_bound' as basis,
-    'The store does not say who owns an item, so equal text may be two users'' memories.' as reason
+    'waste.owners' as evidence_id,
+    case when unowned_duplicates > 0 then 'upper_bound' else 'exact' end as basis,
+    case
+        when unowned_duplicates > 0
+            then 'The store names no owners, so equal text may be two users'' memories.'
+    end as reason
 from store
-where unowned_duplicates > 0
 union all
 select
     'waste.near_duplicates' as evidence_id,
@@ -44,7 +46,7 @@ select
     case
         when signed_items > 0
             then 'Items are compared by a signature of their words, which knows nothing of meaning.'
-        else 'No item has a signature. It needs a source that signs text, and three different words.'
+        else 'No item has a signature. Its source makes none, or its texts are too short.'
     end as reason
 from store
 union all

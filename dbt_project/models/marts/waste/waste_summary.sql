@@ -39,7 +39,7 @@ stale as (
 
 listed as (
     select
-        count(*) as actions,
+        count(distinct item_id) as listed_items,
         {% for action in ['merge', 'retire', 'shorten', 'reindex', 'review'] %}
             count(*) filter (where action = '{{ action }}') as to_{{ action }},
         {% endfor %}
@@ -63,7 +63,12 @@ select
     largest.most_copies,
     case when {{ has_marks('supersession', changes) }} then superseded end as superseded,
     case when {{ has_marks('expiry', changes) }} then expired end as expired,
-    listed.*,
+    listed.* replace (
+        case
+            when to_shorten > 0 or (select count(tokens) > 0 from {{ ref('week_waste') }})
+                then to_shorten
+        end as to_shorten
+    ),
     case
         when run.baseline_id is not null and {{ has_marks('tombstones', changes) }} then vanished
     end as vanished,

@@ -37,9 +37,9 @@ models:
       - name: expired
         data_type: bigint
         description: Live items past their expiry.
-      - name: actions
+      - name: listed_items
         data_type: bigint
-        description: Rows of the clean-up list.
+        description: Items on the clean-up list.
       - name: to_merge
         data_type: bigint
         description: Items to merge.

@@ -16,13 +16,19 @@ known as (
         items.item_id,
         items.path,
         items.role,
-        case when items.size is distinct from 0 then items.content_hash end as content_hash,
+        case when coalesce(items.size, 1) > 0 then items.content_hash end as content_hash,
         items.content_hash is not null as has_content,
         items.tokens is not null as is_counted,
         {{ item_tokens('items') }} as tokens,
         coalesce(items.characters_beyond_cap, 0) / 4 as unloaded_tokens
     from ({{ last_known_items(ref('stg_item_details')) }}) as items
     semi join served on items.item_id = served.item_id
+),
+
+repeated as (
+    select content_hash from known
+    group by content_hash
+    having count(*) > 1
 ),
 
 -- The copy to keep comes first, so that the repeats are charged to those that would go.
@@ -32,11 +38,7 @@ copies as (
         dense_rank() over (order by known.content_hash) as content_number,
         row_number() over (order by extra.item_id is not null, known.item_id) as copy_number
     from known
-    semi join (
-        select content_hash from known
-        group by content_hash
-        having count(*) > 1
-    ) as repeated on known.content_hash = repeated.content_hash
+    semi join repeated on known.content_hash = repeated.content_hash
     left join {{ ref('int_duplicates') }} as extra
         on known.item_id = extra.item_id and extra.is_exact
 ),

@@ -58,7 +58,7 @@ def fingerprint(body: bytes) -> dict[str, object]:
 
 
 def digest(value: object, *, with_first_line: bool = False) -> dict[str, object]:
-    """All that is kept of a text: its SHA-256, size and signature, and for replay its first line."""
+    """All that is kept of a text: its hash, size and signature, and for replay its first line."""
     if isinstance(value, dict | list):
         value = json.dumps(value, sort_keys=True, default=str)
     body = value if isinstance(value, bytes) else str(value).encode(errors="surrogatepass")
