@@ -75,8 +75,9 @@ exact as (
         true as is_exact,
         is_owner_unknown,
         case
-            when is_stale or role = 'machine_written' then null
-            when is_owner_unknown or role = 'always_loaded' or nearest_id = item_id then 'review'
+            -- The system itself would write these again, or needs each where it is.
+            when is_stale or role in ('machine_written', 'always_loaded') then null
+            when is_owner_unknown or nearest_id = item_id then 'review'
             else 'merge'
         end as action,
         case when action = 'merge' then nearest_id else first_id end as keep_id

@@ -7,4 +7,4 @@ models:
   - name: int_duplicates
     description: >-
       One row per live item that repeats another of its owner, exactly or nearly. `action` is NULL
-      for a copy that is stale or machine-written. Empty items are not copies.
+      for a copy that is stale, machine-written or always loaded. Empty items are not copies.

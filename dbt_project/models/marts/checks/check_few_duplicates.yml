@@ -23,4 +23,4 @@ models:
         description: copies / total.
       - name: judged_share
         data_type: double
-        description: The share without stale and machine-written copies; 0 for too few, and NULL where users' common facts could explain it.
+        description: The share without copies that are not listed; 0 for too few, and NULL where users' common facts could explain it.

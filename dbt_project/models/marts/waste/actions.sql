@@ -66,8 +66,7 @@ repairs as (
         action,
         case
             when is_exact and is_owner_unknown then 'It has the same text as another.'
-            when is_exact
-                then 'It is an exact copy, but is in another folder or source, or is always loaded.'
+            when is_exact then 'It is an exact copy, but in another folder or source.'
             else 'It has nearly the same words as another. Both may be true.'
         end
         || case

@@ -21,7 +21,7 @@ models:
         description: Live items beyond the first with the same owner and content. Empty items are left out.
       - name: listed_duplicates
         data_type: bigint
-        description: Those that are neither stale nor machine-written.
+        description: Those that are not stale, machine-written or always loaded.
       - name: unowned_duplicates
         data_type: bigint
         description: Duplicates that may belong to different users.

@@ -115,9 +115,11 @@ costs as (
         case
             when copies.item_id is null then 0 else served.requests - coalesce(firsts.requests, 0)
         end as duplicate_slots,
-        {% for name in ['superseded', 'expired', 'stale', 'overdue', 'undated'] %}
-            coalesce(stale.{{ name }}_slots, 0) as {{ name }}_slots{{ ',' if not loop.last }}
-        {% endfor %}
+        coalesce(stale.superseded_slots, 0) as superseded_slots,
+        coalesce(stale.expired_slots, 0) as expired_slots,
+        coalesce(stale.stale_slots, 0) as stale_slots,
+        coalesce(stale.overdue_slots, 0) as overdue_slots,
+        coalesce(stale.undated_slots, 0) as undated_slots
     from served
     inner join surfaces on served.surface = surfaces.surface
     left join known on served.item_id = known.item_id
