@@ -17,7 +17,7 @@
 {%- endmacro %}
 
 {# The kinds of source that have a column for such a mark, whether or not any item bears it. #}
-{% macro kinds_marking(mark) -%}
+{% macro sources_marking(mark) -%}
     (
         select seen.source from {{ source('audit', 'observations') }} as seen
         where
@@ -29,7 +29,7 @@
 {# Whether the store can bear such a mark. Without that, no marked item is not a zero. #}
 {% macro has_marks(mark, changes) -%}
     (
-        exists (from {{ kinds_marking(mark) }})
+        exists (from {{ sources_marking(mark) }})
         or exists (
             from {{ changes }} where {{ {
                 'supersession': 'superseded_by_id is not null or supersedes_ids is not null',

@@ -157,7 +157,8 @@ def test_an_item_outlives_a_bad_value_and_a_repeated_id_is_flagged(write, readin
     assert found("items", "item_id unreadable") == [("a", ["importance"]), ("b", ["deleted_at"])]
     assert [when is None for when in found("items", "deleted_at")] == [True, False]
     assert found("rejects", "location is_row_kept") == [("line 2", True), ("line 3", False)]
-    assert found.observed == {("corpus", "snapshot"): False, ("search", "counter"): False}
+    declared = [("corpus", "snapshot"), ("corpus", "tombstones"), ("search", "counter")]
+    assert found.observed == dict.fromkeys(declared, False)
 
 
 @pytest.mark.parametrize("order", ["request_id,item_id,ts", "ts,request_id,item_id"])

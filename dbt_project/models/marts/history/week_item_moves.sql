@@ -67,7 +67,7 @@ left join {{ ref('int_stale_items') }} as stale on last_seen.item_id = stale.ite
 where
     last_seen.deleted_at is null
     and (
-        last_seen.source in {{ kinds_marking('tombstones') }}
+        last_seen.source in {{ sources_marking('tombstones') }}
         or last_seen.source in (
             select changes.source from changes
             where changes.deleted_at is not null
