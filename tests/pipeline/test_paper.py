@@ -10,6 +10,7 @@ import pytest
 
 from tests.support.paper_twin import write_twin
 from tests.support.stores import checks, values
+from tests.support.waste import CHECKS as WASTE_CHECKS
 
 PAPER = {
     "corpus.live": 67187,
@@ -93,6 +94,7 @@ def test_the_twin_gives_the_papers_values(tmp_path, audit):
     # No ranker chose the twin's briefs.
     assert values(report)["replay.fidelity"] < 0.1 and values(report)["replay.ceiling"] is None
     assert checks(report)["replay_fidelity"]["status"] == "warn"
+    assert {checks(report)[name]["status"] for name in WASTE_CHECKS} == {"pass", "skipped"}
     assert tables["dose_response"] == tables["levers"] == []
     kinds = {row["kind"]: (row["items"], row["exposed"]) for row in tables["exposure_by_kind"]}
     assert kinds == ITEMS_AND_EXPOSED
