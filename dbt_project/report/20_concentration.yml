@@ -13,20 +13,20 @@ figures:
     value: week_summary.requests
     notable_change: 0.2
     universe: &all The week's {surface} requests, probes included
-    needs: ["{surface}.week", "{surface}.request_ids", "{surface}.requests"]
+    needs: ["{surface}.week", "{surface}.request_ids", "{surface}.requests", "{surface}.logged_once"]
     headline: 21
   - id: "{surface}.week.slots"
     label: "{Surface} slots this week"
     value: week_summary.slots
     universe: *all
-    needs: &counts ["{surface}.week", "{surface}.results"]
+    needs: ["{surface}.week", "{surface}.results", "{surface}.logged_once"]
     headline: 22
   - id: "{surface}.week.distinct"
     label: Ids in a {surface} this week
     value: week_summary.distinct_items
     notable_change: 0.2
     universe: *all
-    needs: *counts
+    needs: ["{surface}.week", "{surface}.results"]
     headline: 20
   - id: "{surface}.week.distinct_live"
     label: Live items in a {surface} this week
@@ -45,7 +45,7 @@ figures:
     notable_change: 0.05
     unit: share
     universe: &slots The week's {surface} slots
-    needs: &shares ["{surface}.week", "{surface}.result_shares"]
+    needs: &shares ["{surface}.week", "{surface}.result_shares", "{surface}.shares_logged_once"]
     undefined: &empty Every request of the week came back empty.
     headline: 4
   - id: "{surface}.week.top20_share"
@@ -67,7 +67,7 @@ figures:
     value: week_summary.gini_corpus
     unit: number
     universe: Live items, those with no slot included
-    needs: ["{surface}.week", corpus, "{surface}.ids", "{surface}.result_shares"]
+    needs: ["{surface}.week", corpus, "{surface}.ids", "{surface}.result_shares", "{surface}.shares_logged_once"]
     undefined: No live item was served in the week.
   - id: "{surface}.week.last_week_overlap"
     label: "{Surface} ids also served last week"
@@ -80,28 +80,28 @@ figures:
     value: week_summary.fixed_minute_share
     unit: share
     universe: *all
-    needs: ["{surface}.week", "{surface}.request_ids", "{surface}.result_shares"]
+    needs: ["{surface}.week", "{surface}.request_ids", "{surface}.result_shares", "{surface}.shares_logged_once"]
     undefined: Under 60 requests cannot show a schedule.
   - id: "{surface}.week.probe_requests"
     label: "{Surface} probes"
     value: week_summary.probe_requests
     universe: *all
-    needs: &probes ["{surface}.week", "{surface}.probes", "{surface}.request_ids", "{surface}.requests"]
+    needs: ["{surface}.week", "{surface}.probes", "{surface}.request_ids", "{surface}.requests"]
   - id: "{surface}.week.organic_requests"
     label: Organic {surface} requests
     value: week_summary.organic_requests
     universe: &organic The week's {surface} requests without probes
-    needs: *probes
+    needs: ["{surface}.week", "{surface}.probes", "{surface}.request_ids", "{surface}.requests", "{surface}.logged_once"]
   - id: "{surface}.week.organic_slots"
     label: Organic {surface} slots
     value: week_summary.organic_slots
     universe: *organic
-    needs: &without_probes ["{surface}.week", "{surface}.probes", "{surface}.results"]
+    needs: ["{surface}.week", "{surface}.probes", "{surface}.results", "{surface}.logged_once"]
   - id: "{surface}.week.organic_distinct"
     label: Ids in an organic {surface}
     value: week_summary.organic_distinct
     universe: *organic
-    needs: *without_probes
+    needs: ["{surface}.week", "{surface}.probes", "{surface}.results"]
 
   - id: search.week.truncated
     label: Searches with truncated results

@@ -3,6 +3,8 @@ select
     surface,
     request_id,
     requested_at,
+    agent,
     user_id,
-    session_id
+    session_id,
+    slots
 from {{ source('archive', 'requests') }}

@@ -32,6 +32,12 @@ class Probes(Strict):
     agents: list[str] = Field([], description="Requests from these agents are probes.")
 
 
+class Owners(Strict):
+    shared: list[str] = Field(
+        [], description="Owners whose items any user may be served. See [Users](users.md)."
+    )
+
+
 class Limits(Strict):
     max_rejected_share: float = Field(
         0.25,
@@ -80,6 +86,7 @@ class Config(Strict):
     )
     alerts: Alerts = Alerts()
     probes: Probes = Probes()
+    owners: Owners = Owners()
     policy: Policy = Policy()
     replay: Replay = Replay()
     store: Store = Store()

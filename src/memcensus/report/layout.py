@@ -109,6 +109,9 @@ class Section(Strict):
     # Sentences with `{figure.id}` in them. One is left out unless all its figures are measurable.
     lead: list[str] = Field(default_factory=list)
     caveat: str | None = None
+    # Unless one of these holds, pages leave out the section, and its `checks` if skipped.
+    when_any: list[_Condition] = Field(default_factory=list)
+    checks: list[str] = Field(default_factory=list)
     figures: list[Figure] = Field(default_factory=list)
     charts: list[Chart] = Field(default_factory=list)
     tables: list[Table] = Field(default_factory=list)
@@ -164,6 +167,7 @@ def _check_names(read: dict[Path, Section], project: Path | None) -> None:
         )
         require(file, owner, "table", [*tables, rule.table] if rule.table else tables)
     for file, section in read.items():
+        require(file, f"section {section.id}", "figure", conditions.figures_in(section.when_any))
         for chart in section.charts:
             require(file, f"chart {chart.id}", "figure", conditions.figures_in(chart.when_any))
 

@@ -117,6 +117,21 @@ def trends(
     return found
 
 
+def _any_holds(report: Report, when_any: list[str]) -> bool:
+    return not when_any or any(conditions.parse(each).holds(report["figures"]) for each in when_any)
+
+
+def _applicable(report: Report, project: Path | None) -> list[layout.Section]:
+    return [spec for spec in layout.sections(project) if _any_holds(report, spec.when_any)]
+
+
+def checks(report: Report, project: Path | None = None) -> list[dict[str, Any]]:
+    """The checks to list: all but those of a section that this system has no use for."""
+    absent = (spec for spec in layout.sections(project) if not _any_holds(report, spec.when_any))
+    hidden = {name for spec in absent for name in spec.checks}
+    return [x for x in report["checks"] if x["id"] not in hidden or x.get("applies", True)]
+
+
 def _unknown(report: Report, spec: layout.Section) -> dict[str, list[str]]:
     groups = defaultdict(list)
     for each in spec.figures:
@@ -135,7 +150,7 @@ def missing_sections(
 ) -> dict[str, list[str]]:
     """Titles of the sections that have nothing to show, by the reason of most of their figures."""
     groups, present = defaultdict(list), {each.spec.id for each in shown}
-    for spec in layout.sections(project):
+    for spec in _applicable(report, project):
         if spec.id not in present and (unknown := _unknown(report, spec)):
             groups[max(unknown.items(), key=lambda each: len(each[1]))[0]].append(spec.title)
     return dict(groups)
@@ -189,14 +204,14 @@ def evidence(
 
 
 def _is_worth_drawing(report: Report, chart: layout.Chart) -> bool:
-    met = [conditions.parse(each).holds(report["figures"]) for each in chart.when_any]
-    return len(report["tables"].get(chart.table, [])) >= chart.least_rows and (any(met) or not met)
+    rows = report["tables"].get(chart.table, [])
+    return len(rows) >= chart.least_rows and _any_holds(report, chart.when_any)
 
 
 def sections(report: Report, project: Path | None = None, room: Room = USUAL_ROOM) -> list[Section]:
     """The sections that have something to show."""
     shown = []
-    for spec in layout.sections(project):
+    for spec in _applicable(report, project):
         figures = list(filter(None, (figure(report, each.id) for each in spec.figures)))
         tables = [
             Table(

@@ -1,5 +1,6 @@
 """What dbt starts from: views over the archive, and the run's settings as tables."""
 
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
@@ -48,6 +49,8 @@ def prepare(path: Path, config: Config, plan: Plan, manifest: Manifest) -> None:
         attach_archive(db, Archive(Home(config.home).archive), manifest)
         replay_tables.create(db)
         _add_policy(db, config, manifest)
+        shared = [(unicodedata.normalize("NFC", each),) for each in config.owners.shared]
+        _add(db, "shared_owners", "owner_id", shared)
         rollup.carry(db, config, plan, manifest)
         settings = dict(_numbers(config.model_dump()))
         for check in checks.catalog(config.project):

@@ -15,6 +15,7 @@ from memcensus.sources.search_log import RequestLog
 
 _AGENT = ("gen_ai.agent.name", "gen_ai.agent.id", "agent.name", "service.name")
 _SCOPE = ("gen_ai.data_source.id", "gen_ai.memory.store.id")
+_SESSION = ("session.id", "gen_ai.conversation.id")
 
 
 def holds_traces(path: Path) -> bool:
@@ -25,8 +26,9 @@ def _add(span: Span, log: RequestLog) -> None:
     at, results = span.started_at, results_of(span)
     request = {"request_id": span.id, "id_origin": "logged"}
     error = labels.error_class(span.text("error.type") or "error") if span.has_failed else None
+    caller = {"user_id": span.text("user.id"), "session_id": span.text(*_SESSION)}
     log.add(
-        request | {"agent": span.text(*_AGENT), "scope": span.text(*_SCOPE)},
+        request | caller | {"agent": span.text(*_AGENT), "scope": span.text(*_SCOPE)},
         at,
         results.ranked_ids,
         result_count=results.returned,

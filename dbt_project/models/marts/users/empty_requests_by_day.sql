@@ -1,0 +1,143 @@
+with run as (
+    select
+        *,
+        week_start - interval 28 day as history_start
+    from {{ source('audit', 'run') }}
+),
+
+-- A user with no memories yet is right to find nothing, unless most of the store is anyone's.
+newcomers as (
+    select owner as user_id
+    from {{ ref('exposure_by_owner') }}
+    qualify
+        older_items = 0
+        and 2 * sum(items) filter (where not is_shared) over ()
+        > (select corpus.live_items from {{ ref('exposure_summary') }} as corpus)
+),
+
+logged as (
+    select
+        details.*,
+        -- Search logs often have no agent at all, and then a missing one does not mark a probe.
+        details.surface = 'brief' or details.source in (
+            select named.source
+            from {{ ref('stg_request_details') }} as named
+            inner join run on named.requested_at >= run.history_start
+            where named.surface = 'search' and named.agent is not null
+        ) as logs_agents
+    from {{ ref('stg_request_details') }} as details
+    inner join {{ ref('int_event_logs') }} as logs
+        on details.source = logs.source and details.surface = logs.surface
+    inner join run
+        on details.requested_at >= run.history_start and details.requested_at < run.window_end
+),
+
+filled as (
+    select distinct
+        surface,
+        request_id
+    from {{ ref('int_week_serves') }}
+),
+
+calls as (
+    select
+        requests.surface,
+        cast(null as varchar) as searches_source,
+        requests.requested_at,
+        filled.request_id is null as is_empty,
+        logged.user_id
+    from {{ ref('int_week_requests') }} as requests
+    left join filled
+        on requests.surface = filled.surface and requests.request_id = filled.request_id
+    left join logged
+        on
+            requests.source = logged.source
+            and requests.surface = logged.surface
+            and requests.request_id = logged.request_id
+            and logged.user_id is not null
+    where not requests.is_probe
+    union all
+    select
+        logged.surface,
+        null as searches_source,
+        logged.requested_at,
+        logged.slots = 0 as is_empty,
+        logged.user_id
+    from logged
+    inner join run on logged.requested_at < run.week_start
+    left join {{ ref('int_named_probes') }} as named
+        on logged.surface = named.surface and logged.request_id = named.request_id
+    where
+        not {{ is_probe('named.request_id is not null', 'logged.agent', 'logged.logs_agents') }}
+        and logged.request_id not in (select request_id from {{ ref('int_canary_echoes') }})
+    union all
+    select
+        'search' as surface,
+        searches.source as searches_source,
+        searches.searched_at as requested_at,
+        searches.result_count = 0 as is_empty,
+        null as user_id
+    from (
+        select
+            *,
+            count(caller) over (partition by source) > 0 as logs_agents
+        from {{ ref('stg_searches') }}
+        inner join run on searched_at >= run.history_start and searched_at < run.window_end
+    ) as searches
+    anti join (
+        select request_id from {{ ref('int_named_probes') }} where surface = 'search'
+        union all
+        select request_id from {{ source('audit', 'probes') }}
+        union all
+        select request_id from {{ ref('int_canary_calls') }}
+        union all
+        select request_id from {{ ref('int_week_requests') }} where is_probe and surface = 'search'
+    ) as probes on searches.request_id = probes.request_id
+    where
+        searches.source not in {{ kinds_with('is_canary') }}
+        and not {{ is_probe("caller = 'memcensus-canary'", 'caller', 'logs_agents') }}
+),
+
+days as (
+    select
+        calls.surface,
+        calls.searches_source,
+        cast(calls.requested_at as date) as day,
+        calls.requested_at >= run.week_start as is_in_week,
+        count(calls.is_empty) as requests,
+        count(*) filter (where calls.is_empty) as empty_requests,
+        count(*) filter (where calls.is_empty is null) as uncounted_requests,
+        count(calls.is_empty) filter (where newcomers.user_id is not null) as newcomer_requests,
+        count(*) filter (where calls.is_empty and newcomers.user_id is not null) as newcomer_empty
+    from calls
+    left join newcomers on calls.user_id = newcomers.user_id
+    cross join run
+    group by all
+),
+
+-- Two logs may hold the same calls, so they are never added. The one that shows most is used.
+chosen as (
+    select
+        surface,
+        searches_source
+    from days
+    where is_in_week and requests > 0
+    group by surface, searches_source
+    qualify 1 = row_number() over (
+        partition by surface
+        order by
+            sum(empty_requests) desc,
+            sum(empty_requests) = 0 and searches_source is not null desc,
+            sum(requests) desc,
+            searches_source nulls first
+    )
+)
+
+select
+    days.*,
+    {{ ratio('days.empty_requests', 'days.requests') }} as empty_share
+from days
+semi join chosen
+    on
+        days.surface = chosen.surface
+        and days.searches_source is not distinct from chosen.searches_source

@@ -1,0 +1,75 @@
+with items as materialized (
+    select
+        item_id,
+        owner_id,
+        created_at
+    from {{ ref('int_live_item_details') }}
+    where owner_id is not null
+),
+
+owners as (
+    select
+        items.owner_id,
+        count(*) as items,
+        count(*) filter (where coalesce(items.created_at < run.week_start, true)) as older_items,
+        count(*) filter (where exposure.is_exposed) as exposed
+    from {{ ref('item_exposure') }} as exposure
+    inner join items on exposure.item_id = items.item_id
+    cross join {{ source('audit', 'run') }} as run
+    group by items.owner_id
+),
+
+users as (
+    select
+        user_id,
+        count(distinct (surface, request_id)) as requests,
+        count(*) filter (where verdict = 'empty') as empty_requests,
+        bool_or(verdict = 'other_scheme') as is_of_other_scheme,
+        sum(unsized_slots) as unsized_slots,
+        sum(tokens) as tokens
+    from {{ ref('user_slots') }}
+    where user_id is not null
+    group by user_id
+),
+
+-- With ids of two schemes, a zero on either side would be false.
+known as (
+    select
+        exists (select 1 from owners) as has_owners,
+        count(*) > 0 and not bool_or(users.is_of_other_scheme)
+        and (count(owners.owner_id) > 0 or not exists (select 1 from owners)) as has_users,
+        (
+            select bool_and(evidence.basis <> 'not_measurable')
+            from {{ ref('exposure_evidence') }} as evidence
+            where evidence.evidence_id = 'exposure.reached'
+        ) as has_reach
+    from users
+    left join owners on users.user_id = owners.owner_id
+),
+
+joined as (
+    select
+        coalesce(owners.owner_id, users.user_id) as owner,
+        owners.* exclude (owner_id),
+        users.* exclude (user_id)
+    from owners
+    full join (
+        select users.* from users inner join known on known.has_users
+    ) as users on owners.owner_id = users.user_id
+)
+
+select
+    owner,
+    case when has_owners then coalesce(items, 0) end as items,
+    case when has_owners and has_reach then coalesce(exposed, 0) end as exposed,
+    case when has_users then coalesce(requests, 0) end as requests,
+    case when has_users then coalesce(empty_requests, 0) end as empty_requests,
+    case
+        when has_users and coalesce(unsized_slots, 0) = 0
+            then cast(round(coalesce(tokens, 0)) as bigint)
+    end as tokens,
+    case when has_owners then coalesce(older_items, 0) end as older_items,
+    owner in (select shared.owner_id from {{ source('audit', 'shared_owners') }} as shared)
+        as is_shared
+from joined
+cross join known

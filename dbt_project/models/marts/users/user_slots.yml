@@ -1,0 +1,36 @@
+models:
+  - name: user_slots
+    description: One row per request of the week, owner of its items and verdict, without probes.
+      It is empty if no request names a user.
+    columns:
+      - name: surface
+        data_type: varchar
+        description: brief or search.
+      - name: request_id
+        data_type: varchar
+        description: The request.
+      - name: requested_at
+        data_type: timestamp
+        description: Its time.
+      - name: user_id
+        data_type: varchar
+        description: Its user, if it names one.
+      - name: owner_id
+        data_type: varchar
+        description: The owner that the items had.
+      - name: verdict
+        data_type: varchar
+        description: own, anyones, cross or empty; or why the slots cannot be judged, as no_user,
+          unknown_item, moved, alias or other_scheme.
+      - name: slots
+        data_type: bigint
+        description: The slots.
+      - name: unsized_slots
+        data_type: bigint
+        description: Those whose item has neither tokens nor a size.
+      - name: tokens
+        data_type: double
+        description: The tokens of the others.
+      - name: example_item_id
+        data_type: varchar
+        description: One of the items.

@@ -1,0 +1,4 @@
+sources:
+  - name: audit
+    tables:
+      - {name: shared_owners, description: An owner whose items the config lets any user have.}
