@@ -35,6 +35,7 @@ test-install: install
 # Half an hour, on a machine that does nothing else. BENCH='--scales 1 --year-scale 0' is a short one.
 bench: install
 	$(BIN)/python -m benchmarks.scale $(BENCH)
+	$(BIN)/python -m benchmarks.many_users
 
 lint: install
 	$(BIN)/ruff check .

@@ -52,11 +52,11 @@ tables:
   - id: exposure_by_owner
     title: Who is served
     order_by: requests desc nulls last, items desc, owner
-    needs: &table [owners.either, brief.requests, search.requests]
+    needs: &table [owners.either, owners.exposed, brief.requests, search.requests]
     note: >-
       Requests and tokens are the week's. Tokens are the source's own count, or else size in bytes / 4.
       Empty requests are those that the log shows.
-    columns: {owner: Owner, items: Items, exposed: Items ever served, requests: Requests, empty_requests: Empty, tokens: Tokens served}
+    columns: {owner: Owner, items: Items, exposed: On record as served, requests: Requests, empty_requests: Empty, tokens: Tokens served}
   - id: unserved_owners
     model: exposure_by_owner
     title: Who is not
@@ -64,16 +64,21 @@ tables:
     order_by: requests desc nulls last, items desc, owner
     needs: *table
     note: Owners with no item on record as served, and users whose every request of the week was empty.
-    columns: {owner: Owner, items: Items, exposed: Items ever served, requests: Requests, empty_requests: Empty}
+    columns: {owner: Owner, items: Items, exposed: On record as served, requests: Requests, empty_requests: Empty}
 
 findings:
-  - id: isolation_unknown
+  - &unknown
+    id: isolation_unknown
     title: The audit cannot tell whether users get each other's memories
     priority: 30
-    when: [owners.count >= 2, owners.week.cross_slots is not measurable]
+    when: [owners.count >= 2, owners.week.cross_slots is not measurable, search.week.requests is measurable]
     says: "{owners.week.cross_slots:reason}"
     why: A search that loses its user filter raises no error, and shows only when each request's user is compared with each item's owner.
     next_step: Log a `user_id` with every request, and make it the id that the items have as their owner.
+  - <<: *unknown
+    id: isolation_unknown_in_briefs
+    when: [owners.count >= 2, owners.week.cross_slots is not measurable, brief.week.requests is measurable]
+    unless: [isolation_unknown]
   - id: isolation_partly_known
     title: Some slots could not be checked for a leak between users
     priority: 45

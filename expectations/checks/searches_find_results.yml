@@ -6,11 +6,11 @@ priority: 7
 rule: >-
   On no run of days is the share of empty searches more than the threshold above that of the days
   before, unless chance could explain it. Of a week's 20 or more searches, at most 90% are empty. Users
-  who had no memories when the week began are left out.
+  who have no memories yet are left out.
 threshold: 0.3
 needs: [search.logs_empty]
 applies_with: [search.calls]
-when_empty: The week has under 20 searches, or the store was nearly empty when it began.
+when_empty: The week has under 20 searches that could have found something.
 seen: >-
   {% set row = rows[0] -%}
   {{ row.empty_searches | count }} of {{ row.searches | count }} searches returned nothing

@@ -61,6 +61,10 @@ def test_the_demo_is_labelled_warns_and_exits_0(command, home):
     warned = {name for name, check in found.items() if check["status"] == "warn"}
     assert warned == {"frozen_top", "pool_exhausted", "ingestion_fresh"}
     assert "Simulated data" in reports[-1].with_suffix(".html").read_text()
+    assert "Failed: Users were served other users' memories" in done.stdout
+    (with_users,) = home.glob("simulated-users/home/reports/*/report.json")
+    found = checks(json.loads(with_users.read_text()))
+    assert {found[x]["status"] for x in ("owners_served", "searches_find_results")} == {"warn"}
 
 
 def test_the_demo_refuses_a_real_home(cli, tmp_path, home, load):

@@ -142,3 +142,10 @@ def test_titles_are_shown_only_on_request(config, published):
 )
 def test_a_share_never_rounds_to_none_or_all(value, text):
     assert formatting.share(value) == text
+
+
+def test_a_system_with_no_users_is_not_shown_them(published):
+    for page in (published.html_path, published.html_path.with_suffix(".md")):
+        text = page.read_text()
+        assert "requests_logged_once" in text
+        assert not [x for x in ("owner_isolation", "owners_served", "Users") if x in text]

@@ -98,3 +98,15 @@ def test_content_finds_its_item_and_an_undated_deletion_accuses_nobody(write, tm
     assert [row["item_id"] for row in report["tables"]["week_items"]] == ["a", "c"]
     assert values(report)["exposure.no_record"] == 1
     assert checks(report)["served_after_deletion"]["status"] != "warn"
+
+
+def test_a_span_names_its_user_and_counts_once_if_it_was_read_without(tmp_path, home, load):
+    file, found = tmp_path / "t.jsonl", GENAI | {DOCUMENTS: [{"id": "m"}]}
+    load(f"otlp:{write_lines(file, [batch(found)])}")
+    named = found | {"user.id": 7, "session.id": "s"}
+    later = batch(named, "02", startTimeUnixNano="1767574900000000000")
+    load(f"otlp:{write_lines(file, [batch(named), later])}")
+    assert archived(home, "serves", "request_id") == [("aa-01",), ("aa-02",)]
+    assert archived(home, "requests", "request_id, user_id, session_id")[1:] == [
+        ("aa-02", "7", "s")
+    ]

@@ -56,13 +56,6 @@ def test_a_report_names_each_fault(tmp_path):
     assert found["requests_logged_once"]["status"] == "warn"
 
 
-def test_a_system_with_no_users_is_not_shown_them(published):
-    for page in (published.html_path, published.html_path.with_suffix(".md")):
-        text = page.read_text()
-        assert "requests_logged_once" in text
-        assert not [x for x in ("owner_isolation", "owners_served", "Users") if x in text]
-
-
 def test_who_is_served():
     system = System(users=3, items=2, a_day=0)
     system.items[0]["tokens"] = 7
@@ -139,8 +132,16 @@ def test_a_wave_of_new_users_finds_nothing_and_is_no_fault():
     assert marts.alarms() == set() and marts.rows("request_summary")[0]["empty_requests"] == 400
 
 
-def test_searches_that_were_always_empty_warn():
-    assert System(miss=2).marts().alarms() == {"searches_find_results"}
+def test_user_ids_that_change_form_and_find_nothing_are_no_new_users():
+    system = System()
+    for each in system.since(3):
+        each.update(user_id=f"user:{each['user_id']}", item_ids=[])
+    assert system.marts().alarms() == {"searches_find_results"}
+
+
+@pytest.mark.parametrize("age_days", [60, 6])
+def test_searches_that_were_always_empty_warn(age_days):
+    assert System(miss=2, age_days=age_days).marts().alarms() == {"searches_find_results"}
 
 
 def test_result_counts_show_what_a_log_of_served_ids_leaves_out():

@@ -3,24 +3,32 @@
 {% set least_items = 10 %}
 {% set least_z = 5 %}
 
-with days as (
+with logged as (
+    select
+        *,
+        -- New users who take the place of all the others are those others, under a wrong id.
+        requests - newcomer_requests < avg(requests - newcomer_requests) over () / 10 as keeps_all
+    from {{ ref('empty_requests_by_day') }}
+    where surface = 'search'
+),
+
+days as (
     select
         day,
         is_in_week,
-        requests - newcomer_requests as searches,
-        empty_requests - newcomer_empty as empty_searches
-    from {{ ref('empty_requests_by_day') }}
-    where surface = 'search' and requests > newcomer_requests
+        requests - case when keeps_all then 0 else newcomer_requests end as searches,
+        empty_requests - case when keeps_all then 0 else newcomer_empty end as empty_searches
+    from logged
+    where searches > 0
 ),
 
--- A store that was nearly empty when the week began has little to find.
+-- A store that is nearly empty has little to find.
 store as (
     select
-        count(*) = 0
-        or count(*) filter (where coalesce(items.created_at < run.week_start, true))
-        >= {{ least_items }} as has_items
-    from {{ ref('int_live_items') }} as items
-    cross join {{ source('audit', 'run') }} as run
+        count(*) = 0 as is_unknown,
+        min(coalesce(created_at, timestamp '-infinity'), {{ least_items }})[{{ least_items }}]
+            as stocked_at
+    from {{ ref('int_live_items') }}
 ),
 
 -- Every run of days in the week, against all the days before it.
@@ -59,13 +67,13 @@ scored as (
 
 week as (
     select
-        scored.searches,
         case
-            when store.has_items and scored.searches >= {{ least_searches }} then scored.empty_share
+            when sum(days.searches) >= {{ least_searches }}
+                then sum(days.empty_searches) / sum(days.searches)
         end as week_share
-    from scored
-    cross join store
-    where scored.is_week
+    from days
+    inner join store on store.is_unknown or days.day > store.stocked_at
+    where days.is_in_week
 )
 
 select

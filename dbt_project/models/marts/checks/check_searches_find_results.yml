@@ -26,5 +26,5 @@ models:
         description: empty_share less earlier_share, or 0 if there is no jump.
       - name: week_share
         data_type: double
-        description: The week's share of empty searches. It is NULL with under 20 searches, or a
-          store that was nearly empty.
+        description: The share of empty searches on the week's days that began with 10 items in the
+          store. It is NULL with under 20 searches.

@@ -7,10 +7,12 @@ with run as (
 
 -- A user with no memories yet is right to find nothing, unless most of the store is anyone's.
 newcomers as (
-    select owner as user_id
+    select
+        owner as user_id,
+        first_item_at + interval 1 day as settled_at
     from {{ ref('exposure_by_owner') }}
     qualify
-        older_items = 0
+        (items = 0 or first_item_at is not null)
         and 2 * sum(items) filter (where not is_shared) over ()
         > (select corpus.live_items from {{ ref('exposure_summary') }} as corpus)
 ),
@@ -95,6 +97,10 @@ calls as (
     ) as probes on searches.request_id = probes.request_id
     where
         searches.source not in {{ kinds_with('is_canary') }}
+        and searches.source not in (
+            select blind_spots.kind from {{ source('audit', 'blind_spots') }} as blind_spots
+            where blind_spots.subject = 'empty_searches'
+        )
         and not {{ is_probe("caller = 'memcensus-canary'", 'caller', 'logs_agents') }}
 ),
 
@@ -110,7 +116,10 @@ days as (
         count(calls.is_empty) filter (where newcomers.user_id is not null) as newcomer_requests,
         count(*) filter (where calls.is_empty and newcomers.user_id is not null) as newcomer_empty
     from calls
-    left join newcomers on calls.user_id = newcomers.user_id
+    left join newcomers
+        on
+            calls.user_id = newcomers.user_id
+            and calls.requested_at < coalesce(newcomers.settled_at, timestamp 'infinity')
     cross join run
     group by all
 ),

@@ -27,7 +27,7 @@ models:
         description: Requests whose number of results is not known.
       - name: newcomer_requests
         data_type: bigint
-        description: Requests by users who owned nothing when the week began.
+        description: Requests by users who owned nothing a day earlier.
       - name: newcomer_empty
         data_type: bigint
         description: Those that returned nothing.

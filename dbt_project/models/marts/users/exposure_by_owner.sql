@@ -12,6 +12,7 @@ owners as (
         items.owner_id,
         count(*) as items,
         count(*) filter (where coalesce(items.created_at < run.week_start, true)) as older_items,
+        min(coalesce(items.created_at, timestamp '1970-01-01')) as first_item_at,
         count(*) filter (where exposure.is_exposed) as exposed
     from {{ ref('item_exposure') }} as exposure
     inner join items on exposure.item_id = items.item_id
@@ -69,6 +70,7 @@ select
             then cast(round(coalesce(tokens, 0)) as bigint)
     end as tokens,
     case when has_owners then coalesce(older_items, 0) end as older_items,
+    nullif(first_item_at, timestamp '1970-01-01') as first_item_at,
     owner in (select shared.owner_id from {{ source('audit', 'shared_owners') }} as shared)
         as is_shared
 from joined

@@ -25,6 +25,9 @@ models:
       - name: older_items
         data_type: bigint
         description: Their items that were not created in the week or later.
+      - name: first_item_at
+        data_type: timestamp
+        description: When their oldest live item was created, if all are dated.
       - name: is_shared
         data_type: boolean
         description: Whether the config lists them in owners.shared.

@@ -135,3 +135,11 @@ owners as (
 {{ evidence('search.calls', 'coalesce(requests, counted_requests) > 0', 'no_week') }}
 from surfaces
 where surface = 'search'
+union all
+-- The table of owners is still shown where reach is not measurable, without that column.
+select
+    'owners.exposed' as evidence_id,
+    replace(basis, 'not_measurable', 'exact') as basis,
+    case when basis <> 'not_measurable' then reason end as reason
+from {{ ref('exposure_evidence') }}
+where evidence_id = 'exposure.reached'

@@ -54,12 +54,15 @@ def demo(
         bool, typer.Option("--airflow", help="Audit the last week through the Airflow DAG.")
     ] = False,
 ) -> None:
-    """Simulate a small fleet for a few weeks, and audit it."""
+    """Simulate a small fleet for a few weeks, and an assistant with many users, and audit both."""
     from memcensus.cli import console
-    from memcensus.tools.demo.run import run_demo
+    from memcensus.tools.demo.run import run_demo, run_users_demo
 
     published = run_demo(home, console.step, through_airflow=airflow)
-    console.summary(published.report, published.html_path)
+    with_users = run_users_demo(home, console.step)
+    for each in (published, with_users):
+        console.summary(each.report, each.html_path)
+    # The second system's leak fails a check on purpose, and the demo still succeeds.
     raise typer.Exit(published.exit_code)
 
 

@@ -3,7 +3,7 @@
 import json
 import shutil
 from contextlib import closing
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import Path
 
 from memcensus import pipeline
@@ -14,6 +14,7 @@ from memcensus.core.home import Home
 from memcensus.errors import InputError, StepError
 from memcensus.plan import Request
 from memcensus.publish import Published
+from memcensus.tools.demo import users
 from memcensus.tools.demo.airflow import EmbeddedAirflow
 from memcensus.tools.demo.fleet import Fleet
 
@@ -28,6 +29,14 @@ home: ..
 sources: ["nox-mem:memory.db", "deliveries:deliveries.jsonl"]
 probes: {{without_agent: true}}
 """
+_USERS_FOLDER = "simulated-users"
+_USERS_CONFIG = f"""\
+name: {NAME}-users
+simulated: true
+home: home
+sources: ["items:items.jsonl", "serves:serves.jsonl"]
+owners: {{shared: [{users.SHARED_OWNER}]}}
+"""
 
 
 def _clear(home: Home) -> Path:
@@ -39,7 +48,7 @@ def _clear(home: Home) -> Path:
         raise InputError(f"{home.root} holds a real audit; give the demo another --home")
     if home.root.exists() and not home.root.is_dir():
         raise InputError(f"cannot use {home.root} as a home: it is a file")
-    for path in (home.archive, home.reports, folder):
+    for path in (home.archive, home.reports, folder, home.root / _USERS_FOLDER):
         shutil.rmtree(path, ignore_errors=True)
     folder.mkdir(parents=True)
     return folder
@@ -77,3 +86,17 @@ def run_demo(root: Path | None, step: pipeline.Step, *, through_airflow: bool) -
         progress(f"the DAG memcensus_{NAME} succeeded")
     reports = home.reports / week.isoformat()
     return Published(json.loads((reports / "report.json").read_bytes()), reports / "report.html")
+
+
+def run_users_demo(root: Path | None, step: pipeline.Step) -> Published:
+    """Audit the many-user system, in a home of its own inside the one that `run_demo` made."""
+    folder = load_config(home=root, name=NAME).home / _USERS_FOLDER
+    folder.mkdir(parents=True)
+    end = START + timedelta(weeks=WEEKS)
+    with step("simulate") as progress:
+        progress(f"an assistant with {len(users.USERS)} users")
+        users.simulate(folder, end)
+    config_file = folder / "memcensus.yml"
+    config_file.write_text(_USERS_CONFIG)
+    week = (end - timedelta(weeks=1)).date()
+    return pipeline.run(load_config(config_file), Request(week, end), step)

@@ -1,0 +1,119 @@
+"""Time a whole audit of a store with many users, at half its size and in full.
+
+python -m benchmarks.many_users [--items N] [--owners N] [--slots N] [--folder DIR]
+"""
+
+import argparse
+import json
+import sys
+import tempfile
+from contextlib import closing
+from datetime import date, timedelta
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from benchmarks.measure import Measured, module
+from benchmarks.scale import STEPS
+from memcensus.core import sql
+
+WEEK = date(2026, 3, 2)
+RESULTS = 5
+_WEEK_US = 7 * 86_400 * 10**6
+# An owner's second item is a copy of their first, and their fourth replaces their third.
+_COPY, _SUPERSEDED = 1, 2
+_EMPTY_SHARE, _LEAK_SHARE = 0.05, 0.001
+
+
+def generate(folder: Path, items: int, owners: int, slots: int) -> dict[str, int]:
+    """Write one week's files, and give the true figures. Item i is owner i % owners's."""
+    draw = np.random.default_rng(0)
+    filled = slots // RESULTS
+    requests = round(filled / (1 - _EMPTY_SHARE))
+    is_empty = draw.permutation(requests) >= filled
+    is_leak = ~is_empty & (draw.random(requests) < _LEAK_SHARE)
+    users = draw.integers(owners, size=requests)
+    # The last slot of a leaking request holds the next user's item.
+    log = {
+        "n": np.arange(requests),
+        "user": users,
+        "first": draw.integers(items // owners, size=requests),
+        "is_empty": is_empty,
+        "last_owner": (users + is_leak) % owners,
+    }
+    with closing(sql.connect()) as db:
+        db.register("log", pa.table(log))
+        db.execute(f"""
+            copy (
+                select 'm' || i as id, 'u' || i % {owners} as user_id, 'fact' as type,
+                    'Note ' || regexp_replace(
+                        md5(if(i // {owners} = {_COPY}, i - {owners}, i)::text), '(....)', '\\1 ', 'g'
+                    ) as content,
+                    timestamp '{WEEK}' - interval 90 day + to_seconds(i * 5000000 // {items})
+                        as created_at,
+                    if(i // {owners} = {_SUPERSEDED}, 'm' || i + {owners}, null) as superseded_by
+                from range({items}) as items(i)
+            ) to {sql.literal(folder / "items.csv")};
+            copy (
+                select 'r' || n as request_id, 'search' as surface, 'u' || "user" as user_id,
+                    timestamp '{WEEK}' + to_microseconds(n * {_WEEK_US // requests}) as ts,
+                    if(is_empty, [], [
+                        'm' || ("first" + k) % {items // owners} * {owners}
+                            + if(k = {RESULTS - 1}, last_owner, "user")
+                        for k in range({RESULTS})
+                    ]) as item_ids
+                from log
+            ) to {sql.literal(folder / "serves.jsonl")} (format json)
+        """)
+    return {
+        "corpus.live": items,
+        "corpus.duplicates": owners,
+        "corpus.superseded": owners,
+        "owners.count": owners,
+        "owners.week.users": len(np.unique(users)),
+        "owners.week.cross_slots": int(is_leak.sum()),
+        "owners.week.cross_requests": int(is_leak.sum()),
+        "search.week.requests": requests,
+        "search.week.slots": filled * RESULTS,
+        "search.week.empty": requests - filled,
+    }
+
+
+def audit(folder: Path, items: int, owners: int, slots: int) -> Measured:
+    expected = generate(folder, items, owners, slots)
+    sources = f"items:{folder / 'items.csv'}", f"serves:{folder / 'serves.jsonl'}"
+    flags = "--home", folder / "home", "--week", WEEK, "--as-of", f"{WEEK + timedelta(7)}T00:00:00Z"
+    # 1 is a published report with a failed check, which the leak gives.
+    run = module("memcensus", "run", *sources, *flags, exit_codes=(0, 1))
+    figures = json.loads((folder / f"home/reports/{WEEK}/report.json").read_text())["figures"]
+    for name, value in expected.items():
+        if name not in figures:
+            print(f"{name} is not a figure of this report, and is not compared", file=sys.stderr)
+        elif (found := figures[name]["value"]) != value:
+            sys.exit(f"{name} is {found} in the report, and {value} by the generator")
+    return run
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--items", type=int, default=1_000_000)
+    parser.add_argument("--owners", type=int, default=100_000)
+    parser.add_argument("--slots", type=int, default=10_000_000, help="all in the audited week")
+    parser.add_argument("--folder", type=Path, help="where stores are made")
+    given = parser.parse_args()
+    if given.owners < 4 or given.items < RESULTS * given.owners or given.slots < 2 * RESULTS:
+        parser.error(f"give at least 4 owners, {RESULTS} items each, and {2 * RESULTS} slots")
+    names = ["Items", "Owners", "Slots", *map(str.capitalize, STEPS), "Whole run", "Peak MB"]
+    print(f"| {' | '.join(names)} |\n|{'---:|' * len(names)}")
+    for divisor in (2, 1):
+        sizes = [size // divisor for size in (given.items, given.owners, given.slots)]
+        with tempfile.TemporaryDirectory(dir=given.folder) as folder:
+            run = audit(Path(folder), *sizes)
+        times = [*(run.steps[name] for name in STEPS), run.seconds]
+        cells = [*(f"{x:,}" for x in sizes), *(f"{x:.1f}" for x in times), f"{run.peak_mb:,.0f}"]
+        print(f"| {' | '.join(cells)} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
