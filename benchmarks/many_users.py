@@ -48,7 +48,8 @@ def generate(folder: Path, items: int, owners: int, slots: int) -> dict[str, int
             copy (
                 select 'm' || i as id, 'u' || i % {owners} as user_id, 'fact' as type,
                     'Note ' || regexp_replace(
-                        md5(if(i // {owners} = {_COPY}, i - {owners}, i)::text), '(....)', '\\1 ', 'g'
+                        md5(if(i // {owners} = {_COPY}, i - {owners}, i)::text),
+                        '(....)', '\\1 ', 'g'
                     ) as content,
                     timestamp '{WEEK}' - interval 90 day + to_seconds(i * 5000000 // {items})
                         as created_at,

@@ -154,7 +154,7 @@ class Marts:
         faults = {
             "owner_isolation": "check_owner_isolation",
             "owners_served": "check_owners_served where relative_share < 0.25",
-            "searches_find_results": "check_searches_find_results where rise > 0 or week_share > .9",
+            "searches_find_results": "check_searches_find_results where rise or week_share > 0.9",
             "requests_logged_once": "request_summary where unexplained_share > 0.02",
         }
         return {name for name, relation in faults.items() if self.rows(relation)}

@@ -49,7 +49,7 @@ def prepare(path: Path, config: Config, plan: Plan, manifest: Manifest) -> None:
         attach_archive(db, Archive(Home(config.home).archive), manifest)
         replay_tables.create(db)
         _add_policy(db, config, manifest)
-        shared = [(unicodedata.normalize("NFC", each),) for each in config.owners.shared]
+        shared = {(unicodedata.normalize("NFC", each),) for each in config.owners.shared}
         _add(db, "shared_owners", "owner_id", shared)
         rollup.carry(db, config, plan, manifest)
         settings = dict(_numbers(config.model_dump()))

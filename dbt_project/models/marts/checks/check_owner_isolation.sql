@@ -9,7 +9,7 @@ users as (
     select
         user_id,
         cast(sum(slots) as bigint) as user_slots,
-        count(distinct (surface, request_id)) as user_requests
+        count(distinct surface || request_id) as user_requests
     from crossed
     group by user_id
 ),
@@ -41,5 +41,5 @@ from pairs
 inner join users on pairs.user_id = users.user_id
 -- A lost filter makes a pair of nearly every slot.
 qualify
-    row_number() over (order by pairs.slots desc, pairs.user_id, pairs.owner_id) <= {{ most_pairs }}
+    row_number() over (order by -pairs.slots, pairs.user_id, pairs.owner_id) <= {{ most_pairs }}
     or row_number() over (partition by pairs.user_id order by pairs.first_at, pairs.owner_id) = 1

@@ -58,7 +58,8 @@ scored as (
         ) as z,
         coalesce(
             z >= {{ least_z }} and empty_searches >= {{ least_empty }}
-            and empty_share - earlier_share > {{ setting('checks.searches_find_results.threshold') }},
+            and empty_share - earlier_share
+            > {{ setting('checks.searches_find_results.threshold') }},
             false
         ) as is_jump,
         first_day = min(first_day) over () and last_day = max(last_day) over () as is_week

@@ -1,3 +1,10 @@
+{# Search logs often have no agent at all, and then a missing one does not mark a probe. #}
+{% set logs_agents -%}
+    (logged.surface = 'brief' or (select named.by_serves from has_agents as named))
+{%- endset %}
+{% set logs_callers = '(select named.by_searches from has_agents as named)' %}
+{% set is_canary = "searches.caller = 'memcensus-canary'" %}
+
 with run as (
     select
         *,
@@ -18,20 +25,45 @@ newcomers as (
 ),
 
 logged as (
-    select
-        details.*,
-        -- Search logs often have no agent at all, and then a missing one does not mark a probe.
-        details.surface = 'brief' or details.source in (
-            select named.source
-            from {{ ref('stg_request_details') }} as named
-            inner join run on named.requested_at >= run.history_start
-            where named.surface = 'search' and named.agent is not null
-        ) as logs_agents
+    select details.*
     from {{ ref('stg_request_details') }} as details
     inner join {{ ref('int_event_logs') }} as logs
         on details.source = logs.source and details.surface = logs.surface
     inner join run
         on details.requested_at >= run.history_start and details.requested_at < run.window_end
+),
+
+searches as (
+    select searches.*
+    from {{ ref('stg_searches') }} as searches
+    inner join run
+        on searches.searched_at >= run.history_start and searches.searched_at < run.window_end
+    where
+        searches.source not in {{ kinds_with('is_canary') }}
+        and searches.source not in (
+            select blind_spots.kind from {{ source('audit', 'blind_spots') }} as blind_spots
+            where blind_spots.subject = 'empty_searches'
+        )
+),
+
+has_agents as (
+    select
+        count(agent) > 0 as by_serves,
+        (select count(searches.caller) from searches) > 0 as by_searches
+    from logged
+    where surface = 'search'
+),
+
+probe_searches as (
+    select request_id from {{ ref('int_named_probes') }}
+    where surface = 'search'
+    union all
+    select request_id from {{ source('audit', 'probes') }}
+    union all
+    select request_id from {{ ref('int_canary_calls') }}
+    union all
+    select request_id from {{ ref('int_week_requests') }}
+    where is_probe and surface = 'search'
 ),
 
 filled as (
@@ -66,11 +98,11 @@ calls as (
         logged.slots = 0 as is_empty,
         logged.user_id
     from logged
-    inner join run on logged.requested_at < run.week_start
     left join {{ ref('int_named_probes') }} as named
         on logged.surface = named.surface and logged.request_id = named.request_id
     where
-        not {{ is_probe('named.request_id is not null', 'logged.agent', 'logged.logs_agents') }}
+        logged.requested_at < (select run.week_start from run)
+        and not {{ is_probe('named.request_id is not null', 'logged.agent', logs_agents) }}
         and logged.request_id not in (select request_id from {{ ref('int_canary_echoes') }})
     union all
     select
@@ -79,29 +111,10 @@ calls as (
         searches.searched_at as requested_at,
         searches.result_count = 0 as is_empty,
         null as user_id
-    from (
-        select
-            *,
-            count(caller) over (partition by source) > 0 as logs_agents
-        from {{ ref('stg_searches') }}
-        inner join run on searched_at >= run.history_start and searched_at < run.window_end
-    ) as searches
-    anti join (
-        select request_id from {{ ref('int_named_probes') }} where surface = 'search'
-        union all
-        select request_id from {{ source('audit', 'probes') }}
-        union all
-        select request_id from {{ ref('int_canary_calls') }}
-        union all
-        select request_id from {{ ref('int_week_requests') }} where is_probe and surface = 'search'
-    ) as probes on searches.request_id = probes.request_id
+    from searches
+    anti join probe_searches on searches.request_id = probe_searches.request_id
     where
-        searches.source not in {{ kinds_with('is_canary') }}
-        and searches.source not in (
-            select blind_spots.kind from {{ source('audit', 'blind_spots') }} as blind_spots
-            where blind_spots.subject = 'empty_searches'
-        )
-        and not {{ is_probe("caller = 'memcensus-canary'", 'caller', 'logs_agents') }}
+        not {{ is_probe(is_canary, 'searches.caller', logs_callers) }}
 ),
 
 days as (

@@ -23,7 +23,7 @@ owners as (
 users as (
     select
         user_id,
-        count(distinct (surface, request_id)) as requests,
+        count(distinct surface || request_id) as requests,
         count(*) filter (where verdict = 'empty') as empty_requests,
         bool_or(verdict = 'other_scheme') as is_of_other_scheme,
         sum(unsized_slots) as unsized_slots,
@@ -36,9 +36,9 @@ users as (
 -- With ids of two schemes, a zero on either side would be false.
 known as (
     select
-        exists (select 1 from owners) as has_owners,
+        (select count(*) from items) > 0 as has_owners,
         count(*) > 0 and not bool_or(users.is_of_other_scheme)
-        and (count(owners.owner_id) > 0 or not exists (select 1 from owners)) as has_users,
+        and (count(owners.owner_id) > 0 or (select count(*) from items) = 0) as has_users,
         (
             select bool_and(evidence.basis <> 'not_measurable')
             from {{ ref('exposure_evidence') }} as evidence

@@ -24,11 +24,11 @@ requests as (
         requests.request_id,
         requests.requested_at,
         -- Two empty requests may well be two questions.
-        case
-            when contents.items_hash is not null
-                then epoch_us(requests.requested_at) - epoch_us(lag(requests.requested_at) over same)
-        end / 1000 as pause_ms,
-        lag(requests.request_id) over same as earlier_request_id
+        case when contents.items_hash is not null then epoch_us(requests.requested_at) end as at_us,
+        hash(
+            requests.surface, requests.agent, requests.scope,
+            callers.user_id, callers.session_id, contents.items_hash
+        ) as call_hash
     from {{ ref('int_week_requests') }} as requests
     left join contents
         on requests.surface = contents.surface and requests.request_id = contents.request_id
@@ -38,13 +38,15 @@ requests as (
             and requests.surface = callers.surface
             and requests.request_id = callers.request_id
     where not requests.is_probe
-    window same as (
-        partition by hash(
-            requests.surface, requests.agent, requests.scope,
-            callers.user_id, callers.session_id, contents.items_hash
-        )
-        order by requests.requested_at, requests.request_id
-    )
+),
+
+paused as (
+    select
+        *,
+        (at_us - lag(at_us) over same) / 1000 as pause_ms,
+        lag(request_id) over same as earlier_request_id
+    from requests
+    window same as (partition by call_hash order by requested_at, request_id)
 ),
 
 repeats as (
@@ -56,10 +58,13 @@ repeats as (
             as near_repeats,
         bool_and(requested_at = date_trunc('second', requested_at)) as has_whole_seconds,
         bool_and(requested_at = date_trunc('minute', requested_at)) as has_whole_minutes,
+        -- A busy caller repeats itself by chance, and then also does so after a longer pause.
+        near_repeats * case when has_whole_seconds then 1.5 else 0.25 end
+        + least(near_repeats, 3) as chance_limit,
         min(requested_at) filter (where pause_ms <= {{ window_ms }}) as first_repeat_at,
         arg_min(earlier_request_id || ' and ' || request_id, (requested_at, request_id))
         filter (where pause_ms <= {{ window_ms }}) as example
-    from requests
+    from paused
     group by surface
 ),
 
@@ -87,11 +92,8 @@ select
     repeats.has_whole_seconds,
     repeats.first_repeat_at,
     repeats.example,
-    -- A busy caller repeats itself by chance, and then also does so after a longer pause.
     case
-        when repeated_requests >= greatest(
-            3, repeats.near_repeats * case when repeats.has_whole_seconds then 1.5 else 0.25 end
-        ) + case when repeats.near_repeats > 0 then 3 else 0 end
+        when repeated_requests >= 3 + repeats.chance_limit
             then repeated_requests / repeats.requests
         when repeated_requests is not null then 0
     end as unexplained_share

@@ -11,7 +11,7 @@ callers as (
 
 -- Joins to this end at once when it is empty, so a log with no users costs nothing.
 has_users as (
-    select true as is_true from callers limit 1
+    select distinct true as is_true from callers
 ),
 
 requests as (
@@ -54,7 +54,7 @@ changes as (
         changes.owner_id is null or shared.owner_id is not null as is_anyones
     from {{ ref('stg_item_details') }} as changes
     inner join snapshots on changes.snapshot_id = snapshots.snapshot_id
-    left join (select distinct owner_id from {{ source('audit', 'shared_owners') }}) as shared
+    left join {{ source('audit', 'shared_owners') }} as shared
         on changes.owner_id = shared.owner_id
     -- A deleted item keeps the owner that it had, even if its tombstone is blanked.
     where

@@ -1,10 +1,17 @@
 {% set no_user = "'No request of the week names a user. Log the user_id of each request.'" %}
 
-with surfaces as (
+with omitted as (
+    select min(blind_spots.note) as note
+    from {{ source('audit', 'blind_spots') }} as blind_spots
+    semi join {{ ref('int_event_logs') }} as logs on blind_spots.kind = logs.source
+    where blind_spots.subject = 'empty_searches'
+),
+
+surfaces as (
     select
         summary.*,
-        coalesce(weeks.reason, 'Every ' || summary.surface || ' of the week is a probe.') as no_week,
-        case when summary.searches_source is null then omitted.note end as omission,
+        coalesce(weeks.reason, 'The week has only probes.') as no_week,
+        omitted.note as omission,
         -- Whole seconds show a repeat only where there are more than chance explains.
         summary.repeated_requests > 0
         and (not summary.has_whole_seconds or summary.unexplained_share > 0) as has_repeats,
@@ -15,12 +22,7 @@ with surfaces as (
     from {{ ref('request_summary') }} as summary
     left join {{ ref('concentration_evidence') }} as weeks
         on weeks.evidence_id = summary.surface || '.week'
-    left join (
-        select min(blind_spots.note) as note
-        from {{ source('audit', 'blind_spots') }} as blind_spots
-        semi join {{ ref('int_event_logs') }} as logs on blind_spots.kind = logs.source
-        where blind_spots.subject = 'empty_searches'
-    ) as omitted on summary.surface = 'search' and not summary.shows_empty
+    left join omitted on summary.surface = 'search' and not summary.shows_empty
 ),
 
 owners as (
@@ -51,9 +53,11 @@ owners as (
                 end{{ ',' if not loop.last }}
             {% endfor %}
         ) as doubts,
-        exists (select 1 from surfaces where has_repeats) as has_repeats,
-        exists (select 1 from surfaces where surfaces.shows_empty and searches_source is null)
-        or exists (select 1 from {{ ref('user_slots') }} where verdict = 'empty') as shows_empty
+        (select bool_or(surfaces.has_repeats) from surfaces) as has_repeats,
+        (select bool_or(surfaces.shows_empty and surfaces.searches_source is null) from surfaces)
+        is true
+        or (select bool_or(slots.verdict = 'empty') from {{ ref('user_slots') }} as slots)
+        is true as shows_empty
     from {{ ref('owner_summary') }}
 )
 
@@ -113,7 +117,9 @@ owners as (
     ],
 } %}
 
-{% for table, prefix, ids in [('surfaces', "surface || '.", of_surfaces), ('owners', "'", of_owners)] %}
+{% for table, prefix, ids in [
+    ('surfaces', "surface || '.", of_surfaces), ('owners', "'", of_owners)
+] %}
     {% for id, rules in ids.items() %}
         select
             {{ prefix }}{{ id }}' as evidence_id,
