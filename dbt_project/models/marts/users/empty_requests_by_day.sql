@@ -1,8 +1,8 @@
 {# Search logs often have no agent at all, and then a missing one does not mark a probe. #}
 {% set logs_agents -%}
-    (logged.surface = 'brief' or (select named.by_serves from has_agents as named))
+    (logged.surface = 'brief' or (select seen.by_serves from has_agents as seen))
 {%- endset %}
-{% set logs_callers = '(select named.by_searches from has_agents as named)' %}
+{% set logs_callers = '(select seen.by_searches from has_agents as seen)' %}
 {% set is_canary = "searches.caller = 'memcensus-canary'" %}
 
 with run as (
