@@ -71,13 +71,13 @@ findings:
     id: isolation_unknown
     title: The audit cannot tell whether users get each other's memories
     priority: 30
-    when: [owners.count >= 2, owners.week.cross_slots is not measurable, search.week.requests is measurable]
+    when: [owners.count >= 2, owners.week.cross_slots is not measurable, search.week.repeated_requests is measurable]
     says: "{owners.week.cross_slots:reason}"
     why: A search that loses its user filter raises no error, and shows only when each request's user is compared with each item's owner.
     next_step: Log a `user_id` with every request, and make it the id that the items have as their owner.
   - <<: *unknown
     id: isolation_unknown_in_briefs
-    when: [owners.count >= 2, owners.week.cross_slots is not measurable, brief.week.requests is measurable]
+    when: [owners.count >= 2, owners.week.cross_slots is not measurable, brief.week.repeated_requests is measurable]
     unless: [isolation_unknown]
   - id: isolation_partly_known
     title: Some slots could not be checked for a leak between users

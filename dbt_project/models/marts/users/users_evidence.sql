@@ -100,6 +100,7 @@ owners as (
     'owners.either': [
         ('not has_owners and users = 0', 'not_measurable', "'No item has an owner, and no request a user.'"),
         ('has_anonymous_requests', 'lower_bound', anonymous),
+        ('users > 0 and not shows_empty', 'lower_bound', no_empty),
     ],
     'owners.matched': [('no_match is not null', 'not_measurable', 'no_match')],
     'owners.cross': [
