@@ -113,6 +113,9 @@ def test_a_check_of_a_part_that_the_system_lacks_does_not_apply(published):
         "index_in_sync",
         "index_links_resolve",
         "links_resolve",
+        "owner_isolation",
+        "owners_served",
+        "searches_find_results",
         "search_results_recorded",
         "shadow_not_served",
         "unique_tokens",
@@ -140,3 +143,10 @@ def test_titles_are_shown_only_on_request(config, published):
 )
 def test_a_share_never_rounds_to_none_or_all(value, text):
     assert formatting.share(value) == text
+
+
+def test_a_system_with_no_users_is_not_shown_them(published):
+    for page in (published.html_path, published.html_path.with_suffix(".md")):
+        text = page.read_text()
+        assert "requests_logged_once" in text
+        assert not [x for x in ("owner_isolation", "owners_served", "Users") if x in text]
