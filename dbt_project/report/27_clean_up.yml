@@ -69,28 +69,28 @@ figures:
     label: "{Surface} slots that repeat another"
     value: week_waste.duplicate_slots
     universe: &slots The week's {slots} {surface} slots, without probes
-    needs: ["{surface}.week", corpus, "{surface}.ids", "{surface}.results", "{surface}.request_ids", "{surface}.contents"]
+    needs: ["{surface}.week", corpus, "{surface}.ids", "{surface}.results", "{surface}.request_ids", "{surface}.contents", "{surface}.logged_once"]
   - id: "{surface}.week.superseded_slots"
     label: "{Surface} slots of superseded items"
     value: week_waste.superseded_slots
     universe: *slots
-    needs: ["{surface}.week", corpus, "{surface}.ids", "{surface}.results", waste.superseded, "{surface}.replacement_times"]
+    needs: ["{surface}.week", corpus, "{surface}.ids", "{surface}.results", waste.superseded, "{surface}.replacement_times", "{surface}.logged_once"]
   - id: "{surface}.week.expired_slots"
     label: "{Surface} slots of expired items"
     value: week_waste.expired_slots
     universe: *slots
-    needs: ["{surface}.week", corpus, "{surface}.ids", "{surface}.results", waste.expired]
+    needs: ["{surface}.week", corpus, "{surface}.ids", "{surface}.results", waste.expired, "{surface}.logged_once"]
   - id: "{surface}.week.tokens"
     label: "{Surface} tokens this week"
     value: week_waste.tokens
     universe: *slots
-    needs: ["{surface}.week", corpus, "{surface}.ids", "{surface}.results", "{surface}.tokens"]
+    needs: ["{surface}.week", corpus, "{surface}.ids", "{surface}.results", "{surface}.tokens", "{surface}.logged_once"]
   - id: "{surface}.week.top10_token_share"
     label: Top 10 items' share of {surface} tokens
     value: week_waste.top10_share
     unit: share
     universe: *slots
-    needs: ["{surface}.week", corpus, "{surface}.ids", "{surface}.result_shares", "{surface}.token_shares"]
+    needs: ["{surface}.week", corpus, "{surface}.ids", "{surface}.result_shares", "{surface}.token_shares", "{surface}.shares_logged_once"]
     undefined: No token was served in the week.
 
 tables:
