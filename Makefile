@@ -37,7 +37,6 @@ bench: install
 	$(BIN)/python -m benchmarks.extraction
 	$(BIN)/python -m benchmarks.many_users
 	$(BIN)/python -m benchmarks.scale $(BENCH)
-	$(BIN)/python -m benchmarks.many_users
 
 lint: install
 	$(BIN)/ruff check .

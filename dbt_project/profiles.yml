@@ -4,8 +4,8 @@ memcensus:
     audit:
       type: duckdb
       path: "{{ env_var('MEMCENSUS_WAREHOUSE', 'warehouse.duckdb') }}"
-      # DuckDB spreads each query over the cores by itself, and dbt's own work gains nothing.
-      threads: 1
+      # DuckDB runs one model's query while dbt prepares the next.
+      threads: 2
       config_options:
         # Extensions are downloads, and an audit makes no network request.
         autoinstall_known_extensions: false
