@@ -32,8 +32,13 @@ LISTS = [
     ["[1, 2]", '["a","b"]', "['a', 'b']", "{a,b}", "[]", "[01,2]", "[':a']", "a; b", "a;;b"],
 ]
 ODD_LISTS = [["a", None], ["a", 1], [" a"], ["é"], "[1", "one two three four", [{"ID": 3}], [[1]]]
+ODD_LISTS += [[{"id": "a", "score": x}, {"id": "b", "score": None}] for x in (0.5, None, "high")]
 NUMBERS = [[1, 2, 30], [0.5, 12.25, 1e-7], ["1.234", "12.5", "7"], ["1,5", "1,234", "20 ms"]]
+SCORES = [[0.5, -12.25, 1e-7, 3], ["1.234", "-0.5", "7", "0,5", "1,234"], [[0.5, 0.25], [1.5], []]]
+SCORES += [[[2, 1], [3], [3, 2, 1]], ["[0.5, 0.25]", "{1,2}", "0.5;0.25", "0.5,0.25", "1,2", "[]"]]
+ODD_SCORES = [[0.5, None], [float("nan"), 1.0], float("inf"), ["0.5", "x"], [True], 10**400, "-0"]
 SORTS = {
+    "score": (SCORES, ODD_SCORES),
     "time": (TIMES, ODD_TIMES),
     "day": ([["2026-01-05", "2026-10-25"], ["05/01/2026", "13/01/2026"]], ["10:00"]),
     "id": (IDS, ODD_IDS),
@@ -55,6 +60,7 @@ COLUMNS = {
         ["agent:label", None],
         ["surface:surface", "scope:label", None],
         ["rank:number", "is_probe:switch", "day:day", "memory_ids:list", None],
+        ["score:score", "scores:score", None],
         ["query:label", "meta:object", "channel:label", None],
     ],
     "deliveries": [

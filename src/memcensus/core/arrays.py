@@ -20,6 +20,7 @@ Positions = NDArray[np.int64]
 
 TIME = pa.timestamp("us")
 TEXTS = pa.list_(pa.string())
+REALS = pa.list_(pa.float64())
 EPOCH = datetime(1970, 1, 1)
 _MICROSECOND = timedelta(microseconds=1)
 
@@ -35,20 +36,20 @@ def from_numpy(values: NDArray[Any], is_valid: Mask | None = None) -> pa.Array:
 
 
 def from_list(values: Sequence[Any], to: pa.DataType) -> pa.Array:
-    """Of text, lists of text, naive times, int64, float64 or booleans. None is NULL."""
+    """Of text, naive times, int64, float64, booleans or lists of one. None is NULL."""
     is_valid = np.array([each is not None for each in values], bool)
     if to == TIME:
         ticks = [0 if each is None else (each - EPOCH) // _MICROSECOND for each in values]
         return from_numpy(np.array(ticks, np.int64), is_valid).view(TIME)
-    if to not in (pa.string(), TEXTS):
+    if to not in (pa.string(), TEXTS, REALS):
         kind = {pa.int64(): np.int64, pa.float64(): np.float64, pa.bool_(): np.bool_}[to]
         filled = [0 if each is None else each for each in values]
         return from_numpy(np.array(filled, kind), is_valid)
-    parts = [(x or ()) if to == TEXTS else (x or "").encode() for x in values]
+    parts = [(x or "").encode() if to == pa.string() else (x or ()) for x in values]
     offsets = np.array([0, *itertools.accumulate(map(len, parts))], np.int32)
     buffers = [_bits(is_valid), pa.py_buffer(offsets)]
-    if to == TEXTS:
-        entries = from_list([*itertools.chain.from_iterable(parts)], pa.string())
+    if to != pa.string():
+        entries = from_list([*itertools.chain.from_iterable(parts)], to.value_type)
         return pa.Array.from_buffers(to, len(values), buffers, children=[entries])
     return pa.Array.from_buffers(to, len(values), [*buffers, pa.py_buffer(b"".join(parts))])  # type: ignore[arg-type]
 

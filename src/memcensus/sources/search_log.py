@@ -1,7 +1,7 @@
 """Writing a request to the tables that share it: requests, serves and searches."""
 
 import itertools
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import datetime
 from typing import Any
 
@@ -19,15 +19,21 @@ class RequestLog:
         request: dict[str, Any],
         at: datetime,
         ranked_ids: Iterable[tuple[int | None, str]],
+        scores: Mapping[int | None, float] | None = None,
         **of_serves: Any,
     ) -> None:
-        """`request` has the columns that a request shares with its serves, and `is_probe`."""
+        """`request` has the columns that a request shares with its serves, and `is_probe`.
+
+        `scores` are by rank.
+        """
         add_row(self._intake, "requests", requested_at=at, **request)
         shared = {name: value for name, value in request.items() if name != "is_probe"} | of_serves
         ranked = list(ranked_ids)
         self._intake.expect("serves", len(ranked))
         for rank, item_id in ranked:
             slot = {"item_id": item_id, "rank": rank, "log_order": next(self.log_order)}
+            if scores and rank in scores:
+                slot["score"] = scores[rank]
             self._intake.add("serves", served_at=at, **slot, **shared)
 
     def add(
@@ -35,6 +41,7 @@ class RequestLog:
         request: dict[str, Any],
         at: datetime,
         ranked_ids: Iterable[tuple[int | None, str]] | None,
+        scores: Mapping[int | None, float] | None = None,
         **call: Any,
     ) -> None:
         """Add a search. `ranked_ids` is None for unknown results, which is not the same as none.
@@ -45,4 +52,4 @@ class RequestLog:
         named = {"request_id": request["request_id"], "caller": request.get("agent")}
         add_row(self._intake, "searches", searched_at=at, **named, **call)
         if ranked_ids is not None:
-            self.add_request(request | {"surface": "search"}, at, ranked_ids)
+            self.add_request(request | {"surface": "search"}, at, ranked_ids, scores)

@@ -11,6 +11,7 @@ from memcensus.config.source_kinds import SourceKind
 from memcensus.config.sources import SourceSpec
 from memcensus.core import arrays
 from memcensus.core.arrays import Positions, text
+from memcensus.readers.tables import scores
 from memcensus.readers.tables.batches import Batches
 from memcensus.readers.tables.layout import Column, column_key
 from memcensus.readers.tables.reader import HINTS, KEYS, TableReader
@@ -45,6 +46,17 @@ def usual_surface(columns: dict[str, Column]) -> str:
 
 def _with(table: pa.Table, **columns: pa.Array | pa.ChunkedArray) -> pa.Table:
     return pa.table(dict(zip(table.column_names, table.columns, strict=True)) | columns)
+
+
+def _slot_scores(rows: pa.Table, slots: Positions) -> pa.Array:
+    """One for each slot, from the first field that has as many as its row has ids."""
+    found = pa.nulls(int(slots.sum()), pa.float64())
+    for name in scores.FIELDS:
+        if rows[name].null_count < len(rows):
+            fits = scores.lengths(rows[name]) == slots
+            given = pc.list_flatten(arrays.select(rows[name].combine_chunks(), fits))
+            found = pc.coalesce(found, arrays.spread(given, np.repeat(fits, slots)))
+    return found
 
 
 def _stretches(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
@@ -106,8 +118,9 @@ class _Log:
             if is_list.any():
                 self._write_lists(arrays.select(rows, is_list), log_order[is_list], slots[is_list])
             if not is_list.all():
-                rows = _with(rows.drop_columns("item_ids"), log_order=arrays.from_numpy(log_order))
-                yield arrays.select(rows, ~is_list)
+                rows = arrays.select(_with(rows, log_order=arrays.from_numpy(log_order)), ~is_list)
+                score = _slot_scores(rows, slots[~is_list])
+                yield _with(rows.drop_columns(["item_ids", *scores.FIELDS]), score=score)
 
     def _write_lists(self, rows: pa.Table, log_order: Positions, slots: Positions) -> None:
         request_ids = rows["request_id"].combine_chunks()
@@ -119,11 +132,12 @@ class _Log:
         self._write_requests(rows)
         row = np.repeat(np.arange(len(rows)), slots)
         place = np.arange(len(row)) - (np.cumsum(slots) - slots)[row]
-        shared = rows.drop_columns(["item_ids", "item_id", "rank", "is_probe"])
+        shared = rows.drop_columns(["item_ids", "item_id", "rank", "is_probe", *scores.FIELDS])
         serves = _with(
             shared.take(arrays.from_numpy(row)),
             item_id=pc.list_flatten(rows["item_ids"]),
             rank=arrays.from_numpy(place + 1),
+            score=_slot_scores(rows, slots),
             log_order=arrays.from_numpy(log_order[row] + place),
         )
         self._write("serves", serves)

@@ -14,10 +14,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from memcensus.core import arrays
-from memcensus.core.arrays import TEXTS, TIME, Mask, Positions
+from memcensus.core.arrays import REALS, TEXTS, TIME, Mask, Positions
 from memcensus.readers.columns import completed
 from memcensus.readers.json_values import Fault
-from memcensus.readers.tables import casts, time_casts
+from memcensus.readers.tables import casts, scores, time_casts
 from memcensus.readers.tables.layout import Column, Type
 from memcensus.readers.tables.reader import ParsedRow, TableReader
 from memcensus.readers.tables.rows import Block, Part, Row, Run
@@ -30,6 +30,8 @@ _RECORDS_AT_ONCE = 20_000
 _REALS: dict[Type, int] = {"real": 1, "milliseconds": 1, "seconds": 1000}
 _TYPES: dict[Type, pa.DataType] = {
     "ids": TEXTS,
+    "scores": REALS,
+    "entry_scores": REALS,
     "time": TIME,
     "whole": pa.int64(),
     "count": pa.int64(),
@@ -61,7 +63,8 @@ class Batches:
         self._reader = reader
         self._defaults = defaults or {}
         self._table_of_lists = table_of_lists or reader.table
-        fields = (x for x in reader.layout.shape.fields if x.type != "unread")
+        fields = [x for x in reader.layout.shape.fields if x.type != "unread"]
+        fields += [scores.IN_ENTRIES] if reader.has_scores else []
         self._schema = pa.schema({x.name: _TYPES.get(x.type, pa.string()) for x in fields})
         self._block: Block | None = None
         self._learnt = reader.learnt
@@ -185,7 +188,7 @@ class Batches:
             for name in found.keys() & group:
                 has_one |= arrays.mask(found[name].is_valid())
             is_settled &= has_one
-        return self._table(found, size), is_settled
+        return self._table(found, size), is_settled & ~scores.have_misfits(found, size)
 
     def _cast_column(
         self, part: Part, column: Column, day: Column | None, found: dict[str, pa.Array]
@@ -201,7 +204,9 @@ class Batches:
             in_doubt |= bool(column.inside)
             cells = arrays.only(cells, ~in_doubt)
         cast = pa.nulls(len(cells), self._schema.field(field.name).type)
-        if not column.inside:
+        if field.type == "entry_scores" and not column.inside:
+            cells, cast = scores.cast_entries(cells)
+        elif not column.inside:
             cast = self._quickly(cells, column, read, cast)
         if field.type == "id_or_ids":
             read = _no_list(read)
@@ -224,6 +229,8 @@ class Batches:
             return casts.lists(cells, spec.list_separator, is_plural=True)
         if kind == "time":
             return time_casts.times(cells, spec.timezone)
+        if kind == "scores":
+            return scores.cast(cells, spec.decimal)
         if kind in _REALS:
             return casts.reals(cells, read, _REALS[kind])
         if kind == "count" and pa.types.is_list(cells.type):

@@ -19,7 +19,7 @@ def _entry(value: object) -> str:
     return identifier(value)
 
 
-def _split(text: str, separator: str | None) -> list[object]:
+def split(text: str, separator: str | None) -> list[object]:
     if text[0] + text[-1] in ("[]", "{}"):
         try:
             if isinstance(parsed := json.loads(text), list):
@@ -52,7 +52,7 @@ def many(value: object, separator: str | None = None) -> list[str]:
     if value == "NULL":
         raise Unreadable("is missing")
     if isinstance(value, str):
-        value = _split(value.strip(), separator) if value.strip() else []
+        value = split(value.strip(), separator) if value.strip() else []
     return values.identifiers(value, _entry) if isinstance(value, list) else [identifier(value)]
 
 

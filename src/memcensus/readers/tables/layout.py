@@ -12,7 +12,7 @@ from memcensus.errors import InputError
 
 Type = (
     Literal["id", "id_or_ids", "ids", "request", "time", "real", "whole", "count"]
-    | Literal["milliseconds", "seconds"]
+    | Literal["milliseconds", "seconds", "scores", "entry_scores"]
     | Literal["label", "keyword", "switch", "surface", "content", "error", "unread"]
 )
 _SHOWN_COLUMNS = 20
@@ -155,7 +155,9 @@ class Layout:
                 tiers[field.name] = tier
                 is_key = tier == _USUAL and field.name in ("item_id", "item_ids")
                 rivals = [x.name for x in options if is_key or x.name.strip() == best.name.strip()]
-                if len(rivals) > 1:
+                if len(rivals) > 1 and field.type == "scores" and tier != _MAPPED:
+                    del found[field.name]  # a log is worth reading without them
+                elif len(rivals) > 1:
                     ambiguities.append((field.name, rivals))
 
         guessed_as_id = [

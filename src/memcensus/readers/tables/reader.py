@@ -16,7 +16,7 @@ from memcensus.readers import values
 from memcensus.readers.json_values import Fault
 from memcensus.readers.jsonl import leave_out, reject
 from memcensus.readers.streams import File
-from memcensus.readers.tables import ids, labels
+from memcensus.readers.tables import ids, labels, scores
 from memcensus.readers.tables.ambiguity import Ambiguous
 from memcensus.readers.tables.formats import open_runs
 from memcensus.readers.tables.layout import Column, Layout, Shape, Type, column_key
@@ -111,6 +111,8 @@ class TableReader:
         self._has_lists = cache(self._find_lists)
         self._numbers = Numbers(spec.decimal, partial(self._texts, *_NUMBER_TYPES))
         times = Times(spec.date_order, spec.timezone, partial(self._texts, "time"))
+        self.has_scores = any(x.type == "scores" for x in shape.fields)
+        of_items = scores.Scores(spec.decimal, spec.list_separator)
         self._converters: dict[Type, Convert] = {
             "id": values.identifier,
             "id_or_ids": partial(ids.one_or_many, separator=spec.list_separator),
@@ -121,6 +123,8 @@ class TableReader:
             "milliseconds": _nullable(partial(self._numbers.duration_ms, unit="ms")),
             "seconds": _nullable(partial(self._numbers.duration_ms, unit="s")),
             "whole": _nullable(self._numbers.whole),
+            "scores": _nullable(of_items.listed),
+            "entry_scores": of_items.in_entries,
             "label": labels.label,
             "keyword": labels.keyword,
             "switch": labels.switch,
@@ -227,6 +231,10 @@ class TableReader:
         main_time = next(x for x in self.layout.shape.fields if x.type == "time")
         if "date" in columns and main_time.name not in columns:
             columns[main_time.name] = columns["date"]._replace(field=main_time)
+        listed = columns.get("item_ids") or columns.get("item_id")
+        # `columns: {score: null}` leaves these out too.
+        if self.has_scores and listed and self.spec.columns.keys().isdisjoint(scores.FIELDS):
+            columns[scores.IN_ENTRIES.name] = listed._replace(field=scores.IN_ENTRIES)
         return columns
 
     def _steps(self) -> list[_Step]:
@@ -275,7 +283,7 @@ class TableReader:
                     value = convert(value)
             except Unreadable as error:
                 reason = f"{column.name.strip()} {error}"
-                if column.field.is_vital or row.is_open:
+                if column.field.is_vital or (row.is_open and name not in scores.FIELDS):
                     raise Unreadable(reason) from None
                 self.unreadable[name] = reason
             except Ambiguous as error:
@@ -288,6 +296,9 @@ class TableReader:
             if record.keys().isdisjoint(group):
                 present = (self.columns[x].name.strip() for x in group if x in self.columns)
                 raise Unreadable(f"{next(present, group[0])} is missing")
+        for name, reason in scores.misfits(record):
+            del record[name]
+            self.unreadable[name] = f"{self.columns[name].name.strip()} {reason}"
         return record
 
     def _count(self, column: str, value: Any) -> int:

@@ -75,6 +75,8 @@ SERVES = Shape(
         Field("user", "label", "user_id"),
         Field("session_id", "label"),
         Field("rank", "whole", "position"),
+        Field("score", "scores"),
+        Field("scores", "scores"),
         Field("channel", "label"),
         Field("is_probe", "switch", "probe"),
         # Never read. That a log has one shows that it is of searches.

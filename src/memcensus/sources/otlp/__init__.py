@@ -29,6 +29,7 @@ def _add(span: Span, log: RequestLog) -> None:
         request | {"agent": span.text(*_AGENT), "scope": span.text(*_SCOPE)},
         at,
         results.ranked_ids,
+        results.scores,
         result_count=results.returned,
         latency_ms=span.latency_ms,
         error=error,

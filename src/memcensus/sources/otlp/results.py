@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from memcensus.readers import values
@@ -19,6 +20,8 @@ class Results(NamedTuple):
     # None where the span does not say.
     ranked_ids: list[tuple[int | None, str]] | None
     returned: int | None
+    # By rank.
+    scores: dict[int | None, float] | None = None
 
 
 def is_retrieval(span: Span) -> bool:
@@ -54,9 +57,13 @@ def _entries(text: str) -> tuple[list[Any], bool]:
             entries.append(entry)
 
 
-def _id(document: Any, *, may_be_lost: bool = False) -> str | None:
+def _parsed(document: Any) -> Any:
     if isinstance(document, str) and document.startswith("{"):
-        document = next(iter(_entries(f"[{document}]")[0]), {})
+        return next(iter(_entries(f"[{document}]")[0]), {})
+    return document
+
+
+def _id(document: Any, *, may_be_lost: bool = False) -> str | None:
     if not isinstance(document, dict):
         # Bare text with spaces in it is a document's content, which must not become its id.
         is_content = isinstance(document, str) and " " in document.strip()
@@ -71,9 +78,16 @@ def _id(document: Any, *, may_be_lost: bool = False) -> str | None:
     return f"{BY_CONTENT}{labels.digest(document['content'])['content_hash']}"
 
 
-def _results(ids: dict[int, str | None], returned: int | None) -> Results:
+def _results(
+    documents: dict[int, Any], ids: dict[int, str | None], returned: int | None
+) -> Results:
     ranked: list[tuple[int | None, str]] = [(at + 1, x) for at, x in sorted(ids.items()) if x]
-    return Results(ranked if ranked or returned == 0 else None, returned)
+    scores: dict[int | None, float] = {}
+    for at, document in documents.items():
+        if isinstance(document, dict) and "score" in document:
+            with suppress(values.Unreadable):
+                scores[at + 1] = values.number(document["score"])
+    return Results(ranked if ranked or returned == 0 else None, returned, scores)
 
 
 def results_of(span: Span) -> Results:
@@ -82,7 +96,9 @@ def results_of(span: Span) -> Results:
         if isinstance(listed, str):
             listed, is_whole = _entries(listed)
         if isinstance(listed, list):
-            return _results(dict(enumerate(map(_id, listed))), len(listed) if is_whole else None)
+            entries = dict(enumerate(map(_parsed, listed)))
+            ids = {at: _id(each) for at, each in entries.items()}
+            return _results(entries, ids, len(listed) if is_whole else None)
 
     documents: dict[int, dict[str, Any]] = {}
     for key, value in span.attributes.items():
@@ -91,11 +107,11 @@ def results_of(span: Span) -> Results:
     if not documents:
         # An empty list flattens to nothing, just as one that was never recorded does.
         output = "".join(str(span.attributes.get("output.value")).split())
-        return _results({}, 0 if output in ("[]", '{"documents":[]}') else None)
+        return _results({}, {}, 0 if output in ("[]", '{"documents":[]}') else None)
     # Where attributes were dropped, a missing id was most likely among them.
     is_cut = span.has_lost_attributes
     has_ids = any("id" in document for document in documents.values())
     ids = {at: _id(each, may_be_lost=is_cut and has_ids) for at, each in documents.items()}
     # The Python SDK drops the first attributes, which the numbering reveals. Others drop the last.
     is_count_known = not is_cut or ids.get(0) is None
-    return _results(ids, max(documents) + 1 if is_count_known else None)
+    return _results(documents, ids, max(documents) + 1 if is_count_known else None)
