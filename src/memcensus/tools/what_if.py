@@ -1,4 +1,4 @@
-"""Trying a change of policy on a week that is in the archive. Nothing is published."""
+"""Trying a change of policy, or of what is served, on a week that is in the archive. Nothing is published."""
 
 import shutil
 from collections.abc import Iterator
@@ -9,6 +9,7 @@ from typing import Any
 from memcensus import warehouse
 from memcensus.archive.manifest import Manifest
 from memcensus.config import Config
+from memcensus.core import formatting
 from memcensus.core.home import Home
 from memcensus.errors import InputError, TooLarge
 from memcensus.pipeline import Step
@@ -17,17 +18,29 @@ from memcensus.replay import experiments, levers, step
 from memcensus.replay.findings import Findings
 from memcensus.report import summaries
 from memcensus.transform import transform
+from memcensus.warehouse import published
+from memcensus.warehouse.evidence import Evidence
+
+_RESULT_MODELS = "+result_levers_evidence +concentration_evidence +archive_evidence"
+_RESULT_NEEDS = ("result_levers", "request_ids", "result_shares")
 
 
 @contextmanager
-def _built(config: Config, manifest: Manifest, week: date | None, show: Step) -> Iterator[Plan]:
+def _built(
+    config: Config,
+    manifest: Manifest,
+    week: date | None,
+    show: Step,
+    select: str,
+    values: dict[str, float] | None = None,
+) -> Iterator[Plan]:
     if week is None and (reports := summaries.read(Home(config.home).reports)):
         week = date.fromisoformat(reports[-1]["week"])
     request = Request(week)
     plan = make_plan(manifest, choose_week(manifest, request, manifest.active[-1].as_of), request)
     try:
         with show("transform") as progress:
-            transform(config, plan, progress, select=step.MODELS)
+            transform(config, plan, progress, select, values)
         yield plan
     finally:
         shutil.rmtree(warehouse.path_for(config, plan).parent, ignore_errors=True)
@@ -39,7 +52,7 @@ def what_if(
     """Today's policy beside the changed one, or beside the standard levers if none is given."""
     config.policy.changed(changes)  # refuses a bad key before the slow part
     with (
-        _built(config, manifest, week, show) as plan,
+        _built(config, manifest, week, show, step.MODELS) as plan,
         closing(step.open_warehouse(config, plan)) as db,
         show("replay") as progress,
     ):
@@ -62,3 +75,35 @@ def what_if(
     counts = {name: found.summary[name] for name in ("requests", "reproduced")}
     counts |= {"week_requests": model.traffic.week_requests, "looped_requests": looped}
     return {"system": plan.system, "week": str(plan.week), **counts, "policies": rows}
+
+
+def has_policy(config: Config, manifest: Manifest) -> bool:
+    """Whether there are briefs, and a policy by which replay could compose them."""
+    seen = manifest.observations()
+    has_briefs = any(each.subject == "brief" for each in seen)
+    return has_briefs and config.policy.applies_to({each.source for each in seen})
+
+
+def serving_less(
+    config: Config, manifest: Manifest, week: date | None, values: dict[str, float], show: Step
+) -> dict[str, Any]:
+    """Each surface's logged results beside what these values, or the standard levers, leave."""
+    with (
+        _built(config, manifest, week, show, _RESULT_MODELS, values) as plan,
+        closing(warehouse.open_built(config, plan)) as db,
+    ):
+        evidence, surfaces = Evidence(db), {}
+        rows = published.rows(db, "select * exclude (caveat) from result_levers order by step")
+        logged = published.rows(db, "select distinct surface from int_week_requests order by all")
+    for surface in (each["surface"] for each in logged):
+        basis = evidence.weakest(f"{surface}.{need}" for need in _RESULT_NEEDS)
+        own = [formatting.jsonable(row) for row in rows if row["surface"] == surface]
+        surfaces[surface] = basis._asdict() | {"levers": own if basis.is_measurable else []}
+    tried = [row for each in surfaces.values() for row in each["levers"][1:]]
+    if all(row["slots"] is None for row in tried):
+        reasons = [each["reason"] for each in tried or surfaces.values()]
+        reasons = reasons or [f"No brief or search is logged in the week of {plan.week}."]
+        if not values and not has_policy(config, manifest):
+            reasons.append("To replay briefs instead, log them and describe them under policy.")
+        raise InputError(" ".join(dict.fromkeys(reasons)))
+    return {"system": plan.system, "week": str(plan.week), "surfaces": surfaces}

@@ -1,6 +1,7 @@
 """Step 2: build the run's warehouse from the archive, with dbt."""
 
 import shutil
+from collections.abc import Mapping
 from contextlib import closing
 
 import duckdb
@@ -21,7 +22,11 @@ _TEST = ["test", "--select", "tag:integrity", "--indirect-selection", "empty"]
 
 
 def transform(
-    config: Config, plan: Plan, progress: Progress = log, select: str | None = None
+    config: Config,
+    plan: Plan,
+    progress: Progress = log,
+    select: str | None = None,
+    what_if: Mapping[str, float] | None = None,
 ) -> None:
     project_lint.check_files(config.project)
     archive = Archive(Home(config.home).archive)
@@ -31,7 +36,7 @@ def transform(
     path.parent.mkdir(parents=True)
     progress("reading the dbt project")
     try:
-        warehouse.prepare(path, config, plan, manifest)
+        warehouse.prepare(path, config, plan, manifest, what_if)
         built = dbt.run(
             [*_BUILD, *(["--select", select] if select else [])], path, config, progress
         )

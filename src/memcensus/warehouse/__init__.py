@@ -1,6 +1,6 @@
 """What dbt starts from: views over the archive, and the run's settings as tables."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -41,7 +41,13 @@ def open_built(config: Config, plan: Plan, *, read_only: bool = True) -> Connect
     return sql.connect(built_for(config, plan), read_only=read_only, memory_limit=limit)
 
 
-def prepare(path: Path, config: Config, plan: Plan, manifest: Manifest) -> None:
+def prepare(
+    path: Path,
+    config: Config,
+    plan: Plan,
+    manifest: Manifest,
+    what_if: Mapping[str, float] | None = None,
+) -> None:
     with closing(sql.connect(path)) as db:
         db.execute("create schema archive; create schema audit")
         _add_run(db, config, plan, manifest)
@@ -49,7 +55,7 @@ def prepare(path: Path, config: Config, plan: Plan, manifest: Manifest) -> None:
         replay_tables.create(db)
         _add_policy(db, config, manifest)
         rollup.carry(db, config, plan, manifest)
-        settings = dict(_numbers(config.model_dump()))
+        settings = dict(_numbers(config.model_dump() | {"what_if": dict(what_if or {})}))
         for check in checks.catalog(config.project):
             if (threshold := config.threshold(check)) is not None:
                 settings[f"checks.{check}.threshold"] = threshold

@@ -1,12 +1,24 @@
 """The what-if command."""
 
 import json
+import math
 from typing import Annotated, Any
 
 import typer
 
 from memcensus.cli.options import ConfigFile, HomeFolder, Name
 from memcensus.errors import InputError
+
+_LARGEST_K = 1_000_000
+_RESULT_COLUMNS = {
+    "slots": "Slots",
+    "tokens": "Tokens",
+    "saved_share": "Saved",
+    "distinct_items": "Items",
+    "items_lost": "Lost",
+    "empty_requests": "Empty",
+    "newly_empty": "Newly empty",
+}
 
 
 def _nested(setting: str) -> dict[str, Any]:
@@ -50,13 +62,31 @@ def what_if(
             "--set", metavar="KEY=VALUE", help="Change any key under the config's policy."
         ),
     ] = None,
+    k: Annotated[
+        int | None, typer.Option("--k", help="Keep only this many results of each request.")
+    ] = None,
+    min_score: Annotated[
+        float | None, typer.Option(help="Drop the results that score less.")
+    ] = None,
+    max_distance: Annotated[
+        float | None, typer.Option(help="The same for scores where lower is better.")
+    ] = None,
+    drop_duplicates: Annotated[
+        bool,
+        typer.Option("--drop-duplicates", help="Drop a request's repeats of an owner's content."),
+    ] = False,
+    drop_stale: Annotated[
+        bool, typer.Option("--drop-stale", help="Drop items that were superseded or expired.")
+    ] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
     name: Name = None,
 ) -> None:
-    """Replay a week's real requests under a changed policy, and compare with today's.
+    """Try a change on a week's real requests, and compare with today.
 
-    With no change given, it tries the standard levers. It exits 2 if today's policy does not
-    reproduce the log.
+    --k, --min-score, --max-distance, --drop-duplicates and --drop-stale take results out of a log
+    that has ranks or scores. The other changes replay briefs under a changed policy. With no
+    change given, it tries the standard levers. It exits 2 if the log cannot show the change, or
+    today's policy does not reproduce it.
     """
     from memcensus.cli import console
     from memcensus.cli.homes import archive_of
@@ -80,13 +110,70 @@ def what_if(
     for setting in given + (settings or []):
         changes = overlaid(changes, _nested(setting))
 
+    cuts = {"k": k, "min_score": min_score, "max_distance": max_distance}
+    drops = {"drop_duplicates": drop_duplicates or None, "drop_stale": drop_stale or None}
+    values = {key: value for key, value in (cuts | drops).items() if value is not None}
+    _check(values, changes)
+
     from memcensus.tools import what_if as engine
 
-    result = engine.what_if(config, manifest, clock.parse_week(week), changes, console.step)
+    monday = clock.parse_week(week)
+    if changes or (not values and engine.has_policy(config, manifest)):
+        result = engine.what_if(config, manifest, monday, changes, console.step)
+    else:
+        result = engine.serving_less(config, manifest, monday, values, console.step)
     if as_json:
         print(json.dumps(result, indent=1))
-    else:
+    elif "policies" in result:
         _show(result)
+    else:
+        _show_results(result)
+
+
+def _check(values: dict[str, float], changes: dict[str, Any]) -> None:
+    flags = {key: f"--{key.replace('_', '-')}" for key in values}
+    if values and changes:
+        raise InputError(
+            f"{next(iter(flags.values()))} takes results out of the log, and a change of policy "
+            "composes briefs again; try them one at a time"
+        )
+    if not 1 <= values.get("k", 1) <= _LARGEST_K:
+        raise InputError(f"--k must be from 1 to {_LARGEST_K:,}")
+    if values.keys() >= {"min_score", "max_distance"}:
+        raise InputError("give --min-score or --max-distance, not both")
+    for key, value in values.items():
+        if not math.isfinite(value):
+            raise InputError(f"{flags[key]} must be a finite number")
+
+
+def _show_results(result: dict[str, Any]) -> None:
+    from memcensus.cli.console import say
+    from memcensus.core.formatting import cell, things
+
+    for surface, found in result["surfaces"].items():
+        title = (f"{result['system']}, week of {result['week']}", "bold")
+        say()
+        if not (rows := found["levers"]):
+            say(title, f": {found['reason']}")
+            continue
+        say(title, f": {things(rows[0]['requests'], f'{surface} request')}, without probes.")
+        width = max(len(row["lever"]) for row in rows)
+        columns = {
+            name: (heading, max(map(len, [heading, *(cell(x[name], name) for x in rows)])) + 2)
+            for name, heading in _RESULT_COLUMNS.items()
+            if any(row[name] is not None for row in rows)
+        }
+        say((" " * width + "".join(x.rjust(room) for x, room in columns.values()), "bold"))
+        for row in rows:
+            cells = [cell(row[name], name).rjust(room) for name, (_, room) in columns.items()]
+            say(row["lever"].ljust(width), *cells)
+            if row["reason"]:
+                say((f"  Not measurable: {row['reason']}", "dim"))
+        if found["reason"]:
+            say(f"{found['basis'].replace('_', ' ').capitalize()}: {found['reason']}")
+    say()
+    say("A log cannot show a larger k, a lower threshold, or what would have filled a freed slot.")
+    say("Nothing here shows whether the dropped results were useful.")
 
 
 def _show(result: dict[str, Any]) -> None:

@@ -1,7 +1,7 @@
 """All that the last audit knows of one item. This is what `explain --json` prints."""
 
 from memcensus.config import Config
-from memcensus.tools.explain import cut, history, links, lookup, score
+from memcensus.tools.explain import cut, history, links, lookup, relations, score
 from memcensus.tools.explain.audit import Audit, is_known, lacking
 from memcensus.tools.explain.verdict import verdict
 from memcensus.warehouse import published
@@ -24,6 +24,7 @@ def explain(config: Config, text: str, *, titles: bool = False) -> Row:
             **history.serves(audit, item_id),
             "counter": history.counter(audit, item),
             "delivery": history.delivery(audit, item_id),
+            **relations.sections(audit, item_id, versions),
         }
     run = audit.run
     about = {"system": run["system"], "week": run["week_start"].date(), "as_of": run["as_of"]}

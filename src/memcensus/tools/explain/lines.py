@@ -118,6 +118,44 @@ def _delivery(delivery: Row) -> Iterator[str]:
     )
 
 
+def _recipients(found: Row) -> Iterator[str]:
+    if found["owner"] is not None:
+        yield f"its owner is {found['owner']}"
+    for row in found["latest"][:_LAST_ROWS]:
+        sessions = f" in {things(row['sessions'], 'session')}" if row["sessions"] else ""
+        when = value(row["last_at"])
+        when = f"first {value(row['first_at'])}, last {when}" if row["serves"] > 1 else when
+        yield f"{phrases.recipient(row)}: {things(row['serves'], 'serve')}{sessions}, {when}"
+    if found["callers"] > _LAST_ROWS:
+        yield f"(and {found['callers'] - _LAST_ROWS:,} earlier; --json lists more)"
+    if not found["callers"]:
+        yield "none logged"
+
+
+def _created(row: Row) -> str:
+    return row["item_id"] + (f", created {value(row['created_at'])}" if row["created_at"] else "")
+
+
+def _duplicates(found: Row) -> Iterator[str]:
+    yield from map(_created, found["oldest"][:_LAST_ROWS])
+    if found["items"] > _LAST_ROWS:
+        yield f"(and {found['items'] - _LAST_ROWS:,} more; --json lists more)"
+    if not found["items"]:
+        yield "no other live item has the same owner and content"
+
+
+def _replacement(found: Row) -> Iterator[str]:
+    yield from (f"replaced by {_created(each)}" for each in found["replaced_by"][:_LAST_ROWS])
+    if missing := found["missing_successor"]:
+        yield f"marked as replaced by {missing}, which is not a live item"
+    elif not found["replaced_by"]:
+        yield "no live item replaces it"
+    if found["replaces"]:
+        yield f"replaces {phrases.listed(found['replaces'], 10)}"
+    if found["expires_at"]:
+        yield f"{'expired' if found['has_expired'] else 'expires'} {value(found['expires_at'])}"
+
+
 _SECTIONS: dict[str, tuple[str, Callable[[Row], Iterator[str]]]] = {
     "score": ("Score", _score),
     "cut": ("Distance from the cut", _cut),
@@ -127,6 +165,9 @@ _SECTIONS: dict[str, tuple[str, Callable[[Row], Iterator[str]]]] = {
     "snapshots": ("Snapshots", _snapshots),
     "brief": ("Serves in briefs", _serves),
     "search": ("Serves in searches", _serves),
+    "recipients": ("Recipients", _recipients),
+    "duplicates": ("Duplicates", _duplicates),
+    "replacement": ("Replacement and expiry", _replacement),
     "counter": ("Search counter", _counter),
     "delivery": ("Delivery this week", _delivery),
 }
@@ -142,7 +183,8 @@ def sections(facts: Row) -> Iterator[tuple[str, list[str]]]:
     """Titles with their lines. What is not measurable is grouped in the last."""
     lacking: dict[str, list[str]] = {}
     for key, (title, lines_of) in _SECTIONS.items():
-        section = facts[key]
+        if (section := facts.get(key)) is None:
+            continue
         if not is_known(section):
             lacking.setdefault(section["reason"], []).append(title.lower())
             continue

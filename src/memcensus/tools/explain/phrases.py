@@ -21,14 +21,21 @@ def gap(size: float) -> str:
     return f"{size:.4f}" if size >= 0.00005 else f"{size:.1e}"
 
 
-def listed(names: list[str], most: int = 6) -> str:
-    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+def listed(names: list[str], most: int = 6, total: int = 0) -> str:
+    """`total` is for names that are only the first of more."""
+    rest = (total or len(names)) - most
+    more = f" and {rest:,} more" if rest > 0 else ""
     return ", ".join(names[:most]) + more
 
 
 def caller(place: Row) -> str:
     name = place["agent"] or "no agent"
     return f"{name} ({place['scope']})" if place["scope"] not in (None, "global") else str(name)
+
+
+def recipient(row: Row) -> str:
+    named = [f"{key} {row[key]}" for key in ("user", "agent") if row[key] is not None]
+    return ", ".join(named) or "no user or agent logged"
 
 
 def standing(place: Row) -> str:

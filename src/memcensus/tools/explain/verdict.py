@@ -15,6 +15,9 @@ _NEAREST_FIRST = ("duplicate", "outside_shortlist", "loses_tie", "below_cut", "n
 def verdict(facts: Row) -> Row:
     status = _status(facts)
     says = [*_state(facts), *_record(facts, status), *_delivery(facts["delivery"])]
+    says += _recipients(facts.get("recipients", {}))
+    says += _staleness(facts.get("replacement", {}))
+    says += _duplicates(facts.get("duplicates", {}))
     if facts["item"]["state"] == "live":
         says += _by_policy(facts)
     says += _by_store(facts, status)
@@ -108,6 +111,38 @@ def _delivery(delivery: Row) -> Iterator[str]:
         )
     if unlogged := delivery.get("unlogged"):
         yield f"It was delivered {things(unlogged, 'time')} this week without being logged."
+
+
+def _recipients(found: Row) -> Iterator[str]:
+    if others := found.get("other_users"):
+        names = phrases.listed(found["other_user_ids"], total=others)
+        yield (
+            f"It belongs to {found['owner']}, and was served to "
+            f"{things(others, 'other user')}: {names}."
+        )
+    elif found.get("users"):
+        last = next((each for each in found["latest"] if each["user"] is not None), None)
+        when = f", last to {last['user']} on {value(last['last_at'])}" if last else ""
+        yield f"The log shows it served to {things(found['users'], 'user')}{when}."
+
+
+def _staleness(found: Row) -> Iterator[str]:
+    if successors := found.get("replaced_by"):
+        at = successors[0]["replaced_at"]
+        names = phrases.listed([each["item_id"] for each in successors])
+        yield f"It was replaced{f' on {value(at)}' if at else ''} by {names}."
+    if found.get("has_expired"):
+        yield f"It expired on {value(found['expires_at'])}."
+    if serves := found.get("stale_serves"):
+        yield f"The log has {things(serves, 'serve')} of it since it became stale."
+
+
+def _duplicates(found: Row) -> Iterator[str]:
+    if items := found.get("items"):
+        names = phrases.listed([each["item_id"] for each in found["oldest"]], total=items)
+        yield f"It has {things(items, 'live duplicate')}: {names}."
+        if found["owner"] is None:
+            yield "No owner is recorded, so in a store with several users they may be another's."
 
 
 def _by_policy(facts: Row) -> Iterator[str]:

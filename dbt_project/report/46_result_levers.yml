@@ -1,0 +1,27 @@
+id: result_levers
+title: Serving less
+lead:
+  - The week's searches returned {search_levers[0].tokens} tokens.
+  - The week's briefs held {brief_levers[0].tokens} tokens.
+  - Each row below takes results out of the week's log, and shows what is left.
+caveat: >-
+  A log cannot show a larger k or a lower threshold, nor what would have filled a freed slot.
+  Nothing here shows whether the dropped results were useful. Probes are left out.
+
+tables:
+  - id: search_levers
+    title: Levers on searches
+    model: result_levers
+    where: surface = 'search'
+    order_by: step
+    needs: [search.result_levers, search.request_ids, search.result_shares]
+    note: &own To try your own values, run memcensus what-if.
+    columns: &columns {lever: Lever, slots: Slots, tokens: Tokens, saved_share: Saved, distinct_items: Distinct items, items_lost: Items lost, empty_requests: Empty requests, newly_empty: Newly empty, reason: Not measurable}
+  - id: brief_levers
+    title: Levers on briefs
+    model: result_levers
+    where: surface = 'brief'
+    order_by: step
+    needs: [brief.result_levers, brief.request_ids, brief.result_shares]
+    note: *own
+    columns: *columns

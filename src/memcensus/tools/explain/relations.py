@@ -1,0 +1,141 @@
+"""Who received an item, and what duplicates or replaces it."""
+
+from datetime import datetime
+
+from memcensus.tools.explain import history
+from memcensus.tools.explain.audit import Audit, is_known, lacking
+from memcensus.warehouse.published import Row
+
+_MOST_LISTED = 1000
+_SERVES = """(
+    select serves.* from stg_serve_details as serves
+    semi join int_event_logs using (source, surface)
+    where served_at < $as_of and (
+        item_id = $id or item_id in (select hashed_id from int_hashed_ids where item_id = $id)
+    )
+)"""
+
+
+def sections(audit: Audit, item_id: str, versions: list[Row]) -> dict[str, Row]:
+    """None of them for a warehouse that was built before the archive had their columns."""
+    if not audit.first("from duckdb_views() where view_name = 'stg_serve_details'"):
+        return {}
+    stored = [each for each in history.audited(audit, versions) if each["change"] != "removed"]
+    item = stored[-1] if stored else None
+    found = {"recipients": _recipients(audit, item_id, item["owner_id"] if item else None)}
+    corpus = audit.basis("corpus")
+    if item and is_known(corpus):
+        return found | {
+            "duplicates": _duplicates(audit, item, corpus),
+            "replacement": _replacement(audit, item, corpus),
+        }
+    section = lacking("No snapshot of this audit holds it.") if is_known(corpus) else corpus
+    return found | {"duplicates": section, "replacement": section}
+
+
+def _logs(audit: Audit, *needs: str) -> Row:
+    """The basis of a count over every surface that is logged."""
+    logged = audit.rows("select distinct surface from int_event_logs order by all")
+    if not logged:
+        return lacking("No brief or search is logged.")
+    return audit.basis(*(f"{x['surface']}.{need}" for x in logged for need in needs))
+
+
+def _recipients(audit: Audit, item_id: str, owner: str | None) -> Row:
+    rows = audit.rows(
+        f"""select user_id as user, agent, count(*) as serves,
+            count(distinct session_id) as sessions,
+            min(served_at) as first_at, max(served_at) as last_at
+        from {_SERVES} group by all order by last_at desc, user_id, agent""",
+        id=item_id,
+        as_of=audit.as_of,
+    )
+    # Where the log's ids are not the corpus's, a missing row proves nothing.
+    section = _logs(audit, "events", *([] if rows else ["ids"]))
+    if not is_known(section):
+        return section
+    users = list(dict.fromkeys(each["user"] for each in rows if each["user"] is not None))
+    others = [each for each in users if each != owner] if owner is not None else []
+    return section | {
+        "owner": owner,
+        "users": len(users),
+        "other_users": len(others),
+        "other_user_ids": others[:_MOST_LISTED],
+        "callers": len(rows),
+        "latest": [x | {"sessions": x["sessions"] or None} for x in rows[:_MOST_LISTED]],
+    }
+
+
+def _duplicates(audit: Audit, item: Row, section: Row) -> Row:
+    if item["content_hash"] is None:
+        return lacking("No source gives its content.")
+    if item["size"] == 0:
+        return lacking("It has no content to compare.")
+    rows = audit.rows(
+        """select item_id, created_at, count(*) over () as items from int_live_item_details
+        where content_hash = $hash and owner_id is not distinct from $owner and item_id <> $id
+        order by created_at, item_id limit $most""",
+        hash=item["content_hash"],
+        owner=item["owner_id"],
+        id=item["item_id"],
+        most=_MOST_LISTED,
+    )
+    oldest = [{name: each[name] for name in ("item_id", "created_at")} for each in rows]
+    return section | {
+        "owner": item["owner_id"],
+        "items": rows[0]["items"] if rows else 0,
+        "oldest": oldest,
+    }
+
+
+def _replacement(audit: Audit, item: Row, section: Row) -> Row:
+    if not audit.first(
+        """select 1 from stg_item_details where snapshot_id <= $snapshot and (
+            superseded_by_id is not null or len(supersedes_ids) > 0 or expires_at is not null
+        ) limit 1""",
+        snapshot=audit.run["snapshot_id"],
+    ):
+        return lacking("No item is marked as superseded, or has an expiry.")
+    item_id, named, expires_at = item["item_id"], item["superseded_by_id"], item["expires_at"]
+    if expires_at and expires_at.year <= 1970:  # some stores write "never" as zero
+        expires_at = None
+    # A successor that is older than the item replaced it at an unrecorded time.
+    successors = audit.rows(
+        """select item_id, created_at,
+            if(created_at < $created::timestamp, null, created_at) as replaced_at
+        from int_live_item_details
+        where item_id <> $id and (item_id = $named or list_contains(supersedes_ids, $id))
+        order by replaced_at, item_id""",
+        id=item_id,
+        named=named,
+        created=item["created_at"],
+    )
+    marked = audit.rows(
+        "select item_id from int_live_item_details where superseded_by_id = $id", id=item_id
+    )
+    replaces = {*(item["supersedes_ids"] or []), *(each["item_id"] for each in marked)}
+    has_expired = expires_at is not None and expires_at <= audit.as_of
+    times = [expires_at if has_expired else None, *(each["replaced_at"] for each in successors)]
+    stale_at = min(filter(None, times), default=None)
+    is_named_live = named in (item_id, *(each["item_id"] for each in successors))
+    return section | {
+        "replaced_by": successors,
+        "missing_successor": None if is_named_live else named,
+        "replaces": sorted(replaces - {item_id}),
+        "expires_at": expires_at,
+        "has_expired": has_expired,
+        "stale_at": stale_at,
+        "stale_serves": _serves_since(audit, item_id, stale_at) if stale_at else None,
+    }
+
+
+def _serves_since(audit: Audit, item_id: str, since: datetime) -> int | None:
+    if not is_known(_logs(audit, "events", "ids")):
+        return None
+    (found,) = audit.rows(
+        f"select count(*) as serves from {_SERVES} where served_at >= $since",
+        id=item_id,
+        as_of=audit.as_of,
+        since=since,
+    )
+    return int(found["serves"])
