@@ -171,6 +171,18 @@ def test_what_if_combines_the_users_values_and_refuses_a_larger_k(audited, comma
         assert cause in command(*base, *wrong).stderr
 
 
+def test_each_surface_is_counted_apart(tmp_path):
+    store = Store(seed=4)
+    for number, request in enumerate(store.log):
+        request["surface"] = "brief" if number % 2 else "search"
+    with closing(models.extracted(tmp_path, *store.sources(tmp_path))) as db:
+        rows, week = levers(db), store.week
+    assert len(rows) == 20
+    for surface in ("brief", "search"):
+        store.week = [each for each in week if each["surface"] == surface]
+        store.check(each for each in rows if each["surface"] == surface)
+
+
 def test_distances_are_told_by_their_order(tmp_path):
     store = Store(seed=2, sign=-1)
     with closing(models.extracted(tmp_path, *store.sources(tmp_path))) as db:
@@ -227,7 +239,7 @@ def test_a_log_with_no_ranks_or_scores_has_no_levers(tmp_path):
 def test_a_gap_in_the_log_weakens_exact_levers(tmp_path):
     store = Store()
     for item in store.items.values():
-        item["tokens"] = 7
+        item |= {"tokens": 7, "superseded_by": None, "supersedes": []}
     sources = store.sources(tmp_path, [*store.log[:50], {"item_ids": ["m1"]}, *store.log[50:]])
     with closing(models.extracted(tmp_path, *sources)) as db:
         models.build(db, "result_levers_evidence", "concentration_evidence", "archive_evidence")

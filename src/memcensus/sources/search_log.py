@@ -32,9 +32,8 @@ class RequestLog:
         self._intake.expect("serves", len(ranked))
         for rank, item_id in ranked:
             slot = {"item_id": item_id, "rank": rank, "log_order": next(self.log_order)}
-            if scores and rank in scores:
-                slot["score"] = scores[rank]
-            self._intake.add("serves", served_at=at, **slot, **shared)
+            scored = {"score": scores.get(rank)} if scores else {}
+            self._intake.add("serves", served_at=at, **slot, **scored, **shared)
 
     def add(
         self,

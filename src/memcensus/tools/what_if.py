@@ -1,4 +1,4 @@
-"""Trying a change of policy, or of what is served, on a week that is in the archive. Nothing is published."""
+"""Trying a change of policy, or of what is served, on an archived week. Nothing is published."""
 
 import shutil
 from collections.abc import Iterator

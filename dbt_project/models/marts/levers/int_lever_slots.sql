@@ -32,8 +32,7 @@ serves as not materialized (
         logged.* exclude (item_id),
         coalesce(hashed.item_id, logged.item_id) as item_id
     from {{ ref('stg_serve_details') }} as logged
-    semi join (select distinct surface from ranked_logs) as wanted
-        on logged.surface = wanted.surface
+    semi join ranked_logs on logged.surface = ranked_logs.surface
     left join {{ ref('int_hashed_ids') }} as hashed on logged.item_id = hashed.hashed_id
     where
         logged.served_at >= (select run.week_start from run)
@@ -63,7 +62,7 @@ stored as materialized (
     select
         versions.item_id,
         versions.owner_id,
-        case when versions.size is distinct from 0 then versions.content_hash end as content_hash,
+        if(versions.size = 0, null, versions.content_hash) as content_hash,
         versions.tokens,
         versions.size,
         versions.created_at,

@@ -1,4 +1,6 @@
 {% set usual_ks = [1, 2, 3, 5, 10, 20, 50, 100] %}
+{# Today, three ks, three thresholds and three drops, on two surfaces. #}
+{% set most_levers = 20 %}
 {# Scores have a direction if this many neighbours differ, and this share of them agree. #}
 {% set fewest_steps = 5 %}
 {% set agreement = 0.9 %}
@@ -59,12 +61,17 @@ logs as (
         end as no_k,
         case
             when counted.scored < counted.slots / 2
-                then 'Most results have no score. Log the score of each.'
-            when requests.logs > 1 then 'The scores are of several kinds of log, whose scales may differ.'
+                then
+                    if(counted.scored = 0, 'No result has a', 'Most results have no')
+                    || ' score. Log the score of each.'
+            when requests.logs > 1
+                then 'The scores are of several kinds of log, whose scales may differ.'
             when
                 counted.falls + counted.rises < {{ fewest_steps }}
                 then 'Too few results have both a rank and a score to show which way is better.'
-            when greatest(counted.falls, counted.rises) < {{ agreement }} * (counted.falls + counted.rises)
+            when
+                greatest(counted.falls, counted.rises)
+                < {{ agreement }} * (counted.falls + counted.rises)
                 then 'The scores do not follow the ranks, so neither way is known to be better.'
         end as no_threshold,
         case
@@ -81,14 +88,23 @@ logs as (
     cross join marks
 ),
 
+places as (
+    select
+        surface,
+        place,
+        count(*) as slots
+    from slots
+    group by all
+),
+
 -- The three largest round values that would cut a twentieth of the slots or more.
 ks as (
     select
         places.surface,
         usual.k,
         row_number() over (partition by places.surface order by usual.k desc) as nth
-    from (select surface, place, count(*) as slots from slots group by all) as places
-    cross join (select unnest({{ usual_ks }}) as k) as usual
+    from places
+    cross join unnest({{ usual_ks }}) as usual (k)
     group by places.surface, usual.k
     having sum(places.slots) filter (where places.place > usual.k) >= sum(places.slots) / 20
     qualify nth <= 3
@@ -98,9 +114,11 @@ ks as (
 cuts as (
     select distinct
         logs.surface,
-        cast(printf('%.3g', logs.quantiles[if(logs.is_distance, 6 - steps.nth, steps.nth)]) as double) as cut
+        cast(printf(
+            '%.3g', logs.quantiles[if(logs.is_distance, 6 - steps.nth, steps.nth)]
+        ) as double) as cut
     from logs
-    cross join (select unnest([1, 2, 3]) as nth) as steps
+    cross join unnest([1, 2, 3]) as steps (nth)
     where
         logs.no_threshold is null
         and cut between logs.lowest_score and logs.highest_score
@@ -114,27 +132,27 @@ asked as (
         {{ setting('what_if.max_distance') }} as max_distance,
         {{ setting('what_if.drop_duplicates') }} is not null as drops_duplicates,
         {{ setting('what_if.drop_stale') }} is not null as drops_stale,
-        exists (
-            select 1 from {{ source('audit', 'settings') }} where starts_with(key, 'what_if.')
-        ) as is_asked
+        count(*) > 0 as is_asked
+    from {{ source('audit', 'settings') }}
+    where starts_with(key, 'what_if.')
 ),
 
 standard as (
     select
-        surface,
+        logs.surface,
         'k' as kind,
         ks.k
     from logs
-    left join ks using (surface)
+    left join ks on logs.surface = ks.surface
     where ks.k is not null or logs.no_k is not null
     union all by name
     select
-        surface,
+        logs.surface,
         'threshold' as kind,
         case when not logs.is_distance then cuts.cut end as min_score,
         case when logs.is_distance then cuts.cut end as max_distance
     from logs
-    left join cuts using (surface)
+    left join cuts on logs.surface = cuts.surface
     where cuts.cut is not null or logs.no_threshold is not null
     union all by name
     select
@@ -183,14 +201,19 @@ levers as materialized (
                 list_position(['today', 'k', 'threshold', 'duplicates', 'stale'], chosen.kind),
                 chosen.k desc, chosen.min_score asc, chosen.max_distance desc
         ) as step,
+        row_number() over () - 1 as bit,
         case
-            when (chosen.kind = 'k' or chosen.k is not null) and logs.no_k is not null then logs.no_k
+            when (chosen.kind = 'k' or chosen.k is not null) and logs.no_k is not null
+                then logs.no_k
             when chosen.k > logs.largest_k
                 then
                     format('No request held more than {:,} results. ', logs.largest_k)
                     || 'A log cannot show a larger k, {{ unseen }}'
             when
-                (chosen.kind = 'threshold' or coalesce(chosen.min_score, chosen.max_distance) is not null)
+                (
+                    chosen.kind = 'threshold'
+                    or coalesce(chosen.min_score, chosen.max_distance) is not null
+                )
                 and logs.no_threshold is not null
                 then logs.no_threshold
             when chosen.min_score is not null and logs.is_distance
@@ -212,71 +235,63 @@ levers as materialized (
     inner join logs on chosen.surface = logs.surface
 ),
 
--- Stale items go first, so that a fresh copy of one stays.
-kept as not materialized (
+-- Each lever has a bit, which a slot has if the lever keeps it. The levers are put in one row,
+-- since a join of each slot to each lever is many times slower.
+tried as (
     select
-        slots.*,
-        levers.step
-    from slots
-    inner join levers on slots.surface = levers.surface
-    where
-        levers.reason is null
-        and coalesce(slots.place <= levers.k, true)
-        and coalesce(slots.score >= levers.min_score, true)
-        and coalesce(slots.score <= levers.max_distance, true)
-        and not (levers.drops_stale and slots.is_stale)
-        and not (
-            levers.drops_duplicates
-            and if(levers.drops_stale, slots.is_fresh_duplicate, slots.is_duplicate)
-        )
+        {% for bit in range(most_levers) %}
+            any_value(levers) filter (where bit = {{ bit }}) as lever_{{ bit }},
+        {% endfor %}
+    from levers
 ),
 
-totals as (
+kept as materialized (
     select
-        surface,
-        step,
+        slots.request_number,
+        slots.item_number,
+        slots.tokens,
+        {% for bit in range(most_levers) %}
+            {{ '+' if not loop.first }} if({{ lever_keeps('lever_' ~ bit) }}, {{ 2 ** bit }}, 0)
+        {% endfor %} as bits
+    from slots
+    cross join tried
+),
+
+tallies as (
+    select
+        bits,
         count(*) as slots,
         sum(tokens) as tokens
     from kept
-    group by all
+    group by bits
+    {% for key in ['item', 'request'] %}
+        union all by name
+        select
+            bits,
+            count(*) as {{ key }}s
+        from (
+            select bit_or(bits) as bits from kept
+            group by {{ key }}_number
+        )
+        group by bits
+    {% endfor %}
 ),
-
-{% for key in ['item', 'request'] %}
-    -- A bit for each lever keeps one row for each {{ key }}, however many levers there are.
-    {{ key }}_bits as (
-        select
-            surface,
-            bit_or(1 << step) as steps
-        from kept
-        group by surface, {{ key }}_number
-    ),
-
-    {{ key }}_counts as (
-        select
-            levers.surface,
-            levers.step,
-            count(*) as remaining
-        from {{ key }}_bits as bits
-        inner join levers on bits.surface = levers.surface and bits.steps & (1 << levers.step) > 0
-        group by all
-    ),
-{% endfor %}
 
 measured as (
     select
         levers.surface,
         levers.step,
-        coalesce(totals.slots, 0) as slots,
-        case when logs.has_tokens then cast(round(coalesce(totals.tokens, 0)) as bigint) end as tokens,
-        coalesce(item_counts.remaining, 0) as distinct_items,
-        logs.requests - coalesce(request_counts.remaining, 0) as empty_requests
+        cast(coalesce(sum(tallies.slots), 0) as bigint) as slots,
+        case
+            when logs.has_tokens then cast(round(coalesce(sum(tallies.tokens), 0)) as bigint)
+        end as tokens,
+        cast(coalesce(sum(tallies.items), 0) as bigint) as distinct_items,
+        logs.requests - cast(coalesce(sum(tallies.requests), 0) as bigint) as empty_requests
     from levers
     inner join logs on levers.surface = logs.surface
-    left join totals on levers.surface = totals.surface and levers.step = totals.step
-    left join item_counts on levers.surface = item_counts.surface and levers.step = item_counts.step
-    left join request_counts
-        on levers.surface = request_counts.surface and levers.step = request_counts.step
+    left join tallies on (tallies.bits >> levers.bit) & 1 = 1
     where levers.reason is null
+    group by levers.surface, levers.step, logs.has_tokens, logs.requests
 ),
 
 {% set gaps = [
@@ -291,7 +306,10 @@ caveats as (
         logs.surface,
         nullif(concat_ws(
             ' ',
-            case when has_tokens and sized > 0 then 'Where an item has no token count, it is taken as bytes / 4.' end,
+            case
+                when has_tokens and sized > 0
+                    then 'Where an item has no token count, it is taken as bytes / 4.'
+            end,
             {% for known, applies, text in gaps %}
                 case
                     when {{ applies }} and {{ known }} < slots
@@ -300,7 +318,9 @@ caveats as (
             {% endfor %}
             case
                 when run.snapshot_as_of <> run.as_of
-                    then 'Items are as in the snapshot of ' || {{ instant_text('run.snapshot_as_of') }} || '.'
+                    then
+                        'Items are as in the snapshot of '
+                        || {{ instant_text('run.snapshot_as_of') }} || '.'
             end
         ), '') as caveat
     from logs
@@ -314,13 +334,13 @@ select
         when levers.kind = 'today' then 'Today'
         when levers.kind = 'k' and levers.reason is not null then 'A smaller k'
         when levers.kind = 'threshold' and levers.reason is not null then 'A higher threshold'
-        else 'Keep ' || concat_ws(
-            ', ',
-            'the top ' || levers.k,
-            'scores from ' || levers.min_score,
-            'distances up to ' || levers.max_distance,
-            case when levers.drops_duplicates then 'no duplicates' end,
-            case when levers.drops_stale then 'no stale items' end
+        else concat_ws(
+            ' + ',
+            'Top ' || levers.k,
+            'Score at least ' || levers.min_score,
+            'Distance at most ' || levers.max_distance,
+            case when levers.drops_duplicates then 'No duplicates' end,
+            case when levers.drops_stale then 'No stale items' end
         )
     end as lever,
     levers.k,
@@ -337,7 +357,7 @@ select
     case when levers.step > 1 then today.distinct_items - measured.distinct_items end as items_lost,
     -- A log with no empty request may be one that cannot hold any.
     case when today.empty_requests > 0 then measured.empty_requests end as empty_requests,
-    case when levers.step > 1 then measured.empty_requests - today.empty_requests end as newly_empty,
+    if(levers.step > 1, measured.empty_requests - today.empty_requests, null) as newly_empty,
     coalesce(
         levers.reason,
         case

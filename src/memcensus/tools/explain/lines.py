@@ -133,7 +133,8 @@ def _recipients(found: Row) -> Iterator[str]:
 
 
 def _created(row: Row) -> str:
-    return row["item_id"] + (f", created {value(row['created_at'])}" if row["created_at"] else "")
+    when = f", created {value(row['created_at'])}" if row["created_at"] else ""
+    return f"{row['item_id']}{when}"
 
 
 def _duplicates(found: Row) -> Iterator[str]:
