@@ -240,7 +240,7 @@ levers as materialized (
 tried as (
     select
         {% for bit in range(most_levers) %}
-            any_value(levers) filter (where bit = {{ bit }}) as lever_{{ bit }},
+            {{ ', ' if bit }}any_value(levers) filter (where bit = {{ bit }}) as lever_{{ bit }}
         {% endfor %}
     from levers
 ),

@@ -62,6 +62,8 @@ def what_if(
             "--set", metavar="KEY=VALUE", help="Change any key under the config's policy."
         ),
     ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    name: Name = None,
     k: Annotated[
         int | None, typer.Option("--k", help="Keep only this many results of each request.")
     ] = None,
@@ -78,8 +80,6 @@ def what_if(
     drop_stale: Annotated[
         bool, typer.Option("--drop-stale", help="Drop items that were superseded or expired.")
     ] = False,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
-    name: Name = None,
 ) -> None:
     """Try a change on a week's real requests, and compare with today.
 
