@@ -89,9 +89,7 @@ def audit(folder: Path, items: int, owners: int, slots: int) -> Measured:
     run = module("memcensus", "run", *sources, *flags, exit_codes=(0, 1))
     figures = json.loads((folder / f"home/reports/{WEEK}/report.json").read_text())["figures"]
     for name, value in expected.items():
-        if name not in figures:
-            print(f"{name} is not a figure of this report, and is not compared", file=sys.stderr)
-        elif (found := figures[name]["value"]) != value:
+        if (found := figures[name]["value"]) != value:
             sys.exit(f"{name} is {found} in the report, and {value} by the generator")
     return run
 

@@ -29,6 +29,9 @@ gc_tuning.collect_rarely()
 # Workers take whole files in order, so the longest start first and none is left for last.
 LONGEST_FIRST = (
     "test_dag",
+    "test_mishaps",
+    "test_operation",
+    "test_upkeep",
     "test_whole",
     "test_stored",
     "test_tutorial",

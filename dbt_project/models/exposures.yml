@@ -90,6 +90,8 @@ exposures:
       - ref('rejected_rows')
       - ref('request_summary')
       - ref('requests_by_minute')
+      - ref('result_levers')
+      - ref('result_levers_evidence')
       - ref('retrieval_days')
       - ref('retrieval_evidence')
       - ref('retrieval_summary')

@@ -31,6 +31,7 @@ def _add(span: Span, log: RequestLog) -> None:
         request | caller | {"agent": span.text(*_AGENT), "scope": span.text(*_SCOPE)},
         at,
         results.ranked_ids,
+        results.scores,
         result_count=results.returned,
         latency_ms=span.latency_ms,
         error=error,
