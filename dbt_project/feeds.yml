@@ -26,12 +26,12 @@ from audit.run where baseline_id is not null:
   - week_item_moves
   - check_deletions_marked
   - check_kinds_stable
-from archive.sessions: [check_memory_loaded, check_records_read]
+from archive.sessions: [check_memory_loaded]
 from archive.requests where user_id is not null:
   - user_slots
   - check_owner_isolation
   - check_owners_served
-from audit.run where snapshots > 1: [reingested_items]
 from audit.gaps: [archive_gaps]
 from audit.left_out: [files_left_out]
 from archive.rejects: [rejected_rows]
+from archive.serves where rank is not null or score is not null: [int_lever_slots, result_levers]

@@ -117,7 +117,8 @@ def without_dbt():
             for name in unfed:
                 db.execute(f"drop table {name}")
             _build(names, db, _tables(db))
-            assert [name for name in unfed if db.sql(f"from {name} limit 1").fetchall()] == []
+            with_rows = [name for name in unfed if db.sql(f"from {name} limit 1").fetchall()]
+            assert not with_rows, f"feeds.yml is wrong about {with_rows}"
         return names if command[0] == "build" else []
 
     with patch.object(dbt, "run", build), patch.object(dbt, "docs", lambda *_: ""):

@@ -19,7 +19,7 @@ from tests.support.stores import AS_OF, WEEK, at
 
 ITEMS = 200
 COLUMNS = ("request_id", "ts", "agent", "item_id")
-_EVIDENCE = ("exposure", "concentration", "history", "archive")
+_EVIDENCE = ("exposure", "concentration", "history", "archive", "users")
 _IDENTITIES = (
     "check_extract_reconciles",
     "check_slot_accounting",

@@ -43,79 +43,20 @@ served as materialized (
     select distinct item_id from serves
 ),
 
-versions as not materialized (
-    select * from {{ ref('stg_item_details') }}
-    where change <> 'removed' and snapshot_id <= (select run.snapshot_id from run)
+known as not materialized (
+    {{ last_known_items(ref('stg_item_details')) }}
 ),
 
 -- An item that was deleted after it was served still took its tokens.
-latest as (
-    select
-        versions.item_id,
-        max(versions.snapshot_id) as snapshot_id
-    from versions
-    semi join served on versions.item_id = served.item_id
-    group by versions.item_id
-),
-
 stored as materialized (
     select
-        versions.item_id,
-        versions.owner_id,
-        if(versions.size = 0, null, versions.content_hash) as content_hash,
-        versions.tokens,
-        versions.size,
-        versions.created_at,
-        versions.superseded_by_id,
-        -- Some stores write "never" as zero.
-        case when year(versions.expires_at) > 1970 then versions.expires_at end as expires_at
-    from versions
-    semi join latest
-        on versions.item_id = latest.item_id and versions.snapshot_id = latest.snapshot_id
-),
-
-successors as (
-    select
-        stored.item_id,
-        live.item_id as next_id,
-        stored.item_id as marked_id,
-        live.created_at
-    from stored
-    inner join {{ ref('int_live_item_details') }} as live on stored.superseded_by_id = live.item_id
-    union all
-    select
-        unnest(supersedes_ids) as item_id,
-        item_id as next_id,
-        item_id as marked_id,
-        created_at
-    from {{ ref('int_live_item_details') }}
-    where supersedes_ids is not null and exists (select 1 from ranked_logs)
-),
-
-marks as (
-    select
-        versions.item_id,
-        max(loads.as_of) as seen_at
-    from versions
-    inner join {{ source('audit', 'loads') }} as loads on versions.snapshot_id = loads.load_id
-    where versions.superseded_by_id is not null or versions.supersedes_ids is not null
-    group by versions.item_id
-),
-
--- A successor that is older than the item replaced it at some time before the mark was seen.
-{% set is_dated %}
-    coalesce(successors.created_at >= stored.created_at, successors.created_at is not null)
-{% endset %}
-replaced as (
-    select
-        successors.item_id,
-        min(if({{ is_dated }}, successors.created_at, marks.seen_at)) as replaced_at,
-        bool_and({{ is_dated }}) as is_dated
-    from successors
-    inner join stored on successors.item_id = stored.item_id
-    inner join marks on successors.marked_id = marks.item_id
-    where successors.item_id <> successors.next_id
-    group by successors.item_id
+        known.item_id,
+        known.owner_id,
+        if(known.size = 0, null, known.content_hash) as content_hash,
+        known.tokens,
+        known.size
+    from known
+    semi join served on known.item_id = served.item_id
 ),
 
 items as materialized (
@@ -129,11 +70,11 @@ items as materialized (
             when stored.content_hash is null then -item_number
             else dense_rank() over (order by stored.content_hash, stored.owner_id)
         end as content_number,
-        least(replaced.replaced_at, stored.expires_at) as stale_at,
-        coalesce(replaced.is_dated, stored.item_id is not null) as is_dated
+        least(stale.replaced_at, stale.expires_at) as stale_at,
+        coalesce(stale.is_dated, stored.item_id is not null) as is_dated
     from served
     left join stored on served.item_id = stored.item_id
-    left join replaced on served.item_id = replaced.item_id
+    left join {{ ref('int_stale_items') }} as stale on served.item_id = stale.item_id
 ),
 
 slots as (
