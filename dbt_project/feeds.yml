@@ -9,7 +9,10 @@ from archive.searches:
   - search_record_summary
   - check_search_answers
   - check_semantic_fallback
-from audit.ledger where table_name in ('links', 'index_entries'):
+? >-
+  from audit.ledger where table_name in ('links', 'index_entries', 'index_files')
+  or source in (select kind from audit.source_kinds where capability = 'is_record_store')
+:
   - index_items
   - check_index_in_sync
   - check_index_links_resolve
