@@ -2,6 +2,7 @@ import os
 import shutil
 import subprocess
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
@@ -150,6 +151,7 @@ def command(tmp_path, monkeypatch, capsys):
     def run(*arguments):
         monkeypatch.chdir(tmp_path)
         monkeypatch.setattr(sys, "argv", ["memcensus", *map(str, arguments)])
+        monkeypatch.setattr(pipeline.warm_process, "started", lambda work, _: nullcontext(work))
         capsys.readouterr()
         with without_dbt(), pytest.raises(SystemExit) as end:
             main()

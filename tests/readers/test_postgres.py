@@ -117,7 +117,10 @@ def test_one_history_gives_the_same_figures_in_three_forms(samples, url, tmp_pat
         settings = {"policy": {"preset": "nox-mem"}, "probes": {"without_agent": True}}
         config = configure(tmp_path / name, sources, replay={"levers": False}, **settings)
         report = quick_run(config, Request(date(2026, 8, 17), datetime(2026, 8, 24))).report
-        figures[name] = {key: (x["value"], x["basis"]) for key, x in report["figures"].items()}
+        # nox-mem's own reader takes no signatures, so it has no near duplicates to review.
+        signed = ("corpus.near_duplicates", "actions.items", "actions.review")
+        found = report["figures"].items()
+        figures[name] = {key: (x["value"], x["basis"]) for key, x in found if key not in signed}
     assert figures["nox-mem"]["corpus.live"] == (5426, "exact")
     assert figures["csv"] == figures["nox-mem"]
     assert figures["postgres"] == figures["nox-mem"]

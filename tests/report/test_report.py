@@ -110,6 +110,11 @@ def test_a_check_of_a_part_that_the_system_lacks_does_not_apply(published):
     }
     assert {name for name, applies in skipped.items() if not applies} == {
         "counter_agrees",
+        "deletions_marked",
+        "loads_whole",
+        "memory_loaded",
+        "records_read",
+        "stale_served",
         "index_in_sync",
         "index_links_resolve",
         "links_resolve",

@@ -83,7 +83,9 @@ def warehouse(tmp_path_factory):
                 db.register("given", pa.Table.from_pylist(rows, TABLES[name].schema))
                 source = "serves" if name == "requests" else name
                 db.execute(f"""drop view archive.{name}; create table archive.{name} as
-                    select *, 'added' as change, '{source}' as source, 1 as load_id from given""")
+                    select *, 'added' as change, '{source}' as source, 1 as load_id,
+                        null::bigint as slots
+                    from given""")
             return db
 
         yield holding

@@ -90,6 +90,7 @@ select
         when repeats.repeats = 0 or not repeats.has_whole_minutes then repeats.repeats
     end as repeated_requests,
     repeats.has_whole_seconds,
+    repeats.repeats <= repeats.chance_limit as is_within_chance,
     repeats.first_repeat_at,
     repeats.example,
     case

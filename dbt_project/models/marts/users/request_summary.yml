@@ -34,6 +34,9 @@ models:
       - name: has_whole_seconds
         data_type: boolean
         description: Whether no time has a fraction of a second.
+      - name: is_within_chance
+        data_type: boolean
+        description: Its callers also repeat themselves after longer pauses, often enough to explain these.
       - name: first_repeat_at
         data_type: timestamp
         description: The time of the first repeat.

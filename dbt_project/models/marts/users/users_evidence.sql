@@ -14,6 +14,7 @@ surfaces as (
         omitted.note as omission,
         -- Whole seconds show a repeat only where there are more than chance explains.
         summary.repeated_requests > 0
+        and not summary.is_within_chance
         and (not summary.has_whole_seconds or summary.unexplained_share > 0) as has_repeats,
         (
             select min(gaps.reason) from {{ ref('archive_gaps') }} as gaps
