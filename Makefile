@@ -32,7 +32,7 @@ test-live: install
 test-install: install
 	$(BIN)/pytest tests/live/test_install.py
 
-# Half an hour, on a machine that does nothing else. BENCH='--scales 1 --year-scale 0' is a short one.
+# 45 minutes, on a machine that does nothing else. BENCH='--scales 1 --year-scale 0' is a short one.
 bench: install
 	$(BIN)/python -m benchmarks.extraction
 	$(BIN)/python -m benchmarks.many_users
