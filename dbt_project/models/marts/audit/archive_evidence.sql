@@ -21,7 +21,8 @@ with effects (log, reach, basis, evidence_id) as (
     {% for log, reach, basis, ids in effects %}
         {% set is_last = loop.last %}
         {% for id in ids %}
-            ('{{ log }}', '{{ reach }}', '{{ basis }}', '{{ id }}'){{ '' if is_last and loop.last else ',' }}
+            {% set comma = '' if is_last and loop.last else ',' %}
+            ('{{ log }}', '{{ reach }}', '{{ basis }}', '{{ id }}'){{ comma }}
         {% endfor %}
     {% endfor %}
 ),
@@ -31,7 +32,9 @@ weakened as (
         replace(effects.evidence_id, 'S.', gaps.subject || '.') as evidence_id,
         case
             -- With whole files missing on one side, the comparison would blame the system.
-            when effects.basis = 'comparison' and gaps.cause in ('cut', 'damaged', 'skipped', 'unopened')
+            when
+                effects.basis = 'comparison'
+                and gaps.cause in ('cut', 'damaged', 'skipped', 'unopened')
                 then 'not_measurable'
             when effects.basis = 'comparison' or gaps.may_overcount then 'estimate'
             else effects.basis
