@@ -10,6 +10,8 @@ from tests.support import models
 from tests.support.notes import brief, note, read, transcript, write
 from tests.support.stores import NoxStore, at, checks, values
 
+pytestmark = pytest.mark.slow
+
 SLUG = "-home-me-app"
 ROOT = f"/home/me/.claude/projects/{SLUG}/memory"
 

@@ -13,6 +13,8 @@ from tests.sources.test_openclaw import event, sha
 from tests.support import judging, models
 from tests.support.stores import AS_OF, at, checks, values
 
+pytestmark = pytest.mark.slow
+
 ORIGIN = "/srv/claw/workspace"
 
 

@@ -26,6 +26,8 @@ from tests.support.models import quick_run, without_dbt
 from tests.support.notes import note
 from tests.support.stores import AS_OF, NO_REPLAY, WEEK, NoxStore, archived, at, checks, values
 
+pytestmark = pytest.mark.slow
+
 MARKER = "quökka"
 # An escape of any kind may stand for the accent, so the search does not depend on decoding it.
 FOUND = re.compile("qu.{1,12}kka", re.I)

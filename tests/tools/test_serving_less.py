@@ -15,6 +15,8 @@ from memcensus.warehouse.evidence import Evidence
 from tests.support import models
 from tests.support.stores import AS_OF, START, WEEK, at, write_lines
 
+pytestmark = pytest.mark.slow
+
 NEVER = datetime(1970, 1, 1)
 USERS = ["ana", "ben", "<b>chen</b>"]
 COUNTED = ("slots", "tokens", "distinct_items", "empty_requests")

@@ -11,6 +11,8 @@ from memcensus.archive.tables import TABLES
 from tests.support import judging, models
 from tests.support.stores import AS_OF, write_lines
 
+pytestmark = pytest.mark.slow
+
 
 def ago(days):
     return AS_OF - timedelta(days=days)

@@ -9,6 +9,8 @@ from memcensus.readers.signature import signature
 from tests.support.stores import at
 from tests.support.waste import World, item, request
 
+pytestmark = pytest.mark.slow
+
 TEXT = "Deploys go out on Friday unless the nightly build of the billing service fails twice"
 
 

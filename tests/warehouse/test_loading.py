@@ -11,6 +11,8 @@ from memcensus.project.checks import catalog
 from tests.support import models
 from tests.support.stores import AS_OF, START, at
 
+pytestmark = pytest.mark.slow
+
 LIMITS = {name: catalog()[name].threshold for name in ("memory_loaded", "records_read")}
 
 

@@ -8,6 +8,8 @@ from tests.support import models
 from tests.support.stores import AS_OF, at, checks, values
 from tests.support.users import System
 
+pytestmark = pytest.mark.slow
+
 HEALTHY = {
     "usual": {"miss": 0.3},
     "many light users": {"users": 150, "items": 4, "a_day": 120, "days": 10, "miss": 0.5},

@@ -53,7 +53,15 @@ weakened as (
             else true
         end
         -- Deliveries are compared only with the requests that there are.
-        and not (effects.basis = 'comparison' and gaps.cause in ('removed', 'stopped'))
+        and (
+            effects.basis <> 'comparison'
+            or (
+                gaps.cause not in ('removed', 'stopped')
+                and 'deliveries' in (
+                    select seen.subject from {{ source('audit', 'observations') }} as seen
+                )
+            )
+        )
 )
 
 select

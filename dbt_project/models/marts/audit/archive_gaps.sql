@@ -1,10 +1,10 @@
 select
     gaps.subject,
     gaps.cause,
-    gaps.first_at,
-    gaps.last_at,
     gaps.may_overcount,
     gaps.reason,
+    date_trunc('second', gaps.first_at) as first_at,
+    date_trunc('second', gaps.last_at) as last_at,
     coalesce(gaps.first_at < run.window_end, true)
     and coalesce(gaps.last_at >= run.week_start, true) as is_in_week,
     coalesce(gaps.first_at < run.week_start, true)
