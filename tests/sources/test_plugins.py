@@ -1,7 +1,6 @@
 """A kind of source from another package, with no edit outside its own module."""
 
 import sys
-from functools import cache
 
 import pytest
 
@@ -91,8 +90,10 @@ def test_a_broken_plug_in_stops_only_its_own_sources(install, write, tmp_path, c
 
 
 @pytest.mark.slow
-def test_capabilities_outlast_the_plug_in(install, tmp_path, configure, monkeypatch):
+def test_capabilities_outlast_the_plug_in(install, tmp_path, configure):
     quick_audit(tmp_path, install(READ + DESCRIPTOR))
-    monkeypatch.setattr(source_kinds, "plugins", cache(dict))
+    (tmp_path / "site/wordlist-1.dist-info/entry_points.txt").unlink()
+    source_kinds.plugins.cache_clear()
+    assert not source_kinds.is_kind("words")
     report = quick_run(configure(tmp_path, []), Request(WEEK, backfill=True)).report
     assert report["figures"]["corpus.deleted"]["value"] == 0
