@@ -146,10 +146,14 @@ def restored(drafts: Drafts) -> dict[str, Ranges]:
         same = {source.place for source in had}
         heirs = [x for x in drafts.load.sources if x.place in same or x.kind in moved]
         query = f"select 0, number from {drafts.rows(table, listed)}"
-        if lost.first_at:
-            query += (
-                f" where {table.time} between {literal(lost.first_at)} and {literal(lost.last_at)}"
+        if lost.first_at and lost.last_at:
+            # Either export may have cut its times short.
+            grain = max((x.shape and x.shape.grain) or 1 for x in (lost, *listed))
+            ends = (
+                f"epoch_us({literal(x)}::timestamp) // {grain}"
+                for x in (lost.first_at, lost.last_at)
             )
+            query += f" where epoch_us({table.time}) // {grain} between {' and '.join(ends)}"
         rows = ranges.union([(start, end) for _, start, end in runs(drafts.db, query)])
         if rows := ranges.common(rows, counted.rows_of(counted.readings_of(heirs, every))):
             found[lost.path] = rows
