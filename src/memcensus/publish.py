@@ -15,8 +15,8 @@ from memcensus.core.home import Home
 from memcensus.core.progress import Progress, log
 from memcensus.core.yaml_models import validated
 from memcensus.plan import Plan
-from memcensus.report import build, changes, findings, model, render, summaries, trends
-from memcensus.warehouse import lineage, rollup
+from memcensus.report import build, changes, findings, history, model, render, summaries, trends
+from memcensus.warehouse import lineage, portable, published, rollup
 from memcensus.warehouse.check_results import passed_results
 
 
@@ -43,8 +43,10 @@ def publish(config: Config, plan: Plan, progress: Progress = log) -> Published:
     results = passed_results(config, plan)
     built = warehouse.path_for(config, plan)
     manifest = Archive(home.archive).open(plan.system).up_to(plan.load_id)
-    with closing(warehouse.open_built(config, plan)) as db:
+    with closing(warehouse.open_built(config, plan, read_only=False)) as db:
         report = build.build_report(db, config, plan, manifest, results)
+        history.record(db, [*summaries.read(home.reports), report], config.project)
+        portable.store_views(db, late=True)
     lineage.publish(home, built)
     complete(report, summaries.read(home.reports), config.project)
     validated(model.Report, report, "report.json")
@@ -62,8 +64,11 @@ def publish(config: Config, plan: Plan, progress: Progress = log) -> Published:
         weeks = summaries.read(home.reports, mend=True)
         index = render.index_page(home.reports, config.project, weeks)
         files.write_atomically(home.reports / "index.html", index)
-        files.move_into_place(built, home.warehouse)
-        rollup.publish(home, built)
+        if plan.is_backfill and published.is_later(config, plan.week):
+            files.move_into_place(published.with_history_of(config, built), home.warehouse)
+        else:
+            files.move_into_place(built, home.warehouse)
+            rollup.publish(home, built)
     shutil.rmtree(built.parent, ignore_errors=True)
     problems = [] if plan.is_backfill else alerts.after_report(config, report)
     for problem in problems:

@@ -49,6 +49,21 @@ def test_a_problem_is_told_once_by_severity_and_so_is_its_end(alerting, webhook)
     assert titles(webhook, "/pager") == ["1 failed check", "1 recovered"]
 
 
+def test_a_target_gets_the_checks_that_it_chose(alerting, webhook):
+    config = alerting(
+        {"url": webhook.target("team"), "checks": ["log_gaps"]},
+        {"url": webhook.target("rest"), "except_checks": ["log_gaps"]},
+    )
+    notify.after_report(config, report(frozen_top="fail", log_gaps="warn"))
+    notify.after_crash(config, "extract", "It broke.")
+    notify.after_report(config, report("2026-01-12", frozen_top="fail", log_gaps="pass"))
+    assert titles(webhook, "/team") == ["1 warning", "1 recovered"]
+    rest = [each["message"] for each in webhook.messages if each["path"] == "/rest"]
+    assert len(rest) == 3 and "frozen_top" in rest[0] and "log_gaps" not in str(rest)
+    with pytest.raises(InputError, match="did you mean 'log_gaps'"):
+        alerting({"url": webhook.target("team"), "checks": ["log_gap"]})
+
+
 def test_a_second_feed_that_stops_is_news(alerting, webhook):
     config = alerting(webhook.target("all"))
     for prefixes in ("a", "a", "ab", "b"):

@@ -1,11 +1,13 @@
 import json
 import shutil
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from memcensus import pipeline
 from memcensus.archive.store import Archive
+from memcensus.core import sql
 from memcensus.plan import Request
 from tests.support.models import quick_audit, quick_run
 from tests.support.stores import NoxStore, archived, at, checks, fingerprint, values
@@ -93,6 +95,11 @@ def test_backfill_needs_no_source_and_says_when_the_corpus_is_borrowed(
     assert borrowed["figures"]["corpus.live"]["basis"] == "estimate"
     assert "previous" not in borrowed["figures"]["corpus.live"]
     assert borrowed["figures"]["brief.week.slots"]["previous"] == 1
+    # The warehouse stays at the latest week, and its history has the week that was missing.
+    with closing(sql.connect(home / "warehouse.duckdb")) as db:
+        assert db.execute("select week_start from audit.run").fetchall() == [(at(weeks=3),)]
+        weeks = db.execute("select distinct week from figure_history").fetchall()
+    assert (at(weeks=2).date(),) in weeks
 
 
 def test_verify_names_a_changed_file(copy, command, home):

@@ -29,7 +29,7 @@ models:
       - unique:
           name: unique_int_week_requests_key
           arguments: {column_name: "(surface, request_id)"}
-          config: {tags: [integrity]}
+          config: {tags: [integrity, keys]}
   - name: int_week_serves
     description: One row per slot of the week's requests.
   - name: int_days

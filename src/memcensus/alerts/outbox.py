@@ -36,7 +36,8 @@ class Notice(BaseModel):
         return f"{'check' if self.week else 'step'}-{self.name}"
 
     def is_due(self, target: Target) -> bool:
-        return target.hears(self.severity) and target.key not in self.sent_to
+        check = self.name if self.week else None
+        return target.hears(self.severity, check) and target.key not in self.sent_to
 
 
 class Outbox(BaseModel):
@@ -84,7 +85,7 @@ class Outbox(BaseModel):
             if check["status"] == "pass":
                 self._note_pass(check, week)
             elif check["status"] != "skipped":
-                self._note_failure(check, catalog[check["id"]], week)
+                self._note_failure(check, catalog.get(check["id"]), week)
 
     def _go_back(self, limit: date, last_closed_week: Callable[[date], date | None]) -> None:
         """Undo a mistyped week that an earlier release took for the latest."""
@@ -102,10 +103,10 @@ class Outbox(BaseModel):
                 )
             )
 
-    def _note_failure(self, check: dict[str, Any], definition: Check, week: date) -> None:
+    def _note_failure(self, check: dict[str, Any], definition: Check | None, week: date) -> None:
         severity: Severity = "warn" if check["status"] == "warn" else "fail"
         subjects = []
-        if definition.alerts_per_subject and definition.subject:
+        if definition and definition.alerts_per_subject and definition.subject:
             subjects = [str(row[definition.subject]) for row in check["sample"]]
         known = self.checks.get(check["id"])
         # Keep the worst severity, so that every target that got the failure gets the recovery.

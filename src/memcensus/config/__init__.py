@@ -20,7 +20,7 @@ from memcensus.core.files import absolute
 from memcensus.core.yaml_models import Strict, read_mapping, validated
 from memcensus.errors import InputError
 from memcensus.project import assembly, overlay
-from memcensus.project.checks import Override, catalog, check_overrides
+from memcensus.project.checks import Check, Override, catalog, check_names, check_overrides
 
 UNNAMED = "default"
 _WEEKLY_CRON = re.compile(r"[0-5]?\d ([01]?\d|2[0-3]) \* \* ([0-7]|mon|tue|wed|thu|fri|sat|sun)")
@@ -103,6 +103,14 @@ class Config(Strict):
         own = self.checks.get(check, Override()).threshold
         return catalog(self.project)[check].threshold if own is None else own
 
+    def require_checks(self, tests: dict[str, Check]) -> None:
+        """Refuse the names that had to wait until the project's dbt tests were known."""
+        try:
+            check_overrides(self.checks, self.project, tests)
+            check_names(self.alerts.named_checks, self.project, tests)
+        except ValueError as error:
+            raise InputError(f"in the config: {error}") from None
+
     @field_validator("name")
     @classmethod
     def _usable_name(cls, name: str | None) -> str | None:
@@ -151,6 +159,11 @@ def load_config(
     if name is not None:
         data["name"] = name
     config = _with_absolute_paths(data, file, home, sources)
+    # Not in the model: a misspelt name must not keep salvage_config from sending alerts.
+    try:
+        check_names(config.alerts.named_checks, config.project)
+    except ValueError as error:
+        raise InputError(f"{file}: alerts.targets: {error}") from None
     if probes_without_agent:
         probes = config.probes.model_copy(update={"without_agent": True})
         return config.model_copy(update={"probes": probes})

@@ -14,6 +14,9 @@ class Target(Strict):
     url: SecretStr
     # The lowest severity that is sent to it.
     severity: Severity = "warn"
+    # With `checks` it gets those alone, and no crashes. `except_checks` it never gets.
+    checks: list[str] | None = Field(None, min_length=1)
+    except_checks: list[str] = Field([])
 
     @model_validator(mode="before")
     @classmethod
@@ -37,15 +40,18 @@ class Target(Strict):
         """Its id in the outbox: a hash, because the URL holds secrets."""
         return hashlib.sha256(self.url.get_secret_value().encode()).hexdigest()[:8]
 
-    def hears(self, severity: Severity) -> bool:
-        return self.severity == "warn" or severity == "fail"
+    def hears(self, severity: Severity, check: str | None = None) -> bool:
+        is_chosen = self.checks is None or check in self.checks
+        is_severe = self.severity == "warn" or severity == "fail"
+        return is_chosen and is_severe and check not in self.except_checks
 
 
 class Alerts(Strict):
     targets: list[Target] = Field(
         [],
-        description="Apprise URLs, each alone or as `{url, severity}`. A target with severity "
-        "`fail` gets failed checks and crashes, but no warnings.",
+        description="Apprise URLs, each alone or as `{url, severity, checks, except_checks}`. A "
+        "target with severity `fail` gets failed checks and crashes, but no warnings. One with "
+        "`checks` gets only those, and no crashes.",
     )
     report_url: str | None = Field(
         None, description="Where the `reports` folder is served, for links. Default: a file path."
@@ -53,6 +59,10 @@ class Alerts(Strict):
     heartbeat_url: SecretStr | None = Field(
         None, description="A URL to GET after each published run."
     )
+
+    @property
+    def named_checks(self) -> list[str]:
+        return [x for each in self.targets for x in (*(each.checks or ()), *each.except_checks)]
 
     @field_validator("heartbeat_url")
     @classmethod

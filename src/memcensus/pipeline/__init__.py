@@ -20,14 +20,21 @@ from memcensus.pipeline import project_version, warm_process
 from memcensus.plan import STEPS, Plan, Request
 from memcensus.publish import Published, publish
 from memcensus.replay.step import replay
-from memcensus.transform import dbt, transform
+from memcensus.transform import dbt, finish, transform
 from memcensus.validate import gx, validate
 
 # Shows a step by its name, and gives the function that takes its progress messages.
 Step = Callable[[str], AbstractContextManager[Progress]]
-_WORK: dict[str, warm_process.Work] = {
-    x.__name__: x for x in (transform, replay, validate, publish)
-}
+
+
+def _replay(config: Config, plan: Plan, progress: Progress) -> None:
+    replay(config, plan, progress)
+    finish(config, plan, progress)
+
+
+_WORK: dict[str, warm_process.Work] = dict(
+    zip(STEPS[1:], (transform, _replay, validate, publish), strict=True)
+)
 
 
 def run_step(name: str, config: Config, given: Request | Plan, progress: Progress = log) -> Any:

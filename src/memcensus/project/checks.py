@@ -1,5 +1,6 @@
 """What each check means, as written in expectations/checks/, and what a config may change."""
 
+from collections.abc import Collection
 from functools import cache
 from pathlib import Path
 from typing import Any, Literal
@@ -7,7 +8,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field
 
 from memcensus.core.yaml_models import Strict, read_mapping, suggestion, validated
-from memcensus.project import folders
+from memcensus.project import folders, overlay
 
 USUAL_PRIORITY = 50
 
@@ -53,6 +54,7 @@ class Result(BaseModel):
     id: str = Field(description="The check's id.")
     kind: Literal["integrity", "health"] = Field(description="It tests the audit, or the system.")
     title: str = Field(description="What is true when it passes.")
+    problem: str | None = Field(None, description="A dbt test only: what is wrong otherwise.")
     status: Literal["pass", "warn", "fail", "error", "skipped"] = Field(description="The outcome.")
     threshold: float | None = Field(None, description="The limit that was applied, if it has one.")
     observed: str | None = Field(None, description="What was seen, if it warned or failed.")
@@ -86,13 +88,41 @@ def catalog(project: Path | None = None) -> dict[str, Check]:
     return {file.stem: validated(Check, read_mapping(file), file) for file in files}
 
 
-def check_overrides(overrides: dict[str, Override], project: Path | None = None) -> None:
-    known = catalog(project) if overrides else {}
+def may_have_tests(project: Path | None) -> bool:
+    """Whether there may be dbt tests of the user's, whose names only dbt's parse can tell."""
+    if project is None:
+        return False
+    shipped = overlay.installed()
+    return any(
+        (b"tests:" in content or name.startswith("dbt_project/tests/"))
+        and content != shipped.get(name)
+        for name, content in overlay.read(folders.folder("dbt_project", project).parent).items()
+    )
+
+
+def check_names(
+    names: Collection[str], project: Path | None, tests: dict[str, Check] | None = None
+) -> None:
+    """`tests` is None while the project's dbt tests are not known."""
+    known = catalog(project) | (tests or {}) if names else {}
+    for name in names:
+        if name not in known and (tests is not None or not may_have_tests(project)):
+            raise ValueError(f"unknown check {name!r}; {suggestion(name, known)}")
+
+
+def check_overrides(
+    overrides: dict[str, Override],
+    project: Path | None = None,
+    tests: dict[str, Check] | None = None,
+) -> None:
+    check_names(overrides, project, tests)
+    known = catalog(project) | (tests or {}) if overrides else {}
     for check_id, override in overrides.items():
-        check = known.get(check_id)
-        if check is None:
-            raise ValueError(f"unknown check {check_id!r}; {suggestion(check_id, known)}")
+        if (check := known.get(check_id)) is None:
+            continue
         if check.kind == "integrity":
             raise ValueError(f"{check_id} is an integrity check, and cannot be changed")
+        if check_id in (tests or {}) and (override.exceptions or override.threshold is not None):
+            raise ValueError(f"{check_id} is a dbt test, and takes only a severity")
         if override.exceptions and check.subject is None:
             raise ValueError(f"{check_id} judges the whole system, and takes no exceptions")

@@ -62,9 +62,11 @@ def _applies(result: Result, config: Config, evidence: Evidence) -> bool:
     """False for a check that is turned off, or is about a part that this system does not have."""
     if result.status != "skipped":
         return True
-    check, override = catalog(config.project)[result.id], config.checks.get(result.id)
+    check, override = catalog(config.project).get(result.id), config.checks.get(result.id)
     if override and override.severity in ("off", False):
         return False
+    if check is None:  # a dbt test
+        return True
     if result.reason == check.when_empty and not check.applies_if_empty:
         return False
     parts = [evidence.weakest([each]).is_measurable for each in check.applies_with]

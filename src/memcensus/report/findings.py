@@ -37,7 +37,7 @@ def ranked(report: Report, project: Path | None = None) -> list[Finding]:
 
 
 def _of_check(result: dict[str, Any], check: checks.Check | None, new: set[str]) -> Finding:
-    title = (check and check.problem) or f"Not met: {result['title']}"
+    title = (check and check.problem) or result.get("problem") or f"Not met: {result['title']}"
     next_step = result["advice"]
     # A check that could not run observed nothing, so do not report its usual problem.
     if result["status"] == "error":

@@ -13,12 +13,11 @@ from memcensus.core.home import Home
 from memcensus.core.progress import Progress, log
 from memcensus.errors import StepError
 from memcensus.plan import Plan
-from memcensus.transform import dbt, project_lint, unfed
-from memcensus.warehouse import lineage, rollup
+from memcensus.report import build, history, summaries
+from memcensus.transform import data_tests, dbt, definitions, project_lint, unfed
+from memcensus.warehouse import lineage, models, own_tests, rollup
 
 _BUILD = ["build", "--resource-type", "seed", "--resource-type", "model"]
-# Apart from the build, where a failed test would skip models that the other checks need.
-_TEST = ["test", "--select", "tag:integrity", "--indirect-selection", "empty"]
 
 
 def transform(
@@ -37,7 +36,10 @@ def transform(
     progress("reading the dbt project")
     try:
         warehouse.prepare(path, config, plan, manifest, what_if)
+        defined, late_tests = definitions.of(dbt.parsed(config), config)
+        tests = data_tests.declared(config, late_tests)
         with closing(warehouse.open_built(config, plan, read_only=False)) as db:
+            models.save(db, defined)
             empty = unfed.create_empty(db, config.project)
         chosen = ["--select", select] if select else []
         left_out = ["--exclude", " ".join(empty)] if empty else []
@@ -48,12 +50,32 @@ def transform(
         archive.require_intact(manifest)  # a damaged file is the clearer cause, if there is one
         raise
     if not select:
-        tests = dbt.run(_TEST, path, config, progress)
-        with closing(warehouse.open_built(config, plan, read_only=False)) as db:
-            warehouse.add_test_results(
-                db, [(x.node.name, x.status.value, x.failures) for x in tests]
-            )
+        data_tests.run_keys(config, plan, progress)
+        data_tests.run_own(config, plan, tests, progress, late=False)
         project_lint.check_marts(config.project, path)
         rollup.draft(path, config, plan, manifest)
         lineage.write(config, path, dbt.docs)
     progress(f"{len(built)} models built")
+
+
+def finish(config: Config, plan: Plan, progress: Progress = log) -> None:
+    """Build and test the user's models that read replay's tables, or the week's figures."""
+    if config.project is None:
+        return
+    with closing(warehouse.open_built(config, plan, read_only=False)) as db:
+        tests = own_tests.read(db)
+        has_models = any(each.is_late and each.edits for each in models.read(db).values())
+    if not has_models and not any(each.is_late for each in tests):
+        return
+    home = Home(config.home)
+    manifest = Archive(home.archive).open(plan.system).up_to(plan.load_id)
+    # A figure may come from a model that reads replay, and a model may read that figure.
+    for selector in definitions.LATE:
+        with closing(warehouse.open_built(config, plan, read_only=False)) as db:
+            report = build.build_report(db, config, plan, manifest, [])
+            history.record(db, [*summaries.read(home.reports), report], config.project)
+        if has_models:
+            dbt.run(
+                [*_BUILD, "--select", selector], warehouse.path_for(config, plan), config, progress
+            )
+    data_tests.run_own(config, plan, tests, progress, late=True)

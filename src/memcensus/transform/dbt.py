@@ -45,7 +45,7 @@ def _invoke(
     manifest: Any = None,
     callbacks: Sequence[Callable[[Any], None]] = (),
 ) -> Any:
-    """dbt's result. A test that finds faulty rows is a result, and any other failure raises."""
+    """dbt's result. However a user's test ends, that is a result. Any other failure raises."""
     from dbt.adapters.duckdb.connections import DuckDBConnectionManager
     from dbt.cli.main import dbtRunner
 
@@ -62,7 +62,11 @@ def _invoke(
     finally:
         # dbt keeps the file locked otherwise.
         DuckDBConnectionManager.close_all_connections()
-    errors = [x.message for x in getattr(outcome.result, "results", ()) if x.status == "error"]
+    errors = [
+        x.message
+        for x in getattr(outcome.result, "results", ())
+        if x.status == "error" and (x.node.resource_type != "test" or "keys" in x.node.tags)
+    ]
     if cause := outcome.exception or next(iter(errors), None):
         hint = f"log: {output / 'dbt.log'}" if is_logged else "MEMCENSUS_DEBUG=1 keeps dbt's log"
         raise StepError(f"dbt failed: {' '.join(str(cause).split())} ({hint})")

@@ -99,7 +99,7 @@ def check_marts(project: Path | None, warehouse: Path) -> None:
         assembly.reading(project) as folder,
         closing(sql.connect(warehouse, read_only=True)) as db,
     ):
-        with _about("a mart that ends in _evidence needs evidence_id, basis and reason"):
+        with _about("a mart that is tagged evidence needs evidence_id, basis and reason"):
             evidence = Evidence(db)
         marts = [name for (name,) in db.execute("show tables").fetchall()]
         for file, section in _sections(folder):

@@ -1,5 +1,6 @@
 """Step 4: run the checks on the run's warehouse. A failed integrity check stops publication."""
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
@@ -19,10 +20,13 @@ from memcensus.plan import Plan
 from memcensus.project import checks, suites
 from memcensus.project.checks import Check, Override, Result
 from memcensus.validate import gx, loads
-from memcensus.warehouse import check_results
+from memcensus.warehouse import check_results, own_tests, portable
 from memcensus.warehouse.evidence import Evidence
 
 SAMPLE_ROWS = 100
+_OFF = "It is turned off in the config."
+# These have an answer for no rows: a count or a sum is 0, and a value that must occur is missing.
+_JUDGES_NO_ROWS = re.compile(r"expect_table_|_(count|sum)_|_to_exist|_to_(contain|equal)_set")
 _SENTENCES = jinja2.Environment(undefined=jinja2.StrictUndefined)
 _SENTENCES.filters.update(formatting.FILTERS)
 
@@ -30,6 +34,7 @@ _SENTENCES.filters.update(formatting.FILTERS)
 @dataclass
 class _Findings:
     examined: int = 0
+    is_judged: bool = False
     failing: list[dict[str, Any]] = field(default_factory=list)
     failed_expectations: list[str] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
@@ -61,13 +66,15 @@ def validate(config: Config, plan: Plan, progress: Progress = log) -> list[Resul
     progress("loading Great Expectations")
     runner = gx.Runner()
     results = []
-    with closing(warehouse.open_built(config, plan)) as db:
+    with closing(warehouse.open_built(config, plan, read_only=False)) as db:
+        portable.store_views(db, late=False)
         evidence, by_check = Evidence(db), suites.load(config.project)
         with closing(loads.NewLoads(db, config, plan, by_check)) as new:
             for check_id in by_check:
                 progress(check_id)
                 inputs = _Inputs(db, by_check, new)
                 results.append(_judge(check_id, config, inputs, evidence, runner))
+        results += [_of_test(db, each, config, evidence) for each in own_tests.read(db)]
     check_results.save(config, plan, results)
     made = sum(result.status != "skipped" for result in results)
     progress(f"{made} checks made, {len(results) - made} skipped")
@@ -92,7 +99,7 @@ def _judge(
     )
     basis = evidence.weakest(check.needs)
     if override.severity in ("off", False):
-        result.reason = "It is turned off in the config."
+        result.reason = _OFF
         return result
     if not basis.is_measurable:
         result.reason = basis.reason
@@ -118,10 +125,37 @@ def _judge(
             {column: row[column] for column in check.sample} if check.sample else row
             for row in found.failing[:SAMPLE_ROWS]
         ]
-    elif found.examined or check.lists_faults:
+    elif found.is_judged or check.lists_faults:
         result.status = "pass"
     else:
         result.reason = "No row is left to examine." if override.exceptions else check.when_empty
+    if result.status not in ("pass", "skipped"):
+        result.why, result.advice = check.why, check.advice
+    return result
+
+
+def _of_test(db: Connection, test: own_tests.OwnTest, config: Config, evidence: Evidence) -> Result:
+    check, severity = test.check, config.checks.get(test.id, Override()).severity
+    result = Result(
+        id=test.id, kind=check.kind, title=check.title, problem=check.problem, status="skipped"
+    )
+    basis = evidence.weakest(check.needs)
+    if severity in ("off", False):
+        result.reason = _OFF
+    elif test.status == "error":
+        result.status, result.reason = "error", test.message
+    elif not basis.is_measurable:
+        result.reason = basis.reason
+    elif test.status == "pass":
+        result.status = "pass"
+    else:
+        result.status = "warn" if (severity or test.status) == "warn" else "fail"
+        result.failing_rows = test.failures
+        result.observed = f"It found {formatting.things(test.failures, 'faulty row')}."
+        if test.relation:
+            rows = db.sql(f"from {test.relation} order by all limit {SAMPLE_ROWS}").to_arrow_table()
+            hidden = [x for x in rows.column_names if x == "title" and not config.report.titles]
+            result.sample = list(map(formatting.jsonable, rows.drop_columns(hidden).to_pylist()))
     if result.status not in ("pass", "skipped"):
         result.why, result.advice = check.why, check.advice
     return result
@@ -145,11 +179,17 @@ def _examine(
     parameters: dict[str, float],
     runner: gx.Runner,
 ) -> None:
-    # An empty table or an all-NULL column would pass nearly anything, so it is not examined.
-    runnable = [each for each in expectations if len(rows) and not _is_blank(rows, each)]
+    # An empty table or an all-NULL column would pass nearly anything else, so it is not examined.
+    runnable = [
+        each
+        for each in expectations
+        if (len(rows) and not _is_blank(rows, each))
+        or (_JUDGES_NO_ROWS.search(each["type"]) and not loads.is_archived(table))
+    ]
     if not runnable:
         return
     found.examined += len(rows)
+    found.is_judged = True
     outcomes = runner.run(table, runnable, rows, parameters)
     found.errors += [f"{each.label}: {each.error}" for each in outcomes if each.error]
     found.failed_expectations += sorted(each.label for each in outcomes if not each.success)

@@ -3,6 +3,7 @@
 import logging
 import os
 from dataclasses import dataclass, field
+from numbers import Real
 from typing import Any
 
 import pyarrow as pa
@@ -65,6 +66,8 @@ class Runner:
 def _outcome(table: str, result: Any) -> Outcome:
     config = result.expectation_config
     label = f"{config.type} on {table}.{config.kwargs.get('column', '*')}"
+    if isinstance(seen := result.result.get("observed_value"), Real):
+        label += f" found {seen:g}"
     # A crash is reported flat, or nested under the metric that raised it.
     info = result.exception_info or {}
     reports = [info] if "raised_exception" in info else list(info.values())

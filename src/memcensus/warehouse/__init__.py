@@ -25,6 +25,11 @@ from memcensus.warehouse import replay_tables, rollup
 FILE_NAME = "warehouse.duckdb"
 # Users' copies of stg_row_counts do not list these tables, so their rows are counted here.
 _LATER_TABLES = ("index_files", "sessions")
+_FILLED_LATER = {
+    "dbt_tests": "test status failures:bigint",
+    "figures": """system week:date figure_id label unit value:double basis as_of:timestamp
+        describes_week:boolean definition""",
+}
 
 
 def path_for(config: Config, plan: Plan) -> Path:
@@ -87,9 +92,8 @@ def attach_archive(db: Connection, archive: Archive, manifest: Manifest) -> None
     left_out = [(each.label, *file) for each in sources for file in each.left_out.items()]
     _add(db, "left_out", "source file reason", left_out)
     _add_source_kinds(db, manifest)
-    db.execute(
-        "create table if not exists audit.dbt_tests (test text, status text, failures bigint)"
-    )
+    for name, columns in _FILLED_LATER.items():
+        db.execute(f"create table if not exists audit.{name} ({_layout(columns)})")
 
 
 def _enter_uncounted(db: Connection, name: str, stored: str) -> None:
@@ -113,13 +117,20 @@ def _enter_uncounted(db: Connection, name: str, stored: str) -> None:
 
 
 def add_test_results(db: Connection, results: Iterable[tuple[str, str, int]]) -> None:
-    _add(db, "dbt_tests", "test status failures:bigint", results)
+    _add(db, "dbt_tests", _FILLED_LATER["dbt_tests"], results)
+
+
+def add_figures(db: Connection, figures: Iterable[Sequence[Any]]) -> None:
+    _add(db, "figures", _FILLED_LATER["figures"], figures)
+
+
+def _layout(columns: str) -> str:
+    return ", ".join(f"{name} {kind}" for name, kind in parse_columns(columns).items())
 
 
 def _add(db: Connection, name: str, columns: str, rows: Iterable[Sequence[Any]]) -> None:
     types = parse_columns(columns)
-    layout = ", ".join(f"{column} {kind}" for column, kind in types.items())
-    db.execute(f"create or replace table audit.{name} ({layout})")
+    db.execute(f"create or replace table audit.{name} ({_layout(columns)})")
     if records := [dict(zip(types, row, strict=True)) for row in rows]:
         db.from_arrow(pa.Table.from_pylist(records)).insert_into(f"audit.{name}")
 

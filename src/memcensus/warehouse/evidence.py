@@ -1,4 +1,4 @@
-"""How sure a figure is, from the marts whose names end in `_evidence`."""
+"""How sure a figure is, from the marts that are tagged `evidence`."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -6,8 +6,10 @@ from typing import NamedTuple
 from memcensus.core.sql import Connection, identifier
 from memcensus.core.yaml_models import suggestion
 from memcensus.errors import StepError
+from memcensus.warehouse import models
 
 NOT_MEASURABLE = "not_measurable"
+_COLUMNS = ("evidence_id", "basis", "reason")
 
 
 class Basis(NamedTuple):
@@ -22,9 +24,14 @@ class Basis(NamedTuple):
 class Evidence:
     def __init__(self, db: Connection) -> None:
         self._known: dict[str, list[Basis]] = {}
-        for (table,) in sorted(db.execute("show tables").fetchall()):
-            if table.endswith("_evidence"):
-                query = f"select evidence_id, basis, reason from {identifier(table)}"
+        tagged = {name for name, model in models.read(db).items() if "evidence" in model.tags}
+        listed = db.execute(
+            "select name, column_names from (show all tables) where schema = 'main'"
+        )
+        for table, columns in sorted(listed.fetchall()):
+            # Projects of release 0.1.0 have no tags.
+            if table in tagged or (table.endswith("_evidence") and {*_COLUMNS} <= {*columns}):
+                query = f"select {', '.join(_COLUMNS)} from {identifier(table)}"
                 # Several marts may have a row for one id. The weakest basis applies.
                 for evidence_id, *basis in db.execute(query).fetchall():
                     self._known.setdefault(evidence_id, []).append(Basis(*basis))

@@ -1,7 +1,10 @@
 """The home's warehouse, opened for a command that only reads it."""
 
+import shutil
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
+from datetime import date
+from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -11,7 +14,7 @@ from memcensus.config import Config
 from memcensus.core import sql
 from memcensus.core.home import Home
 from memcensus.core.sql import Connection
-from memcensus.errors import InputError, StepError
+from memcensus.errors import InputError, MemcensusError, StepError
 
 Row = dict[str, Any]
 
@@ -43,3 +46,22 @@ def rows(db: Connection, query: str, **parameters: Any) -> list[Row]:
 
 def first(db: Connection, query: str, **parameters: Any) -> Row | None:
     return next(iter(rows(db, query, **parameters)), None)
+
+
+def is_later(config: Config, week: date) -> bool:
+    """Whether the published warehouse is of a later week."""
+    with suppress(MemcensusError), opened(config) as db:
+        return bool(rows(db, "from audit.run where week_start::date > $week", week=week))
+    return False
+
+
+def with_history_of(config: Config, built: Path) -> Path:
+    """A copy of the published warehouse, with the figures of all weeks that `built` has."""
+    copy = built.parent / "published" / built.name
+    copy.parent.mkdir(exist_ok=True)
+    shutil.copyfile(Home(config.home).warehouse, copy)
+    with closing(sql.connect(copy)) as db:
+        db.execute(f"attach {sql.literal(built)} as built (read_only)")
+        for name in ("audit.figures", "figure_history", "figure_changes"):
+            db.execute(f"create or replace table {name} as from built.{name}")
+    return copy

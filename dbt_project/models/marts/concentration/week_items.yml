@@ -7,7 +7,7 @@ models:
       - unique:
           name: unique_week_items_key
           arguments: {column_name: "(surface, item_id)"}
-          config: {tags: [integrity]}
+          config: {tags: [integrity, keys]}
     columns:
       - name: surface
         data_type: varchar

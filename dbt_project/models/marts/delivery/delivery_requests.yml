@@ -8,8 +8,8 @@ models:
       - name: request_id
         data_type: varchar
         data_tests:
-          - unique: {config: {tags: [integrity]}}
-          - not_null: {config: {tags: [integrity]}}
+          - unique: {config: {tags: [integrity, keys]}}
+          - not_null: {config: {tags: [integrity, keys]}}
         description: The request's id.
       - name: requested_at
         data_type: timestamp

@@ -8,8 +8,8 @@ models:
       - name: item_id
         data_type: varchar
         data_tests:
-          - unique: {config: {tags: [integrity]}}
-          - not_null: {config: {tags: [integrity]}}
+          - unique: {config: {tags: [integrity, keys]}}
+          - not_null: {config: {tags: [integrity, keys]}}
         description: The item's id, as text.
       - name: path
         data_type: varchar

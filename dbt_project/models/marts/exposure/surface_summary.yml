@@ -5,7 +5,7 @@ models:
       - name: surface
         data_type: varchar
         data_tests:
-          - unique: {config: {tags: [integrity]}}
+          - unique: {config: {tags: [integrity, keys]}}
         description: brief (pushed to the agent) or search (pulled on demand).
       - name: observed_since
         data_type: timestamp

@@ -5,7 +5,7 @@ models:
       - name: item_id
         data_type: varchar
         data_tests:
-          - unique: {config: {tags: [integrity]}}
+          - unique: {config: {tags: [integrity, keys]}}
         description: The item's id, as text.
       - name: path
         data_type: varchar

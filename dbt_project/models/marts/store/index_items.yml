@@ -6,7 +6,7 @@ models:
       - unique:
           name: unique_index_items_key
           arguments: {column_name: "(index_name, item_id)"}
-          config: {tags: [integrity]}
+          config: {tags: [integrity, keys]}
     columns:
       - name: index_name
         data_type: varchar

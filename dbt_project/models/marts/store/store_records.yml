@@ -6,7 +6,7 @@ models:
       - name: item_id
         data_type: varchar
         data_tests:
-          - unique: {config: {tags: [integrity]}}
+          - unique: {config: {tags: [integrity, keys]}}
         description: Its path within the store.
       - name: title
         data_type: varchar

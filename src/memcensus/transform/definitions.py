@@ -1,0 +1,129 @@
+"""Which of a user's edits and settings each model rests on, from dbt's manifest."""
+
+import hashlib
+import json
+import re
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from memcensus.config import Config
+from memcensus.project import folders
+from memcensus.warehouse.models import Model
+
+# dbt's selectors for all that is filled after transform, or reads what is.
+LATE = ("source:replay+", "source:audit.figures+")
+_INTERNAL = ("models/staging/", "models/intermediate/")
+# The parts of the config that reach a model whose SQL has these words.
+_SETTINGS = {
+    r"'probes'|probes_without_agent": ("probes",),
+    r"'shared_owners'": ("owners",),
+    r"(importance|pain)_floor": ("policy.floor",),
+    r"'kind_importance'": ("policy.salience",),
+    r"'path_patterns'|_window_days|coverage_slots": ("policy.coverage", "policy.routing"),
+    r"prefix_depth": ("report.prefix_depth",),
+}
+_STRING_OR_COMMENT = re.compile(r"('[^']*')|\{#.*?#\}|--[^\n]*|/\*.*?\*/", re.S)
+# By file or config key.
+Parts = dict[str, Any]
+
+
+def _code(text: str) -> str:
+    """A comment or another layout is no edit."""
+    return " ".join(_STRING_OR_COMMENT.sub(lambda found: found[1] or " ", text).split())
+
+
+def _at(settings: Any, key: str) -> Any:
+    for part in key.split("."):
+        settings = settings and settings.get(part)
+    return settings
+
+
+class _Project:
+    def __init__(self, manifest: Any, config: Config) -> None:
+        self._manifest, self._shipped = manifest, folders.folder("dbt_project")
+        self._folder = folders.folder("dbt_project", config.project)
+        self._settings = config.model_dump(
+            mode="json", exclude_defaults=True, exclude={"sources", "alerts"}
+        )
+        self._shipped_code = cache(self._shipped_code_of)
+        self.inherited = cache(self._inherited)
+
+    def _shipped_code_of(self, file: str) -> str:
+        path = self._shipped / file
+        return _code(path.read_text(encoding="utf-8")) if path.is_file() else ""
+
+    def _macros(self, node: Any) -> list[Any]:
+        found, waiting = {}, list(node.depends_on.macros)
+        while waiting:
+            macro = self._manifest.macros[waiting.pop()]
+            if macro.package_name == node.package_name and macro.unique_id not in found:
+                found[macro.unique_id] = macro
+                waiting += macro.depends_on.macros
+        return [found[name] for name in sorted(found)]
+
+    def edits(self, node: Any) -> Parts:
+        if self._folder == self._shipped or node.resource_type == "source":
+            return {}
+        file, found = Path(node.original_file_path).as_posix(), {}
+        # A seed has no code.
+        if (code := _code(node.raw_code) or node.checksum.checksum) != self._shipped_code(file):
+            found[file] = code
+        for macro in self._macros(node):
+            file, code = Path(macro.original_file_path).as_posix(), _code(macro.macro_sql)
+            if code not in self._shipped_code(file):
+                found[file] = found.get(file, "") + code
+        return found
+
+    def _read_settings(self, node: Any) -> Parts:
+        if node.resource_type == "source":
+            keys = ["policy", "probes", "replay"] if node.source_name == "replay" else []
+        else:
+            text = "".join([node.raw_code, *(each.macro_sql for each in self._macros(node))])
+            keys = re.findall(r"setting\('([\w.]+)'\)", text)
+            keys += [x for words, some in _SETTINGS.items() if re.search(words, text) for x in some]
+        found = {key: _at(self._settings, key) for key in keys}
+        return {key: value for key, value in found.items() if value not in (None, {})}
+
+    def _inherited(self, unique_id: str) -> tuple[set[tuple[str, str]], Parts, bool]:
+        """The edits and settings of a node and its ancestors, and whether it is late."""
+        node = self._manifest.nodes.get(unique_id) or self._manifest.sources[unique_id]
+        parts = set(self.edits(node).items())
+        settings, is_late = self._read_settings(node), False
+        if node.resource_type == "source":
+            is_late = node.source_name == "replay" or unique_id.endswith(".audit.figures")
+        for parent in getattr(node, "depends_on_nodes", ()):
+            more_parts, more_settings, is_parent_late = self.inherited(parent)
+            parts, settings = parts | more_parts, settings | more_settings
+            is_late |= is_parent_late
+        return parts, settings, is_late
+
+    def model(self, node: Any) -> Model:
+        parts, settings, is_late = self.inherited(node.unique_id)
+        facts = json.dumps([sorted(parts), settings], sort_keys=True).encode()
+        units = {name: _meta(each).get("unit") for name, each in node.columns.items()}
+        path = Path(node.original_file_path).as_posix()
+        return Model(
+            name=getattr(node, "alias", node.name),
+            tags=node.tags,
+            meta=_meta(node),
+            units={name: str(unit) for name, unit in units.items() if unit},
+            is_internal=path.startswith(_INTERNAL) or "internal" in node.tags,
+            is_late=is_late,
+            own_edits=sorted(self.edits(node)),
+            edits=sorted({file for file, _ in parts}),
+            definition=hashlib.sha256(facts).hexdigest()[:12] if parts or settings else "",
+        )
+
+
+def _meta(node: Any) -> dict[str, Any]:
+    return {**node.meta, **node.config.meta}
+
+
+def of(manifest: Any, config: Config) -> tuple[list[Model], list[str]]:
+    """The project's models, and the ids of the dbt tests that are late."""
+    project = _Project(manifest, config)
+    nodes = [x for x in manifest.nodes.values() if x.resource_type in ("model", "seed")]
+    nodes += [each for each in manifest.sources.values() if each.source_name == "replay"]
+    tests = [x.unique_id for x in manifest.nodes.values() if x.resource_type == "test"]
+    return list(map(project.model, nodes)), [x for x in tests if project.inherited(x)[2]]
