@@ -64,7 +64,7 @@ def publish(config: Config, plan: Plan, progress: Progress = log) -> Published:
         weeks = summaries.read(home.reports, mend=True)
         index = render.index_page(home.reports, config.project, weeks)
         files.write_atomically(home.reports / "index.html", index)
-        if plan.is_backfill and published.is_later(config, plan.week):
+        if plan.is_backfill and (published.week_of(config) or plan.week) > plan.week:
             files.move_into_place(published.with_history_of(config, built), home.warehouse)
         else:
             files.move_into_place(built, home.warehouse)

@@ -37,7 +37,7 @@ def _uncompared(reason: str) -> dict[str, Any]:
     return {"compared_with": None, "reason": reason, "checks": [], "figures": []}
 
 
-def _change(before: str, now: str) -> str | None:
+def transition(before: str, now: str) -> str | None:
     if _SEVERITY[now] == _SEVERITY[before]:
         # Losing its evidence is a change for a check, and never counts as a recovery.
         return "unchecked" if (before, now) == ("pass", "skipped") else None
@@ -55,7 +55,7 @@ def _checks(report: Report, last: Report, project: Path | None) -> list[dict[str
         check, was = catalog.get(result["id"]), before.get(result["id"], "skipped")
         if result["kind"] != "health" or (lacks_snapshot and check and "corpus" in check.needs):
             continue
-        if change := _change(was, result["status"]):
+        if change := transition(was, result["status"]):
             named = {"id": result["id"], "title": result["title"]}
             found.append(named | {"change": change, "before": was, "now": result["status"]})
     return sorted(found, key=lambda each: get_args(model.Transition).index(each["change"]))

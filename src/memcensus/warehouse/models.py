@@ -9,6 +9,8 @@ from pydantic import BaseModel
 from memcensus.core import sql
 from memcensus.core.sql import Connection
 
+_SAVED = "(database_name, schema_name, table_name) = (current_database(), 'audit', 'models')"
+
 
 class Model(BaseModel):
     """A dbt model or seed, or a table that replay fills."""
@@ -35,7 +37,7 @@ def save(db: Connection, models: Iterable[Model]) -> None:
 
 
 def read(db: Connection) -> dict[str, Model]:
-    if sql.count(db, "duckdb_tables() where schema_name = 'audit' and table_name = 'models'"):
+    if sql.count(db, "duckdb_tables() where " + _SAVED):
         ((listed,),) = db.execute("from audit.models").fetchall()
         return {each["name"]: Model(**each) for each in json.loads(listed)}
     # Release 0.1.0 went by names.

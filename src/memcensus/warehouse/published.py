@@ -48,11 +48,12 @@ def first(db: Connection, query: str, **parameters: Any) -> Row | None:
     return next(iter(rows(db, query, **parameters)), None)
 
 
-def is_later(config: Config, week: date) -> bool:
-    """Whether the published warehouse is of a later week."""
+def week_of(config: Config) -> date | None:
+    """The week of the published warehouse, if there is one that opens."""
     with suppress(MemcensusError), opened(config) as db:
-        return bool(rows(db, "from audit.run where week_start::date > $week", week=week))
-    return False
+        week: date = db.execute("select week_start::date from audit.run").fetchall()[0][0]
+        return week
+    return None
 
 
 def with_history_of(config: Config, built: Path) -> Path:
