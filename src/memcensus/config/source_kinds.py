@@ -13,7 +13,8 @@ from memcensus.errors import InputError
 
 # Recognition tries them in this order, after the plug-ins.
 BUILT_IN = (
-    *("nox-mem", "mcp-memory-service", "mem0", "openclaw", "claude-code", "markdown", "otlp"),
+    *("nox-mem", "mcp-memory-service", "mem0", "langgraph", "chroma"),
+    *("openclaw", "claude-code", "markdown", "otlp"),
     *("nox-shadow-log", "canary", "items", "serves", "deliveries", "searches", "index"),
 )
 ENTRY_POINT_GROUP = "memcensus.sources"
@@ -40,6 +41,13 @@ class Capability(StrEnum):
 
 
 @dataclass(frozen=True)
+class Proposal:
+    keys: Mapping[str, Any]
+    # A sentence by which the user can check them.
+    reason: str
+
+
+@dataclass(frozen=True)
 class SourceKind:
     """A source's descriptor, which its module has as `SOURCE`."""
 
@@ -60,6 +68,14 @@ class SourceKind:
     )
     # Where a record store has its Markdown files, below the source's path if that is there.
     records_folder: str = ""
+    # Whether a server is such a source, from the columns of each of its tables.
+    recognise_tables: Callable[[Mapping[str, set[str]]], bool] = lambda _: False
+    # Takes this kind's SourceSpecs, and makes one of those that are views of one store.
+    join: Callable[[list[Any]], list[Any]] | None = None
+    # For `memcensus init`. Takes a SourceSpec and the users in the logs, and guesses config keys.
+    propose: Callable[[Any, Collection[str]], Proposal | None] = lambda *_: None
+    # For a store inside an application: what its code calls the object that the recorder wraps.
+    wrapped_as: str = ""
 
 
 @cache

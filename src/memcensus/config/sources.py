@@ -39,6 +39,13 @@ class SourceSpec(Strict):
     complete: bool = False
     since: datetime | None = None
     workspace: Path | None = None
+    # Patterns such as memories.*.{owner}. The first that fits a namespace counts.
+    namespace: list[str] = Field(default_factory=list)
+    collection: str | None = None
+    qualify_ids: bool = False
+    # Files, folders or globs that add to what the store at `path` says of its items.
+    exports: list[Path] = Field(default_factory=list)
+    project: str | None = None
     max_decompressed_mb: int | None = Field(None, ge=1)
     # For a kind that another package adds.
     options: dict[str, Any] = Field(default_factory=dict, repr=False)
@@ -79,6 +86,13 @@ class SourceSpec(Strict):
             raise ValueError(f"unknown source kind {kind!r}; {suggestion(kind, known)}")
         return kind
 
+    @field_validator("namespace", "exports", mode="before")
+    @classmethod
+    def _one_or_more(cls, value: Any) -> Any:
+        if isinstance(value, dict):
+            raise ValueError('put a pattern that starts with a brace in quotes, as in "{owner}"')
+        return [value] if isinstance(value, str) else value
+
     @field_validator("timezone")
     @classmethod
     def _known_zone(cls, zone: str | None) -> str | None:
@@ -105,6 +119,8 @@ class SourceSpec(Strict):
     def _keys_apply(self) -> Self:
         # A key that would be ignored is refused.
         for key in (key for key, value in self if value and key not in ("kind", "path")):
+            if self.kind == AUTO and key == "url":
+                continue
             if self.kind == AUTO:
                 raise ValueError(f"a source with {key} needs a kind, such as items or serves")
             if (taken := source_kinds.get(self.kind).keys) is not None and key not in taken:
@@ -118,7 +134,7 @@ class SourceSpec(Strict):
         """Its name in reports and the archive. It never holds a secret."""
         # No part of a URL is shown: a password with an unescaped / or @ could be in any of them.
         name = "Postgres" if self.url else self._name or self.path.name
-        if self.table or self.query or self.url:
+        if self.table or self.query or (self.url and self.kind != AUTO):
             name += f" ({self.table or self.kind})"
         return name.encode(errors="replace").decode()
 
@@ -126,7 +142,9 @@ class SourceSpec(Strict):
         if self.url:
             return self
         workspace = self.workspace and absolute(folder, self.workspace)
-        return self.model_copy(update={"path": absolute(folder, self.path), "workspace": workspace})
+        exports = [absolute(folder, each) for each in self.exports]
+        paths = {"path": absolute(folder, self.path), "workspace": workspace, "exports": exports}
+        return self.model_copy(update=paths)
 
     def of_file(self, name: str, file: Path) -> "SourceSpec":
         """The same source, for one of the files that its folder or pattern holds."""

@@ -15,13 +15,8 @@ from memcensus.readers import decoding
 from memcensus.readers.streams import File
 
 MAGIC = b"SQLite format 3\0"
+SUFFIXES = (".db", ".sqlite", ".sqlite3")
 _BUSY_WAIT_SECONDS = 30
-_READING = (
-    sqlite3.SQLITE_SELECT,
-    sqlite3.SQLITE_READ,
-    sqlite3.SQLITE_FUNCTION,
-    sqlite3.SQLITE_RECURSIVE,
-)
 _REMEMBERED: ContextVar[dict[Path, dict[str, set[str]]]] = ContextVar("remembered")
 
 
@@ -53,9 +48,17 @@ class Database:
     def select(self, query: str, encoding: str = decoding.UTF_8) -> sqlite3.Cursor:
         """Run a user's query, which may do nothing but read. From here on, text is decoded."""
         self._connection.text_factory = lambda data: data.decode(encoding, decoding.ESCAPE)
-        self._connection.set_authorizer(
-            lambda action, *_: sqlite3.SQLITE_OK if action in _READING else sqlite3.SQLITE_DENY
-        )
+        is_select = None
+
+        def authorize(action: int, *_: object) -> int:
+            # The first action tells what the statement is. A virtual table such as json_each then
+            # asks for writes that it never makes, and that the read-only connection would refuse.
+            nonlocal is_select
+            is_select = action == sqlite3.SQLITE_SELECT if is_select is None else is_select
+            is_allowed = is_select and action != sqlite3.SQLITE_ATTACH
+            return sqlite3.SQLITE_OK if is_allowed else sqlite3.SQLITE_DENY
+
+        self._connection.set_authorizer(authorize)
         return self._connection.execute(query)
 
     def require(self, table: str, columns: Sequence[str]) -> None:
@@ -130,13 +133,15 @@ def _opened(path: Path, scratch: Path) -> Iterator[Database]:
         opened = sqlite3.connect(uri, timeout=_BUSY_WAIT_SECONDS, uri=True, check_same_thread=False)
         with closing(opened) as connection:
             connection.text_factory = bytes
+            connection.execute("pragma query_only = true")
             connection.execute("begin")
             yield Database(connection, path)
     except sqlite3.DatabaseError as error:
         if _stamp(*unlocked) != before:
             raise changed from None
         name = getattr(error, "sqlite_errorname", "")
-        if name == "SQLITE_AUTH":
+        # SQLite words a refusal in several ways, and not always with the same code.
+        if name == "SQLITE_AUTH" or str(error) == "not authorized":
             raise InputError(f"{path}: the query may only read") from None
         if name.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
             raise StepError(f"{path} stayed locked by its writer; run again") from None
@@ -146,7 +151,7 @@ def _opened(path: Path, scratch: Path) -> Iterator[Database]:
 
 
 def databases_in(folder: Path) -> list[Path]:
-    return [x for x in sorted(folder.iterdir()) if x.suffix in (".db", ".sqlite", ".sqlite3")]
+    return [x for x in sorted(folder.iterdir()) if x.suffix in SUFFIXES]
 
 
 @contextmanager

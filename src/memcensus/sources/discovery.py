@@ -8,16 +8,16 @@ from memcensus.config import source_kinds
 from memcensus.config.sources import AUTO, SourceSpec
 from memcensus.core import globs
 from memcensus.errors import InputError
-from memcensus.sources import folder_files
+from memcensus.sources import folder_files, recognition
 from memcensus.sources.folder_files import LeftOut
-from memcensus.sources.recognition import recognise
 
 
 def require_present(spec: SourceSpec) -> None:
     if spec.url or spec.path.exists():
         return
     what = "source" if spec.kind == AUTO else f"{spec.kind} source"
-    takes_patterns = spec.kind == AUTO or source_kinds.get(spec.kind).reads != "path"
+    kind = None if spec.kind == AUTO else source_kinds.get(spec.kind)
+    takes_patterns = kind is None or kind.reads != "path" or kind.join
     if not takes_patterns or not globs.is_pattern(spec.path):
         raise InputError(f"{what} {spec.path} does not exist")
     if not globs.matches(spec.path):
@@ -27,7 +27,11 @@ def require_present(spec: SourceSpec) -> None:
 def recognised(spec: SourceSpec) -> list[SourceSpec]:
     """The source itself, or when it has no kind, the sources that its path holds."""
     require_present(spec)
-    return recognise(spec.path) if spec.kind == AUTO else [spec]
+    if spec.kind != AUTO:
+        return [spec]
+    if spec.url:
+        return [recognition.recognise_server(spec, spec.url.get_secret_value())]
+    return recognition.recognise(spec.path)
 
 
 def with_kinds(specs: Iterable[SourceSpec]) -> list[SourceSpec]:
@@ -37,7 +41,7 @@ def with_kinds(specs: Iterable[SourceSpec]) -> list[SourceSpec]:
         with suppress(InputError):
             spec = parts[0] if len(parts := recognised(spec)) == 1 else spec
         found += [] if spec in found else [spec]
-    return found
+    return recognition.joined(found)
 
 
 class Listing(NamedTuple):
@@ -83,7 +87,7 @@ def _of_any_kind(spec: SourceSpec) -> Listing:
     if len(parts) == 1 and parts[0].path == spec.path:
         return listing(parts[0])
     files = [file for part in parts for file in listing(part).files]
-    read = {file.path for file in files}
+    read = {path for file in files for path in (file.path, *file.exports)}
     # A file, or a store's own folder, which only its source understands.
     if spec.path.is_file() or any(path.is_dir() for path in read):
         return Listing(files, {}, [])

@@ -24,7 +24,8 @@ _MARKS = {
 }
 
 
-def _item(record: ParsedRow, unreadable: list[str]) -> ParsedRow:
+def archived(record: ParsedRow, unreadable: list[str]) -> ParsedRow:
+    """A row's fields as the archive's columns."""
     record = record.pop("content", {}) | {_COLUMNS.get(x, x): each for x, each in record.items()}
     is_deleted = record.pop("is_deleted", None)
     if is_deleted is False:
@@ -33,6 +34,16 @@ def _item(record: ParsedRow, unreadable: list[str]) -> ParsedRow:
         record["deleted_at"] = record.get("updated_at") or record.get("created_at") or LONG_AGO
         unreadable = [*dict.fromkeys([*unreadable, "deleted_at"])]
     return record | {"unreadable": unreadable or None}
+
+
+def observe(intake: Intake, fields_seen: set[str], *, counts_all: bool = False) -> None:
+    """Declare what a corpus with these fields can show."""
+    intake.observe("corpus", "snapshot")
+    for evidence, fields in _MARKS.items():
+        if fields & fields_seen:
+            intake.observe("corpus", evidence)
+    if "access_count" in fields_seen:
+        intake.observe("search", "counter", is_complete=counts_all)
 
 
 def read(spec: SourceSpec, intake: Intake) -> None:
@@ -49,14 +60,9 @@ def read(spec: SourceSpec, intake: Intake) -> None:
             seen.add(record[key])
             table.keep()
             add_row(
-                intake, "items", **_item(record | {"item_id": record[key]}, [*table.unreadable])
+                intake, "items", **archived(record | {"item_id": record[key]}, [*table.unreadable])
             )
-    intake.observe("corpus", "snapshot")
-    for evidence, fields in _MARKS.items():
-        if fields & table.fields_seen:
-            intake.observe("corpus", evidence)
-    if "access_count" in table.fields_seen:
-        intake.observe("search", "counter", is_complete=spec.complete)
+    observe(intake, table.fields_seen, counts_all=spec.complete)
 
 
 SOURCE = SourceKind(

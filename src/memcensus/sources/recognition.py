@@ -1,5 +1,6 @@
 """Telling from what a path holds which kind of source it is."""
 
+import os
 from contextlib import closing, suppress
 from itertools import islice
 from pathlib import Path
@@ -7,11 +8,12 @@ from typing import Any
 
 from memcensus.config import source_kinds
 from memcensus.config.source_kinds import Capability
-from memcensus.config.sources import SourceSpec
+from memcensus.config.sources import AUTO, SourceSpec
 from memcensus.core import globs
 from memcensus.errors import InputError
 from memcensus.readers import decoding, sqlite
 from memcensus.readers.streams import File
+from memcensus.readers.tables import databases
 from memcensus.readers.tables.formats import open_rows
 from memcensus.readers.tables.guess import guess, kind_by_name
 from memcensus.readers.tables.layout import Layout
@@ -36,9 +38,38 @@ def recognise(path: Path) -> list[SourceSpec]:
             f"{path} is not recognised as any kind of source. For a table of your own, give its "
             f"kind ({', '.join(SHAPES)}), as in serves:{path.name}"
         )
-    if len(corpora := list(filter(_has_corpus, found))) > 1:
-        names = ", ".join(spec.label for spec in corpora[:10])
-        raise InputError(f"{path} holds more than one corpus ({names}); name the one to read")
+    return with_one_corpus(path, found)
+
+
+def recognise_server(spec: SourceSpec, url: str) -> SourceSpec:
+    tables = databases.tables_at(url)
+    for kind in source_kinds.names():
+        if source_kinds.get(kind).recognise_tables(tables):
+            return spec.model_copy(update={"kind": kind})
+    raise InputError(
+        "Postgres has no known store on its search path, so the source needs a kind, "
+        "as in items:postgresql://..."
+    )
+
+
+def joined(specs: list[SourceSpec]) -> list[SourceSpec]:
+    """The same sources, with those that are views of one store as one."""
+    for kind in dict.fromkeys(spec.kind for spec in specs if spec.kind != AUTO):
+        own = [spec for spec in specs if spec.kind == kind]
+        if len(own) > 1 and (join := source_kinds.get(kind).join):
+            first = specs.index(own[0])
+            specs = [*specs[:first], *join(own), *(x for x in specs[first:] if x.kind != kind)]
+    return specs
+
+
+def with_one_corpus(folder: Path, found: list[SourceSpec]) -> list[SourceSpec]:
+    found = joined(found)
+    if len(corpora := list(filter(has_corpus, found))) > 1:
+        names = ", ".join(
+            x.label if x.path == folder or x.table else os.path.relpath(x.path, folder)
+            for x in corpora[:10]
+        )
+        raise InputError(f"{folder} holds more than one corpus ({names}); name the one to read")
     return found
 
 
@@ -46,7 +77,7 @@ def _spec(path: Path, **keys: Any) -> SourceSpec:
     return SourceSpec.model_validate({"path": path, **keys})
 
 
-def _has_corpus(spec: SourceSpec) -> bool:
+def has_corpus(spec: SourceSpec) -> bool:
     return source_kinds.has(spec.kind, Capability.HAS_CORPUS)
 
 
@@ -59,28 +90,29 @@ def _declared(path: Path) -> list[SourceSpec]:
 
 
 def _folder(folder: Path) -> list[SourceSpec]:
-    files, databases = globs.contents(folder).files.values(), sqlite.databases_in(folder)
+    files, stores = globs.contents(folder).files.values(), sqlite.databases_in(folder)
     data = [file for file in files if globs.has_data_name(file)]
     headers: _Headers = {}
-    found = [spec for file in databases + data for spec in _in_folder(file, headers)]
+    found = [spec for file in stores + data for spec in in_folder(file, headers)]
     others = [file for file in files if not globs.has_data_name(file)]
     rotated = _rotated(others, found, headers)
     data += {spec.path for spec in rotated}
     found += rotated
     # Beside a system's own store, a table of items is an export of it.
-    if any(_has_corpus(spec) and spec.kind not in SHAPES for spec in found):
-        found = [spec for spec in found if not (_has_corpus(spec) and spec.kind in SHAPES)]
+    if any(has_corpus(spec) and spec.kind not in SHAPES for spec in found):
+        found = [spec for spec in found if not (has_corpus(spec) and spec.kind in SHAPES)]
     # Naming the folder takes in the files that are yet to be written, too.
     for kind in dict.fromkeys(spec.kind for spec in found):
         if source_kinds.get(kind).reads == "recognised_files":
             found = [spec for spec in found if spec.kind != kind] + [_spec(folder, kind=kind)]
     as_folder = [spec.model_copy(update={"path": folder}) for spec in found]
-    is_one_log = len(found) == len(data) > 0 and not databases and not _has_corpus(found[0])
+    is_one_log = len(found) == len(data) > 0 and not stores and not has_corpus(found[0])
     is_one_log = is_one_log and source_kinds.get(found[0].kind).reads != "path"
     return as_folder[:1] if is_one_log and all(x == as_folder[0] for x in as_folder) else found
 
 
-def _in_folder(file: Path, headers: _Headers) -> list[SourceSpec]:
+def in_folder(file: Path, headers: _Headers) -> list[SourceSpec]:
+    """The sources that a file holds; none if it is something else."""
     with suppress(InputError):
         # A folder's other JSON files are mostly settings.
         may_be_table = file.suffix != ".json" or kind_by_name(file.name)
@@ -92,14 +124,14 @@ def _rotated(files: list[Path], named: list[SourceSpec], headers: _Headers) -> l
     """The sources among the files that are not named as data."""
     found: list[SourceSpec] = []
     judges: dict[str, folder_files.Judge] = {}
-    has_corpus = any(map(_has_corpus, named))
+    is_corpus_named = any(map(has_corpus, named))
     for file in files:
-        for spec in [] if folder_files.never_read(file) else _in_folder(file, headers):
+        for spec in [] if folder_files.never_read(file) else in_folder(file, headers):
             if spec.kind not in judges:
                 judges[spec.kind] = folder_files.Judge(
                     spec, [each.path for each in named if each.kind == spec.kind]
                 )
-            if not (has_corpus and _has_corpus(spec)) and not judges[spec.kind].left_out(file):
+            if not (is_corpus_named and has_corpus(spec)) and not judges[spec.kind].left_out(file):
                 found.append(spec)
     return found
 

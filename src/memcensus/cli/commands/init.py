@@ -14,7 +14,9 @@ from memcensus.errors import InputError
 def init(
     paths: Annotated[
         list[str],
-        typer.Argument(metavar="PATH...", help="Stores, logs or folders, as PATH or KIND:PATH."),
+        typer.Argument(
+            metavar="PATH...", help="Stores, logs or an application's folder, as [KIND:]PATH."
+        ),
     ],
     config_file: Annotated[
         Path, typer.Option("--config", "--output", metavar="FILE", help="The config to write.")
@@ -26,21 +28,23 @@ def init(
     from memcensus.cli import console
     from memcensus.config import load_config, source_kinds
     from memcensus.core import files
-    from memcensus.sources import discovery
-    from memcensus.tools.init import starter
+    from memcensus.tools.init import application, starter
     from memcensus.tools.init.survey import Survey
 
     target = files.absolute(Path.cwd(), config_file)
     if target.exists() and not force:
         raise InputError(f"{config_file} exists; pass --force to replace it, or --config FILE")
     given = load_config(sources=paths, name=name).sources
-    specs = [each for spec in given for each in discovery.recognised(spec)]
-
     survey, failure = Survey(), None
+    specs, remarks = application.sources(given)
     try:
         with console.step("read") as progress:
             for spec in specs:
                 survey.take(spec, progress)
+        for at, spec in enumerate(specs):
+            if proposal := source_kinds.get(spec.kind).propose(spec, survey.users):
+                specs[at] = spec.model_copy(update=proposal.keys)
+                remarks.append(proposal.reason)
     except InputError as error:
         # The fix is often a key on the source, so write the config anyway.
         failure = error
@@ -53,7 +57,7 @@ def init(
     if failure:
         raise InputError(f"{failure}. Wrote {config_file}, where the source's keys can be set")
 
-    for line in survey.found:
+    for line in survey.found + remarks:
         console.say(line)
     for kind in dict.fromkeys(spec.kind for spec in specs):
         if limits := " ".join(source_kinds.get(kind).blind_spots.values()):
@@ -67,6 +71,12 @@ def init(
             if answer.remark:
                 console.say((f"    {answer.remark}", "dim"))
     console.say()
+    names = (source_kinds.get(spec.kind).wrapped_as for spec in specs)
+    if (wrapped := next(filter(None, names), None)) and not survey.has_reads:
+        console.say("To record reads in a Python application, import memcensus_recorder and add:")
+        console.say((f'  {wrapped} = memcensus_recorder.wrap({wrapped}, "memory-reads")', "bold"))
+        console.say("Then run init again, with that folder too.")
+        console.say()
     if any(spec.url for spec in specs):
         console.say(f"The URL is not in the config. Put it in {starter.URL_VARIABLE}.")
     command = f"memcensus run --config {shlex.quote(str(config_file))}{_week(survey.last_event_at)}"

@@ -1,5 +1,7 @@
 """The fields of each table kind, and the names that their columns usually have."""
 
+from dataclasses import replace
+
 from memcensus.readers.tables.layout import Field, Shape
 
 _TIME = "ts timestamp at datetime logged_at event_time occurred_at"
@@ -55,12 +57,26 @@ ITEMS = Shape(
         Field("owner", "label", "user_id owner_id"),
         Field("superseded_by", "request"),
         Field("supersedes", "ids"),
-        Field("expires_at", "time", "invalid_at valid_to"),
+        Field("expires_at", "time", "invalid_at valid_to expiration_date"),
         Field("tokens", "whole", "token_count n_tokens num_tokens"),
     ),
     needs=(("item_id", "path", "content_hash"),),
     is_log=False,
 )
+# An application's own keys on a stored item. The store gives the id, and a key such as `date` may
+# be a part of what is remembered, so no name counts that is only possible.
+METADATA = Shape(
+    "items",
+    tuple(
+        replace(x, usual=f"{x.usual} data" if x.name == "content" else x.usual, possible="")
+        for x in ITEMS.fields
+        if x.name != "item_id"
+    ),
+    needs=(),
+    is_log=False,
+)
+# In a profile these are a person's name or shoe size, so only the config's `columns` can name them.
+ONLY_IF_MAPPED = ("name", "title", "size", "pain", "content_hash")
 SERVES = Shape(
     "serves",
     (

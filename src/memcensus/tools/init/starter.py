@@ -35,6 +35,8 @@ _REST = """
 
 def _yaml(value: object) -> str:
     """On one line, whatever it holds, so that it cannot break out of a comment either."""
+    if isinstance(value, list):
+        return _yaml(value[0]) if len(value) == 1 else f"[{', '.join(map(_yaml, value))}]"
     plain = isinstance(value, str) and re.fullmatch(r"[A-Za-z_][\w./-]*", value, re.A)
     if plain and yaml.safe_load(str(value)) == value:
         return str(value)
@@ -56,13 +58,17 @@ def _recognised_columns(spec: SourceSpec) -> dict[str, str]:
     return {name: column.name.strip() for name, column in layout.likeliest(layout.header).items()}
 
 
+def _path(path: Path, folder: Path) -> str:
+    return os.path.relpath(path, folder) if path.is_relative_to(folder) else str(path)
+
+
 def _source(spec: SourceSpec, folder: Path) -> list[str]:
-    if spec.url:
-        keys = {"url": f"${{{URL_VARIABLE}}}"}
-    else:
-        is_near = spec.path.is_relative_to(folder)
-        keys = {"path": os.path.relpath(spec.path, folder) if is_near else str(spec.path)}
-    keys |= {key: value for key in ("table", "surface") if (value := getattr(spec, key))}
+    keys: dict[str, object] = (
+        {"url": f"${{{URL_VARIABLE}}}"} if spec.url else {"path": _path(spec.path, folder)}
+    )
+    keys |= spec.model_dump(exclude={"kind", "path", "url", "exports"}, exclude_defaults=True)
+    if spec.exports:
+        keys["exports"] = [_path(each, folder) for each in spec.exports]
     lines = [f"  - kind: {spec.kind}"] + [f"    {key}: {_yaml(x)}" for key, x in keys.items()]
     if spec.kind in SHAPES:
         if spec.url:
@@ -73,7 +79,7 @@ def _source(spec: SourceSpec, folder: Path) -> list[str]:
         lines.append(f"    # columns: {{{pairs}}}")
     hints = source_kinds.get(spec.kind).hints.items()
     return lines + [
-        f"    # {key:<28}# {why}" for key, why in hints if key.split(":")[0] not in keys
+        f"    # {key:<27} # {why}" for key, why in hints if key.split(":")[0] not in keys
     ]
 
 

@@ -52,6 +52,7 @@ class Survey:
     facts: set[str] = field(default_factory=set)
     found: list[str] = field(default_factory=list)
     last_event_at: datetime | None = None
+    users: set[str] = field(default_factory=set)
 
     def take(self, spec: SourceSpec, progress: Progress) -> None:
         counts = dict.fromkeys([*_NOUNS.values(), "unreadable rows"], 0)
@@ -82,7 +83,10 @@ class Survey:
         logged = set(pc.unique(_column(intake, "serves", "surface")).to_pylist())
         if len(_column(intake, "sessions", "event")):
             logged |= {"brief", "search"}
+        self.users |= set(pc.unique(_column(intake, "requests", "user_id")).to_pylist())
         for seen in intake.observations:
+            if (seen.subject, seen.evidence) == ("search", "events"):
+                self.facts.add("search_log")
             if seen.evidence == "snapshot" or (
                 seen.evidence == "events" and seen.subject in logged
             ):
@@ -91,6 +95,11 @@ class Survey:
                 self.facts.add("counter")
         if isinstance(at := _largest(intake, "serves", "served_at"), datetime):
             self.last_event_at = max(at, self.last_event_at or at)
+
+    @property
+    def has_reads(self) -> bool:
+        """Whether reads are recorded, even if none has been yet."""
+        return not self.facts.isdisjoint({"search_log", "brief"})
 
     def answers(self) -> list[Answer]:
         has = self.facts.__contains__

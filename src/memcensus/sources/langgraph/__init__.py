@@ -1,0 +1,125 @@
+"""A LangGraph store, in SQLite or Postgres. An item's id is `prefix/key`."""
+
+import json
+import re
+from collections.abc import Collection, Iterator, Mapping
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from memcensus.archive.intake import Intake
+from memcensus.config.source_kinds import Capability, Proposal, SourceKind
+from memcensus.config.sources import SourceSpec
+from memcensus.errors import InputError
+from memcensus.readers import values
+from memcensus.readers.json_values import Fault
+from memcensus.readers.jsonl import add_row
+from memcensus.readers.sqlite import columns_by_table
+from memcensus.readers.tables import databases
+from memcensus.sources import metadata
+from memcensus.sources.langgraph import namespaces
+from memcensus.sources.metadata import MetadataReader, Stored
+
+_COLUMNS = {"prefix", "key", "value", "created_at", "updated_at"}
+# A store that was set up before items could expire has no expires_at.
+_TIMES = ("created_at", "updated_at", "expires_at")
+_GENERATED_KEY = re.compile(r"[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}", re.I)
+
+
+def _has_store(tables: Mapping[str, set[str]]) -> bool:
+    return tables.get("store", set()) >= _COLUMNS
+
+
+def _select(spec: SourceSpec, what: str, scratch: Path | None) -> Iterator[dict[str, Any]]:
+    table = databases.quoted_table(spec.table or "store")
+    return databases.select(spec, f"select {what} from {table}", scratch)
+
+
+def _prefixes(spec: SourceSpec, scratch: Path | None = None) -> set[str]:
+    return {str(row["prefix"]) for row in _select(spec, "distinct prefix", scratch)}
+
+
+def _qualified(prefixes: set[str], prefix: str, key: str) -> str:
+    """A key may have slashes too, so only a known namespace before one makes it a whole id."""
+    is_whole = any(key[: slash.start()] in prefixes for slash in re.finditer("/", key))
+    return key if is_whole else f"{prefix}/{key}"
+
+
+def _value(cell: object) -> dict[str, Any]:
+    value = values.from_json(cell) if isinstance(cell, str | bytes) else cell
+    if not isinstance(value, dict):
+        raise values.Unreadable("is not a JSON object")
+    # LangMem's memory manager nests a plain memory: {"kind": "Memory", "content": {"content": ..}}.
+    if isinstance(inner := value.get("content"), dict) and inner.keys() == {"content"}:
+        return value | inner
+    return value
+
+
+def _whole_text(key: str, value: dict[str, Any]) -> str:
+    """For a value with no text. {"on": true} under two chosen keys is two facts, not a copy."""
+    whole = value if _GENERATED_KEY.fullmatch(key) else {key: value}
+    return json.dumps(whole, sort_keys=True, ensure_ascii=False)
+
+
+def _stored(
+    spec: SourceSpec, scratch: Path, owners: Mapping[str, str | None]
+) -> Iterator[Stored | Fault]:
+    prefixes = set(owners)
+    for number, row in enumerate(_select(spec, "*", scratch), 1):
+        if missing := _COLUMNS - row.keys():
+            raise InputError(f"{spec.label}: the store has no column {', '.join(sorted(missing))}")
+        prefix, key, place = str(row["prefix"]), str(row["key"]), f"store row {number}"
+        try:
+            value = _value(row["value"])
+        except values.Unreadable as error:
+            yield Fault(place, f"value {error}")
+            continue
+        own = {name: row[name] for name in _TIMES if name in row}
+        own["content"] = _whole_text(key, value)
+        # An item may be written to a new namespace between the two queries.
+        own["owner"] = owners.get(prefix) or namespaces.owner(spec.namespace, prefix)
+        yield Stored(place, f"{prefix}/{key}", value, own, partial(_qualified, prefixes, prefix))
+
+
+def read(spec: SourceSpec, intake: Intake) -> None:
+    namespaces.check(spec.namespace, spec.label)
+    owners = {x: namespaces.owner(spec.namespace, x) for x in _prefixes(spec, intake.folder)}
+    if spec.namespace and owners and not any(owners.values()):
+        raise InputError(
+            f"{spec.label}: namespace {' or '.join(spec.namespace)} fits none of the store's "
+            f"namespaces, such as {min(owners)!r:.80}"
+        )
+    stored = partial(_stored, spec, intake.folder, owners)
+    # Searches are scoped by namespace, so it outranks a key that is merely called `owner`.
+    reader = MetadataReader(spec, intake, stored, only_if_mapped=["owner"] * bool(spec.namespace))
+    for item in reader.items():
+        add_row(intake, "items", **item)
+
+
+def _propose(spec: SourceSpec, users: Collection[str]) -> Proposal | None:
+    prefixes = _prefixes(spec)
+    if not (patterns := namespaces.likeliest(prefixes, users)):
+        return None
+    owners = sorted({x for prefix in prefixes if (x := namespaces.owner(patterns, prefix))})
+    named = ", ".join(owners[:3]) + f" and {len(owners) - 3:,} more" * (len(owners) > 3)
+    return Proposal(
+        {"namespace": patterns},
+        f"Namespaces are read as {' or '.join(patterns)}, so the owners are {named}. "
+        "If those are not your users, change `namespace` in the config.",
+    )
+
+
+SOURCE = SourceKind(
+    read,
+    recognise=lambda path: _has_store(columns_by_table(path)),
+    recognise_tables=_has_store,
+    keys=("url", "table", "namespace", *metadata.KEYS),
+    hints={'namespace: "memories.{owner}"': "the segment that names the user"} | metadata.HINTS,
+    capabilities=(Capability.HAS_CORPUS, Capability.HIDES_OWNERS),
+    blind_spots={
+        "search": "A LangGraph store records no read.",
+        "other": "It keeps no trace of a deleted item.",
+    },
+    propose=_propose,
+    wrapped_as="store",
+)

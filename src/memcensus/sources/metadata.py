@@ -1,0 +1,109 @@
+"""The items of a store in which an application keeps keys of its own beside each one."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator
+from typing import Any, NamedTuple
+
+from memcensus.archive.intake import Intake
+from memcensus.config.sources import SourceSpec
+from memcensus.core.yaml_models import suggestion
+from memcensus.errors import InputError
+from memcensus.readers import values
+from memcensus.readers.json_values import Fault
+from memcensus.readers.jsonl import leave_out
+from memcensus.readers.tables import labels
+from memcensus.readers.tables.reader import ParsedRow, TableReader
+from memcensus.readers.tables.rows import Row, Runs
+from memcensus.readers.tables.shapes import METADATA, ONLY_IF_MAPPED
+from memcensus.sources import items
+
+KEYS = ("columns", "date_order", "timezone", "decimal", "list_separator")
+HINTS = {"columns: {kind: topic}": "your own metadata keys for owner, kind, content and others"}
+_SUGGESTED_KEYS = 50
+
+
+class Stored(NamedTuple):
+    place: str
+    item_id: object
+    metadata: dict[str, Any]
+    # What the store itself says, by field. It counts where the metadata says nothing.
+    own: dict[str, Any]
+    # Spells an id in the metadata, such as that of a superseded item, as the source does.
+    qualify: Callable[[str], str] = str
+
+
+def _row(stored: Stored) -> Row:
+    keys = stored.metadata
+    if isinstance(nested := keys.get("metadata"), dict):
+        keys = nested | {name: x for name, x in keys.items() if x is not None or name not in nested}
+    return Row(stored.place, tuple(keys), tuple(keys.values()))
+
+
+class MetadataReader(TableReader):
+    """Reads each item's keys as a table's columns, so names, `columns` and values work alike."""
+
+    def __init__(
+        self,
+        spec: SourceSpec,
+        intake: Intake,
+        stored: Callable[[], Iterable[Stored | Fault]],
+        *,
+        only_if_mapped: Collection[str] = (),
+    ) -> None:
+        columns = dict.fromkeys([*ONLY_IF_MAPPED, *only_if_mapped]) | spec.columns
+        super().__init__(spec.model_copy(update={"columns": columns}), intake, METADATA)
+        self._stored = stored
+        self._left_out = {field for field, key in spec.columns.items() if key is None}
+        self._own_fields: set[str] = set()
+        self._own_readers = {"content": self._converters["content"], "owner": labels.label}
+
+    def items(self) -> Iterator[ParsedRow]:
+        """Rows for the archive, each id once. The caller counts and adds them."""
+        self._intake.expect("items", 0)
+        seen: set[str] = set()
+        keys: set[str] = set()
+        for stored in self._stored():
+            if isinstance(stored, Fault):
+                self.record(stored)
+                continue
+            row = _row(stored)
+            if len(keys) < _SUGGESTED_KEYS:
+                keys.update(row.names)
+            try:
+                item_id = values.identifier(stored.item_id)
+                if item_id in seen:
+                    raise values.Unreadable(f"{item_id!r:.80} repeats; the first with it is kept")
+            except values.Unreadable as error:
+                leave_out(self._intake, "items", Fault(stored.place, f"the id {error}"))
+                continue
+            seen.add(item_id)
+            record = self._completed(self.record(row) or {}, stored)
+            self.keep()
+            unreadable = [name for name in self.unreadable if name not in record]
+            yield items.archived(record | {"item_id": item_id}, unreadable)
+        for field, key in self.layout.mapped.items():
+            if seen and field not in self.fields_seen:
+                hint = suggestion(key, sorted(keys)) if keys else "none has any metadata"
+                raise InputError(
+                    f"{self.spec.label}: no item has a key {key!r} for {field}; {hint}"
+                )
+        items.observe(self._intake, self.fields_seen | self._own_fields)
+
+    def _completed(self, record: ParsedRow, stored: Stored) -> ParsedRow:
+        for field, value in stored.own.items():
+            if field in self._left_out:
+                continue
+            self._own_fields.add(field)
+            if field not in record and value is not None:
+                try:
+                    record[field] = self._own_readers.get(field, values.instant)(value)
+                except values.Unreadable as error:
+                    self.unreadable[field] = f"{field} {error}"
+        if "supersedes" in record:
+            record["supersedes"] = [*map(stored.qualify, record["supersedes"])]
+        if "superseded_by" in record:
+            record["superseded_by"] = stored.qualify(record["superseded_by"])
+        return record
+
+    def _open(self, *, in_blocks: bool) -> Runs:
+        """For the pass that finds the order of dates, or the decimal mark."""
+        yield from (_row(each) for each in self._stored() if isinstance(each, Stored))
