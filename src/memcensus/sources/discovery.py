@@ -44,6 +44,21 @@ def with_kinds(specs: Iterable[SourceSpec]) -> list[SourceSpec]:
     return recognition.joined(found)
 
 
+def _joins(spec: SourceSpec) -> bool:
+    if spec.kind != AUTO:
+        return bool(source_kinds.get(spec.kind).join)
+    kinds = map(source_kinds.get, source_kinds.names())
+    return spec.path.is_file() and any(x.join and x.recognise(spec.path) for x in kinds)
+
+
+def joined(specs: list[SourceSpec]) -> list[SourceSpec]:
+    """The sources as given, but those that are views of one store as one."""
+    if len(specs) < 2 or not any(map(_joins, specs)):
+        return specs
+    known = (with_kinds([spec])[0] for spec in specs)
+    return recognition.joined([x if _joins(x) else y for x, y in zip(known, specs, strict=True)])
+
+
 class Listing(NamedTuple):
     """What a source holds. Files may overlap: the archive matches their rows."""
 

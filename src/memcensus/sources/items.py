@@ -36,9 +36,11 @@ def archived(record: ParsedRow, unreadable: list[str]) -> ParsedRow:
     return record | {"unreadable": unreadable or None}
 
 
-def observe(intake: Intake, fields_seen: set[str], *, counts_all: bool = False) -> None:
+def observe(
+    intake: Intake, fields_seen: set[str], *, counts_all: bool = False, is_copy: bool = False
+) -> None:
     """Declare what a corpus with these fields can show."""
-    intake.observe("corpus", "snapshot")
+    intake.observe("corpus", "snapshot", is_copy=is_copy)
     for evidence, fields in _MARKS.items():
         if fields & fields_seen:
             intake.observe("corpus", evidence)

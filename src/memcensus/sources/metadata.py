@@ -56,8 +56,11 @@ class MetadataReader(TableReader):
         self._own_fields: set[str] = set()
         self._own_readers = {"content": self._converters["content"], "owner": labels.label}
 
-    def items(self) -> Iterator[ParsedRow]:
-        """Rows for the archive, each id once. The caller counts and adds them."""
+    def items(self, *, is_copy: bool = False) -> Iterator[ParsedRow]:
+        """Rows for the archive, each id once. The caller counts and adds them.
+
+        `is_copy` marks an export, which lacks the tombstones that its store keeps.
+        """
         self._intake.expect("items", 0)
         seen: set[str] = set()
         keys: set[str] = set()
@@ -86,7 +89,7 @@ class MetadataReader(TableReader):
                 raise InputError(
                     f"{self.spec.label}: no item has a key {key!r} for {field}; {hint}"
                 )
-        items.observe(self._intake, self.fields_seen | self._own_fields)
+        items.observe(self._intake, self.fields_seen | self._own_fields, is_copy=is_copy)
 
     def _completed(self, record: ParsedRow, stored: Stored) -> ParsedRow:
         for field, value in stored.own.items():

@@ -49,22 +49,22 @@ def _value(cell: object) -> dict[str, Any]:
     value = values.from_json(cell) if isinstance(cell, str | bytes) else cell
     if not isinstance(value, dict):
         raise values.Unreadable("is not a JSON object")
-    # LangMem's memory manager nests a plain memory: {"kind": "Memory", "content": {"content": ..}}.
-    if isinstance(inner := value.get("content"), dict) and inner.keys() == {"content"}:
-        return value | inner
+    # LangMem writes {"kind": "Memory", "content": {"content": ...}}, or a schema's own fields.
+    if isinstance(inner := value.get("content"), dict):
+        return value | (inner if inner.keys() == {"content"} else {"content": _as_text(inner)})
     return value
+
+
+def _as_text(value: dict[str, Any]) -> str:
+    return json.dumps(value, sort_keys=True, ensure_ascii=False)
 
 
 def _whole_text(key: str, value: dict[str, Any]) -> str:
     """For a value with no text. {"on": true} under two chosen keys is two facts, not a copy."""
-    whole = value if _GENERATED_KEY.fullmatch(key) else {key: value}
-    return json.dumps(whole, sort_keys=True, ensure_ascii=False)
+    return _as_text(value if _GENERATED_KEY.fullmatch(key) else {key: value})
 
 
-def _stored(
-    spec: SourceSpec, scratch: Path, owners: Mapping[str, str | None]
-) -> Iterator[Stored | Fault]:
-    prefixes = set(owners)
+def _stored(spec: SourceSpec, scratch: Path, prefixes: set[str]) -> Iterator[Stored | Fault]:
     for number, row in enumerate(_select(spec, "*", scratch), 1):
         if missing := _COLUMNS - row.keys():
             raise InputError(f"{spec.label}: the store has no column {', '.join(sorted(missing))}")
@@ -76,20 +76,20 @@ def _stored(
             continue
         own = {name: row[name] for name in _TIMES if name in row}
         own["content"] = _whole_text(key, value)
-        # An item may be written to a new namespace between the two queries.
-        own["owner"] = owners.get(prefix) or namespaces.owner(spec.namespace, prefix)
+        own["owner"] = namespaces.owner(spec.namespace, prefix)
         yield Stored(place, f"{prefix}/{key}", value, own, partial(_qualified, prefixes, prefix))
 
 
 def read(spec: SourceSpec, intake: Intake) -> None:
     namespaces.check(spec.namespace, spec.label)
-    owners = {x: namespaces.owner(spec.namespace, x) for x in _prefixes(spec, intake.folder)}
-    if spec.namespace and owners and not any(owners.values()):
+    prefixes = _prefixes(spec, intake.folder)
+    owners = (namespaces.owner(spec.namespace, prefix) for prefix in prefixes)
+    if spec.namespace and prefixes and not any(owners):
         raise InputError(
             f"{spec.label}: namespace {' or '.join(spec.namespace)} fits none of the store's "
-            f"namespaces, such as {min(owners)!r:.80}"
+            f"namespaces, such as {min(prefixes)!r:.80}"
         )
-    stored = partial(_stored, spec, intake.folder, owners)
+    stored = partial(_stored, spec, intake.folder, prefixes)
     # Searches are scoped by namespace, so it outranks a key that is merely called `owner`.
     reader = MetadataReader(spec, intake, stored, only_if_mapped=["owner"] * bool(spec.namespace))
     for item in reader.items():

@@ -2,8 +2,9 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from functools import cache
+from typing import NamedTuple
 
 from memcensus.errors import InputError
 
@@ -37,29 +38,41 @@ def owner(patterns: Iterable[str], prefix: str) -> str | None:
     return next((found[1] for x in patterns if (found := _compiled(x).match(prefix))), None)
 
 
-def _pattern(family: list[list[str]], users: set[str]) -> str | None:
-    segments = [set(each) for each in zip(*family, strict=True)]
+class _Guess(NamedTuple):
+    """One segment of namespaces that are alike. The fields are its evidence, best first."""
+
+    users: int
+    follows_users: bool
+    variety: int
+    pattern: str
+    names: frozenset[str]
+
+
+def _guesses(family: list[list[str]], users: Collection[str]) -> Iterator[_Guess]:
+    segments = [frozenset(each) for each in zip(*family, strict=True)]
     is_topic = [bool(_TOPIC.fullmatch(each)) for each in family[0]]
-
-    def evidence(at: int) -> tuple[int, bool, int]:
-        is_announced = at > 0 and segments[at - 1] <= {"user", "users"}
-        return len(segments[at] & users), is_announced, len(segments[at])
-
-    best = max((at for at, x in enumerate(is_topic) if not x), key=evidence, default=None)
-    if best is None or evidence(best) == (0, False, 1):
-        return None
     parts = [min(x) if is_topic[at] and len(x) == 1 else "*" for at, x in enumerate(segments)]
-    return ".".join([*parts[:best], _OWNER, *parts[best + 1 :]])
+    for at, names in enumerate(segments):
+        follows_users = at > 0 and segments[at - 1] <= {"user", "users"}
+        known = len(names.intersection(users))
+        if not is_topic[at] and (known or follows_users or len(names) > 1):
+            pattern = ".".join([*parts[:at], _OWNER, *parts[at + 1 :]])
+            yield _Guess(known, follows_users, len(names), pattern, names)
 
 
 def likeliest(prefixes: Iterable[str], users: Collection[str]) -> list[str]:
     """The owner is the segment that has the logs' users, or follows `users`, or varies most."""
     families = defaultdict(list)
     for segments in (prefix.split(".") for prefix in prefixes):
-        families[tuple(bool(_TOPIC.fullmatch(x)) for x in segments)].append(segments)
-    known = set(users)
-    named = [x for x in families.values() if any(not known.isdisjoint(each) for each in x)]
-    found = {x for family in named or families.values() if (x := _pattern(family, known))}
+        is_topic = [bool(_TOPIC.fullmatch(each)) for each in segments]
+        families[segments[0] if is_topic[0] else "", *is_topic].append(segments)
+    best = max((x for each in families.values() for x in _guesses(each, users)), default=None)
+    if best is None:
+        return []
+    # Other namespaces have an owner only where they name one of the same people.
+    people = best.names.union(users)
+    guesses = (max(_guesses(family, people), default=None) for family in families.values())
+    found = {guess.pattern for guess in guesses if guess and guess.users}
     found = {x for x in found if not any(x.startswith(f"{other}.") for other in found)}
     # The most particular first, since the first that fits counts.
     return sorted(found, key=lambda x: (x.count("*") - x.count("."), -x.count("."), x))

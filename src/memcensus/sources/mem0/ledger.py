@@ -1,11 +1,10 @@
-"""mem0's history ledger, replayed into the corpus and its deletions. It records no search."""
+"""mem0's history ledger, replayed into the corpus and its deletions."""
 
 from datetime import datetime
+from pathlib import Path
 from typing import Any
 
 from memcensus.archive.intake import Intake
-from memcensus.config.source_kinds import Capability, SourceKind
-from memcensus.config.sources import SourceSpec
 from memcensus.readers import values
 from memcensus.readers.json_values import Fault
 from memcensus.readers.jsonl import Fields, leave_out
@@ -13,7 +12,12 @@ from memcensus.readers.sqlite import has_table, open_database
 from memcensus.readers.tables.labels import fingerprint
 from memcensus.sources.items import LONG_AGO
 
-_COLUMNS = ["memory_id", "event", "new_memory", "created_at", "updated_at"]
+# The table of the Python library and of the TypeScript one, with its event and its new text.
+_TABLES = {"history": ("event", "new_memory"), "memory_history": ("action", "new_value")}
+
+
+def is_ledger(path: Path) -> bool:
+    return any(has_table(table, "memory_id", *own)(path) for table, own in _TABLES.items())
 
 
 def _event(value: object) -> str:
@@ -30,19 +34,21 @@ def _time(row: dict[str, Any], name: str, intake: Intake) -> datetime | None:
         return None
 
 
-def read(spec: SourceSpec, intake: Intake) -> None:
-    intake.observe("corpus", "snapshot")
+def replay(path: Path, intake: Intake) -> dict[str, dict[str, Any]]:
+    """Each item that the ledger has ever held, by its id."""
     items: dict[str, dict[str, Any]] = {}
     latest = LONG_AGO
-    with open_database(spec.path, intake.folder) as db:
-        db.require("history", _COLUMNS)
+    with open_database(path, intake.folder) as db:
+        fitting = (table for table, own in _TABLES.items() if db.columns(table) >= set(own))
+        table = next(fitting, "history")
+        event_column, text_column = _TABLES[table]
+        columns = ["memory_id", event_column, text_column, "created_at", "updated_at"]
+        db.require(table, columns)
         # The order of writing decides, since some rows have no time.
-        for row in db.rows(
-            f"select rowid as row_id, {', '.join(_COLUMNS)} from history order by 1"
-        ):
+        for row in db.rows(f"select rowid as row_id, {', '.join(columns)} from {table} order by 1"):
             try:
                 item_id = Fields(row).require(values.identifier, "memory_id")
-                event = Fields(row).require(_event, "event")
+                event = Fields(row).require(_event, event_column)
             except values.Unreadable as error:
                 leave_out(intake, "items", Fault(f"history row {row['row_id']}", str(error)))
                 continue
@@ -59,19 +65,6 @@ def read(spec: SourceSpec, intake: Intake) -> None:
                 item |= {"deleted_at": at or latest, "unreadable": None if at else ["deleted_at"]}
                 continue
             item |= {"updated_at": at or created_at, "deleted_at": None, "unreadable": None}
-            if isinstance(text := row["new_memory"], bytes):
+            if isinstance(text := row[text_column], bytes):
                 item |= fingerprint(text)
-    intake.expect("items", len(items))
-    for item in items.values():
-        intake.add("items", **item)
-
-
-SOURCE = SourceKind(
-    read,
-    recognise=has_table("history", "memory_id", "new_memory", "event"),
-    capabilities=(Capability.HAS_CORPUS, Capability.KEEPS_TOMBSTONES, Capability.HIDES_OWNERS),
-    blind_spots={
-        "search": "mem0 itself records no search.",
-        "other": "It records no injection either, so it shows only what is stored.",
-    },
-)
+    return items

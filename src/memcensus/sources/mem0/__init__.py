@@ -1,0 +1,96 @@
+"""mem0: its history ledger, exports of `get_all`, or both as one corpus. It records no search."""
+
+from pathlib import Path
+from typing import Any
+
+from memcensus.archive.intake import Intake
+from memcensus.config.source_kinds import Capability, SourceKind
+from memcensus.config.sources import SourceSpec
+from memcensus.errors import InputError
+from memcensus.readers import sqlite
+from memcensus.readers.streams import File
+from memcensus.sources import metadata
+from memcensus.sources.items import LONG_AGO
+from memcensus.sources.mem0 import ledger
+from memcensus.sources.mem0.export import Export, is_export
+
+_Items = dict[str, dict[str, Any]]
+_OF_THE_TEXT = ("content_hash", "size", "signature", "updated_at")
+
+
+def _is_database(path: Path) -> bool:
+    return path.is_file() and File(path).head(len(sqlite.MAGIC)) == sqlite.MAGIC
+
+
+def _written_at(item: dict[str, Any]) -> Any:
+    return item.get("updated_at") or item.get("created_at") or LONG_AGO
+
+
+def _merged(logged: dict[str, Any], exported: dict[str, Any]) -> dict[str, Any]:
+    """The ledger knows of deletions, and the later of the two has today's text."""
+    merged = exported | {name: value for name, value in logged.items() if value is not None}
+    if _written_at(exported) > _written_at(logged):
+        merged |= {name: exported.get(name) for name in _OF_THE_TEXT}
+    unreadable = [*(logged.get("unreadable") or ()), *(exported["unreadable"] or ())]
+    return merged | {"unreadable": unreadable or None}
+
+
+def _add_export(items: _Items, export: Export, intake: Intake, *, has_ledger: bool) -> None:
+    exported = {item["item_id"]: item for item in export.items(has_ledger=has_ledger)}
+    exported_at = max(map(_written_at, exported.values()), default=LONG_AGO)
+    lacking = [
+        item_id
+        for item_id, item in items.items()
+        if item_id not in exported and not item.get("deleted_at")
+        if not exported or (item["created_at"] or LONG_AGO) <= exported_at
+    ]
+    if lacking or not has_ledger:
+        export.require_whole()
+    for item_id in lacking:
+        reason = "is in the ledger but in no export, so its owner is unknown"
+        intake.reject("items", f"memory {item_id}", reason, row_kept=True)
+    for item_id, item in exported.items():
+        items[item_id] = _merged(items[item_id], item) if item_id in items else item
+
+
+def read(spec: SourceSpec, intake: Intake) -> None:
+    has_ledger = _is_database(spec.path)
+    exports = spec.exports if has_ledger else [spec.path, *spec.exports]
+    items = ledger.replay(spec.path, intake) if has_ledger else {}
+    if exports:
+        _add_export(items, Export(spec, exports, intake), intake, has_ledger=has_ledger)
+    elif spec.columns:
+        raise InputError(f"{spec.label}: the ledger has no metadata for columns; add exports")
+    else:
+        intake.observe("corpus", "snapshot")
+    intake.expect("items", len(items))
+    for item in items.values():
+        intake.add("items", **item)
+
+
+def _join(specs: list[SourceSpec]) -> list[SourceSpec]:
+    """Exports belong to the ledger beside them. Of several ledgers, none is known to be theirs."""
+    ledgers = [spec for spec in specs if _is_database(spec.path)]
+    if len(ledgers) > 1:
+        return specs
+    main, *others = ledgers + [spec for spec in specs if spec not in ledgers]
+    keys: dict[str, Any] = {}
+    for spec in (*others, main):
+        keys |= spec.model_dump(exclude_defaults=True)
+    exports = [*main.exports, *(path for x in others for path in (x.path, *x.exports))]
+    return [main.model_copy(update=keys | {"exports": list(dict.fromkeys(exports))})]
+
+
+SOURCE = SourceKind(
+    read,
+    recognise=lambda path: ledger.is_ledger(path) or is_export(path),
+    keys=("exports", "complete", "encoding", "max_decompressed_mb", *metadata.KEYS),
+    hints={"exports: get_all.json": "what get_all returns, for owners and metadata"},
+    capabilities=(Capability.HAS_CORPUS, Capability.KEEPS_TOMBSTONES, Capability.HIDES_OWNERS),
+    blind_spots={
+        "search": "mem0 itself records no search.",
+        "other": "It records no injection either, so it shows only what is stored.",
+    },
+    join=_join,
+    wrapped_as="memory",
+)
