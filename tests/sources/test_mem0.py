@@ -54,10 +54,10 @@ def test_an_export_is_read_however_its_calls_were_joined(text, write, reading):
     ]
 
 
-@pytest.mark.parametrize("returned", [{"results": [A]}, A])
-def test_a_log_of_searches_is_not_taken_for_an_export(returned, write):
+@pytest.mark.parametrize(("name", "returned"), [("log.jsonl", {"results": [A]}), ("x.jsonl", A)])
+def test_a_log_of_searches_is_not_taken_for_an_export(name, returned, write):
     line = json.dumps({"ts": FIRST, "query": "q"} | returned)
-    assert [spec.kind for spec in recognise(write("x.jsonl", line))] == ["serves"]
+    assert [spec.kind for spec in recognise(write(name, line))] == ["serves"]
 
 
 def test_a_memory_expires_at_the_end_of_its_date(export, reading):

@@ -53,6 +53,11 @@ def test_a_log_beside_it_shows_whose_a_namespace_is(init, write, tmp_path):
     assert "memcensus_recorder" not in said
 
 
+def test_no_segment_is_proposed_where_the_values_name_their_users(init, tmp_path):
+    langgraph_store(tmp_path / "store.db", {f"{x}/a": {"user_id": "ana"} for x in ("food", "work")})
+    assert init("store.db")[1]["store.db"].namespace == []
+
+
 def test_of_two_logs_of_reads_one_is_taken(init, write, tmp_path):
     chroma_store(tmp_path / "db", {"facts": {"a": {}}})
     write("var/traces/today.json", TRACES)

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Collection, Iterator, Mapping
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ from memcensus.readers.json_values import Fault
 from memcensus.readers.jsonl import add_row
 from memcensus.readers.sqlite import columns_by_table
 from memcensus.readers.tables import databases
+from memcensus.readers.tables.layout import column_key
 from memcensus.sources import metadata
 from memcensus.sources.langgraph import namespaces
 from memcensus.sources.metadata import MetadataReader, Stored
@@ -23,6 +25,7 @@ from memcensus.sources.metadata import MetadataReader, Stored
 _COLUMNS = {"prefix", "key", "value", "created_at", "updated_at"}
 # A store that was set up before items could expire has no expires_at.
 _TIMES = ("created_at", "updated_at", "expires_at")
+_SAMPLED_VALUES = 1000
 _GENERATED_KEY = re.compile(r"[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}", re.I)
 
 
@@ -64,7 +67,7 @@ def _whole_text(key: str, value: dict[str, Any]) -> str:
     return _as_text(value if _GENERATED_KEY.fullmatch(key) else {key: value})
 
 
-def _stored(spec: SourceSpec, scratch: Path, prefixes: set[str]) -> Iterator[Stored | Fault]:
+def _stored(spec: SourceSpec, scratch: Path | None, prefixes: set[str]) -> Iterator[Stored | Fault]:
     for number, row in enumerate(_select(spec, "*", scratch), 1):
         if missing := _COLUMNS - row.keys():
             raise InputError(f"{spec.label}: the store has no column {', '.join(sorted(missing))}")
@@ -96,9 +99,16 @@ def read(spec: SourceSpec, intake: Intake) -> None:
         add_row(intake, "items", **item)
 
 
+def _values_name_users(spec: SourceSpec) -> bool:
+    """A guess from the namespace must not replace what the application itself says."""
+    sample = list(islice(_stored(spec, None, set()), _SAMPLED_VALUES))
+    keys = (map(column_key, each.metadata) for each in sample if isinstance(each, Stored))
+    return 2 * sum("userid" in each for each in keys) > len(sample)
+
+
 def _propose(spec: SourceSpec, users: Collection[str]) -> Proposal | None:
     prefixes = _prefixes(spec)
-    if not (patterns := namespaces.likeliest(prefixes, users)):
+    if _values_name_users(spec) or not (patterns := namespaces.likeliest(prefixes, users)):
         return None
     owners = sorted({x for prefix in prefixes if (x := namespaces.owner(patterns, prefix))})
     named = ", ".join(owners[:3]) + f" and {len(owners) - 3:,} more" * (len(owners) > 3)
