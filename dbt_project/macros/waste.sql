@@ -22,7 +22,10 @@
         select seen.source from {{ source('audit', 'observations') }} as seen
         where
             seen.evidence = '{{ mark }}'
-            {% if mark == 'tombstones' %}or seen.source in {{ kinds_with('keeps_tombstones') }}{% endif %}
+            {% if mark == 'tombstones' %}
+                or seen.source in {{ kinds_with('keeps_tombstones') }}
+                and seen.evidence = 'snapshot' and seen.is_copy is not true
+            {% endif %}
     )
 {%- endmacro %}
 

@@ -78,6 +78,7 @@ class Observation(BaseModel, frozen=True):
     # Counter: it counts every return over an item's life, and perhaps more.
     is_complete: bool = False
     # The same requests are in the system's main log, which wins where it is archived.
+    # Snapshot: it is an export, which lacks the tombstones that its store keeps.
     is_copy: bool = False
 
 

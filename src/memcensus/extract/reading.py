@@ -60,7 +60,7 @@ def _identified(spec: SourceSpec, kind: str, label: str) -> Source:
 def _listed(specs: list[SourceSpec]) -> list[tuple[Source, list[SourceSpec]]]:
     """Each source with its files. A path with no kind is one source for each kind that it holds."""
     found, taken = [], set()
-    for spec in specs:
+    for spec in discovery.joined(specs):
         listing = discovery.listing(spec)
         by_kind = defaultdict(list)
         for file in listing.files:

@@ -1,7 +1,10 @@
 with ledgers as (
     select count(*) > 0 as keeps_deleted
     from {{ source('audit', 'observations') }}
-    where source in {{ kinds_with('keeps_tombstones') }}
+    -- A copy of such a store is an export of its live items.
+    where
+        source in {{ kinds_with('keeps_tombstones') }}
+        and evidence = 'snapshot' and is_copy is not true
 ),
 
 tombstones as (
