@@ -16,6 +16,10 @@ _CHUNK = 1_000_000
 _NOT_DATA = ("//", "#", "```")
 _BETWEEN_VALUES = re.compile(r"(?:[\s,\ufeff]+|(?://|#|```)[^\r\n]*[\r\n])*")
 _STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"', re.S)
+_ARRAY, _ARRAY_END = re.compile(r"\["), re.compile(r"\]")
+# Plain fields may follow the array, such as the cursor of the next page.
+_WRAPPER_END = re.compile(r"\][^\[\]{}]*\}")
+_OPEN = "ends inside a value"
 _TOO_DEEP = f"nested over {MAX_DEPTH} levels deep, which is the limit"
 
 
@@ -87,20 +91,32 @@ def json_lines(file: File) -> Iterator[Value | Fault]:
             yield found
 
 
-def _document(file: File) -> Iterator[Value | Fault]:
-    """Top-level values, and the entries of top-level arrays, without holding the whole file."""
+def document(
+    file: File, *, wrapper: re.Pattern[str] | None = None, may_be_open: bool = False
+) -> Iterator[Value | Fault]:
+    """Top-level values, and the entries of top-level arrays, without holding the whole file.
+
+    `wrapper` matches the start of an object that only wraps an array, up to the array's bracket.
+    With `may_be_open`, a file that ends too early gives an open fault, and no error.
+    """
     decoder = json.JSONDecoder(strict=False)
     text, at, line, count = "", 0, 1, 0
-    in_array = is_all_read = False
+    in_array = is_wrapped = is_all_read = False
     with file.text() as stream:
         while True:
             start = _BETWEEN_VALUES.match(text, at).end()  # type: ignore[union-attr]
-            if text.startswith("]" if in_array else "[", start):
-                line += text.count("\n", at, start)
-                at, in_array = start + 1, not in_array
+            if in_array:
+                edge = (_WRAPPER_END if is_wrapped else _ARRAY_END).match(text, start)
+            else:
+                edge = (wrapper and wrapper.match(text, start)) or _ARRAY.match(text, start)
+            if edge:
+                line += text.count("\n", at, edge.end())
+                at, in_array, is_wrapped = edge.end(), not in_array, edge.re is wrapper
                 continue
             if is_all_read and start == len(text):
-                if in_array and not file.is_cut_short:
+                if in_array and may_be_open:
+                    yield Fault(f"line {line}", _OPEN, is_open=True)
+                elif in_array and not file.is_cut_short:
                     raise InputError(f"{file.path} was cut short: its JSON array never closes")
                 return
             try:
@@ -114,7 +130,12 @@ def _document(file: File) -> Iterator[Value | Fault]:
                     stop = getattr(error, "pos", start)
                     line += text.count("\n", at, stop)
                     cause = getattr(error, "msg", "a number is too long")
-                    if "\n" not in text[stop:].rstrip() and is_unfinished(text[start:]):
+                    is_last_line = "\n" not in text[stop:].rstrip()
+                    is_open = text.startswith("]", start) or is_unfinished(text[start:])
+                    if may_be_open and is_open and (is_last_line or "Unterminated" in cause):
+                        yield Fault(f"line {line}", _OPEN, is_open=True)
+                        return
+                    if is_last_line and is_unfinished(text[start:]):
                         cause += "; the file ends inside a value, as if it was cut short"
                     raise InputError(f"{file.path}, line {line}: not valid JSON: {cause}") from None
                 end = len(text)
@@ -163,7 +184,7 @@ def is_document(file: File) -> bool:
 
 
 def json_values(file: File) -> Iterator[Value | Fault]:
-    return _document(file) if is_document(file) else json_lines(file)
+    return document(file) if is_document(file) else json_lines(file)
 
 
 def begins_with(path: Path, pattern: str, within: int = 65_536) -> bool:

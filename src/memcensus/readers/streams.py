@@ -36,6 +36,7 @@ class UnreadableFileError(InputError):
 class _Learnt:
     is_cut_short: bool = False
     has_looked_ahead: bool = False
+    guessed_encoding: str | None = None
 
 
 @dataclass(frozen=True)
@@ -72,6 +73,10 @@ class File:
     def is_cut_short(self) -> bool:
         """Whether a reading so far has met the cut end of a compressed log."""
         return self._learnt.is_cut_short
+
+    @property
+    def guessed_encoding(self) -> str | None:
+        return self._learnt.guessed_encoding
 
     @contextmanager
     def binary(self, *, look_ahead: bool = True) -> Iterator[BinaryIO]:
@@ -143,8 +148,10 @@ class File:
             return self.encoding
         with self.binary() as stream:
             found = decoding.detect(iter(partial(stream.read, 65_536), b""), may_be_cut=self.is_log)
-        if self.intake and decoding.guess(found, None):
-            self.intake.guessed_encoding = found
+        if decoding.guess(found, None):
+            self._learnt.guessed_encoding = found
+            if self.intake:
+                self.intake.guessed_encoding = found
         return found
 
     @contextmanager

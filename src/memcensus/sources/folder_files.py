@@ -87,11 +87,21 @@ def first_line(file: Path) -> str:
     return "".join(_JSON_KEY.findall(line)) if line.startswith("{") else line
 
 
-def never_read(file: Path) -> LeftOut | None:
-    """Why a file that is not named as data is no source of any kind."""
+def never_read(file: Path, kind: str | None = None) -> LeftOut | None:
+    """Why a file that is not named as data is no source of this kind, or of any."""
     for reason, pattern in _NEVER_DATA.items():
         if pattern.search(file.name):
             return LeftOut(reason)
+    if found := _not_a_table(file):
+        # A kind that picks its own files may have a binary format.
+        for each in map(source_kinds.get, [kind] if kind else source_kinds.names()):
+            with suppress(InputError):
+                if each.reads == "recognised_files" and each.recognise(file):
+                    return None
+    return found
+
+
+def _not_a_table(file: Path) -> LeftOut | None:
     opened = File(file)
     try:
         head = opened.head(512)
@@ -163,7 +173,7 @@ class Judge:
     def left_out(self, file: Path) -> LeftOut | None:
         if Capability.HAS_CORPUS in self._kind.capabilities:
             return self._of_corpus(file)
-        if found := never_read(file):
+        if found := never_read(file, self._spec.kind):
             return found
         if file.is_symlink() and file.resolve().parent == file.parent.resolve():
             return LeftOut("is a link to a file beside it")

@@ -11,7 +11,11 @@ from memcensus.readers.tables import labels
 from memcensus.sources.otlp.spans import Span
 
 _DOCUMENTS, _RECORDS = "gen_ai.retrieval.documents", "gen_ai.memory.records"
-_FLATTENED = re.compile(r"retrieval\.documents\.([0-9]{1,9})\.document\.(\w+)")
+_COUNT = "gen_ai.memory.record.count"
+RETRIEVED = "retrieval.documents"
+CANDIDATES, RERANKED = "reranker.input_documents", "reranker.output_documents"
+_FLATTENED = re.compile(r"([\w.]+documents)\.([0-9]{1,9})\.document\.(\w+)")
+_NO_DOCUMENTS = re.compile(r'\s*(\[\s*\]|\{\s*"documents"\s*:\s*\[\s*\]\s*\})\s*')
 _BETWEEN_ENTRIES = re.compile(r"[\s,]*")
 BY_CONTENT = "sha256:"
 
@@ -24,11 +28,21 @@ class Results(NamedTuple):
     scores: dict[int | None, float] | None = None
 
 
+UNKNOWN = Results(None, None)
+
+
+def _operation_and_kind(span: Span) -> tuple[str | None, ...]:
+    given = map(span.attributes.get, ("gen_ai.operation.name", "openinference.span.kind"))
+    return tuple(labels.keyword(printable(str(each))) if each else None for each in given)
+
+
+def is_reranker(span: Span) -> bool:
+    kind = _operation_and_kind(span)[1]
+    return kind == "reranker" if kind else any(x.startswith(RERANKED) for x in span.attributes)
+
+
 def is_retrieval(span: Span) -> bool:
-    operation, kind = (
-        labels.keyword(printable(str(span.attributes.get(key) or "")))
-        for key in ("gen_ai.operation.name", "openinference.span.kind")
-    )
+    operation, kind = _operation_and_kind(span)
     if operation in ("retrieval", "search_memory") or kind == "retriever":
         return True
     if operation or kind:
@@ -36,7 +50,7 @@ def is_retrieval(span: Span) -> bool:
     # A span over the attribute limit loses its oldest attributes, and its kind was the first.
     if _RECORDS in span.attributes:  # writes carry records too
         return span.name.startswith("search_memory")
-    return _DOCUMENTS in span.attributes or any(map(_FLATTENED.match, span.attributes))
+    return _DOCUMENTS in span.attributes or bool(_flattened(span, RETRIEVED))
 
 
 def _entries(text: str) -> tuple[list[Any], bool]:
@@ -90,24 +104,25 @@ def _results(
     return Results(ranked if ranked or returned == 0 else None, returned, scores)
 
 
-def results_of(span: Span) -> Results:
-    for key in (_DOCUMENTS, _RECORDS, "retrieval.documents"):
-        listed, is_whole = span.attributes.get(key), True
-        if isinstance(listed, str):
-            listed, is_whole = _entries(listed)
-        if isinstance(listed, list):
-            entries = dict(enumerate(map(_parsed, listed)))
-            ids = {at: _id(each) for at, each in entries.items()}
-            return _results(entries, ids, len(listed) if is_whole else None)
-
+def _flattened(span: Span, name: str) -> dict[int, dict[str, Any]]:
     documents: dict[int, dict[str, Any]] = {}
     for key, value in span.attributes.items():
-        if part := _FLATTENED.match(key):
-            documents.setdefault(int(part[1]), {})[part[2]] = value
-    if not documents:
-        # An empty list flattens to nothing, just as one that was never recorded does.
-        output = "".join(str(span.attributes.get("output.value")).split())
-        return _results({}, {}, 0 if output in ("[]", '{"documents":[]}') else None)
+        if key.startswith(name) and (part := _FLATTENED.match(key)) and part[1] == name:
+            documents.setdefault(int(part[2]), {})[part[3]] = value
+    return documents
+
+
+def documents_in(span: Span, name: str) -> Results:
+    """One of a span's lists. A document's rank is its position there, counted from 1."""
+    listed, is_whole = span.attributes.get(name), True
+    if isinstance(listed, str):
+        listed, is_whole = _entries(listed)
+    if isinstance(listed, list):
+        entries = dict(enumerate(map(_parsed, listed)))
+        ids = {at: _id(each) for at, each in entries.items()}
+        return _results(entries, ids, len(listed) if is_whole else None)
+    if not (documents := _flattened(span, name)):
+        return UNKNOWN
     # Where attributes were dropped, a missing id was most likely among them.
     is_cut = span.has_lost_attributes
     has_ids = any("id" in document for document in documents.values())
@@ -115,3 +130,22 @@ def results_of(span: Span) -> Results:
     # The Python SDK drops the first attributes, which the numbering reveals. Others drop the last.
     is_count_known = not is_cut or ids.get(0) is None
     return _results(documents, ids, max(documents) + 1 if is_count_known else None)
+
+
+def _count(span: Span) -> int | None:
+    with suppress(values.Unreadable):
+        if (count := values.whole_number(span.attributes.get(_COUNT))) >= 0:
+            return count
+    # An empty list flattens to nothing, just as one that was never recorded does.
+    return 0 if _NO_DOCUMENTS.fullmatch(str(span.attributes.get("output.value"))) else None
+
+
+def results_of(span: Span) -> Results:
+    names = [_DOCUMENTS, _RECORDS, RETRIEVED] if is_retrieval(span) else [RERANKED]
+    lists = (documents_in(span, name) for name in names)
+    found = next((x for x in lists if x.ranked_ids or x.returned is not None), UNKNOWN)
+    if found.returned is None and (count := _count(span)) is not None:
+        ids = found.ranked_ids or ([] if count == 0 else None)
+        found = Results(ids, count, found.scores) if count >= len(ids or ()) else found
+    # A search that failed did not find nothing.
+    return UNKNOWN if span.has_failed and found.returned == 0 else found

@@ -1,0 +1,148 @@
+"""Phoenix's exports: the dataframe of spans as Parquet or CSV, and the REST API's two forms."""
+
+import ast
+import csv
+import io
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from memcensus.errors import InputError
+from memcensus.readers.json_values import Fault, Place, Value
+from memcensus.readers.streams import File, is_ended
+from memcensus.readers.values import Unreadable
+from memcensus.sources.otlp.files import Spans, converted, values_in
+from memcensus.sources.otlp.spans import Span
+from memcensus.sources.phoenix.records import span_from, with_losses
+
+_PARQUET = b"PAR1"
+_COLUMNS = ("context.span_id", "context.trace_id", "start_time")
+_ATTRIBUTE = "attributes."
+# Prompts and embeddings are most of an export.
+_UNUSED = ("events", "attributes.llm.", "attributes.embedding.", "attributes.input.")
+# The columns whose cells CSV has as Python writes a list or a dict.
+_NESTED = re.compile(r"attributes\.((retrieval|reranker)\.\w*documents|gen_ai|agent|error|enduser)")
+_HEADER = re.compile(r'^(?=.*context\.trace_id).*?context\.span_id"?([,;\t|])', re.M)
+_SPAN_FIELD = re.compile(r'"(span_kind|start_time_unix_nano)"\s*:')
+_PAGE = re.compile(r'\s*(\[|\{\s*"(data|next_cursor|id|name|attributes)")')
+_BATCH_ROWS = 500
+
+
+def _parquet(file: File) -> pq.ParquetFile:
+    with file.binary() as stream:
+        source = file.path if stream.seekable() else io.BytesIO(stream.read())
+    return pq.ParquetFile(source)
+
+
+def is_export(file: File) -> bool:
+    if file.head(len(_PARQUET)) == _PARQUET:
+        try:
+            with _parquet(file) as table:
+                return set(_COLUMNS) <= set(table.schema_arrow.names)
+        except (pa.ArrowException, OSError):
+            return False
+    head = file.head_text(1_000_000)
+    if _PAGE.match(head):
+        return bool(_SPAN_FIELD.search(head)) and '"span_id"' in head and '"attributes"' in head
+    return bool(_HEADER.search(head[:65_536]))
+
+
+def _parquet_rows(file: File) -> Iterator[Value]:
+    try:
+        with _parquet(file) as table:
+            groups = map(table.metadata.row_group, range(table.num_row_groups))
+            size = sum(group.total_byte_size for group in groups)
+            file.check_size(size, size)
+            used = [name for name in table.schema_arrow.names if not name.startswith(_UNUSED)]
+            _require_columns(file, used)
+            batches = table.iter_batches(_BATCH_ROWS, columns=used)
+            rows = (row for batch in batches for row in batch.to_pylist())
+            yield from (Value(f"row {number}", row) for number, row in enumerate(rows, 1))
+    except (pa.ArrowException, OSError) as error:
+        cause = " ".join(str(error).split())[:200]
+        raise InputError(f"{file.path} is not a readable Parquet file: {cause}") from None
+
+
+def _require_columns(file: File, names: list[str]) -> None:
+    if missing := [name for name in _COLUMNS if name not in names]:
+        raise InputError(
+            f"{file.path} has no column {missing[0]}, as Phoenix's export of spans has"
+        )
+
+
+def _cell(name: str, text: str) -> Any:
+    if name in ("attributes.user.id", "attributes.session.id"):
+        # pandas turns a column of integers with gaps into floats.
+        return text.removesuffix(".0") if re.fullmatch(r"\d+\.0", text) else text
+    if not _NESTED.fullmatch(name):
+        return text
+    try:
+        # A dataframe that was read from Parquet has arrays, which print with no commas.
+        return ast.literal_eval(re.sub(r"\}\r?\n \{", "}, {", text))
+    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        raise Unreadable(f"{name} is not a list as pandas writes one") from None
+
+
+def _csv_rows(file: File, header: re.Match[str]) -> Iterator[Value | Fault]:
+    csv.field_size_limit(max(csv.field_size_limit(), file.max_line_characters))
+    last = ""
+    parser = csv.reader((last := x for x in file.lines()), delimiter=header[1], strict=True)
+    names: list[str] = []
+    try:
+        for cells in parser:
+            text = "".join(cells)
+            if _COLUMNS[0] in (stripped := [cell.strip() for cell in cells]):
+                _require_columns(file, names := stripped)
+            elif names and text.strip():
+                place = Place.of(f"line {parser.line_num}", text)
+                yield _csv_row(file, place, names, cells, is_ended(last))
+    except csv.Error as error:
+        if "end of data" not in str(error):
+            raise InputError(f"{file.path}, line {parser.line_num}: not CSV: {error}") from None
+        yield Fault(f"line {parser.line_num}", "ends inside a cell", is_open=True)
+
+
+def _csv_row(
+    file: File, place: Place, names: list[str], cells: list[str], has_ending: bool
+) -> Value | Fault:
+    if len(cells) < len(names) or "".join(cells[len(names) :]):
+        return Fault(place, f"has {len(cells)} cells, and the header {len(names)}", not has_ending)
+    if reason := file.decoding_failure(place.text):
+        return Fault(place, reason)
+    try:
+        pairs = zip(names, map(str.strip, cells), strict=False)
+        return Value(place, {name: _cell(name, text) for name, text in pairs if text})
+    except Unreadable as error:
+        return Fault(place, str(error), not has_ending)
+
+
+def _of_row(row: dict[str, Any]) -> list[Span]:
+    context = {name: row.get(f"context.{name}") for name in ("trace_id", "span_id")}
+    attributes = {x.removeprefix(_ATTRIBUTE): row[x] for x in row if x.startswith(_ATTRIBUTE)}
+    return [span_from(row | {"context": context, "attributes": attributes})]
+
+
+def _of_json(value: Any) -> list[Span]:
+    if not isinstance(value, dict):
+        raise Unreadable("not a JSON object")
+    if isinstance(page := value.get("data"), list):
+        return [span for each in page for span in _of_json(each)]
+    if "context" in value:
+        return [span_from(value)]
+    if "span_id" not in value:
+        raise Unreadable("is not a span as Phoenix exports one")
+    return [with_losses(Span(value, {}))]
+
+
+def read(file: File) -> Spans:
+    if file.head(len(_PARQUET)) == _PARQUET:
+        return converted(_parquet_rows(file), _of_row)
+    head = file.head_text()
+    if header := not _PAGE.match(head) and _HEADER.search(head):
+        return converted(_csv_rows(file, header), _of_row)
+    if head.strip() and not re.search(r"^\s*[\[{]", head, re.M):
+        _require_columns(file, [])
+    return converted(values_in(file), _of_json)
