@@ -148,3 +148,13 @@ def test_a_span_that_lost_its_kind_in_phoenix_has_an_unknown_count(write, readin
 def test_another_table_is_no_export(write, reading):
     with pytest.raises(InputError, match=r"has no column context\.span_id"):
         reading("phoenix", write("e.csv", "id,text\na,b\n"))
+
+
+def test_an_export_cut_past_recognition_may_hold_rows_and_an_empty_page_does_not(write):
+    whole = spans.dataframe(WEEK_OF_SPANS).to_parquet()
+    write("e/spans-1.parquet", whole)
+    write("e/spans-2.parquet", whole[:-100])
+    folder = write("e/spans-3", '{"data":[],"next_cursor":null}').parent
+    assert discovery.listing(SourceSpec(kind="phoenix", path=folder)).unopened == [
+        "spans-2.parquet"
+    ]

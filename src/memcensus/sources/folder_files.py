@@ -141,7 +141,7 @@ def left_out(spec: SourceSpec, files: Mapping[str, Path]) -> dict[str, LeftOut]:
     judge = Judge(spec, list(named.values()))
     found = {name: judge.left_out(file) for name, file in files.items() if name not in named}
     reasons = {name: why for name, why in found.items() if why}
-    if kind.reads == "files" and Capability.HAS_CORPUS not in kind.capabilities:
+    if Capability.HAS_CORPUS not in kind.capabilities:
         # A rotated file that does not fit, as for want of a header, still holds the log's rows.
         read = stems(file for name, file in files.items() if name not in reasons)
         for name, why in reasons.items():

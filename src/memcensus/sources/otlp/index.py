@@ -95,7 +95,8 @@ class Index:
             number = self._db.execute(insert, [key, stamp, spec.kind]).lastrowid or 0
             self._store(number, spec.kind, read(spec, file, self._folder))
             found = Indexed(number, file.guessed_encoding, file.is_cut_short)
-            self._db.execute("update files set encoding = ?2, is_cut = ?3 where file = ?1", found)
+            update = "update files set encoding = ?, is_cut = ? where file = ?"
+            self._db.execute(update, [*found[1:], number])
         return found
 
     def _store(self, file: int, kind: str, spans: Spans) -> None:

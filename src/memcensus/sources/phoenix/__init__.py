@@ -22,7 +22,9 @@ def spans_of(spec: SourceSpec, file: File, scratch: Path) -> Spans:
     if spec.url or file.head(len(sqlite.MAGIC)) == sqlite.MAGIC:
         return database.read(spec, scratch)
     if spec.project:
-        raise InputError(f"{spec.path} is an export, which names no project; remove that key")
+        raise InputError(
+            f"{spec.path} is an export, which names no project; name the database, or no project"
+        )
     return exports.read(file)
 
 

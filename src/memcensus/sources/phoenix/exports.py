@@ -28,6 +28,7 @@ _NESTED = re.compile(r"attributes\.((retrieval|reranker)\.\w*documents|gen_ai|ag
 _HEADER = re.compile(r'^(?=.*context\.trace_id).*?context\.span_id"?([,;\t|])', re.M)
 _SPAN_FIELD = re.compile(r'"(span_kind|start_time_unix_nano)"\s*:')
 _PAGE = re.compile(r'\s*(\[|\{\s*"(data|next_cursor|id|name|attributes)")')
+_EMPTY_PAGE = re.compile(r'\s*\{\s*"data":\s*\[\],\s*"next_cursor":\s*null\s*\}\s*')
 _BATCH_ROWS = 500
 
 
@@ -45,6 +46,8 @@ def is_export(file: File) -> bool:
         except (pa.ArrowException, OSError):
             return False
     head = file.head_text(1_000_000)
+    if _EMPTY_PAGE.fullmatch(head):
+        return True
     if _PAGE.match(head):
         return bool(_SPAN_FIELD.search(head)) and '"span_id"' in head and '"attributes"' in head
     return bool(_HEADER.search(head[:65_536]))
