@@ -36,8 +36,10 @@ def reading(tmp_path_factory):
     def run(kind, path=None, **keys):
         found = Reading()
         spec = SourceSpec.model_validate({"kind": kind, "path": path, **keys})
-        for part in discovery.expand(spec):
-            intake = Intake(kind, part.label, scratch / str(next(numbers)), {}, lambda _: None)
+        parts, folder = discovery.expand(spec), scratch / str(next(numbers))
+        for part in parts:
+            intake = Intake(kind, part.label, folder / str(next(numbers)), {}, lambda _: None)
+            intake.beside = parts
             with closing(intake):
                 source_kinds.get(kind).read(part, intake)
             for table, staged in intake.staged.items():

@@ -171,7 +171,9 @@ def check_kinds(drafts: Drafts, sources: list[SourceParts], counting: Ranges) ->
         parsed = [part.reading for each in own for part in each.parts if part.intake]
         replaced = (rows for x in drafts.load.readings for rows in x.replaces.values())
         theirs = ranges.union(seen, ranges.minus(counting, ranges.union(*replaced)))
-        if not (same := _coinciding(drafts, kind, parsed, other, theirs)):
+        same = _coinciding(drafts, kind, parsed, other, theirs)
+        calls = ranges.minus(_same_calls(drafts, kind, parsed, other, theirs), seen)
+        if not same and not calls:
             continue
         if ranges.common(same, seen):
             labels = [
@@ -182,7 +184,26 @@ def check_kinds(drafts: Drafts, sources: list[SourceParts], counting: Ranges) ->
                 f"{ranges.size(same):,} rows have the same item and time, and would count twice; "
                 "give it as one source"
             )
-        next(x for x in parsed if x.rows).replaces[other] = same
+        next(x for x in parsed if x.rows).replaces[other] = ranges.union(same, calls)
+
+
+def _same_calls(
+    drafts: Drafts, kind: str, parsed: list[Reading], other: str, theirs: Ranges
+) -> Ranges:
+    """The other kind's searches and empty requests that have the id and the time of one of ours."""
+    found, span = [], hull(parsed)
+    for table in (TABLES["requests"], TABLES["searches"]) if span else ():
+        listed = [x for x in drafts.files(table, span) if not x.follows_serves]
+        if all(any(x.source in (None, name) for x in listed) for name in (kind, other)):
+            rows = f"(select *, {table.time} as called_at from {drafts.rows(table, listed)})"
+            pairs = f"""
+                select 0, old.number from {rows} as old semi join {rows} as new
+                    on old.request_id = new.request_id and new.source = {literal(kind)}
+                    and abs(epoch_us(old.called_at) - epoch_us(new.called_at)) < 1000
+                where old.source = {literal(other)}
+            """
+            found += [(start, end) for _, start, end in runs(drafts.db, pairs)]
+    return ranges.common(ranges.union(found), theirs)
 
 
 def _coinciding(

@@ -84,9 +84,12 @@ class _Found(NamedTuple):
     def makes_up_for(self, cut: "_Found") -> bool:
         """Whether this is the whole of that file, or a longer export of its log."""
         own, other = self.reading, cut.reading
-        if not ranges.common(own.rows, other.rows) or self.is_cut:
+        if not ranges.common(own.rows, other.rows):
             return False
         if not (whole := hull([own])) or not (part := hull([other])):
+            return False
+        # A busy log is cut at every reading, each time further on.
+        if self.is_cut and (self.load.load_id <= cut.load.load_id or whole[1] <= cut.load.as_of):
             return False
         has_more = ranges.minus(own.rows, other.rows) or own.name == other.name
         end = part[1] if whole[0] == part[0] else cut.next_start or part[1]

@@ -15,6 +15,7 @@ import pyarrow.parquet as pq
 
 from memcensus.archive.manifest import Observation
 from memcensus.archive.tables import TABLES
+from memcensus.config.sources import SourceSpec
 from memcensus.config.store import Store
 from memcensus.core import arrays
 from memcensus.core.progress import Progress
@@ -75,6 +76,11 @@ class Intake:
         # Replay needs each item's first line to deduplicate as the system does. Nothing else does.
         self.keeps_one_liners = False
         self.store = Store()
+        # Every file of the load, for a source whose events may be split between files.
+        self.beside: list[SourceSpec] = []
+        # Set by a source whose rules have changed since format 1. To replace the rows stored then,
+        # it is read once more, with `is_as_format_1`.
+        self.has_new_rules = self.is_as_format_1 = False
         self.observations: list[Observation] = []
         self.read: Counter[str] = Counter()
         self.rejected: Counter[str] = Counter()

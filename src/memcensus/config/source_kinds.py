@@ -14,6 +14,7 @@ from memcensus.errors import InputError
 # Recognition tries them in this order, after the plug-ins.
 BUILT_IN = (
     *("nox-mem", "mcp-memory-service", "mem0", "openclaw", "claude-code", "markdown", "otlp"),
+    "phoenix",
     *("nox-shadow-log", "canary", "items", "serves", "deliveries", "searches", "index"),
 )
 ENTRY_POINT_GROUP = "memcensus.sources"
@@ -60,6 +61,7 @@ class SourceKind:
     )
     # Where a record store has its Markdown files, below the source's path if that is there.
     records_folder: str = ""
+    recognise_tables: Callable[[Mapping[str, set[str]]], bool] = lambda _: False
 
 
 @cache

@@ -27,6 +27,7 @@ class SourceSpec(Strict):
     query: str | None = Field(None, repr=False)
     table: str | None = None
     sheet: str | None = None
+    project: str | None = None
     # A field's column, or None to leave out one that would be recognised.
     columns: dict[str, str | None] = Field(default_factory=dict)
     delimiter: str | None = Field(None, min_length=1, max_length=1)

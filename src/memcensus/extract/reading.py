@@ -103,11 +103,13 @@ class Reader:
         self._folders = (scratch / str(number) for number in itertools.count())
         self._progress = progress
         self._rows_in_memory = 0
+        self._files: list[SourceSpec] = []
         self._readings = manifest.readings()
         self._counting = counted.counted(manifest, with_retracted=True)
 
     def read(self, specs: list[SourceSpec]) -> list[SourceParts]:
         listed, found = _listed(specs), []
+        self._files = [file for _, files in listed for file in files]
         replay = self._config.replay
         for source, files in listed:
             for file in filter(None, (replay.candidates, replay.rankings)):
@@ -165,7 +167,9 @@ class Reader:
         part = Part(
             reading_of(intake, digest if stamp == _stamp(spec.path) else None), parse, intake
         )
-        if intake.filled & _SINCE_FORMAT_2 and self._follows_format_1(source):
+        if intake.has_new_rules and self._follows_format_1(source):
+            part.as_before[""] = self._parsed(spec, is_as_format_1=True)
+        elif intake.filled & _SINCE_FORMAT_2 and self._follows_format_1(source):
             # Its rows replace their copies there, which lack those columns.
             part.as_before[""] = intake
         for old, left, is_untried in earlier:
@@ -200,7 +204,9 @@ class Reader:
     def _keeps_one_liners(self, spec: SourceSpec) -> bool:
         return self._config.replay.needs_one_liners(self._config.policy, spec.kind)
 
-    def _parsed(self, spec: SourceSpec, *, must_reread: bool = False) -> Intake:
+    def _parsed(
+        self, spec: SourceSpec, *, must_reread: bool = False, is_as_format_1: bool = False
+    ) -> Intake:
         cursor = self._manifest.cursors.get(spec.kind, {})
         folder = next(self._folders)
         intake = Intake(
@@ -215,6 +221,7 @@ class Reader:
         intake.must_reread = must_reread or spec.kind in self._manifest.must_reread
         intake.keeps_one_liners = self._keeps_one_liners(spec)
         intake.store = self._config.store
+        intake.beside, intake.is_as_format_1 = self._files, is_as_format_1
         with closing(intake):
             source_kinds.get(spec.kind).read(spec, intake)
         self._rows_in_memory += sum(intake.written[table] for table in intake.in_memory)

@@ -1,7 +1,7 @@
 """A table or a query, on SQLite or Postgres. Both are streamed, and neither can write."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import closing
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -26,6 +26,11 @@ _POSTGRES_COLUMNS = """
 
 def _quoted(*parts: str) -> str:
     return ".".join('"' + part.replace('"', '""') + '"' for part in parts)
+
+
+def quoted_table(name: str) -> str:
+    """Of `table` or `schema.table`."""
+    return _quoted(*name.split(".", 1))
 
 
 def _only_table(tables: Mapping[str, Iterable[str]], layout: Layout) -> str:
@@ -62,11 +67,11 @@ def read_sqlite(spec: SourceSpec, layout: Layout, scratch: Path | None) -> Rows:
             query = f"select * from {_quoted(spec.table or _only_table(tables, layout))}"
         encoding = spec.encoding or decoding.UTF_8
         cursor = db.select(query, encoding)
-        names = tuple(column[0] for column in cursor.description or ())
-        yield from _rejecting_undecoded(_rows(names, cursor, layout), encoding)
+        yield from _rejecting_undecoded(_rows(_names(cursor), cursor, layout), encoding)
 
 
-def read_postgres(spec: SourceSpec, url: str, layout: Layout) -> Rows:
+@contextmanager
+def _postgres(url: str, label: str) -> Iterator[Any]:
     import psycopg
     from psycopg.conninfo import conninfo_to_dict
 
@@ -77,7 +82,7 @@ def read_postgres(spec: SourceSpec, url: str, layout: Layout) -> Rows:
             raise psycopg.ProgrammingError
     except (psycopg.Error, UnicodeError):
         raise InputError(
-            f"{layout.label}: the url is not like postgresql://user:password@host:5432/database; "
+            f"{label}: the url is not like postgresql://user:password@host:5432/database; "
             "in a password, write @ as %40, / as %2F and % as %25"
         ) from None
     defaults: dict[str, Any] = {
@@ -94,17 +99,7 @@ def read_postgres(spec: SourceSpec, url: str, layout: Layout) -> Rows:
             # As text, a time such as 'infinity' costs one row and not the whole table.
             for name in ("date", "timestamp", "timestamptz"):
                 connection.adapters.register_loader(name, psycopg.types.string.TextLoader)
-            query = spec.query
-            if not query:
-                listed = [] if spec.table else connection.execute(_POSTGRES_COLUMNS).fetchall()
-                table = spec.table or _only_table({x[1]: x[2] for x in listed}, layout)
-                query = f"select * from {_quoted(*table.split('.', 1))}"
-            # A named cursor streams, and takes a single statement, which must be a query.
-            with connection.cursor("memcensus") as cursor:
-                cursor.itersize = _FETCH_ROWS
-                cursor.execute(query.strip().rstrip(";").encode())
-                names = tuple(column.name for column in cursor.description or ())
-                yield from _rows(names, cursor, layout)
+            yield connection
     except psycopg.Error as error:
         cause = error.diag.message_primary or str(error).partition("\n")[0]
         if password := str(settings.get("password") or ""):
@@ -113,4 +108,49 @@ def read_postgres(spec: SourceSpec, url: str, layout: Layout) -> Rows:
         is_transient = isinstance(error, psycopg.OperationalError) and "FATAL" not in cause
         is_transient = is_transient or "the database system is" in cause or "too many" in cause
         failure: type[MemcensusError] = StepError if is_transient else InputError
-        raise failure(f"{layout.label}: {' '.join(cause.split())}") from None
+        raise failure(f"{label}: {' '.join(cause.split())}") from None
+
+
+def _postgres_tables(connection: Any) -> dict[str, set[str]]:
+    return {name: set(columns) for _, name, columns in connection.execute(_POSTGRES_COLUMNS)}
+
+
+@contextmanager
+def _streamed(connection: Any, query: str) -> Iterator[Any]:
+    # A named cursor streams, and takes a single statement, which must be a query.
+    with connection.cursor("memcensus") as cursor:
+        cursor.itersize = _FETCH_ROWS
+        yield cursor.execute(query.strip().rstrip(";").encode())
+
+
+def _names(cursor: Any) -> tuple[str, ...]:
+    return tuple(column[0] for column in cursor.description or ())
+
+
+def read_postgres(spec: SourceSpec, url: str, layout: Layout) -> Rows:
+    with _postgres(url, layout.label) as connection:
+        query = spec.query
+        if not query:
+            table = spec.table or _only_table(_postgres_tables(connection), layout)
+            query = f"select * from {quoted_table(table)}"
+        with _streamed(connection, query) as cursor:
+            yield from _rows(_names(cursor), cursor, layout)
+
+
+def tables_at(url: str) -> dict[str, set[str]]:
+    """The columns of each table on a Postgres server's search path."""
+    with _postgres(url, "Postgres") as connection:
+        return _postgres_tables(connection)
+
+
+def select(spec: SourceSpec, query: str, scratch: Path | None = None) -> Iterator[dict[str, Any]]:
+    """A query's rows by column name, for a store that has the same tables in both databases."""
+    with ExitStack() as stack:
+        if spec.url:
+            connection = stack.enter_context(_postgres(spec.url.get_secret_value(), spec.label))
+            cursor = stack.enter_context(_streamed(connection, query))
+        else:
+            cursor = stack.enter_context(open_database(spec.path, scratch)).select(query)
+        names = _names(cursor)
+        for cells in cursor:
+            yield dict(zip(names, cells, strict=True))
