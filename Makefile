@@ -1,8 +1,9 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+RECORDER_VENV ?= .venv-recorder
 
-.PHONY: install demo test test-fast test-live test-install bench lint docs constraints
+.PHONY: install install-recorder demo test test-fast test-live test-install test-recorder bench lint docs constraints
 
 install: $(VENV)/.installed
 
@@ -32,10 +33,21 @@ test-live: install
 test-install: install
 	$(BIN)/pytest tests/live/test_install.py
 
+# The recorder's wheel, beside the libraries that it wraps and without memcensus, as in an application.
+install-recorder: install
+	$(BIN)/uv venv --quiet --allow-existing --python $(BIN)/python $(RECORDER_VENV)
+	$(BIN)/uv pip install --quiet --python $(RECORDER_VENV) --requirement recorder/tests/requirements.txt --constraint recorder/tests/constraints.txt
+	$(BIN)/uv build --quiet --wheel --clear --out-dir $(RECORDER_VENV)/dist recorder
+	$(BIN)/uv pip install --quiet --python $(RECORDER_VENV) --no-index --reinstall $(RECORDER_VENV)/dist/*.whl
+
+test-recorder: install-recorder
+	MEMCENSUS=$(abspath $(BIN))/memcensus $(RECORDER_VENV)/bin/pytest recorder/tests
+
 # 45 minutes, on a machine that does nothing else. BENCH='--scales 1 --year-scale 0' is a short one.
-bench: install
+bench: install-recorder
 	$(BIN)/python -m benchmarks.extraction
 	$(BIN)/python -m benchmarks.many_users
+	$(RECORDER_VENV)/bin/python benchmarks/recorder_overhead.py
 	$(BIN)/python -m benchmarks.scale $(BENCH)
 
 lint: install

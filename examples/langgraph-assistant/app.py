@@ -1,0 +1,89 @@
+"""A small assistant for several users, with a LangGraph store. It needs no model and no network.
+
+In a copy of this folder:
+
+    pip install langgraph langgraph-checkpoint-sqlite path/to/memcensus/recorder
+    python app.py
+
+Then, where memcensus is installed:
+
+    memcensus init .
+    memcensus run --config memcensus.yml
+
+It has three faults for the audit to find. Trip planning searches every user's memories, Ana's
+diet is stored twice, and nothing ever asks for a hobby.
+"""
+
+import json
+from typing import TypedDict
+
+import memcensus_recorder
+from langchain_core.runnables import RunnableConfig
+from langgraph.graph import START, StateGraph
+from langgraph.store.base import BaseStore, SearchItem
+from langgraph.store.sqlite import SqliteStore
+
+MEMORIES = [
+    ("ana", "diet", "food", "Ana is vegetarian and avoids mushrooms."),
+    ("ana", "diet-again", "food", "Ana is vegetarian and avoids mushrooms."),
+    ("ana", "drink", "food", "Ana takes her coffee black."),
+    ("ana", "seat", "trip", "Ana books an aisle seat on long flights."),
+    ("ana", "hobby", "hobby", "Ana climbs on Thursday evenings."),
+    ("bo", "diet", "food", "Bo is allergic to peanuts."),
+    ("bo", "seat", "trip", "Bo takes the night train where there is one."),
+    ("bo", "job", "work", "Bo manages the support team in Bergen."),
+    ("bo", "hobby", "hobby", "Bo restores old radios."),
+    ("chen", "job", "work", "Chen starts a new role in March."),
+    ("chen", "hours", "work", "Chen holds no meetings before ten."),
+    ("dara", "diet", "food", "Dara cooks for a family of five."),
+    ("dara", "hobby", "hobby", "Dara sings in a choir."),
+]
+QUESTIONS = [
+    *((user, topic) for user in ("ana", "bo", "chen", "dara") for topic in ("food", "work")),
+    ("ana", "trip"),
+    ("dara", "trip"),
+    ("ana", "food"),
+]
+MEMORIES_IN_PROMPT = 2
+
+
+class Turn(TypedDict, total=False):
+    topic: str
+    found: list[SearchItem]
+    shown: list[SearchItem]
+    prompt: str
+
+
+def recall(turn: Turn, config: RunnableConfig, store: BaseStore) -> Turn:
+    user = config["configurable"]["user_id"]
+    namespace = ("memories",) if turn["topic"] == "trip" else ("memories", user)
+    return {"found": store.search(namespace, filter={"topic": turn["topic"]})}
+
+
+def write_prompt(turn: Turn) -> Turn:
+    shown = turn["found"][:MEMORIES_IN_PROMPT]
+    memcensus_recorder.delivered(shown, of=turn["found"])  # optional
+    return {"shown": shown, "prompt": " ".join(item.value["text"] for item in shown)}
+
+
+def names(items: list[SearchItem]) -> list[str]:
+    return [f"{item.namespace[1]}/{item.key}" for item in items]
+
+
+def main() -> None:
+    with SqliteStore.from_conn_string("memories.db") as store:
+        store = memcensus_recorder.wrap(store, "memory-reads")
+        for user, key, topic, text in MEMORIES:
+            store.put(("memories", user), key, {"text": text, "topic": topic})
+
+        graph = StateGraph(Turn).add_sequence([recall, write_prompt]).add_edge(START, "recall")
+        assistant = graph.compile(store=store)
+        for number, (user, topic) in enumerate(QUESTIONS):
+            config = {"configurable": {"user_id": user, "thread_id": f"chat-{number}"}}
+            turn = assistant.invoke({"topic": topic}, config)
+            seen = {"found": names(turn["found"]), "shown": names(turn["shown"])}
+            print(json.dumps({"user": user, "topic": topic, **seen}))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,89 @@
+"""Whom a read is for."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any, NamedTuple
+from uuid import UUID
+
+_CONVERSATION = ("thread_id", "session_id", "conversation_id")
+
+
+class Caller(NamedTuple):
+    user: str | None = None
+    conversation: str | None = None
+    agent: str | None = None
+
+    def otherwise(self, other: Caller) -> Caller:
+        return Caller(
+            self.user or other.user,
+            self.conversation or other.conversation,
+            self.agent or other.agent,
+        )
+
+
+NOBODY = Caller()
+_stated: ContextVar[Caller] = ContextVar("memcensus_caller", default=NOBODY)
+
+
+def name(value: object) -> str | None:
+    """An id as text. Any other object's text might hold anything."""
+    if isinstance(value, str):
+        # Not str(value), which gives the name of an Enum's member.
+        return str.__str__(value) or None
+    return str(value) if type(value) is int or isinstance(value, UUID) else None
+
+
+@contextmanager
+def context(
+    user: object = None, conversation: object = None, agent: object = None
+) -> Iterator[None]:
+    """Say whom the reads in this block are for. Each is a string, an integer or a UUID."""
+    before = _stated.get()
+    _stated.set(Caller(name(user), name(conversation), name(agent)).otherwise(before))
+    try:
+        yield
+    finally:
+        # A token cannot be reset in another context, where a web framework may end the block.
+        _stated.set(before)
+
+
+def _first(places: list[Any], keys: tuple[str, ...]) -> str | None:
+    for place in places:
+        for key in keys:
+            value = place.get(key) if isinstance(place, dict) else getattr(place, key, None)
+            if value is not None and (found := name(value)):
+                return found
+    return None
+
+
+def of_config(config: Any) -> Caller:
+    """From a LangChain run config, and the `context` that a LangGraph run was given."""
+    if not isinstance(config, dict):
+        return NOBODY
+    configurable = config.get("configurable") or {}
+    run_context = getattr(configurable.get("__pregel_runtime"), "context", None)
+    places = [x for x in (configurable, run_context, config.get("metadata"), config) if x]
+    return Caller(_first(places, ("user_id",)), _first(places, _CONVERSATION))
+
+
+def current() -> Caller:
+    runnables = sys.modules.get("langchain_core.runnables.config")
+    config = getattr(runnables, "var_child_runnable_config", None)
+    return of_config(config.get()).otherwise(_stated.get()) if config else _stated.get()
+
+
+def user_in(where: object) -> str | None:
+    """The one user that a filter is limited to, in the syntax of Chroma, mem0 or LangGraph."""
+    if not isinstance(where, Mapping):
+        return None
+    user = where.get("user_id")
+    if isinstance(user, Mapping):
+        user = user.get("$eq", user.get("eq"))
+    if user is not None:
+        return None if user == "*" else name(user)
+    parts = where.get("$and") or where.get("AND")
+    return next(filter(None, map(user_in, parts)), None) if isinstance(parts, list) else None

@@ -1,0 +1,56 @@
+"""The README's path: the wheel in an application, then `memcensus init` and `memcensus run`."""
+
+import importlib.metadata
+import importlib.util
+import json
+import os
+import runpy
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import memcensus_recorder
+
+EXAMPLE = Path(__file__).parents[2] / "examples/langgraph-assistant/app.py"
+
+
+def test_the_wheel_is_installed_alone():
+    assert Path(memcensus_recorder.__file__).is_relative_to(sys.prefix)
+    assert Path(memcensus_recorder.__file__).with_name("py.typed").exists()
+    assert not importlib.metadata.requires("memcensus-recorder")
+    assert not importlib.util.find_spec("memcensus")
+
+
+def test_the_report_equals_what_the_application_saw(tmp_path):
+    def run(*command, status=0):
+        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+        assert done.returncode == status, done.stdout + done.stderr
+        return done.stdout
+
+    shutil.copy(EXAMPLE, tmp_path)
+    turns = [json.loads(line) for line in run(sys.executable, "app.py").splitlines()]
+    run(os.environ["MEMCENSUS"], "init", ".")
+    # The leak fails a health check.
+    run(os.environ["MEMCENSUS"], "run", "--config", "memcensus.yml", status=1)
+
+    (file,) = {x.resolve() for x in tmp_path.rglob("report.json")}
+    report = json.loads(file.read_text())
+    memories = runpy.run_path(str(EXAMPLE))["MEMORIES"]
+    slots = [(turn["user"], name) for turn in turns for name in turn["found"]]
+    saw = {
+        "corpus.live": len(memories),
+        "corpus.duplicates": len(memories) - len({(x[0], x[3]) for x in memories}),
+        "owners.count": len({x[0] for x in memories}),
+        "owners.week.users": len({turn["user"] for turn in turns}),
+        "owners.week.cross_slots": sum(not name.startswith(f"{user}/") for user, name in slots),
+        "search.week.requests": len(turns),
+        "search.week.empty": sum(not turn["found"] for turn in turns),
+        "search.week.slots": len(slots),
+        "delivery.dropped": len(slots) - sum(len(turn["shown"]) for turn in turns),
+    }
+    assert all(saw.values())
+    figures = {name: (x["value"], x["basis"]) for name, x in report["figures"].items()}
+    assert {x: figures[x] for x in saw} == {x: (value, "exact") for x, value in saw.items()}
+    assert figures["exposure.reached"][0] == len({name for _, name in slots})
+    assert figures["delivery.unlogged"] == (0, "exact")

@@ -1,0 +1,96 @@
+import asyncio
+import json
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
+
+import pytest
+from langchain_core.embeddings import DeterministicFakeEmbedding
+from mem0 import AsyncMemory, AsyncMemoryClient, Memory, MemoryClient
+from mem0.client.types import SearchMemoryOptions
+from mem0.utils.factory import EmbedderFactory
+
+import memcensus_recorder as recorder
+
+ANA = {"user_id": "ana"}
+
+
+@pytest.fixture
+def config(tmp_path, monkeypatch):
+    model = DeterministicFakeEmbedding(size=8)
+    embedder = SimpleNamespace(
+        embed=lambda text, *_: [float(x) for x in model.embed_query(text)],
+        config=SimpleNamespace(embedding_dims=8),
+    )
+    monkeypatch.setattr(EmbedderFactory, "create", lambda *_: embedder)
+    vectors = {"path": str(tmp_path / "qdrant"), "embedding_model_dims": 8}
+    return {
+        "vector_store": {"provider": "qdrant", "config": vectors},
+        # It is never called, since nothing is inferred.
+        "llm": {"config": {"api_key": "unused", "openai_base_url": "http://127.0.0.1:9"}},
+        "history_db_path": str(tmp_path / "history.db"),
+    }
+
+
+def test_memory(config, log):
+    with recorder.wrap(Memory.from_config(config), log) as memory:
+        assert isinstance(memory, Memory)
+        key = memory.add("secret", **ANA, infer=False)["results"][0]["id"]
+        found = memory.search("secret", filters=ANA)
+        recorder.delivered(found["results"], of=found)
+        memory.search("secret", filters={"user_id": "*"})
+        with recorder.context(user="bo"):
+            memory.get_all(filters=ANA)
+        memory.get(key)
+        memory.search("secret", filters={"user_id": "cy"})
+        with pytest.raises(ValueError):
+            memory.search("secret", **ANA)
+        memory.delete(key)
+    assert log.reads("call user ids error") == [
+        ("search", "ana", [key], None),
+        ("search", None, [key], None),
+        ("get_all", "bo", [key], None),
+        ("get", None, [key], None),
+        ("search", "cy", [], None),
+        ("search", "ana", None, "ValueError"),
+    ]
+    assert log.reads("scores sizes")[0] == ([found["results"][0]["score"]], [6])
+    assert log.events("delivery")[0]["ids"] == [key]
+    assert "secret" not in log.text
+
+
+def test_async_memory(config, log):
+    async def main():
+        async with recorder.wrap(AsyncMemory.from_config(config), log) as memory:
+            key = (await memory.add("secret", **ANA, infer=False))["results"][0]["id"]
+            await memory.search("secret", filters=ANA)
+            await memory.get_all(filters=ANA)
+            await memory.get(key)
+            return key
+
+    key = asyncio.run(main())
+    assert log.reads("user ids") == [("ana", [key]), ("ana", [key]), (None, [key])]
+
+
+class Platform(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        results = [{"id": "m1", "memory": "secret", "score": 0.5}]
+        body = {"org_id": "o", "project_id": "p"} if "ping" in self.path else {"results": results}
+        self.send_response(200)
+        self.end_headers()
+        self.wfile.write(json.dumps(body).encode())
+
+    do_POST = do_GET
+
+
+def test_the_hosted_clients(log):
+    with ThreadingHTTPServer(("127.0.0.1", 0), Platform) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        keys = {"api_key": "unused", "host": f"http://127.0.0.1:{server.server_port}"}
+        client = recorder.wrap(MemoryClient(**keys), log)
+        client.search("secret", SearchMemoryOptions(filters={"AND": [ANA]}))
+        client.get_all(filters=ANA)
+        asyncio.run(recorder.wrap(AsyncMemoryClient(**keys), log).search("secret", filters=ANA))
+        server.shutdown()
+    assert log.reads("user ids scores") == [("ana", ["m1"], [0.5])] * 3
