@@ -9,5 +9,5 @@ expectations:
     kwargs: {column: seen_at}
     meta: {check: load_schema}
   - type: expect_column_values_to_be_in_set
-    kwargs: {column: event, value_set: [with_memory, without_memory, wrote_index, opened_record]}
+    kwargs: {column: event, value_set: [with_memory, without_memory, wrote_index, opened_record, running]}
     meta: {check: load_schema}

@@ -12,7 +12,7 @@ from memcensus.archive.ranges import Ranges
 _MINUTE, _DAY, _WEEK = timedelta(minutes=1), timedelta(days=1), timedelta(days=7)
 
 
-def _instant(time: datetime) -> str:
+def instant(time: datetime) -> str:
     return f"{time:%Y-%m-%d %H:%M} UTC"
 
 
@@ -84,8 +84,8 @@ class _Log:
         pause = max(longest_pause(self.latest), longest_pause(spans))
         if self.grew_at and not is_joined and first - self.grew_at > pause:
             reason = (
-                f"was read at {_instant(self.grew_at)}, and when it was next read it began at "
-                f"{_instant(first)}. Keep its rows until they have been read"
+                f"was read at {instant(self.grew_at)}, and when it was next read it began at "
+                f"{instant(first)}. Keep its rows until they have been read"
             )
             self.skips.append(self.gap("skipped", reason, self.grew_at, first))
         if all(last > x.last_at for x in self.latest):
@@ -119,10 +119,10 @@ class _Log:
     def end(self, as_of: datetime) -> Iterator[Gap]:
         if self.read_at < as_of:
             yield self.gap(
-                "removed", f"has not been read since {_instant(self.read_at)}", self.read_at
+                "removed", f"has not been read since {instant(self.read_at)}", self.read_at
             )
         elif self.is_silent_until(as_of):
-            reason = f"has logged no {self.surface} since {_instant(self.last_at)}"
+            reason = f"has logged no {self.surface} since {instant(self.last_at)}"
             yield self.gap("stopped", reason, self.last_at)
 
 
@@ -175,5 +175,5 @@ def _retracted_start(manifest: Manifest, place: str, log: _Log, rows: Ranges) ->
         if begins and spans and (first := min(x.first_at for x in spans)) < begins - _MINUTE:
             is_earlier = max(x.last_at for x in spans) < begins
             if is_earlier or ranges.common(counted.rows_of(own), rows):
-                reason = f"has rows before {_instant(begins)} only in retracted load {load.load_id}"
+                reason = f"has rows before {instant(begins)} only in retracted load {load.load_id}"
                 yield log.gap("retracted", reason, first, begins)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import NamedTuple
 
-from memcensus.archive import continuity, counted, ranges
+from memcensus.archive import continuity, counted, ranges, uptime
 from memcensus.archive.doubts import SURFACES, hull, subjects
 from memcensus.archive.manifest import Gap, Load, Manifest, Reading, Source
 from memcensus.archive.ranges import Ranges
@@ -23,6 +23,7 @@ def find(manifest: Manifest, as_of: datetime) -> list[Gap]:
     found += _unopened_files(manifest)
     found += _rewritten_files(manifest, rows)
     found += _retracted_from_format_1(manifest)
+    found += uptime.gaps(manifest, as_of)
     for surface in SURFACES:
         found += continuity.breaks(manifest, surface, rows, as_of)
     # A copy of a log counts only where the log itself is absent.
@@ -163,7 +164,8 @@ def _rewritten_files(manifest: Manifest, rows: Ranges) -> Iterator[Gap]:
     }
     for before, old, load, source, new in _successive(manifest):
         is_whole = ranges.common(old.rows, rows) and not ranges.common(old.rows, lost)
-        if is_whole and _is_other_content(old, new, seen[load.load_id]):
+        # A log that tells of its own deletions may keep an idle writer's old lines, and no others.
+        if is_whole and not new.uptime and _is_other_content(old, new, seen[load.load_id]):
             first_at, last_at = hull([old, new]) or (None, None)
             yield from _for_each(
                 [new],

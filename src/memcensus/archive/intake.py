@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from memcensus.archive.manifest import Observation
+from memcensus.archive.manifest import Observation, Uptime
 from memcensus.archive.tables import TABLES
 from memcensus.config.store import Store
 from memcensus.core import arrays
@@ -85,6 +85,8 @@ class Intake:
         self.guessed_encoding: str | None = None
         # Set where the file ends before its end, as a compressed file that was cut does.
         self.is_cut_short = False
+        # From a source whose log marks when it was being written.
+        self.uptime: Uptime | None = None
         self.first_reject: dict[str, str] = {}
         self.staged: dict[str, Path] = {}
         # A table of under `rows_in_memory` rows is here, and its staged file is never made.

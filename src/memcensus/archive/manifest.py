@@ -88,6 +88,29 @@ class Span(BaseModel):
     pause: timedelta = timedelta()
 
 
+class Loss(BaseModel):
+    """Events that a log's own writer shows to be missing from it."""
+
+    cause: Literal["dropped", "killed"]
+    # What the source did, as in "dropped 3 reads".
+    what: str
+    subjects: list[str]
+    first_at: datetime
+    last_at: datetime
+
+
+class Uptime(BaseModel):
+    """What a log says of its own writers. `archive/uptime.py` makes gaps of it."""
+
+    # The times of its oldest and newest lines, and the UTC days on which a writer ran.
+    first_at: datetime
+    last_at: datetime
+    days: list[date]
+    # Lines up to this time may have been deleted. All later ones were there.
+    deleted_until: datetime | None = None
+    losses: list[Loss] = []
+
+
 class Reading(BaseModel):
     """What one file or database held when it was parsed. Later loads reuse it while it stays so."""
 
@@ -113,6 +136,7 @@ class Reading(BaseModel):
     # It ends in the middle of a line, or of a compressed stream.
     is_open: bool = False
     is_cut_short: bool = False
+    uptime: Uptime | None = None
 
 
 class Source(BaseModel):

@@ -42,6 +42,7 @@ def reading_of(intake: Intake, digest: str | None = None) -> Reading:
         is_numbered=bool(intake.continuity),
         is_open=is_open,
         is_cut_short=intake.is_cut_short,
+        uptime=intake.uptime,
     )
 
 

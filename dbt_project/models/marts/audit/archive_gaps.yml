@@ -8,7 +8,8 @@ models:
       - name: cause
         data_type: varchar
         description: >-
-          rejected, cut, unopened, damaged, removed, stopped, skipped, retracted, shared or rewritten.
+          rejected, cut, unopened, damaged, removed, stopped, skipped, retracted, shared, rewritten,
+          dropped or killed.
       - name: first_at
         data_type: timestamp
         description: When it begins, or NULL if that is unknown.

@@ -1,0 +1,222 @@
+"""The `recorder` source. recorder/tests has the recorder's own guarantees."""
+
+import gzip
+import json
+import shutil
+import subprocess
+import sys
+from datetime import UTC, timedelta
+from pathlib import Path
+
+import pytest
+
+from memcensus.errors import InputError
+from memcensus.sources.recognition import recognise
+from tests.support import models
+from tests.support.operation import System
+from tests.support.stores import AS_OF, WEEK, at
+
+RECORDER = Path(__file__).parents[2] / "recorder/src"
+NEXT_WEEK = {"week": WEEK + timedelta(days=7), "as_of": AS_OF + timedelta(days=7)}
+slow = pytest.mark.slow
+
+
+def line(event, time, **fields):
+    return json.dumps({"v": 1, "event": event, "at": time.isoformat(), **fields}) + "\n"
+
+
+class App:
+    """One process a day, which makes six reads of two items."""
+
+    def __init__(self, folder):
+        self.system = System(folder)
+        self.folder = folder / "reads"
+        self.folder.mkdir()
+        self.source = {"kind": "recorder", "path": self.folder, "complete": True}
+
+    def file(self, day):
+        return self.folder / f"memcensus-{at(days=day):%Y%m%dT%H%M%SZ}-{day + 99:012x}-000001.jsonl"
+
+    def run(self, *days, reads=6, more="", is_closed=True):
+        for day in days:
+            lines = [line("running", at(days=day))]
+            for n in range(reads):
+                fields = {"id": f"{day}-{n}", "user": "ana", "ids": [f"m{n}", f"m{n + 1}"]}
+                lines.append(line("read", at(days=day, hours=n + 1), **fields))
+            end = line("closed", at(days=day, hours=23)) if is_closed else ""
+            self.file(day).write_text("".join(lines) + more + end)
+
+    def rotate(self, *days):
+        for day in days:
+            self.file(day).unlink()
+        until = at(days=max(days), hours=23).replace(tzinfo=UTC).timestamp()
+        (self.folder / f"memcensus-deleted-until-{int(until * 1e6):017d}").touch()
+
+    def audit(self, **when):
+        return self.system.audit(self.source, **when)
+
+
+@pytest.fixture
+def app(tmp_path):
+    return App(tmp_path)
+
+
+def causes(figures):
+    return sorted({row["cause"] for row in models.rows("archive_gaps", figures.db)})
+
+
+def empty_days(figures):
+    return [
+        x["weekday"] for x in models.rows("check_log_gaps", figures.db) if x["missing_requests"]
+    ]
+
+
+def test_it_reads_what_the_recorder_writes(tmp_path, reading):
+    script = """if 1:
+        import memcensus_recorder as r
+        with r.context(user="ana", conversation=7, agent="helpdesk"):
+            found = [("m1", 0.5), ("caf\\u00e9", None)]
+            r.record(found, "reads", latency_ms=3)
+            r.delivered(["m1"], of=found)
+        r.record([], "reads")
+        r.delivered([], of=[])
+        r.record(None, "reads", error=TimeoutError("the query"))
+    """
+    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, env={"PYTHONPATH": RECORDER})
+    assert [(x.kind, x.path) for x in recognise(tmp_path / "reads")] == [
+        ("recorder", tmp_path / "reads")
+    ]
+    rows = reading("recorder", tmp_path / "reads")
+    assert rows("serves", "item_id rank score user_id session_id agent") == [
+        ("m1", 1, 0.5, "ana", "7", "helpdesk"),
+        ("café", 2, None, "ana", "7", "helpdesk"),
+    ]
+    assert rows("searches", "result_count latency_ms error") == [
+        (2, 3, None),
+        (0, None, None),
+        (None, None, "TimeoutError"),
+    ]
+    first, second = rows("requests", "request_id")
+    assert rows("deliveries", "request_id item_id") == [(first, "m1"), (second, None)]
+    assert rows.rejects == []
+
+
+def test_copied_and_compressed_files_and_unknown_events_add_nothing(app, reading):
+    app.run(0, more=line("later", at(hours=9), id="x"))
+    Path(f"{app.file(0)}.gz").write_bytes(gzip.compress(app.file(0).read_bytes()))
+    rows = reading("recorder", app.folder)
+    assert (len(rows("requests", "request_id")), rows.rejects) == (6, [])
+
+
+def test_a_bad_line_is_rejected_with_its_file(app, reading):
+    app.run(0, more="{oops\n" + line("read", at(hours=9), id="x"))
+    assert reading("recorder", app.folder)("rejects", "file location reason") == [
+        (f"reads/{app.file(0).name}", "line 8", "not valid JSON"),
+        (f"reads/{app.file(0).name}", "line 9", "ids is missing"),
+    ]
+
+
+def test_an_empty_folder_a_file_and_a_later_format_are_refused(app, reading):
+    with pytest.raises(InputError, match="holds no file of the recorder"):
+        reading("recorder", app.folder)
+    app.run(0, more='{"v": 2}\n')
+    with pytest.raises(InputError, match="is not a folder"):
+        reading("recorder", app.file(0))
+    with pytest.raises(InputError, match="upgrade memcensus"):
+        reading("recorder", app.folder)
+
+
+@slow
+def test_idle_days_are_a_measured_zero(app):
+    app.run(*range(-7, 3))
+    app.run(*range(3, 15), reads=0)
+    figures = app.audit()
+    assert (figures("search.week.requests"), empty_days(figures)) == ((18, "exact"), [])
+    figures = app.audit(**NEXT_WEEK)
+    assert (figures("search.week.requests"), empty_days(figures)) == ((0, "exact"), [])
+    assert causes(figures) == []
+
+
+@slow
+def test_a_day_with_no_recorder_is_a_gap(app):
+    app.run(*(day for day in range(-7, 8) if day != 2))
+    figures = app.audit()
+    assert figures("search.week.requests") == (36, "lower_bound")
+    assert f"no recorder running on {at(days=2).date()}" in figures.reason("search.week.requests")
+    assert empty_days(figures) == ["Wednesday"]
+
+
+@slow
+def test_dropped_reads_make_bounds_even_once_their_file_is_gone(app):
+    until = at(days=1, hours=9).isoformat()
+    drop = line("dropped", at(days=1, hours=8), of="read", reason="disk_full", count=3, until=until)
+    app.run(*range(8))
+    app.run(1, more=drop)
+    figures = app.audit()
+    assert figures("search.week.requests") == (42, "lower_bound")
+    assert "lacks 3 reads" in figures.reason("search.week.requests")
+    app.run(*range(8, 15))
+    app.rotate(0, 1)
+    figures = app.audit(**NEXT_WEEK)
+    assert figures("search.week.requests") == (42, "exact")
+    assert figures("search.slots")[1] == "lower_bound"
+
+
+@slow
+def test_a_growing_rotating_moving_folder_counts_each_read_once(app):
+    app.run(*range(7))
+    app.run(7, reads=0, is_closed=False)
+    app.system.extract(app.source, as_of=at(days=7, minutes=1))
+    app.run(*range(7, 15))
+    app.rotate(*range(7))
+    app.source["path"] = shutil.move(app.folder, app.folder.with_name("moved"))
+    figures = app.audit(**NEXT_WEEK)
+    assert (figures("search.week.requests"), causes(figures)) == ((42, "exact"), [])
+    assert figures.db.sql("select count(*) from archive.serves").fetchall() == [(15 * 12,)]
+
+
+@slow
+def test_files_deleted_before_they_were_read_make_bounds(app):
+    app.run(*range(8))
+    app.system.extract(app.source)
+    app.run(*range(8, 15))
+    # A second process ran throughout, so only the mark shows the loss.
+    marks = "".join(line("running", at(days=day)) for day in range(15))
+    app.run(-1, reads=0, more=marks)
+    app.rotate(*range(9))
+    figures = app.audit(**NEXT_WEEK)
+    assert (figures("search.week.requests"), causes(figures)) == ((36, "lower_bound"), ["skipped"])
+
+
+@slow
+@pytest.mark.parametrize("left", ["half a line", "an empty file"])
+def test_a_killed_process_makes_bounds(app, left):
+    app.run(*range(8))
+    app.run(3, more='{"v": 1, "event": "re', is_closed=False)
+    if left == "an empty file":
+        app.file(3).write_text("")
+    figures = app.audit()
+    requests = 42 if left == "half a line" else 36
+    assert figures("search.week.requests") == (requests, "lower_bound")
+    assert causes(figures) == ["killed"]
+
+
+@slow
+def test_a_process_that_is_still_running_is_no_gap(app):
+    app.run(*range(7))
+    app.run(7, reads=0, is_closed=False)
+    assert causes(app.audit(as_of=at(days=7, minutes=4))) == []
+
+
+@slow
+def test_dropped_deliveries_are_not_blamed_on_the_application(app):
+    time = at(hours=8)
+    more = line("delivery", at(hours=1), id="0-0", ids=["m0"])
+    app.run(*range(8))
+    app.run(0, more=more)
+    assert app.audit()("delivery.dropped") == (1, "exact")
+    drop = {"of": "delivery", "reason": "queue_full", "count": 1, "until": time.isoformat()}
+    app.run(0, more=more + line("dropped", time, **drop))
+    figures = app.audit()
+    assert figures("delivery.dropped") == (None, "not_measurable")
+    assert figures("search.week.requests") == (42, "exact")
