@@ -10,8 +10,8 @@ Then, where memcensus is installed:
     memcensus init .
     memcensus run --config memcensus.yml
 
-It has three faults for the audit to find. Trip planning searches every user's memories, Ana's
-diet is stored twice, and nothing ever asks for a hobby.
+It has four faults for the audit to find. Trip planning searches every user's memories. Ana's diet
+is stored twice, which pushes her drink out of the prompt. Nothing ever asks for a hobby.
 """
 
 import json

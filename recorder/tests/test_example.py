@@ -31,7 +31,7 @@ def test_the_report_equals_what_the_application_saw(tmp_path):
     shutil.copy(EXAMPLE, tmp_path)
     turns = [json.loads(line) for line in run(sys.executable, "app.py").splitlines()]
     run(os.environ["MEMCENSUS"], "init", ".")
-    # The leak fails a health check.
+    # The planted faults fail health checks.
     run(os.environ["MEMCENSUS"], "run", "--config", "memcensus.yml", status=1)
 
     (file,) = {x.resolve() for x in tmp_path.rglob("report.json")}
@@ -52,5 +52,7 @@ def test_the_report_equals_what_the_application_saw(tmp_path):
     assert all(saw.values())
     figures = {name: (x["value"], x["basis"]) for name, x in report["figures"].items()}
     assert {x: figures[x] for x in saw} == {x: (value, "exact") for x, value in saw.items()}
-    assert figures["exposure.reached"][0] == len({name for _, name in slots})
+    assert figures["exposure.live_union"][0] == len({name for _, name in slots})
     assert figures["delivery.unlogged"] == (0, "exact")
+    failed = {x["id"] for x in report["checks"] if x["status"] == "fail"}
+    assert failed == {"owner_isolation", "logged_vs_delivered"}

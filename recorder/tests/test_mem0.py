@@ -59,6 +59,16 @@ def test_memory(config, log):
     assert "secret" not in log.text
 
 
+def test_look_ups_inside_a_write_are_not_reads(config, log):
+    with recorder.wrap(Memory.from_config(config), log) as memory:
+        embed = memory.embedding_model.embed
+        # Stands for a wrapped vector store that mem0 searches on its own behalf.
+        memory.embedding_model.embed = lambda *args: recorder.record(["x"], log) or embed(*args)
+        memory.add("secret", **ANA, infer=False)
+        memory.embedding_model.embed("outside")
+    assert log.reads("ids") == [["x"]]
+
+
 def test_async_memory(config, log):
     async def main():
         async with recorder.wrap(AsyncMemory.from_config(config), log) as memory:

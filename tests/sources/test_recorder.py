@@ -5,18 +5,19 @@ import json
 import shutil
 import subprocess
 import sys
-from datetime import UTC, timedelta
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
 
+from memcensus.archive import gaps
 from memcensus.errors import InputError
 from memcensus.sources.recognition import recognise
 from tests.support import models
 from tests.support.operation import System
 from tests.support.stores import AS_OF, WEEK, at
 
-RECORDER = Path(__file__).parents[2] / "recorder/src"
+ENV = {"PYTHONPATH": Path(__file__).parents[2] / "recorder/src"}
 NEXT_WEEK = {"week": WEEK + timedelta(days=7), "as_of": AS_OF + timedelta(days=7)}
 slow = pytest.mark.slow
 
@@ -82,7 +83,7 @@ def test_it_reads_what_the_recorder_writes(tmp_path, reading):
         r.delivered([], of=[])
         r.record(None, "reads", error=TimeoutError("the query"))
     """
-    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, env={"PYTHONPATH": RECORDER})
+    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, env=ENV, check=True)
     assert [(x.kind, x.path) for x in recognise(tmp_path / "reads")] == [
         ("recorder", tmp_path / "reads")
     ]
@@ -101,18 +102,35 @@ def test_it_reads_what_the_recorder_writes(tmp_path, reading):
     assert rows.rejects == []
 
 
-def test_copied_and_compressed_files_and_unknown_events_add_nothing(app, reading):
-    app.run(0, more=line("later", at(hours=9), id="x"))
+@slow
+def test_the_recorders_own_rotation_and_drops_become_gaps(app):
+    script = """if 1:
+        import memcensus_recorder as r
+        for n in range(1200):
+            r.record(["m" * 900], "reads", max_mb=1)
+        r.flush(60)
+        r.record(object(), "reads")
+    """
+    subprocess.run([sys.executable, "-c", script], cwd=app.system.folder, env=ENV, check=True)
+    now = datetime.now(UTC).replace(tzinfo=None)
+    app.system.extract(app.source, as_of=now)
+    found = gaps.find(app.system.archive.open(None), now)
+    assert {x.cause for x in found} == {"skipped", "dropped"}
+
+
+def test_copied_and_compressed_files_and_unknown_fields_add_nothing(app, reading):
+    app.run(0, more=line("running", at(hours=9), host="x"))
     Path(f"{app.file(0)}.gz").write_bytes(gzip.compress(app.file(0).read_bytes()))
     rows = reading("recorder", app.folder)
     assert (len(rows("requests", "request_id")), rows.rejects) == (6, [])
 
 
 def test_a_bad_line_is_rejected_with_its_file(app, reading):
-    app.run(0, more="{oops\n" + line("read", at(hours=9), id="x"))
+    app.run(0, more="{oops\n" + line("read", at(hours=9), id="x") + line("Read", at(hours=9)))
     assert reading("recorder", app.folder)("rejects", "file location reason") == [
         (f"reads/{app.file(0).name}", "line 8", "not valid JSON"),
         (f"reads/{app.file(0).name}", "line 9", "ids is missing"),
+        (f"reads/{app.file(0).name}", "line 10", "event is not one that the recorder writes"),
     ]
 
 

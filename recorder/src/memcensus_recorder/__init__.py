@@ -2,7 +2,7 @@
 
     store = memcensus_recorder.wrap(store, "memory-reads")
 
-No function here raises, and only `flush` and `close` wait for the disk.
+No function here raises, and nothing waits for the disk until `flush` or `close` is called.
 """
 
 from memcensus_recorder._caller import context

@@ -90,7 +90,7 @@ def filter_of(
     if given is None and "user_id" in kwargs:  # mem0 before version 2
         return {"user_id": kwargs["user_id"]}
     if given is None:
-        return getattr(target, "__dict__", {}).get("search_kwargs", {}).get("filter")
+        return (getattr(target, "__dict__", {}).get("search_kwargs") or {}).get("filter")
     # The hosted mem0 clients take their filters inside an options object.
     return getattr(given, "filters", given)
 

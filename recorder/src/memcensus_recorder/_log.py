@@ -14,6 +14,7 @@ import time
 from collections import Counter, deque
 from contextlib import suppress
 from datetime import datetime, timezone
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -84,7 +85,7 @@ class Log:
             return
         # A child of multiprocessing exits without running atexit's functions.
         if util := sys.modules.get("multiprocessing.util"):
-            util.Finalize(None, close, exitpriority=-100)
+            util.Finalize(None, _at_exit, exitpriority=-100)
 
     def add(self, event: Event) -> None:
         if not self._is_started:
@@ -95,7 +96,7 @@ class Log:
         self._queue.append(event)
         if self._is_closed and not self._is_stalled:
             # The process may end at any moment now.
-            self._is_stalled = not self.ask_to_write().wait(WRITE_EVERY_S)
+            self._is_stalled = not self.ask_to_write().wait(EXIT_WAIT_S)
         elif queued == MAX_QUEUED // 20:
             self._wake.set()
 
@@ -222,11 +223,18 @@ def dropped() -> dict[str, int]:
     return dict(total)
 
 
+@cache
+def _at_exit() -> None:
+    """Several hooks may call this, and a stalled disk must delay the exit only once."""
+    close()
+
+
 def _after_fork() -> None:
+    _at_exit.cache_clear()
     for log in every_log():
         log.begin_run()
 
 
-atexit.register(close)
+atexit.register(_at_exit)
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_after_fork)

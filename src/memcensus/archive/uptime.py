@@ -42,7 +42,7 @@ def gaps(manifest: Manifest, as_of: datetime) -> Iterator[Gap]:
         source = log[-1].source
         held = [*dict.fromkeys(x for each in log for x in subjects(each.reading))]
         for found in (*_deleted(log), *_days_off(log, as_of), *_losses(log)):
-            for subject in found.subjects or held:
+            for subject in (x for x in held if x in (found.subjects or held)):
                 yield Gap(
                     cause=found.cause,
                     reason=f"{source.label} {found.what}.",

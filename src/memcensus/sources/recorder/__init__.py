@@ -17,6 +17,7 @@ from memcensus.sources.recorder.runs import Runs
 from memcensus.sources.search_log import RequestLog
 
 VERSION = 1
+_EVENTS = ("read", "delivery", "dropped", "running", "closed")
 _FILE = re.compile(r"memcensus-(?P<began>\d{8}T\d{6})Z-(?P<run>[0-9a-f]{12})-\d+.*\.jsonl")
 _DELETED_UNTIL = re.compile(r"memcensus-deleted-until-(\d{17})")
 
@@ -52,6 +53,8 @@ class _Events:
                 f"format {VERSION}; upgrade memcensus"
             )
         event, at = line.require(values.text, "event"), line.require(values.instant, "at")
+        if event not in _EVENTS:
+            raise values.Unreadable("event is not one that the recorder writes")
         if self.runs.mark(run, at, is_last=event == "closed"):
             add_row(self._intake, "sessions", session_id=run, seen_at=at, event="running")
         if event == "dropped":
