@@ -14,6 +14,7 @@ from memcensus.errors import InputError
 # Recognition tries them in this order, after the plug-ins.
 BUILT_IN = (
     *("nox-mem", "mcp-memory-service", "mem0", "openclaw", "claude-code", "markdown", "otlp"),
+    "recorder",
     *("nox-shadow-log", "canary", "items", "serves", "deliveries", "searches", "index"),
 )
 ENTRY_POINT_GROUP = "memcensus.sources"
