@@ -7,7 +7,9 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
+from memcensus.archive import own_tables
 from memcensus.archive.manifest import Load, Manifest, Pin
+from memcensus.config.sources import OWN_TABLE
 from memcensus.core.clock import WEEK, iso, midnight
 from memcensus.errors import InputError
 
@@ -36,6 +38,8 @@ class Plan(BaseModel):
     snapshot_id: int | None
     # The snapshot that the week's changes are counted from.
     baseline_id: int | None = None
+    # By table of the user's own, the load whose version the week sees.
+    tables: dict[str, int] = {}
     is_backfill: bool = False
     notes: list[str] = []
     # The kind and the label of each source of the newest load.
@@ -105,12 +109,15 @@ def make_plan(manifest: Manifest, week: date, request: Request) -> Plan:
     as_of = pin.as_of if pin else _as_of(manifest, midnight(week) + WEEK, request)
     pinned = (each for each in manifest.snapshots() if pin and each.load_id == pin.snapshot_id)
     snapshot = next(pinned, None) or _nearest(manifest.snapshots(), as_of)
+    newest = manifest.active[-1]
     plan = Plan(
         system=manifest.system,
         week=week,
         as_of=as_of,
-        load_id=manifest.active[-1].load_id,
-        sources=[(each.kind, each.label) for each in manifest.active[-1].sources],
+        load_id=newest.load_id,
+        sources=[(each.kind, each.label) for each in newest.sources]
+        + [(OWN_TABLE, each.label) for each in newest.tables.values()],
+        tables=own_tables.current(manifest, as_of) | (pin.tables if pin else {}),
         snapshot_id=snapshot.load_id if snapshot else None,
         is_backfill=request.backfill,
     )
@@ -120,6 +127,13 @@ def make_plan(manifest: Manifest, week: date, request: Request) -> Plan:
             f"This week was audited before, so it keeps that run's snapshot and its as-of of "
             f"{iso(as_of)}{asked if request.as_of != as_of else ''}. --refresh replaces both."
         )
+        plan.notes += [
+            f"The table {name} has changed, and this week keeps the version of load {x.load_id}. "
+            "--refresh takes the new one."
+            for name, now in newest.tables.items()
+            for x in manifest.active
+            if x.load_id == plan.tables[name] and x.tables[name].sha256 != now.sha256
+        ]
     if snapshot and (plan.is_late or snapshot.as_of != as_of):
         plan.notes.append(
             f"No snapshot was archived for this week. Corpus, salience and pool figures use the "
@@ -159,5 +173,5 @@ def with_pin(manifest: Manifest, plan: Plan) -> Manifest:
     """A closed week keeps its snapshot and as-of from now on. An open one has no pin."""
     pins = {week: pin for week, pin in manifest.pins.items() if week != plan.week}
     if not plan.is_partial:
-        pins[plan.week] = Pin(snapshot_id=plan.snapshot_id, as_of=plan.as_of)
+        pins[plan.week] = Pin(snapshot_id=plan.snapshot_id, as_of=plan.as_of, tables=plan.tables)
     return manifest.model_copy(update={"pins": dict(sorted(pins.items()))})

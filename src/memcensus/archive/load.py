@@ -3,6 +3,7 @@
 from datetime import datetime
 from pathlib import Path
 
+from memcensus.archive import own_tables
 from memcensus.archive.drafts import Drafts
 from memcensus.archive.intake import Intake
 from memcensus.archive.logs import Logs
@@ -54,6 +55,9 @@ class LoadBuilder:
     def add_snapshot(self, intakes: object = None) -> None:
         """Store the corpus of the sources that were added. `intakes` has no effect."""
         Snapshot(self._drafts).add(self._sources)
+
+    def add_own_table(self, staged: own_tables.Staged) -> None:
+        own_tables.add(self._drafts, staged)
 
     def commit(self, manifest: Manifest) -> None:
         if not self._archive.manifest_path.exists():

@@ -8,6 +8,8 @@ from pydantic import BaseModel
 from memcensus.archive.ranges import Ranges
 
 FORMAT_VERSION = 2
+# What comes before the name of a table of the user's own, in `File.table`.
+OWN = "own."
 # An as-of that is further ahead of the clock than this is most likely mistyped.
 FAR_AHEAD = timedelta(days=14)
 
@@ -41,6 +43,10 @@ class File(BaseModel):
     has_marks: bool = False
     # `repair` found it damaged.
     is_lost: bool = False
+
+    @property
+    def is_own(self) -> bool:
+        return self.table.startswith(OWN)
 
     @property
     def numbers(self) -> Ranges:
@@ -175,9 +181,23 @@ class Gap(BaseModel):
     rows: Ranges = []
 
 
+class OwnTable(BaseModel):
+    """A table of the user's own, as one load found it."""
+
+    label: str
+    # Of its file, whichever load stored that.
+    sha256: str
+    rows: int
+    # What was left out, or read otherwise than its owner may expect.
+    remarks: list[str] = []
+    guessed_encoding: str | None = None
+
+
 class Pin(BaseModel):
     snapshot_id: int | None
     as_of: datetime
+    # By table of the user's own, the load whose version the week saw.
+    tables: dict[str, int] = {}
 
 
 class Load(BaseModel):
@@ -193,6 +213,7 @@ class Load(BaseModel):
     # The readings that it made. Its sources may also name earlier ones.
     readings: list[Reading] = []
     gaps: list[Gap] = []
+    tables: dict[str, OwnTable] = {}
     # The digests of the files that its snapshot is of, if each has one and no row was rejected.
     snapshot_of: list[str] = []
     # The cursors that it moved.
@@ -236,7 +257,9 @@ class Manifest(BaseModel):
         return [file for file in listed if table in (None, file.table)]
 
     def lost_files(self) -> list[File]:
-        return [file for load in self.loads for file in load.files if file.is_lost]
+        """Those of logs and snapshots."""
+        lost = (file for load in self.loads for file in load.files if file.is_lost)
+        return [file for file in lost if not file.is_own]
 
     def snapshots(self) -> list[Load]:
         return [x for x in self.active if "items" in x.snapshot and not x.is_snapshot_lost]

@@ -86,6 +86,8 @@ def repair(home: Home, system: str | None) -> tuple[list[File], list[int]]:
         damaged = [(load, file) for load, file in damaged if not archive.is_intact(file)]
         for load, file in damaged:
             file.is_lost = True
+            if file.is_own:
+                continue
             # A snapshot is stored as changes, so it needs every one before it.
             for later in (x for x in manifest.loads if x.snapshot and x.load_id >= load.load_id):
                 is_needed = TABLES[file.table].is_snapshot or (later is load and not file.numbers)
@@ -98,6 +100,6 @@ def repair(home: Home, system: str | None) -> tuple[list[File], list[int]]:
             _reset_cursors(manifest)
             archive.save(manifest)
         # After the save, and for every lost file, so that a killed repair can be run again.
-        for file in manifest.lost_files():
+        for file in (x for load in manifest.loads for x in load.files if x.is_lost):
             _set_aside(archive, archive.root / file.path, file.path.replace("/", "-"))
     return [file for _, file in damaged], sorted(gone)

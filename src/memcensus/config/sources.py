@@ -16,6 +16,7 @@ from memcensus.core.files import absolute
 from memcensus.core.yaml_models import Strict, suggestion
 
 AUTO = "auto"
+OWN_TABLE = "table"
 _URL = re.compile(r"([a-z][a-z0-9]*)(?:\+\w+)?://(.*)", re.S)
 _KIND_AND_PATH = re.compile(r"([\w-]{2,}):(?!//)(.*)", re.S)
 
@@ -46,7 +47,9 @@ class SourceSpec(Strict):
     qualify_ids: bool = False
     # Files, folders or globs that add to what the store at `path` says of its items.
     exports: list[Path] = Field(default_factory=list)
-    project: str | None = None
+    # What models call a table of the user's own, and the columns whose type is not inferred.
+    name: str | None = None
+    text_columns: list[str] = Field(default_factory=list)
     max_decompressed_mb: int | None = Field(None, ge=1)
     # For a kind that another package adds.
     options: dict[str, Any] = Field(default_factory=dict, repr=False)
@@ -87,7 +90,7 @@ class SourceSpec(Strict):
             raise ValueError(f"unknown source kind {kind!r}; {suggestion(kind, known)}")
         return kind
 
-    @field_validator("namespace", "exports", mode="before")
+    @field_validator("namespace", "exports", "text_columns", mode="before")
     @classmethod
     def _one_or_more(cls, value: Any) -> Any:
         if isinstance(value, dict):
@@ -128,6 +131,11 @@ class SourceSpec(Strict):
                 raise ValueError(f"{key} does not apply to a source of kind {self.kind}")
         if self.query and self.table:
             raise ValueError("give a query or a table, not both")
+        if self.kind == OWN_TABLE and not re.fullmatch(r"[a-z][a-z0-9_]{0,62}", self.name or ""):
+            raise ValueError(
+                "a table source needs a name of up to 63 lower-case letters, digits and "
+                "underscores that starts with a letter, as in name: teams"
+            )
         return self
 
     @property

@@ -1,15 +1,20 @@
 """Step 1: read the sources and add what is new to the archive."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from datetime import date, datetime
+from pathlib import Path
 
 from memcensus.archive import gaps
+from memcensus.archive.intake import Intake
 from memcensus.archive.load import LoadBuilder
-from memcensus.archive.manifest import Manifest
+from memcensus.archive.manifest import OWN, Manifest
+from memcensus.archive.own_tables import Staged
 from memcensus.archive.store import Archive
 from memcensus.config import Config
+from memcensus.config.sources import OWN_TABLE
 from memcensus.core import clock, sql
 from memcensus.core.formatting import things
 from memcensus.core.home import Home
@@ -26,7 +31,7 @@ from memcensus.plan import (
     with_pin,
 )
 from memcensus.readers import replay_files as replay_inputs
-from memcensus.sources import discovery
+from memcensus.sources import discovery, table
 
 _NAMED_FILES = 5
 _HARMLESS = re.compile(r"(^|/)(\.|~\$)")
@@ -80,6 +85,10 @@ def _warnings(manifest: Manifest) -> list[str]:
         if named:
             more = f"; and {len(named) - _NAMED_FILES:,} more" * (len(named) > _NAMED_FILES)
             found.append(f"Not read: {'; '.join(named[:_NAMED_FILES])}{more}.")
+    stored = {file.table for file in load.files}
+    for name, own in load.tables.items():
+        if own.remarks and OWN + name in stored:  # once for each version
+            found.append(f"In {own.label}, {'; '.join(own.remarks)}.")
     return found
 
 
@@ -110,7 +119,9 @@ def _loading(config: Config, as_of: datetime, progress: Progress) -> Iterator[Lo
     home = Home(config.home)
     archive = Archive(home.archive)
     with home.scratch() as scratch:
-        sources = Reader(config, archive.open(config.name), scratch, progress).read(config.sources)
+        specs = [spec for spec in config.sources if spec.kind != OWN_TABLE]
+        reader = Reader(config, archive.open(config.name), scratch, progress)
+        tables, sources = _own_tables(config, scratch, progress), reader.read(specs)
         settings = {"memory_limit": f"{config.limits.memory_mb}MB", "temp_directory": str(scratch)}
         with home.locked(), closing(sql.connect(None, read_only=False, **settings)) as db:
             progress("archiving new rows")
@@ -118,6 +129,8 @@ def _loading(config: Config, as_of: datetime, progress: Progress) -> Iterator[Lo
             archive.require_intact(manifest)
             builder = LoadBuilder(archive, manifest, db, scratch, as_of)
             builder.add_sources(sources)
+            for staged in tables:
+                builder.add_own_table(staged)
             yield builder
     home.clear_old_work()
     ledger = builder.load.ledger
@@ -126,14 +139,27 @@ def _loading(config: Config, as_of: datetime, progress: Progress) -> Iterator[Lo
         f"{sum(line.read for line in ledger):,} rows read, "
         f"{sum(line.archived for line in ledger):,} new, "
         f"{sum(line.rejected for line in ledger):,} unreadable"
-        + f"; {things(unchanged, 'file')} unchanged"
-        * bool(unchanged)
+        + f"; {things(unchanged, 'file')} unchanged" * bool(unchanged)
+        + "".join(f"; {each.name} has {things(each.rows, 'row')}" for each in tables)
     )
+
+
+def _own_tables(config: Config, scratch: Path, progress: Progress) -> list[Staged]:
+    return [
+        table.stage(
+            spec, Intake(spec.kind, spec.label, scratch / f"{OWN}{spec.name}", {}, progress)
+        )
+        for spec in config.sources
+        if spec.kind == OWN_TABLE
+    ]
 
 
 def _check_sources(config: Config) -> None:
     if not config.sources and not config.canary.is_enabled:
         raise InputError("no source given; name one as PATH or KIND:PATH, or use --config")
+    for name, times in Counter(x.name for x in config.sources if x.kind == OWN_TABLE).items():
+        if times > 1:
+            raise InputError(f"{times} table sources are named {name}; give each its own name")
     for spec in config.sources:
         discovery.require_present(spec)
     if config.replay.enabled:

@@ -12,7 +12,7 @@ from functools import cache
 from pathlib import Path
 
 from memcensus.errors import InputError, MemcensusError
-from memcensus.project import exposure, overlay
+from memcensus.project import exposure, overlay, own_sources
 
 # Marks an assembled folder, and holds the path of the user's.
 _ORIGIN = ".origin"
@@ -41,7 +41,7 @@ def assemble(project: Path) -> Path:
     if not (folder / _ORIGIN).exists():  # which is written last
         if exposure.FILE in files and exposure.FILE not in found.edited:
             files[exposure.FILE] = exposure.text(files).encode()
-        overlay.write(folder, files)
+        overlay.write(folder, own_sources.declaration(files) | files)
     return folder
 
 

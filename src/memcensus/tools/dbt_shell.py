@@ -13,12 +13,14 @@ import duckdb
 from filelock import FileLock, Timeout
 
 from memcensus import warehouse
+from memcensus.archive.manifest import Manifest
 from memcensus.archive.store import Archive
 from memcensus.config import Config
 from memcensus.core import sql
 from memcensus.core.home import Home
 from memcensus.errors import InputError, StepError
-from memcensus.project import folders, overlay
+from memcensus.project import folders, overlay, own_sources
+from memcensus.warehouse import own_tables
 
 _STAMP = ".copied-from"
 _KEPT = ("target", "logs", "dbt_packages", _STAMP, ".lock")
@@ -32,7 +34,7 @@ def prepared(config: Config, *, fresh: bool = False) -> Iterator[Path]:
             f"{home.root} has no warehouse; `memcensus run` or `memcensus demo` makes one, "
             "and --home or --config says where it is"
         )
-    Archive(home.archive).open(config.name)  # refuses another system's home
+    manifest = Archive(home.archive).open(config.name)  # refuses another system's home
     folder = home.work("dbt")
     # Not the home's lock: a scheduled run must never wait for someone's query.
     lock = FileLock(folder / ".lock", timeout=0)
@@ -44,8 +46,9 @@ def prepared(config: Config, *, fresh: bool = False) -> Iterator[Path]:
     except OSError as error:
         raise InputError(f"cannot write in {folder}: {error.strerror}") from None
     try:
-        _copy_project(folders.folder("dbt_project", config.project), folder, home)
         _copy_warehouse(home, folder, fresh)
+        tables = _add_own_tables(home, folder, manifest)
+        _copy_project(folders.folder("dbt_project", config.project), folder, home, tables)
         yield folder
     finally:
         lock.release()
@@ -68,11 +71,27 @@ def environment(config: Config, folder: Path) -> dict[str, str]:
     }
 
 
-def _copy_project(project: Path, folder: Path, home: Home) -> None:
+def _add_own_tables(home: Home, folder: Path, manifest: Manifest) -> list[str]:
+    """As the published week sees them, with those that were first archived since."""
+    if not any(load.tables for load in manifest.loads):
+        return []
+    try:
+        with closing(sql.connect(folder / home.warehouse.name)) as db:
+            ((week, as_of),) = db.execute(
+                "select week_start::date, as_of from audit.run"
+            ).fetchall()
+            return list(own_tables.create(db, Archive(home.archive), manifest, week, as_of))
+    except duckdb.Error as error:
+        raise StepError(f"cannot add your tables to the copy in {folder}: {error}") from None
+
+
+def _copy_project(project: Path, folder: Path, home: Home, tables: list[str]) -> None:
+    files = overlay.read(project.parent)
+    own_tables.require(own_sources.called(files) - own_sources.declared(files), tables)
     for path in folder.iterdir():
         if path.name not in _KEPT and not path.name.startswith(home.warehouse.name):
             shutil.rmtree(path) if path.is_dir() else path.unlink()
-    for name, content in overlay.read(project.parent).items():
+    for name, content in (files | own_sources.declaration(files, tables)).items():
         if name.startswith(f"{project.name}/"):
             overlay.write(folder, {name.partition("/")[2]: content})
 

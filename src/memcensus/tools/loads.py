@@ -5,7 +5,7 @@ from datetime import datetime
 
 from memcensus.archive import counted, upkeep
 from memcensus.archive.doubts import hull
-from memcensus.archive.manifest import Manifest, Reading
+from memcensus.archive.manifest import OWN, Load, Manifest, Reading
 from memcensus.archive.store import Archive
 from memcensus.config import Config
 from memcensus.core import clock
@@ -21,6 +21,13 @@ def _times(first: datetime | None, last: datetime | None) -> str:
 
 def _content(readings: list[Reading]) -> str:
     return _times(*hull(readings) or (None, None))
+
+
+def _own_table(load: Load, name: str) -> str:
+    own, is_new = load.tables[name], any(file.table == OWN + name for file in load.files)
+    return (
+        f"table:{own.label} as {name}, {things(own.rows, 'row')}{', stored before' * (not is_new)}"
+    )
 
 
 def overview(manifest: Manifest) -> Iterator[str]:
@@ -47,6 +54,7 @@ def overview(manifest: Manifest) -> Iterator[str]:
             # Format 1 kept neither a source's name nor its own times.
             about = f":{source.label}{count}{left_out}{_content(readings)}" if source.id else ""
             yield f"     {source.kind}{about}"
+        yield from (f"     {_own_table(load, name)}" for name in load.tables)
 
 
 def files(manifest: Manifest, load_id: int) -> Iterator[str]:
@@ -59,6 +67,9 @@ def files(manifest: Manifest, load_id: int) -> Iterator[str]:
             marks = ", cut short" * each.is_cut_short + ", unchanged" * (each.number not in parsed)
             yield f"  {each.name}{rows}{_content([each])}{marks}"
         yield from (f"  {name}, not read: {reason}" for name, reason in source.left_out.items())
+    for name, own in load.tables.items():
+        yield _own_table(load, name)
+        yield from (f"  {remark}" for remark in own.remarks)
 
 
 def retract(config: Config, load_id: int, *, undo: bool) -> Iterator[str]:
@@ -71,12 +82,15 @@ def retract(config: Config, load_id: int, *, undo: bool) -> Iterator[str]:
     manifest = Archive(home.archive).open(config.name)
     load = upkeep.find_load(manifest, load_id)
     span = hull(counted.readings_of(load.sources, manifest.readings()))
+    pinned = {str(x) for x, pin in manifest.pins.items() if load_id in pin.tables.values()}
     weeks = [
         report["week"]
         for report in render.published(home.reports)
         if (undo or report["provenance"]["load_id"] >= load_id)
         if (span and clock.iso(span[0]) < report["as_of"])
         or (load.snapshot and (undo or (report["provenance"]["snapshot_id"] or 0) >= load_id))
+        or report["week"] in pinned
+        or (load.tables and clock.iso(load.as_of) == report["as_of"])
     ]
     closed = {str(x) for x in closed_weeks(manifest, None, None)}
     if not weeks:
@@ -104,6 +118,11 @@ def repair(config: Config) -> Iterator[str]:
     if snapshots:
         numbers = ", ".join(map(str, snapshots))
         yield f"Lost with it: the snapshot of {'loads' if snapshots[1:] else 'load'} {numbers}."
+    if any(file.is_own for file in damaged):
+        yield (
+            "A week that saw a lost version of a table reads another and says so, until a load "
+            "has the same rows again."
+        )
     if damaged:
         yield (
             f"What was left of it is in {archive.damaged}. The next run reads again what the "

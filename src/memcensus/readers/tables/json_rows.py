@@ -20,6 +20,11 @@ def _wrapped(record: dict[str, Any], layout: Layout, key: str | None) -> str | N
     lists = {name: value for name, value in record.items() if isinstance(value, list)}
     if not lists:
         return None
+    if not layout.shape.fields:
+        # Any other key could be a column, and the list one of its row's values.
+        (name, rows), *_ = lists.items()
+        is_alone = set(record) <= {name, "count", "total"}
+        return name if is_alone and all(isinstance(x, dict) for x in rows) else None
     own_score = layout.score(tuple(record))
     if not own_score and len(lists) == 1 and set(record) <= {*_WRAPPERS, "count", "total"}:
         return next(iter(lists))

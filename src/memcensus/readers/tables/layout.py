@@ -76,6 +76,8 @@ class Layout:
         self.label = label
         # The header that was last examined, even if no row follows it.
         self.header: tuple[str, ...] = ()
+        # For a shape with no fields: whether there is text above the header.
+        self.lines_above = False
         self.mapped = {name: column for name, column in mapped.items() if column is not None}
         known = [field.name for field in shape.fields]
         for name in mapped:

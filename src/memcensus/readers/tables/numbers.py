@@ -35,6 +35,11 @@ _AS_ONES = str.maketrans("23456789", "1" * 8)
 _marks = lru_cache(4096)(_readings)
 
 
+def is_number(text: str) -> bool:
+    """With either decimal mark."""
+    return len(text) <= 100 and bool(_marks(text.translate(_AS_ONES)))
+
+
 class Numbers:
     """Reads one table's numbers. `all_values` gives the text of its number cells."""
 

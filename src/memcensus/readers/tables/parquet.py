@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from datetime import UTC
 from functools import partial
 from typing import BinaryIO
@@ -80,8 +81,19 @@ def _lacks_its_end(stream: BinaryIO) -> bool:
     return stream.read(4) not in (b"PAR1", b"PARE")
 
 
-def read(file: File, stream: BinaryIO, layout: Layout, *, in_blocks: bool = False) -> Runs:
+@contextmanager
+def naming_damage(file: File, stream: BinaryIO) -> Iterator[None]:
     try:
+        yield
+    except (pa.ArrowException, OSError, OverflowError) as error:
+        cause = " ".join(str(error).split())[:200]
+        if _lacks_its_end(stream):
+            cause = "it has no footer, as if it was cut short"
+        raise InputError(f"{file.path} is not a readable Parquet file: {cause}") from None
+
+
+def read(file: File, stream: BinaryIO, layout: Layout, *, in_blocks: bool = False) -> Runs:
+    with naming_damage(file, stream):
         table = pq.ParquetFile(stream)
         groups = map(table.metadata.row_group, range(table.num_row_groups))
         size = sum(group.total_byte_size for group in groups)
@@ -101,8 +113,3 @@ def read(file: File, stream: BinaryIO, layout: Layout, *, in_blocks: bool = Fals
             else:
                 yield from _rows(part, before, range(size))
             before += size
-    except (pa.ArrowException, OSError, OverflowError) as error:
-        cause = " ".join(str(error).split())[:200]
-        if _lacks_its_end(stream):
-            cause = "it has no footer, as if it was cut short"
-        raise InputError(f"{file.path} is not a readable Parquet file: {cause}") from None

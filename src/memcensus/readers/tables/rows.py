@@ -1,6 +1,7 @@
 """What every format gives, and how to find a table among a sheet's titles and totals."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Generator, Iterable, Sequence
 from typing import Any, NamedTuple
 
@@ -13,6 +14,7 @@ from memcensus.readers.tables.layout import Layout
 HEADER_WITHIN_ROWS = 50
 # Fewer rows are read sooner one by one than by column.
 MIN_BLOCK_ROWS = 100
+UNITS, TOTALS = "is a row of units, not data", "is a row of totals, not data"
 _TOTAL = re.compile(r"(grand |sub)?(totals?|sum)([: ]+[\d.,]*)?", re.I)
 _UNIT = re.compile(r"\(.{0,20}\)|\[.{0,20}\]")
 
@@ -78,8 +80,43 @@ def _rank(layout: Layout, names: Sequence[str]) -> tuple[int, int, int]:
     return resemblance and layout.score(names), resemblance, sum(map(bool, names))
 
 
+def _evenness(lines: Sequence[Sequence[str]]) -> tuple[int, int]:
+    widths = Counter(len(cells) for cells in lines if len(cells) > 1)
+    return max(((times, width) for width, times in widths.items()), default=(0, 0))
+
+
+def _is_of_groups(cells: Sequence[str], below: Sequence[str]) -> bool:
+    """Whether a line names groups of the columns that the next one names."""
+    is_sparse = bool(cells[0].strip()) and sum(not x.strip() for x in cells[: len(below)]) > 1
+    return is_sparse and all(x.strip()[:1].isalpha() for x in below)
+
+
+def _first_header(lines: Sequence[Sequence[str]]) -> int:
+    """With no names to go by: the first line that is no title, comment or detail of an export."""
+    ends = [max((at for at, x in enumerate(cells, 1) if x.strip()), default=0) for cells in lines]
+    filled = [at for at, end in enumerate(ends) if end]
+    is_word = len(lines[0]) == 1 and re.fullmatch(r"[a-z_][a-z\d_]*", lines[0][0])
+    if 0 not in ends[: max(filled, default=0)] and (is_word or 2 * ends.count(1) > len(filled) + 1):
+        return 0  # a single column, perhaps with a stray delimiter in its values
+    for at in (at for at in filled if ends[at] >= min(2, max(ends))):
+        blank = ends.index(0, at) if 0 in ends[at:] else len(ends)
+        below = max(ends[blank:], default=0)
+        is_narrow = max(map(len, lines[at:blank])) < below or max(ends[at:blank]) <= 2 < below
+        is_dated = below and any(re.match(r"\s*\d+[./-]\d+[./-]\d", x) for x in lines[at][1:2])
+        if at + 1 < blank and _is_of_groups(lines[at], lines[at + 1]):
+            continue
+        if not (is_narrow or (is_dated and ends[at] == 2) or re.match(r"# \w", lines[at][0])):
+            return at
+    return filled[0] if filled else 0
+
+
 def best_header(layout: Layout, lines: Sequence[Sequence[Sequence[str]]]) -> tuple[int, int]:
     """The line that names the most fields, or else the likeliest, and which way to split it."""
+    if not layout.shape.fields:
+        way = max(range(len(lines[0])), key=lambda x: _evenness([ways[x] for ways in lines]))
+        at = _first_header([ways[way] for ways in lines])
+        layout.lines_above = any("".join(ways[way]).strip() for ways in lines[:at])
+        return at, way
     ranks = {
         (at, way): _rank(layout, names)
         for at, ways in enumerate(lines)
@@ -112,7 +149,7 @@ def is_totals(cells: Sequence[Any]) -> bool:
 
 def _without_units(row: Row) -> Row | Fault:
     is_units = len(row.cells) > 1 and all(map(_UNIT.fullmatch, _non_empty(row.cells)))
-    return Fault(row.place, "is a row of units, not data") if is_units else row
+    return Fault(row.place, UNITS) if is_units else row
 
 
 def without_units_and_totals(rows: Iterable[Row | Fault | Run]) -> Runs:
@@ -137,6 +174,6 @@ def without_units_and_totals(rows: Iterable[Row | Fault | Run]) -> Runs:
     if isinstance(last, Run):
         last = last.row(last.start)
     if isinstance(last, Row) and is_totals(last.cells):
-        last = Fault(last.place, "is a row of totals, not data")
+        last = Fault(last.place, TOTALS)
     if last is not None:
         yield last

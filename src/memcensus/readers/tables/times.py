@@ -84,6 +84,12 @@ def _days_in_cell(text: str) -> dict[str, date]:
     return _possible_days(parts["date"]) if parts else {}
 
 
+def is_time(text: str) -> bool:
+    """Whether it spells out a day, in any order. A bare number does not."""
+    parts = len(text) <= 100 and not text.isdigit() and _DATE_AND_CLOCK.fullmatch(_tidy(text))
+    return bool(parts and (_certain_day(parts["date"]) or _possible_days(parts["date"])))
+
+
 def _clock(parts: re.Match[str]) -> time:
     hour = int(parts["hour"] or 0)
     if parts["half"]:
