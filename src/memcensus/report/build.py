@@ -15,6 +15,7 @@ from memcensus.errors import StepError
 from memcensus.plan import Plan
 from memcensus.project.checks import Result, catalog
 from memcensus.report import layout
+from memcensus.warehouse import own_tables
 from memcensus.warehouse.evidence import NOT_MEASURABLE, Evidence
 
 SCHEMA = 1
@@ -41,7 +42,9 @@ def build_report(
         "late": plan.is_late,
         "simulated": config.simulated,
         "status": {"error": "fail", "skipped": "pass"}.get(worst, worst),
-        "notes": plan.notes + [row["note"] for row in _rows(db, "from audit_notes order by all")],
+        "notes": plan.notes
+        + own_tables.notes(db)
+        + [row["note"] for row in _rows(db, "from audit_notes order by all")],
         "figures": {
             figure.id: _figure(read, evidence, figure) for figure in layout.figures(config.project)
         },

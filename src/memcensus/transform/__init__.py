@@ -13,9 +13,10 @@ from memcensus.core.home import Home
 from memcensus.core.progress import Progress, log
 from memcensus.errors import StepError
 from memcensus.plan import Plan
+from memcensus.project import own_sources
 from memcensus.report import build, history, summaries
 from memcensus.transform import data_tests, dbt, definitions, project_lint, unfed
-from memcensus.warehouse import lineage, models, own_tests, rollup
+from memcensus.warehouse import lineage, models, own_tables, own_tests, rollup
 
 _BUILD = ["build", "--resource-type", "seed", "--resource-type", "model"]
 
@@ -40,6 +41,7 @@ def transform(
         tests = data_tests.declared(config, late_tests)
         with closing(warehouse.open_built(config, plan, read_only=False)) as db:
             models.save(db, defined)
+            own_tables.attach(db, archive, manifest, plan, own_sources.read_in(dbt.parsed(config)))
             empty = unfed.create_empty(db, config.project)
         chosen = ["--select", select] if select else []
         left_out = ["--exclude", " ".join(empty)] if empty else []

@@ -250,7 +250,11 @@ def _add_manifest(db: Connection, archive: Archive, manifest: Manifest) -> None:
         db,
         "files",
         "table_name path listed_rows:bigint is_intact:boolean",
-        [(file.table, file.path, file.rows, archive.is_intact(file)) for file in manifest.files()],
+        # No staging model counts a user's own tables, so only their hashes are checked.
+        [
+            (x.table, x.path, 0 if x.is_own else x.rows, archive.is_intact(x))
+            for x in manifest.files()
+        ],
     )
     _add(
         db,

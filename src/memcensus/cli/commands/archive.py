@@ -107,9 +107,11 @@ def forget(
     from memcensus.cli.homes import archive_of
     from memcensus.tools.forget import forget_everywhere
 
-    config, _, _ = archive_of(config_file, home, name)
+    config, _, manifest = archive_of(config_file, home, name)
     forget_everywhere(config, item, console.step)
     console.say(f"The text of {item} is gone from {config.home}. Backups still hold it.")
+    if own := ", ".join(sorted({table for load in manifest.loads for table in load.tables})):
+        console.say(f"Your own tables were not searched, and keep any text that they hold: {own}.")
 
 
 def register(app: typer.Typer) -> None:
