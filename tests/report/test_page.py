@@ -30,16 +30,16 @@ def test_the_first_screen_answers_the_four_questions(width, height, troubled, br
         "#health": "1 check failed",
         "#reach": "at most 4%",
         "#changes": "Recovered Every day has traffic",
-        "#logged_vs_delivered": "Write the log after rendering",
+        "#finding-logged_vs_delivered": "Write the log after rendering",
     }
     for selector, answer in answers.items():
         box = page.locator(selector).bounding_box()
         assert box["y"] + box["height"] <= height and box["x"] + box["width"] <= width
         assert answer in page.locator(selector).inner_text()
 
-    evidence = page.locator("#logged_vs_delivered table")
+    evidence = page.locator("#finding-logged_vs_delivered table")
     assert not evidence.is_visible()
-    page.locator("#logged_vs_delivered summary").click()
+    page.locator("#finding-logged_vs_delivered summary").click()
     assert formatting.plain(HOSTILE) in evidence.inner_text()
     assert page.locator(".says").first.inner_text() == formatting.plain(HOSTILE)
 
@@ -72,6 +72,35 @@ def test_text_is_legible_in_both_schemes(scheme, troubled, browser):
     page.goto(troubled[1].as_uri())
     is_dark, contrast = page.evaluate(_LEAST_CONTRAST)
     assert is_dark == (scheme == "dark") and contrast >= 4.5
+
+
+def test_the_first_screen_leads_to_the_failure_and_to_the_trend_of_the_reach(troubled, browser):
+    page = browser.new_page(**NO_SCRIPT)
+    page.goto(troubled[1].as_uri())
+    page.get_by_role("link", name="1 check failed").click()
+    assert page.locator(":target").get_attribute("id") == "finding-logged_vs_delivered"
+    page.locator("#reach .big a").click()
+    words = page.locator(":target [role=img]").get_attribute("aria-label")
+    assert words.endswith("From 2.22% in the week of 5 January 2026 to 4%.")
+
+
+def test_on_a_phone_the_menu_opens_from_anywhere_and_closes_itself(troubled, browser):
+    page = browser.new_page(viewport={"width": 375, "height": 667}, has_touch=True, **NO_SCRIPT)
+    page.goto(f"{troubled[1].as_uri()}#trends")
+    menu, button = page.get_by_role("navigation"), page.get_by_role("link", name="Sections")
+    trends = page.locator("#trends").bounding_box()
+    assert not menu.is_visible() and 600 < button.bounding_box()["y"] < 667 - 44
+    button.tap()
+    boxes = [each.bounding_box() for each in menu.get_by_role("link").all()]
+    assert len(boxes) > 5 and all(x["height"] >= 44 and 0 <= x["y"] <= 667 - 44 for x in boxes)
+    menu.get_by_role("link", name="Close").tap()
+    assert not menu.is_visible() and page.locator("#trends").bounding_box() == trends
+
+    page.keyboard.press("Enter")
+    page.keyboard.press("Tab")
+    assert page.locator(":focus").inner_text() == "Overview"
+    menu.get_by_role("link", name="Exposure").tap()
+    assert not menu.is_visible() and 0 <= page.locator("#exposure").bounding_box()["y"] < 20
 
 
 def test_a_trend_follows_dark_mode(troubled, browser):
@@ -108,8 +137,10 @@ def test_sections_without_evidence_fold_into_one_line_per_reason(troubled, brows
     assert page.locator("#replay").count() == 0
 
 
-def test_the_largest_report_stays_under_2_mb_and_fits_a_phone(tmp_path, browser):
-    long = '"&<' * 1000  # each grows to four or five bytes in HTML
+# Ids too long for an address, and the longest that the graph still links.
+@pytest.mark.parametrize("repeats", [1000, 20])
+def test_the_largest_report_stays_under_2_mb_and_fits_a_phone(repeats, tmp_path, browser):
+    long = '"&<' * repeats  # each grows to four or five bytes in HTML
     tables = {
         table.id: [dict.fromkeys(table.columns, long)] * (2000 if table.in_full else 30)
         for section in layout.sections()
@@ -126,7 +157,8 @@ def test_the_largest_report_stays_under_2_mb_and_fits_a_phone(tmp_path, browser)
     warned = {"status": "warn", "observed": long * 10, "sample": sample, "failing_rows": 10**6}
     results = dict.fromkeys(("frozen_top", "log_gaps", "links_resolve", "short_requests"), warned)
     earlier = [draft(figures, week=week) for week in range(60)]
-    report = draft(figures, results, tables, week=60, notes=[long] * 50)
+    items_page = {"file": "items.html", "items": 1, "total": 1}
+    report = draft(figures, results, tables, week=60, notes=[long] * 50, items_page=items_page)
     path = write(tmp_path, completed(report, *earlier))
 
     assert max(path.stat().st_size, path.with_suffix(".md").stat().st_size) < 2_000_000

@@ -10,10 +10,12 @@ import vl_convert
 from markupsafe import Markup
 
 from memcensus.core import formatting
-from memcensus.report import view
+from memcensus.report import links, view
 from memcensus.report.layout import Chart
 
 MOST_BYTES = 1_200_000
+# A chart is drawn at both widths and report.css shows one, since scaling would shrink its text.
+_FULL, _NARROW = 440, 300
 # report.css maps these colours to its own in dark mode.
 _INK, _RULE = "#3d4653", "#dde1e7"
 _LINE = "#2f74d0"
@@ -26,16 +28,18 @@ _TEXT = {
     "titleFontSize": 12,
     "titleFontWeight": "normal",
 }
+_LEGEND = {**_TEXT, "orient": "bottom", "title": None}
 _THEME = {
     "autosize": {"type": "fit-x", "contains": "padding"},
     "background": None,
     "font": "Liberation Sans, Arial, sans-serif",
     "view": {"stroke": None},
     "axis": {**_TEXT, "gridColor": _RULE, "domainColor": _RULE, "tickColor": _RULE},
-    "legend": {**_TEXT, "orient": "bottom", "title": None},
+    "legend": _LEGEND,
     "text": {"color": _INK, "fontSize": 12},
     "aria": False,
 }
+_NARROW_THEME = _THEME | {"legend": _LEGEND | {"direction": "vertical"}}
 _DESCRIBED_POINT = re.compile(r'<path aria-label="([^"]*)"([^>]*)/>')
 
 
@@ -46,7 +50,9 @@ def draw_all(report: view.Report, project: Path | None = None) -> dict[str, Mark
         for figure, weeks in view.trends(report, project)
     }
     for section in view.sections(report, project):
-        pictures |= {f"chart-{x.id}": svg(x, report["tables"][x.table]) for x in section.charts}
+        pictures |= {
+            f"chart-{x.id}": svg(x, report["tables"][x.table], report) for x in section.charts
+        }
     drawn, room = {}, MOST_BYTES
     for name, picture in pictures.items():
         if (size := len(picture.encode())) <= room:
@@ -54,16 +60,21 @@ def draw_all(report: view.Report, project: Path | None = None) -> dict[str, Mark
     return drawn
 
 
-def svg(chart: Chart, rows: list[dict[str, Any]]) -> Markup:
+def svg(chart: Chart, rows: list[dict[str, Any]], report: view.Report | None = None) -> Markup:
     if chart.spec.get("mark") == "graph":  # Vega-Lite has no graph layout
         from memcensus.report import graph  # networkx is slow to import
 
-        return graph.svg(rows)
+        return graph.svg(
+            rows, links.of(report or {}).items_page, view.words(report or {})["No_record"]
+        )
     values = [
         {name: formatting.prose(v) if isinstance(v, str) else v for name, v in row.items()}
         for row in rows
     ]
-    return _render({"width": 440, **chart.spec, "data": {"values": values}})
+    spec = {"width": _FULL, **chart.spec, "data": {"values": values}}
+    narrow = _render(spec | {"width": _NARROW}, _NARROW_THEME)
+    both = Markup('<div class="full">{}</div><div class="narrow">{}</div>')
+    return both.format(_render(spec), narrow)
 
 
 def trend(weeks: list[dict[str, Any]], unit: str) -> Markup:
@@ -119,6 +130,6 @@ def spark(values: Sequence[float | None]) -> Markup:
     return Markup('<span class="spark" aria-hidden="true">{}</span>').format(drawn)
 
 
-def _render(spec: dict[str, Any]) -> Markup:
+def _render(spec: dict[str, Any], theme: dict[str, Any] = _THEME) -> Markup:
     # Vega escapes the text that it draws.
-    return Markup(vl_convert.vegalite_to_svg(spec | {"config": _THEME}, allowed_base_urls=[]))
+    return Markup(vl_convert.vegalite_to_svg(spec | {"config": theme}, allowed_base_urls=[]))

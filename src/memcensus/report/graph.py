@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from memcensus.core import formatting
 from memcensus.readers.markdown.names import stem
+from memcensus.report import links
 from memcensus.report.model import Row
 
 Places = dict[int, tuple[float, float]]
@@ -16,21 +17,24 @@ Places = dict[int, tuple[float, float]]
 WIDTH = 960
 MOST_LABELS = 40
 MOST_LINES = 10_000
+_ADDRESS_BYTES = 300_000
 _LETTER, _LINE = 6.3, 14
 _KEY = {
     "exposed": "Exposed",
-    "within_reach": "No record, one link from an exposed one",
-    "no_record": "No record",
+    "within_reach": "{}, one link from an exposed one",
+    "no_record": "{}",
 }
 
 
-def svg(rows: list[Row]) -> Markup:
+def svg(rows: list[Row], items_page: str | None = None, no_record: str = "No record") -> Markup:
+    linker = links.Links(items_page, _ADDRESS_BYTES // len(rows))
+    addresses = [linker.to("item", row["item_id"]) for row in rows]
     number = {row["node"]: index for index, row in enumerate(rows)}
     graph = nx.Graph(
         [(at, number[to]) for at, row in enumerate(rows) for to in row["links_to"] or ()]
     )
     places, bottom = _pack(graph, top=30)
-    parts = [_key(rows)]
+    parts = [_key(rows, no_record, any(addresses))]
     if alone := [node for node in range(len(rows)) if node not in graph]:
         alone.sort(key=lambda node: rows[node]["exposure"] or "")
         what = "drawn link" if rows[0]["store_records"] > len(rows) else "link in or out"
@@ -53,8 +57,10 @@ def svg(rows: list[Row]) -> Markup:
     for node, row in enumerate(rows):
         name = formatting.clip(formatting.plain(row["item_id"]), 60)
         title = f"{name}: {formatting.things(row['links'], 'link')}"
-        parts.append(_dot(*places[node], radii[node], row["exposure"], title))
-    parts += _labels(rows, sorted(graph), places, radii)
+        dot = _dot(*places[node], radii[node], row["exposure"], title)
+        parts.append(_link(dot, addresses[node]))
+    labels = _labels(rows, sorted(graph), places, radii)
+    parts += [_link(label, addresses[node]) for node, label in labels.items()]
     frame = Markup('<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {} {:.0f}">{}</svg>')
     return frame.format(WIDTH, bottom + 4, Markup("").join(parts))
 
@@ -101,10 +107,12 @@ def _pack(graph: nx.Graph, top: float) -> tuple[Places, float]:
     return places, bottom
 
 
-def _labels(rows: list[Row], linked: list[int], places: Places, radii: list[float]) -> list[Markup]:
+def _labels(
+    rows: list[Row], linked: list[int], places: Places, radii: list[float]
+) -> dict[int, Markup]:
     """Label the most linked records, wherever a label overlaps no other."""
     taken: list[tuple[float, float, float]] = []
-    labels = []
+    labels = {}
     for node in sorted(linked, key=lambda node: -rows[node]["links"])[:MOST_LABELS]:
         name = formatting.plain(stem(rows[node]["item_id"]))
         name = name if len(name) <= 28 else name[:27] + "\N{HORIZONTAL ELLIPSIS}"
@@ -122,20 +130,27 @@ def _labels(rows: list[Row], linked: list[int], places: Places, radii: list[floa
                 for start, end, other in taken
             ):
                 taken.append((left, left + width, line))
-                labels.append(_text(left + 4, line, name))
+                labels[node] = _text(left + 4, line, name)
                 break
     return labels
 
 
-def _key(rows: list[Row]) -> Markup:
+def _key(rows: list[Row], no_record: str, has_links: bool) -> Markup:
     parts, left = [], 0.0
-    for state, label in _KEY.items():
+    for state, form in _KEY.items():
+        label = form.format(no_record)
         if any(row["exposure"] == state for row in rows):
             parts += [_dot(left + 6, 10, 5, state, label), _text(left + 16, 14, label)]
             left += 40 + len(label) * _LETTER
     total = rows[0]["store_records"]
     part = f"The best-linked {len(rows):,} of {total:,} records. " if total > len(rows) else ""
-    return Markup("").join([*parts, _text(left, 14, f"{part}Point at a dot for its name.")])
+    hint = "A dot opens its record." if has_links else "Point at a dot for its name."
+    return Markup("").join([*parts, _text(left, 14, part + hint)])
+
+
+def _link(shape: Markup, address: str | None) -> Markup:
+    # As tab stops, the dots would put up to 1,500 key presses before the rest of the page.
+    return Markup('<a href="{}" tabindex="-1">{}</a>').format(address, shape) if address else shape
 
 
 def _dot(x: float, y: float, radius: float, state: str | None, title: str) -> Markup:

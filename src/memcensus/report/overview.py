@@ -23,10 +23,9 @@ _CHANGES = {
     "unchecked": ("No longer checked", "skipped"),
 }
 _SURFACES = {"brief": "briefs", "search": "searches"}
-_ESTABLISHED = (
-    "Without new, machine-written and always-loaded items, "
-    "{exposure.established_no_record} of {corpus.established} have no record."
-)
+_EXPLAINED = {"briefs": "briefs (context sent unasked)"}
+# The rows of corpus_partition, by `part_order`.
+_PARTS = {1: "{Brief} only", 2: "Both", 3: "{Search} only", 4: "{No_record}"}
 
 
 @dataclass(frozen=True)
@@ -57,32 +56,47 @@ class Overview:
 
 def of(report: Report, project: Path | None = None) -> Overview:
     found, changed = report["findings"], report["changes"]
-    listed = [_check_change(each, found) for each in changed["checks"]]
+    shown = {each["id"] for each in view.checks(report)}
+    # A problem must not vanish unannounced, even if its check no longer applies.
+    checks = [x for x in changed["checks"] if x["id"] in shown or x["before"] != "pass"]
+    listed = [_check_change(each, found) for each in checks]
     listed += [_figure_change(report["figures"][name]) for name in changed["figures"]]
-    quiet = None if changed["checks"] else "No check changed its result."
+    quiet = None if checks else "No check changed its result."
     quiet = quiet if listed else "No check changed its result, and no key figure moved much."
     return Overview(health.of(report), _reach(report), listed, changed.get("reason", quiet), found)
 
 
 def _reach(report: Report) -> Reach:
-    figure = view.figure(report, "exposure.reached_share")
+    figure = view.figure(report, view.REACH)
     if figure is None:
         reason = sentences.fill(report, "{exposure.live_union:reason}")
         return Reach(None, reason or "The report has no figure for it.", [])
-    seen = [name for name in _SURFACES if view.figure(report, f"{name}.distinct_live")]
-    template = "{exposure.live_union} of {corpus.live} items have been in a " + " or a ".join(seen)
-    text = f"{sentences.fill(report, template) or figure.label}."
-    text += "".join(
-        f" No {plural} are on record." for name, plural in _SURFACES.items() if name not in seen
-    )
+    words = view.words(report)
+    seen = [x for name, x in _SURFACES.items() if view.figure(report, f"{name}.distinct_live")]
+    text = f"{figure.label}."
+    if share := sentences.fill(report, "{exposure.live_union} of {corpus.live}"):
+        live, reached = (
+            report["figures"][x]["value"] for x in ("corpus.live", "exposure.live_union")
+        )
+        noun, verb = words["item" if live == 1 else "items"], "was" if reached == 1 else "were"
+        routes = " or ".join(_EXPLAINED.get(words[each], words[each]) for each in seen)
+        text = f"{share} {noun} {verb} ever selected{routes and ' by '}{routes}."
+    unseen = " or ".join(words[each] for each in _SURFACES.values() if each not in seen)
+    text += f" Nothing is on record for {unseen}." if unseen else ""
     whole, established = (
         report["figures"].get(f"exposure.{name}", {}).get("value")
         for name in ("no_record_share", "established_no_record_share")
     )
     # Items that nobody expects a search to return can make a healthy reach look low.
     if whole is not None and established is not None and whole - established >= 0.1:
-        text = f"{text} {sentences.paragraph(report, [_ESTABLISHED])}".strip()
-    return Reach(figure, text, report["tables"].get("corpus_partition", []))
+        rest = sentences.fill(report, ": {exposure.established_no_record} of {corpus.established}")
+        left_out = f"without new, machine-written and always-loaded {words['items']}"
+        text += f" {words['No_record']}{rest}, {left_out}." if rest else ""
+    parts = [
+        row | {"part": _PARTS[row["part_order"]].format_map(words)}
+        for row in report["tables"].get("corpus_partition", [])
+    ]
+    return Reach(figure, text, parts)
 
 
 def _check_change(change: dict[str, str], found: list[findings.Finding]) -> Change:
@@ -92,7 +106,7 @@ def _check_change(change: dict[str, str], found: list[findings.Finding]) -> Chan
         return Change(label, tone or change["now"], change["title"], "checks")
     # The check was skipped last week, so the problem may not be new.
     label = "Newly seen" if change["before"] == "skipped" else label
-    return Change(label, tone or change["now"], finding["title"], finding["id"])
+    return Change(label, tone or change["now"], finding["title"], f"finding-{finding['id']}")
 
 
 def _figure_change(entry: dict[str, Any]) -> Change:

@@ -9,9 +9,19 @@ from typing import Any
 import jinja2
 from markupsafe import Markup, escape
 
-from memcensus.archive.manifest import FAR_AHEAD
-from memcensus.core import clock, formatting
-from memcensus.report import charts, health, overview, sentences, summaries, trends, view
+from memcensus.core import files, formatting
+from memcensus.report import (
+    charts,
+    health,
+    layout,
+    links,
+    overview,
+    paging,
+    sentences,
+    summaries,
+    trends,
+    view,
+)
 from memcensus.report.view import Report
 from memcensus.warehouse import lineage
 
@@ -31,6 +41,20 @@ def _markdown_with_code(text: str) -> str:
     return "".join(f"`{part}`" if at % 2 else formatting.markdown(part) for at, part in parts)
 
 
+def _parts(text: str) -> list[links.Part]:
+    return text.parts if isinstance(text, links.Linked) else [links.Part(text)]
+
+
+def _linked(text: str) -> Markup:
+    link = Markup('<a href="{0.address}">{0.text}</a>')
+    return Markup().join(link.format(x) if x.address else x.text for x in _parts(text))
+
+
+def _markdown_linked(text: str) -> str:
+    escaped = ((formatting.markdown(each.text), each.address) for each in _parts(text))
+    return "".join(f"[{shown}]({address})" if address else shown for shown, address in escaped)
+
+
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("memcensus.report"),
     autoescape=jinja2.select_autoescape(["html"]),
@@ -45,6 +69,8 @@ _TEMPLATES.filters.update(
     prose=formatting.prose,
     day=formatting.day,
     in_unit=formatting.in_unit,
+    linked=_linked,
+    md_linked=_markdown_linked,
     with_code=_with_code,
     md_with_code=_markdown_with_code,
 )
@@ -59,7 +85,7 @@ _TEMPLATES.globals.update(
 )
 
 
-def _page(name: str, report: Report, project: Path | None, **more: Any) -> str:
+def _page(name: str, report: Report, project: Path | None, folder: Path | None, **more: Any) -> str:
     for room in _ROOMS:
         sections = view.sections(report, project, room)
         page = _TEMPLATES.get_template(name).render(
@@ -67,7 +93,8 @@ def _page(name: str, report: Report, project: Path | None, **more: Any) -> str:
         )
         if len(page.encode()) <= MOST_BYTES:
             break
-    return page
+    weeks = paging.published(folder, name) if folder else []
+    return paging.linked(page, name, date.fromisoformat(report["week"]), weeks)
 
 
 def week_files(
@@ -75,12 +102,17 @@ def week_files(
 ) -> dict[str, str]:
     """Each file of a week, by name. `folder` is the home's reports folder, for links."""
     data = json.dumps(report, indent=1, allow_nan=False) + "\n"
-    lead, drawn = overview.of(report, project), charts.draw_all(report, project)
+    shared = {
+        "lead": overview.of(report, project),
+        "words": view.words(report),
+        "definitions": _definitions(folder, project),
+    }
+    drawn = charts.draw_all(report, project)
     return {
         "report.html": _page(
-            "report.html", report, project, lead=lead, drawn=drawn, lineage=_lineage(folder)
+            "report.html", report, project, folder, drawn=drawn, lineage=_lineage(folder), **shared
         ),
-        "report.md": _page("report.md", report, project, lead=lead),
+        "report.md": _page("report.md", report, project, folder, **shared),
         "report.json": data,
         summaries.NAME: summaries.text(summaries.of(report, len(data.encode()))),
     }
@@ -88,6 +120,20 @@ def week_files(
 
 def _lineage(folder: Path | None) -> str | None:
     return lineage.PAGE if folder and (folder / lineage.PAGE).is_file() else None
+
+
+def _definitions(folder: Path | None, project: Path | None) -> dict[str, dict[str, str]]:
+    """By id, the address in the lineage page of the model behind each figure and each table."""
+    known = lineage.addresses(folder) if folder else {}
+    tables = (table for section in layout.sections(project) for table in section.tables)
+    models = {
+        "figures": {each.id: each.value.split(".")[0] for each in layout.figures(project)},
+        "tables": {each.id: each.model or each.id for each in tables},
+    }
+    return {
+        kind: {name: f"../{known[model]}" for name, model in named.items() if model in known}
+        for kind, named in models.items()
+    }
 
 
 def published(folder: Path) -> list[Report]:
@@ -100,23 +146,21 @@ def published(folder: Path) -> list[Report]:
     return reports
 
 
-def _is_far(earlier: Report, later: Report) -> bool:
-    return date.fromisoformat(later["week"]) - date.fromisoformat(earlier["week"]) > 4 * clock.WEEK
-
-
 def index_page(folder: Path, project: Path | None = None, weeks: list[Report] | None = None) -> str:
     weeks = weeks or summaries.read(folder)
-    # A mistyped week must not stay the latest for years.
-    ahead = str((clock.now() + FAR_AHEAD).date())
-    gaps = (
-        at
-        for at in range(1, len(weeks))
-        if weeks[at]["week"] > ahead and _is_far(*weeks[at - 1 : at + 1])
-    )
-    weeks = weeks[: next(gaps, None)]
+    weeks = weeks[: len(paging.plausible([date.fromisoformat(each["week"]) for each in weeks]))]
     return _TEMPLATES.get_template("index.html").render(
         latest=weeks[-1],
         project=project,
         weeks=trends.with_gaps(weeks)[::-1],
         lineage=_lineage(folder),
     )
+
+
+def write_navigation(folder: Path, project: Path | None = None) -> None:
+    """Make the index and the links between weeks match the folder. Hold the home's lock."""
+    if weeks := summaries.read(folder, mend=True):
+        files.write_atomically(folder / "index.html", index_page(folder, project, weeks))
+    else:
+        (folder / "index.html").unlink(missing_ok=True)
+    paging.relink(folder)

@@ -21,6 +21,7 @@ def _only(entry: Report, keys: tuple[str, ...]) -> Report:
 def of(report: Report, report_bytes: int) -> Report:
     """The subset of the report that trends and the index need, with the same keys."""
     return {key: report[key] for key in _WEEK_KEYS} | {
+        **_only(report, ("items_page", "words")),
         "report_bytes": report_bytes,
         "provenance": {"snapshot_as_of": report["provenance"]["snapshot_as_of"]},
         "figures": {name: _only(each, _FIGURE_KEYS) for name, each in report["figures"].items()},

@@ -48,7 +48,7 @@ def add_to(report: Report, published: list[Report], project: Path | None = None)
     oldest = min(week for week in weeks if week in by_week)
     report["tables"]["trend"] = [
         {"figure": figure.id, "week": week, "value": value(by_week.get(week), figure.id, project)}
-        for figure in view.headlines(report, project)
+        for figure in view.followed(report, project)
         if describes_week(report, figure.id, project)
         for week in reversed(weeks)
         if week >= oldest

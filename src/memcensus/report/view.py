@@ -6,12 +6,24 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from memcensus.core import formatting
-from memcensus.report import conditions, health, layout, sentences
+from memcensus.project.checks import catalog
+from memcensus.report import conditions, health, layout, links, sentences
+from memcensus.report.model import Row
 from memcensus.warehouse.evidence import NOT_MEASURABLE
 
 Report = dict[str, Any]
 
 HEADLINES = 6
+REACH = "exposure.reached_share"
+_WORDS = {
+    "item": "item",
+    "items": "items",
+    "brief": "brief",
+    "briefs": "briefs",
+    "search": "search",
+    "searches": "searches",
+    "no_record": "no record",
+}
 
 
 class Room(NamedTuple):
@@ -45,6 +57,7 @@ class Grid:
     is_numeric: list[bool]
     rows: list[list[str]]
     total: int
+    whole: links.Whole = links.NOWHERE
 
 
 @dataclass(frozen=True)
@@ -66,6 +79,16 @@ class Section:
     reasons: list[str]
     # The labels of its figures that are not measurable, by reason.
     unknown: dict[str, list[str]]
+
+
+def words(report: Report) -> dict[str, str]:
+    """The audited system's own words. A capitalised key gives the form that starts a sentence."""
+    own = _WORDS | (report.get("words") or {})
+    return own | {key.capitalize(): word[:1].upper() + word[1:] for key, word in own.items()}
+
+
+def links_of(report: Report, room: Room = USUAL_ROOM) -> links.Links:
+    return links.of(report, longest=10 * room.characters)
 
 
 def figure(report: Report, figure_id: str) -> Figure | None:
@@ -105,12 +128,18 @@ def headlines(report: Report, project: Path | None = None) -> list[Figure]:
     return list(filter(None, (figure(report, each) for each in headline_ids(project))))[:HEADLINES]
 
 
+def followed(report: Report, project: Path | None = None) -> list[Figure]:
+    """The figures that are followed from week to week: the reach, then the key figures."""
+    others = [each for each in headlines(report, project) if each.id != REACH]
+    return [*filter(None, [figure(report, REACH)]), *others]
+
+
 def trends(
     report: Report, project: Path | None = None
 ) -> list[tuple[Figure, list[dict[str, Any]]]]:
-    """Headline figures that have a value in two weeks or more, with their weeks."""
+    """Followed figures that have a value in two weeks or more, with their weeks."""
     found = []
-    for each in headlines(report, project):
+    for each in followed(report, project):
         weeks = [row for row in report["tables"].get("trend", []) if row["figure"] == each.id]
         if sum(row["value"] is not None for row in weeks) > 1:
             found.append((each, weeks))
@@ -126,10 +155,20 @@ def _applicable(report: Report, project: Path | None) -> list[layout.Section]:
 
 
 def checks(report: Report, project: Path | None = None) -> list[dict[str, Any]]:
-    """The checks to list: all but those of a section that this system has no use for."""
-    absent = (spec for spec in layout.sections(project) if not _any_holds(report, spec.when_any))
-    hidden = {name for spec in absent for name in spec.checks}
-    return [x for x in report["checks"] if x["id"] not in hidden or x.get("applies", True)]
+    """The checks to list: those that apply to this system."""
+    return [each for each in report["checks"] if each.get("applies", True)]
+
+
+def exceptions(
+    report: Report, check: dict[str, Any], project: Path | None, room: Room
+) -> list[tuple[str, str]]:
+    """The subject and reason of a check's first exceptions."""
+    spec, linker = catalog(project).get(check["id"]), links_of(report, room)
+    column = (spec and spec.subject) or ""
+    return [
+        (linker.cell(each["subject"], column, room.characters), each["reason"])
+        for each in check["exceptions"][: room.rows]
+    ]
 
 
 def _unknown(report: Report, spec: layout.Section) -> dict[str, list[str]]:
@@ -172,6 +211,8 @@ def grid(
     total: int,
     in_full: bool = False,
     room: Room = USUAL_ROOM,
+    linker: links.Links = links.NONE,
+    whole: links.Whole = links.NOWHERE,
 ) -> Grid:
     """The first rows as text. A column that is empty throughout is left out."""
     rows = rows[: room.rows_in_full if in_full else room.rows]
@@ -180,15 +221,28 @@ def grid(
     return Grid(
         headings=[headings[name] for name in names],
         is_numeric=[any(type(row.get(name)) in (int, float) for row in rows) for name in names],
-        rows=[
-            [
-                formatting.clip(formatting.cell(row.get(name), name), room.characters)
-                for name in names
-            ]
-            for row in rows
-        ],
+        rows=[[linker.cell(row.get(x), x, room.characters) for x in names] for row in rows],
         total=total,
+        whole=whole,
     )
+
+
+def _list_of(report: Report, finding: dict[str, Any]) -> tuple[str, dict[str, Any], list[Row]]:
+    """The id, the entry and the rows of the check or table behind a finding."""
+    if finding["source"] == "check":
+        check = next(each for each in report["checks"] if each["id"] == finding["id"])
+        return check["id"], check, check["sample"]
+    name = finding["table"]
+    return name, report["table_info"].get(name, {}), report["tables"].get(name, [])
+
+
+def says(report: Report, finding: dict[str, Any], room: Room = USUAL_ROOM) -> str:
+    """What a finding observed, with links on the ids that it quotes."""
+    return links_of(report, room).sentence(finding["says"], _list_of(report, finding)[2])
+
+
+def whole_of(report: Report, finding: dict[str, Any], room: Room = USUAL_ROOM) -> links.Whole:
+    return links_of(report, room).whole(*_list_of(report, finding))
 
 
 def evidence(
@@ -196,9 +250,9 @@ def evidence(
 ) -> Grid | None:
     """The rows behind a finding: a check's sample, or the table that the finding names."""
     if finding["source"] == "check":
-        check = next(each for each in report["checks"] if each["id"] == finding["id"])
-        rows = check["sample"]
-        return grid(rows, None, check["failing_rows"], room=room) if rows else None
+        _, check, rows = _list_of(report, finding)
+        linker, whole = links_of(report, room), whole_of(report, finding, room)
+        return grid(rows, None, check["failing_rows"], False, room, linker, whole) if rows else None
     tables = (table for section in shown for table in section.tables)
     return next((table.grid for table in tables if table.spec.id == finding["table"]), None)
 
@@ -210,19 +264,20 @@ def _is_worth_drawing(report: Report, chart: layout.Chart) -> bool:
 
 def sections(report: Report, project: Path | None = None, room: Room = USUAL_ROOM) -> list[Section]:
     """The sections that have something to show."""
-    shown = []
+    shown, linker = [], links_of(report, room)
     for spec in _applicable(report, project):
         figures = list(filter(None, (figure(report, each.id) for each in spec.figures)))
         tables = [
             Table(
                 table,
-                grid(rows, table.columns, about["rows"], table.in_full, room),
+                grid(rows, table.columns, about["rows"], table.in_full, room, linker, whole),
                 about["basis"].replace("_", " "),
                 about.get("reason"),
             )
             for table in spec.tables
             if table.columns and (rows := report["tables"].get(table.id))
             for about in [report["table_info"][table.id]]
+            for whole in [linker.whole(table.id, about, rows)]
         ]
         charts = [chart for chart in spec.charts if _is_worth_drawing(report, chart)]
         if figures or tables or charts:

@@ -1,6 +1,7 @@
 """The lineage page: dbt's docs, published beside the reports."""
 
 import hashlib
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from importlib.metadata import version
@@ -20,6 +21,7 @@ POLICY = (
 )
 SERVED_POLICY = f"sandbox allow-scripts; {POLICY}"
 _DRAFT = "lineage.html"
+_NODE = re.compile(rb'"unique_id": ?"((model|seed|source)\.[\w.]*\.(\w+))"')
 
 
 def write(config: Config, warehouse: Path, generate: Callable[[Config, Path], str]) -> None:
@@ -32,6 +34,19 @@ def write(config: Config, warehouse: Path, generate: Callable[[Config, Path], st
     policy = f'<head><meta http-equiv="Content-Security-Policy" content="{POLICY}">'
     page = generate(config, warehouse).removeprefix("<!doctype html>").replace("<head>", policy, 1)
     warehouse.with_name(_DRAFT).write_text(stamp + page, encoding="utf-8")
+
+
+def addresses(reports: Path) -> dict[str, str]:
+    """By name, the address from the reports folder of each table that the published page has."""
+    try:
+        nodes = [
+            [x.decode() for x in node] for node in _NODE.findall((reports / PAGE).read_bytes())
+        ]
+    except FileNotFoundError:
+        return {}
+    # A model may have the name of a table of the archive. The report reads the model.
+    nodes.sort(key=lambda node: node[1] != "source")
+    return {name: f"{PAGE}#!/{kind}/{unique_id}" for unique_id, kind, name in nodes}
 
 
 def publish(home: Home, warehouse: Path) -> None:
