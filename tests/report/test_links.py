@@ -57,6 +57,7 @@ def test_a_finding_and_a_cut_list_lead_to_the_items_and_the_csv():
     report["checks"][0]["file"] = "lists/index_links_resolve.csv"
     for html in pages(report):
         addresses = [address for address, _ in anchors(html)]
+        assert "items.html#state=no_record" in addresses  # low_reach, whose table has no ids
         for name in ("important_no_record", "index_links_resolve"):
             # Under the finding, and under the rows.
             assert addresses.count(f"items.html#list={name}") >= 2
@@ -88,13 +89,14 @@ def test_a_sentence_links_the_ids_that_it_quotes_and_not_its_own_words(sentence,
     [
         ("hub_item_id", 12345, "12345", ["12345"]),
         ("keep_id", "a", "a", ["a"]),
+        ("kind", "lesson", "lesson", ["lesson"]),
         ("request_id", "a", "a", []),
         ("item_id", None, "\N{EN DASH}", []),
         ("dropped_ids", "a, b", "a, b", ["a", "b"]),
         ("dropped_ids", "a, bbbbbbbbb, c", "a, bb\N{HORIZONTAL ELLIPSIS}, c", ["a", "c"]),
     ],
 )
-def test_only_a_column_of_items_ids_has_links(column, value, text, expected):
+def test_only_a_column_of_ids_kinds_or_owners_has_links(column, value, text, expected):
     cell = LINKER.cell(value, column, 9)
     assert (cell, linked(cell)) == (text, expected)
 

@@ -103,6 +103,26 @@ def test_on_a_phone_the_menu_opens_from_anywhere_and_closes_itself(troubled, bro
     assert not menu.is_visible() and 0 <= page.locator("#exposure").bounding_box()["y"] < 20
 
 
+_TEXT_SIZES = """all => all.filter(each => each.checkVisibility() && each.getClientRects().length)
+  .map(each => parseFloat(getComputedStyle(each).fontSize) * Math.hypot(...['a', 'b']
+    .map(name => each.getScreenCTM()[name])))"""
+
+
+def test_chart_text_is_readable_on_a_phone(tmp_path, browser):
+    kind = {"items": 1000, "in_brief": 20, "in_search": 9, "in_both": 1, "no_record": 972}
+    node = {"store_records": 2, "links": 1, "exposure": "exposed"}
+    tables = {
+        "exposure_by_kind": [kind | {"kind": f"{n} is a kind with a long name"} for n in range(2)],
+        "store_graph": [node | {"node": n, "item_id": "a", "links_to": [0] * n} for n in range(2)],
+    }
+    figures = dict.fromkeys(("store.records", "store.links"), 99) | reach(2000, 56)
+    report = completed(draft(figures, tables=tables, week=1), draft(figures))
+    page = browser.new_page(viewport={"width": 375, "height": 667})
+    page.goto(write(tmp_path, report).as_uri())
+    for chart in ("#trends", "#chart-kinds", "#chart-graph"):
+        assert min(page.locator(f"{chart} text").evaluate_all(_TEXT_SIZES)) >= 12, chart
+
+
 def test_a_trend_follows_dark_mode(troubled, browser):
     page = browser.new_page(color_scheme="dark")
     page.goto(troubled[1].as_uri())
@@ -138,7 +158,7 @@ def test_sections_without_evidence_fold_into_one_line_per_reason(troubled, brows
 
 
 # Ids too long for an address, and the longest that the graph still links.
-@pytest.mark.parametrize("repeats", [1000, 20])
+@pytest.mark.parametrize("repeats", [1000, 16])
 def test_the_largest_report_stays_under_2_mb_and_fits_a_phone(repeats, tmp_path, browser):
     long = '"&<' * repeats  # each grows to four or five bytes in HTML
     tables = {

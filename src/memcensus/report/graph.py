@@ -17,7 +17,7 @@ Places = dict[int, tuple[float, float]]
 WIDTH = 960
 MOST_LABELS = 40
 MOST_LINES = 10_000
-_ADDRESS_BYTES = 300_000
+_ADDRESS_BYTES = 250_000
 _LETTER, _LINE = 6.3, 14
 _KEY = {
     "exposed": "Exposed",

@@ -14,6 +14,7 @@ _LISTED = re.compile(r"(.+_)?item_id")
 _ONE_ID = ("keep_id", "twin_id", "latest_id", "target_id", "exposed_neighbour", "stored_example")
 _JOINED_IDS = ("dropped_ids", "unlogged_ids", "only_logged", "only_replayed")
 _BETWEEN_IDS = ", "
+_FILTERS = {"kind": "kind", "owner": "owner", "owner_id": "owner"}
 
 
 class Part(NamedTuple):
@@ -69,6 +70,8 @@ class Links:
             text = formatting.clip(formatting.plain(str(value)), characters)
             return Linked.of([Part(text, self.to("item", value))])
         text = formatting.clip(formatting.cell(value, column), characters)
+        if value and column in _FILTERS:
+            return Linked.of([Part(text, self.to(_FILTERS[column], value))])
         if not value or column not in _JOINED_IDS:
             return text
         # An id that was cut or escaped is not among these, and stays text.

@@ -15,6 +15,7 @@ Report = dict[str, Any]
 
 HEADLINES = 6
 REACH = "exposure.reached_share"
+_UNREACHED = {"exposure.no_record", "exposure.established_no_record"}
 _WORDS = {
     "item": "item",
     "items": "items",
@@ -242,7 +243,12 @@ def says(report: Report, finding: dict[str, Any], room: Room = USUAL_ROOM) -> st
 
 
 def whole_of(report: Report, finding: dict[str, Any], room: Room = USUAL_ROOM) -> links.Whole:
-    return links_of(report, room).whole(*_list_of(report, finding))
+    """Where a finding's items are. One that counts those with no record needs no list of them."""
+    linker = links_of(report, room)
+    whole = linker.whole(*_list_of(report, finding))
+    if whole.items is None and not _UNREACHED.isdisjoint(finding.get("figures", [])):
+        return links.Whole(linker.to("state", "no_record"))
+    return whole
 
 
 def evidence(
@@ -250,8 +256,9 @@ def evidence(
 ) -> Grid | None:
     """The rows behind a finding: a check's sample, or the table that the finding names."""
     if finding["source"] == "check":
-        _, check, rows = _list_of(report, finding)
-        linker, whole = links_of(report, room), whole_of(report, finding, room)
+        name, check, rows = _list_of(report, finding)
+        linker = links_of(report, room)
+        whole = linker.whole(name, check, rows)
         return grid(rows, None, check["failing_rows"], False, room, linker, whole) if rows else None
     tables = (table for section in shown for table in section.tables)
     return next((table.grid for table in tables if table.spec.id == finding["table"]), None)
