@@ -89,7 +89,7 @@ def write(folder, report, project=None):
     week.mkdir(parents=True, exist_ok=True)
     for name, text in render.week_files(report, project, folder).items():
         (week / name).write_text(text, encoding="utf-8")
-    (folder / "index.html").write_text(render.index_page(folder, project), encoding="utf-8")
+    render.write_navigation(folder, project)
     return week / "report.html"
 
 

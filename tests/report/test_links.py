@@ -101,6 +101,12 @@ def test_only_a_column_of_ids_kinds_or_owners_has_links(column, value, text, exp
     assert (cell, linked(cell)) == (text, expected)
 
 
+def test_an_owner_is_a_link_only_where_items_have_owners():
+    for owners, expected in ((None, []), (2, ["ana"])):
+        linker = links.of(draft({"owners.count": owners}, items_page=ITEMS_PAGE))
+        assert linked(linker.cell("ana", "owner", 9)) == expected
+
+
 def test_the_graph_links_each_dot_and_label():
     row = {"store_records": 2, "links": 1, "exposure": None}
     rows = [row | {"node": n, "item_id": f"<{n}>", "links_to": [0] * n} for n in range(2)]

@@ -39,7 +39,10 @@ _THEME = {
     "text": {"color": _INK, "fontSize": 12},
     "aria": False,
 }
-_NARROW_THEME = _THEME | {"legend": _LEGEND | {"direction": "vertical"}}
+_NARROW_THEME = _THEME | {
+    "legend": _LEGEND | {"direction": "vertical"},
+    "axisX": {"labelSeparation": 6},
+}
 _DESCRIBED_POINT = re.compile(r'<path aria-label="([^"]*)"([^>]*)/>')
 
 
@@ -72,9 +75,18 @@ def svg(chart: Chart, rows: list[dict[str, Any]], report: view.Report | None = N
         for row in rows
     ]
     spec = {"width": _FULL, **chart.spec, "data": {"values": values}}
-    narrow = _render(spec | {"width": _NARROW}, _NARROW_THEME)
+    narrow = _render(_in_one_column(spec) | {"width": _NARROW}, _NARROW_THEME)
     both = Markup('<div class="full">{}</div><div class="narrow">{}</div>')
     return both.format(_render(spec), narrow)
+
+
+def _in_one_column(spec: dict[str, Any]) -> dict[str, Any]:
+    """A legend's own `columns` override the theme, and two do not fit a phone."""
+    color = spec.get("encoding", {}).get("color", {})
+    if not color.get("legend"):
+        return spec
+    color = color | {"legend": color["legend"] | {"columns": 1}}
+    return spec | {"encoding": spec["encoding"] | {"color": color}}
 
 
 def trend(weeks: list[dict[str, Any]], unit: str) -> Markup:

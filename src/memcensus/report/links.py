@@ -14,7 +14,6 @@ _LISTED = re.compile(r"(.+_)?item_id")
 _ONE_ID = ("keep_id", "twin_id", "latest_id", "target_id", "exposed_neighbour", "stored_example")
 _JOINED_IDS = ("dropped_ids", "unlogged_ids", "only_logged", "only_replayed")
 _BETWEEN_IDS = ", "
-_FILTERS = {"kind": "kind", "owner": "owner", "owner_id": "owner"}
 
 
 class Part(NamedTuple):
@@ -40,6 +39,8 @@ class Whole(NamedTuple):
 
     items: str | None = None
     csv: str | None = None
+    # `items` shows all with no record, which may be more than a finding counts.
+    is_all_unreached: bool = False
 
 
 def _names_item(column: str) -> bool:
@@ -51,6 +52,8 @@ class Links:
     items_page: str | None = None
     # A longer address is left out, so that long ids cannot outgrow the page's size limit.
     longest: int = 2000
+    # Where items have no owners, such a column holds the users of requests.
+    has_owners: bool = False
 
     def to(self, key: str, value: object) -> str | None:
         """The items page, opened on an `item`, a `list` or a filter."""
@@ -70,8 +73,8 @@ class Links:
             text = formatting.clip(formatting.plain(str(value)), characters)
             return Linked.of([Part(text, self.to("item", value))])
         text = formatting.clip(formatting.cell(value, column), characters)
-        if value and column in _FILTERS:
-            return Linked.of([Part(text, self.to(_FILTERS[column], value))])
+        if value and (column == "kind" or (self.has_owners and column in ("owner", "owner_id"))):
+            return Linked.of([Part(text, self.to(column.removesuffix("_id"), value))])
         if not value or column not in _JOINED_IDS:
             return text
         # An id that was cut or escaped is not among these, and stays text.
@@ -100,7 +103,8 @@ def _quoted(item_id: str) -> str:
 
 
 def of(report: dict[str, Any], longest: int = Links.longest) -> Links:
-    return Links((report.get("items_page") or {}).get("file"), longest)
+    owners = report.get("figures", {}).get("owners.count", {}).get("value")
+    return Links((report.get("items_page") or {}).get("file"), longest, bool(owners))
 
 
 NONE, NOWHERE = Links(), Whole()

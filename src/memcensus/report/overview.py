@@ -81,7 +81,12 @@ def _reach(report: Report) -> Reach:
         noun, verb = words["item" if live == 1 else "items"], "was" if reached == 1 else "were"
         routes = " or ".join(_EXPLAINED.get(words[each], words[each]) for each in seen)
         text = f"{share} {noun} {verb} ever selected{routes and ' by '}{routes}."
-    unseen = " or ".join(words[each] for each in _SURFACES.values() if each not in seen)
+    unseen = " or ".join(
+        words[plural]
+        for name, plural in _SURFACES.items()
+        if plural not in seen
+        and report["figures"].get(f"{name}.distinct_live", {}).get("applies", True)
+    )
     text += f" Nothing is on record for {unseen}." if unseen else ""
     whole, established = (
         report["figures"].get(f"exposure.{name}", {}).get("value")

@@ -246,9 +246,11 @@ def whole_of(report: Report, finding: dict[str, Any], room: Room = USUAL_ROOM) -
     """Where a finding's items are. One that counts those with no record needs no list of them."""
     linker = links_of(report, room)
     whole = linker.whole(*_list_of(report, finding))
-    if whole.items is None and not _UNREACHED.isdisjoint(finding.get("figures", [])):
-        return links.Whole(linker.to("state", "no_record"))
-    return whole
+    if whole.items:
+        return whole
+    if _UNREACHED.isdisjoint(finding.get("figures", [])):
+        return links.NOWHERE
+    return links.Whole(linker.to("state", "no_record"), is_all_unreached=True)
 
 
 def evidence(

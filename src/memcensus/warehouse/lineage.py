@@ -42,7 +42,7 @@ def addresses(reports: Path) -> dict[str, str]:
         nodes = [
             [x.decode() for x in node] for node in _NODE.findall((reports / PAGE).read_bytes())
         ]
-    except FileNotFoundError:
+    except OSError:
         return {}
     # A model may have the name of a table of the archive. The report reads the model.
     nodes.sort(key=lambda node: node[1] != "source")
