@@ -58,10 +58,7 @@ def publish(config: Config, plan: Plan, progress: Progress = log) -> Published:
     folder = home.reports / plan.week.isoformat()
     with home.locked():
         files.replace_folder(draft, folder)
-        # Read again, because another run may have published a week meanwhile.
-        weeks = summaries.read(home.reports, mend=True)
-        index = render.index_page(home.reports, config.project, weeks)
-        files.write_atomically(home.reports / "index.html", index)
+        render.write_navigation(home.reports, config.project)
         files.move_into_place(built, home.warehouse)
         rollup.publish(home, built)
     shutil.rmtree(built.parent, ignore_errors=True)

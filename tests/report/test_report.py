@@ -70,16 +70,16 @@ def test_the_page_is_offline_fits_and_shows_users_text_as_text(width, published,
     assert page.locator("img, script, a[href^=http]").count() == 0
     assert formatting.plain(HOSTILE) in page.locator("#exposure_by_kind").inner_text()
     for chart in ("lorenz", "kinds"):
-        assert page.locator(f"#chart-{chart} svg").bounding_box()["width"] > 250
+        assert page.locator(f"#chart-{chart} svg:visible").bounding_box()["width"] > 250
     assert page.evaluate("document.documentElement.scrollWidth") <= width
-    assert page.locator(".finding").first.get_attribute("id") == "logged_vs_delivered"
+    assert page.locator(".finding").first.get_attribute("id") == "finding-logged_vs_delivered"
     page.get_by_text("all weeks").click()
     assert page.get_by_role("link", name="2026-01-05").count() == 1
 
 
 def test_markdown_shows_users_text_as_text(published):
     html = MarkdownIt().enable("table").render(published.html_path.with_suffix(".md").read_text())
-    assert "<img" not in html and "<a " not in html and "<strong>b" not in html
+    assert "<img" not in html and 'href="http' not in html and "<strong>b" not in html
     assert "&lt;/svg&gt;|[a](http://x.test) **b** `c`" in html
 
 

@@ -1,7 +1,10 @@
+import re
 import shutil
+from urllib.parse import urljoin
 
 import pytest
 
+from memcensus.report import render
 from memcensus.warehouse import lineage
 
 
@@ -23,6 +26,27 @@ def test_the_page_works_and_loads_nothing_else(browser, file):
     page.locator("[ng-click='onLauncherClick()']").click()
     page.locator("canvas").first.wait_for()
     assert (requests, errors) == ([address], [])
+    page.close()
+
+
+@pytest.mark.parametrize(
+    ("figure", "name", "text"),
+    [
+        ("corpus.live", "exposure_summary", "ref('item_exposure')"),
+        ("replay.fidelity", "replay.replay_summary", "fidelity"),
+    ],
+)
+def test_a_figure_opens_its_model(figure, name, text, tutorial, browser):
+    config, published = tutorial
+    # The tutorial has no replay, whose tables are dbt sources.
+    known = published.report["figures"]["corpus.live"]
+    report = published.report | {"figures": published.report["figures"] | {figure: known}}
+    html = render.week_files(report, config.project, config.home / "reports")["report.html"]
+    (address,) = re.findall(rf'<tr>\n.*href="(.*?)".*\n(?:.*\n){{3}}.*>{figure}</code>', html)
+    page = browser.new_page()
+    page.goto(urljoin(published.html_path.as_uri(), address))
+    page.locator("h1", has_text=name).wait_for()
+    page.locator(".app-details").get_by_text(text).first.wait_for()
     page.close()
 
 

@@ -15,6 +15,7 @@ from memcensus.core import files
 from memcensus.core.home import Home
 from memcensus.errors import MemcensusError
 from memcensus.plan import Plan
+from memcensus.report import render
 from memcensus.tools import forget_reports
 from memcensus.warehouse import published
 
@@ -27,6 +28,8 @@ def forget_everywhere(config: Config, item_id: str, step: pipeline.Step) -> None
         # These come first, while the archive can still say what the text is.
         with home.locked():
             deleted = forget_reports.blank(home.reports, found, config.project)
+            if deleted:
+                render.write_navigation(home.reports, config.project)
         _blank_alerts(home, found)
         rewritten = forget.rewrite(home, config.name, found.entries)
         progress(f"archive files rewritten: {rewritten}; ids: {', '.join(found.item_ids)}")
