@@ -60,10 +60,7 @@ def publish(config: Config, plan: Plan, progress: Progress = log) -> Published:
     folder = home.reports / plan.week.isoformat()
     with home.locked():
         files.replace_folder(draft, folder)
-        # Read again, because another run may have published a week meanwhile.
-        weeks = summaries.read(home.reports, mend=True)
-        index = render.index_page(home.reports, config.project, weeks)
-        files.write_atomically(home.reports / "index.html", index)
+        render.write_navigation(home.reports, config.project)
         if plan.is_backfill and (published.week_of(config) or plan.week) > plan.week:
             files.move_into_place(published.with_history_of(config, built), home.warehouse)
         else:
