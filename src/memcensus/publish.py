@@ -16,6 +16,7 @@ from memcensus.core.progress import Progress, log
 from memcensus.core.yaml_models import validated
 from memcensus.plan import Plan
 from memcensus.report import build, changes, findings, model, render, summaries, trends
+from memcensus.report.items import weeks as item_files
 from memcensus.warehouse import lineage, rollup
 from memcensus.warehouse.check_results import passed_results
 
@@ -43,21 +44,25 @@ def publish(config: Config, plan: Plan, progress: Progress = log) -> Published:
     results = passed_results(config, plan)
     built = warehouse.path_for(config, plan)
     manifest = Archive(home.archive).open(plan.system).up_to(plan.load_id)
-    with closing(warehouse.open_built(config, plan)) as db:
-        report = build.build_report(db, config, plan, manifest, results)
-    lineage.publish(home, built)
-    complete(report, summaries.read(home.reports), config.project)
-    validated(model.Report, report, "report.json")
-    progress("drawing charts")
     # Everything is written before anything is replaced, so a full disk leaves the last report.
     draft = built.with_name("report")
-    draft.mkdir(exist_ok=True)
+    shutil.rmtree(draft, ignore_errors=True)
+    with closing(warehouse.open_built(config, plan)) as db:
+        draft.mkdir()
+        report = build.build_report(db, config, plan, manifest, results)
+        complete(report, summaries.read(home.reports), config.project)
+        progress("listing items")
+        item_files.add(db, config, report, draft)
+    lineage.publish(home, built)
+    validated(model.Report, report, "report.json")
+    progress("drawing charts")
     for name, text in render.week_files(report, config.project, home.reports).items():
         (draft / name).write_text(text, encoding="utf-8")
 
     folder = home.reports / plan.week.isoformat()
     with home.locked():
         files.replace_folder(draft, folder)
+        item_files.prune(home.reports, config)
         # Read again, because another run may have published a week meanwhile.
         weeks = summaries.read(home.reports, mend=True)
         index = render.index_page(home.reports, config.project, weeks)

@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -83,6 +83,7 @@ def send(
     link: str | None,
     tone: Literal["info", "success", "warning", "failure"],
     incident: Incident | None = None,
+    more_links: Sequence[str] = (),
 ) -> str | None:
     """Deliver one message, with as many paragraphs as fit. Returns the cause if that failed."""
     if target.scheme not in _LITERAL:
@@ -93,7 +94,7 @@ def send(
                 return "Apprise does not understand its URL"
             if incident:
                 _tie(service, incident.key, resolves=tone == "success")
-            title, body = fit(service, title, paragraphs, link)
+            title, body = fit(service, title, paragraphs, link, more_links)
             client, kind = apprise.Apprise(service, asset=service.asset), apprise.NotifyType(tone)
             sent = client.notify(body, title, kind, body_format=apprise.NotifyFormat.TEXT)
             service.flush_store()

@@ -1,6 +1,7 @@
 """An alert's title, body and link."""
 
 from collections import Counter
+from urllib.parse import urlencode
 
 from memcensus.alerts.outbox import Notice
 from memcensus.config import Config
@@ -45,7 +46,19 @@ def lines(notices: list[Notice]) -> list[str]:
 
 def link(config: Config, notices: list[Notice]) -> str | None:
     week = max((notice.week for notice in notices if notice.week), default=None)
-    page = f"{week}/report.html" if week else "index.html"
+    return _address(config, f"{week}/report.html" if week else "index.html")
+
+
+def item_links(config: Config, notices: list[Notice]) -> list[str]:
+    """A line for each failed check that names items."""
+    lines = []
+    for notice in notices:
+        if notice.has_items and (page := _address(config, f"{notice.week}/items.html")):
+            lines.append(f"Items: {page}#{urlencode({'list': notice.name})}")
+    return lines
+
+
+def _address(config: Config, page: str) -> str | None:
     path = Home(config.home).reports / page
     if not path.exists():
         return None

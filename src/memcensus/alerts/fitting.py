@@ -1,7 +1,7 @@
 """Shortening a message to the limits that its Apprise plug-in declares."""
 
 from bisect import bisect_left
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from apprise import NotifyBase, NotifyFormat, OverflowMode
 from apprise.conversion import convert_between
@@ -14,8 +14,14 @@ _TITLE_MARKUP = 16
 _LEAST_NOTICE = 60
 
 
-def fit(service: NotifyBase, title: str, notices: list[str], link: str | None) -> tuple[str, str]:
-    """The title and the body. The link goes last of all, and only if it is too long by itself."""
+def fit(
+    service: NotifyBase,
+    title: str,
+    notices: list[str],
+    link: str | None,
+    more_links: Sequence[str] = (),
+) -> tuple[str, str]:
+    """The title and the body. `more_links` go first, and the link only if too long by itself."""
     form = service.resolve_format(NotifyFormat.TEXT)
 
     def size(text: str) -> int:
@@ -23,10 +29,11 @@ def fit(service: NotifyBase, title: str, notices: list[str], link: str | None) -
         text = convert_between(NotifyFormat.TEXT, form, text)  # type: ignore[no-untyped-call]
         return len(service.dialect_convert(text, form).encode(errors="replace"))
 
-    def body(shown: list[str]) -> str:
+    def body(shown: list[str], links: int = 0) -> str:
         left_out = len(notices) - len(shown)
         count = f"{formatting.things(left_out, 'more notice')} left out." if left_out else ""
-        text = "\n\n".join(filter(None, [*shown, count, link and f"Report: {link}"]))
+        parts = [*shown, count, *more_links[:links], link and f"Report: {link}"]
+        text = "\n\n".join(filter(None, parts))
         # Apprise would drop the lines past such a limit.
         return " ".join(text.split()) if service.body_max_line_count else text
 
@@ -37,8 +44,10 @@ def fit(service: NotifyBase, title: str, notices: list[str], link: str | None) -
 
     if service.title_maxlen > 0:
         title = _cut(title, lambda cut: size(cut) <= service.title_maxlen)
-    if service.overflow_mode == OverflowMode.SPLIT or fits(title, body(notices)):
-        return title, body(notices)
+    if service.overflow_mode == OverflowMode.SPLIT:
+        return title, body(notices, len(more_links))
+    if fits(title, body(notices)):
+        return title, body(notices, _most(len(more_links), lambda n: fits(title, body(notices, n))))
     if shown := _most(len(notices) - 1, lambda count: fits(title, body(notices[:count]))):
         return title, body(notices[:shown])
     if not fits(title, body([notices[0][:_LEAST_NOTICE]])):

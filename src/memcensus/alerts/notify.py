@@ -124,7 +124,8 @@ def _flush(
             shown = digest.worst_first(notices)
             words = digest.title(system, shown), digest.lines(shown), digest.link(config, shown)
             incident = channels.Incident(key, ids_folder) if has_incidents else None
-            if cause := channels.send(target, *words, _tone(shown), incident):
+            item_links = digest.item_links(config, shown)
+            if cause := channels.send(target, *words, _tone(shown), incident, item_links):
                 causes[key] = cause
                 continue
             for notice in notices:

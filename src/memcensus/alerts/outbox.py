@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from memcensus.config.alerts import Severity, Target
 from memcensus.core import clock
 from memcensus.project.checks import Check
+from memcensus.warehouse.failing_rows import item_column
 
 # A week further ahead than this, of both the clock and the last audited week, is a mistake.
 _FURTHEST_AHEAD = timedelta(weeks=26)
@@ -28,6 +29,8 @@ class Notice(BaseModel):
     text: str
     advice: str | None = None
     week: date | None = None
+    # The week's items page lists the items that failed.
+    has_items: bool = False
     sent_to: list[str] = []
 
     @property
@@ -121,5 +124,6 @@ class Outbox(BaseModel):
                     text=check.get("observed") or check["reason"],
                     advice=check.get("advice"),
                     week=week,
+                    has_items="file" in check and bool(item_column(check["sample"][0])),
                 )
             )

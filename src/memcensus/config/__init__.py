@@ -55,6 +55,18 @@ class Limits(Strict):
 class Report(Strict):
     titles: bool = Field(False, description="Show items' titles beside their ids and paths.")
     prefix_depth: int = Field(2, ge=1, description="How many folders make a path prefix.")
+    max_items: int = Field(
+        100_000, ge=1, description="The most items that a week's [items page](items.md) holds."
+    )
+    keep_items_weeks: int = Field(
+        53, ge=0, description="How many of the newest weeks keep their items page and CSV lists."
+    )
+    keep_items_mb: float = Field(
+        1000,
+        ge=0,
+        description="The most disk for the items pages and CSV lists of all weeks together. "
+        "The oldest weeks lose theirs first.",
+    )
 
 
 class Config(Strict):

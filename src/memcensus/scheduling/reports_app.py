@@ -11,19 +11,25 @@ from fastapi import Depends, FastAPI, HTTPException
 from fastapi.responses import FileResponse, HTMLResponse, RedirectResponse, Response
 
 from memcensus.core.home import Home
+from memcensus.report.items import page as items
 from memcensus.scheduling.systems import System, find_systems
 from memcensus.warehouse import lineage
 
-_TYPES = {".html": "text/html", ".json": "application/json", ".md": "text/plain; charset=utf-8"}
+_TYPES = {
+    ".html": "text/html",
+    ".json": "application/json",
+    ".md": "text/plain; charset=utf-8",
+    ".csv": "text/csv; charset=utf-8",
+}
 # Reports hold users' text and are served from Airflow's own origin, so nothing in them may run.
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; img-src data:",
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "private, no-cache",
 }
-# The lineage page is a script. The sandbox gives it an origin of its own, so it cannot use the
-# reader's Airflow login.
-_LINEAGE_HEADERS = _HEADERS | {"Content-Security-Policy": lineage.SERVED_POLICY}
+# These pages are scripts. A sandbox gives each an origin of its own, so it cannot use the reader's
+# Airflow login.
+_SCRIPTS = {lineage.PAGE: lineage.SERVED_POLICY, f"*/{items.NAME}": items.SERVED_POLICY}
 
 # Plugin routes are open to anyone unless they ask for a login themselves.
 app = FastAPI(dependencies=[Depends(requires_authenticated())], openapi_url=None)
@@ -61,5 +67,9 @@ def report(slug: str, page: str, user: GetUserDep) -> Response:
     file = (folder / page).resolve()  # follows links, so that none leads out of the folder
     if not file.is_relative_to(folder) or file.suffix not in _TYPES or not file.is_file():
         raise HTTPException(404)
-    headers = _LINEAGE_HEADERS if file == folder / lineage.PAGE else _HEADERS
-    return FileResponse(file, media_type=_TYPES[file.suffix], headers=headers)
+    headers = dict(_HEADERS)
+    for pattern, policy in _SCRIPTS.items():
+        if ("/" / file.relative_to(folder)).match(f"/{pattern}"):
+            headers["Content-Security-Policy"] = policy
+    download = file.name if file.suffix == ".csv" else None
+    return FileResponse(file, media_type=_TYPES[file.suffix], headers=headers, filename=download)

@@ -7,6 +7,7 @@ from typing import Any
 from memcensus._moved.warehouses import policy_from_tables
 from memcensus.config.policy import Policy
 from memcensus.core.sql import Connection
+from memcensus.report.items import states
 from memcensus.warehouse import published
 from memcensus.warehouse.evidence import NOT_MEASURABLE, Evidence
 from memcensus.warehouse.published import Row
@@ -63,22 +64,10 @@ class Audit:
 
     @cached_property
     def fidelity(self) -> Row:
-        """Whether the policy describes the system, as far as replay has shown."""
-        summary = self.first("from replay_summary")
-        # A ranker's own lists have no order, and say nothing about the policy.
-        if not summary or summary["in_order"] is None or summary["fidelity"] is None:
-            why = "" if summary else f" {self.basis('replay.run')['reason']}"
-            return {
-                "basis": "estimate",
-                "reason": f"Replay has not checked the policy against the log.{why}",
-                "is_confirmed": False,
-            }
-        found = f"replay reproduces {summary['matched']:,} of {summary['states']:,} briefs"
-        if not is_known(self.basis("replay.states")):
-            reason = f"The policy does not describe this system: {found}."
-            return lacking(reason) | {"is_confirmed": False}
-        return {
-            "basis": "estimate",
-            "reason": f"Each brief is composed at as-of under the policy, with which {found}.",
-            "is_confirmed": True,
-        }
+        return states.fidelity(self.db, self.evidence)
+
+    def state(self, item_id: str) -> Row:
+        """The item's row of the query that also fills the items page."""
+        query = states.query(self.db, self.evidence, "wanted")
+        (row,) = self.rows(f"with wanted as (select $id as item_id) from ({query})", id=item_id)
+        return row

@@ -13,7 +13,8 @@ def explain(config: Config, text: str, *, titles: bool = False) -> Row:
         audit = Audit(db)
         item_id = lookup.find(audit, text)
         versions = history.versions(audit, item_id)
-        item = history.identity(audit, item_id, versions, titles or config.report.titles)
+        state = audit.state(item_id)
+        item = history.identity(audit, state, versions, titles or config.report.titles)
         facts = {
             "item": item,
             "exposure": history.exposure(audit, item_id),
@@ -28,7 +29,7 @@ def explain(config: Config, text: str, *, titles: bool = False) -> Row:
         }
     run = audit.run
     about = {"system": run["system"], "week": run["week_start"].date(), "as_of": run["as_of"]}
-    return {"schema": 1, **about, "verdict": verdict(facts), **facts}
+    return {"schema": 1, **about, "verdict": verdict(facts, state), **facts}
 
 
 def _by_policy(audit: Audit, item: Row, config: Config) -> Row:

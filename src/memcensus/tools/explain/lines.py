@@ -120,7 +120,8 @@ def _delivery(delivery: Row) -> Iterator[str]:
 
 def _recipients(found: Row) -> Iterator[str]:
     if found["owner"] is not None:
-        yield f"its owner is {found['owner']}"
+        shared = ", whose items any user may be served" * found["is_shared"]
+        yield f"its owner is {found['owner']}{shared}"
     for row in found["latest"][:_LAST_ROWS]:
         sessions = f" in {things(row['sessions'], 'session')}" if row["sessions"] else ""
         when = value(row["last_at"])

@@ -2,6 +2,7 @@
 
 from datetime import datetime
 
+from memcensus.report.items import states
 from memcensus.tools.explain import history
 from memcensus.tools.explain.audit import Audit, is_known, lacking
 from memcensus.warehouse.published import Row
@@ -18,7 +19,7 @@ _SERVES = """(
 
 def sections(audit: Audit, item_id: str, versions: list[Row]) -> dict[str, Row]:
     """None of them for a warehouse that was built before the archive had their columns."""
-    if not audit.first("from duckdb_views() where view_name = 'stg_serve_details'"):
+    if not states.has_model(audit.db, "int_stale_items"):
         return {}
     stored = [each for each in history.audited(audit, versions) if each["change"] != "removed"]
     item = stored[-1] if stored else None
@@ -55,9 +56,11 @@ def _recipients(audit: Audit, item_id: str, owner: str | None) -> Row:
     if not is_known(section):
         return section
     users = list(dict.fromkeys(each["user"] for each in rows if each["user"] is not None))
-    others = [each for each in users if each != owner] if owner is not None else []
+    is_shared = bool(audit.first("from audit.shared_owners where owner_id = $owner", owner=owner))
+    others = [] if owner is None or is_shared else [each for each in users if each != owner]
     return section | {
         "owner": owner,
+        "is_shared": is_shared,
         "users": len(users),
         "other_users": len(others),
         "other_user_ids": others[:_MOST_LISTED],
@@ -97,32 +100,30 @@ def _replacement(audit: Audit, item: Row, section: Row) -> Row:
     ):
         return lacking("No item is marked as superseded, or has an expiry.")
     item_id, named, expires_at = item["item_id"], item["superseded_by_id"], item["expires_at"]
-    if expires_at and expires_at.year <= 1970:  # some stores write "never" as zero
-        expires_at = None
-    # A successor that is older than the item replaced it at an unrecorded time.
+    # The model says whether and since when it is stale. The other queries only name items.
+    stale = audit.first("from int_stale_items where item_id = $id", id=item_id) or {}
     successors = audit.rows(
-        """select item_id, created_at,
-            if(created_at < $created::timestamp, null, created_at) as replaced_at
-        from int_live_item_details
+        """select item_id, created_at from int_live_item_details
         where item_id <> $id and (item_id = $named or list_contains(supersedes_ids, $id))
-        order by replaced_at, item_id""",
+        order by created_at, item_id""",
         id=item_id,
         named=named,
-        created=item["created_at"],
     )
     marked = audit.rows(
         "select item_id from int_live_item_details where superseded_by_id = $id", id=item_id
     )
     replaces = {*(item["supersedes_ids"] or []), *(each["item_id"] for each in marked)}
-    has_expired = expires_at is not None and expires_at <= audit.as_of
-    times = [expires_at if has_expired else None, *(each["replaced_at"] for each in successors)]
+    has_expired = stale.get("is_expired", False)
+    times = [stale.get("replaced_at"), expires_at if has_expired else None]
     stale_at = min(filter(None, times), default=None)
     is_named_live = named in (item_id, *(each["item_id"] for each in successors))
     return section | {
         "replaced_by": successors,
+        **{name: stale.get(name) for name in ("replaced_at", "is_dated", "latest_id", "ambiguity")},
         "missing_successor": None if is_named_live else named,
         "replaces": sorted(replaces - {item_id}),
-        "expires_at": expires_at,
+        # Some stores write "never" as zero.
+        "expires_at": expires_at if expires_at and expires_at.year > 1970 else None,
         "has_expired": has_expired,
         "stale_at": stale_at,
         "stale_serves": _serves_since(audit, item_id, stale_at) if stale_at else None,

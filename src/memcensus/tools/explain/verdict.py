@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from memcensus.core.formatting import things
+from memcensus.report.items import states
 from memcensus.tools.explain import phrases
 from memcensus.tools.explain.audit import is_known
 from memcensus.tools.explain.phrases import value
@@ -10,10 +11,15 @@ from memcensus.warehouse.published import Row
 
 _PLURALS = {"brief": "briefs", "search": "searches"}
 _NEAREST_FIRST = ("duplicate", "outside_shortlist", "loses_tie", "below_cut", "no_room")
+_AMBIGUITIES = {
+    "cycle": "Its replacements form a cycle, so none is the latest.",
+    "other_owner": "Its replacement belongs to another owner, so review it before you retire it.",
+    "missing": "It is marked as superseded by an item that is not in the store.",
+}
 
 
-def verdict(facts: Row) -> Row:
-    status = _status(facts)
+def verdict(facts: Row, state: Row) -> Row:
+    status = state["status"]
     says = [*_state(facts), *_record(facts, status), *_delivery(facts["delivery"])]
     says += _recipients(facts.get("recipients", {}))
     says += _staleness(facts.get("replacement", {}))
@@ -21,23 +27,7 @@ def verdict(facts: Row) -> Row:
     if facts["item"]["state"] == "live":
         says += _by_policy(facts)
     says += _by_store(facts, status)
-    return {"status": status, "says": says}
-
-
-def _status(facts: Row) -> str:
-    if any(facts[surface].get("week_requests_with_it") for surface in _PLURALS):
-        return "served_this_week"
-    if any(facts[surface].get("serves") for surface in _PLURALS):
-        return "served_at_another_time"
-    exposure = facts["exposure"]
-    is_counted = exposure.get("is_exposed", facts["counter"].get("access_count"))
-    if is_counted:
-        return "counted_only"
-    if facts["delivery"].get("unlogged"):
-        return "delivered_unlogged"
-    is_live = facts["item"]["state"] == "live"
-    seen = [exposure] if is_live else [facts[name] for name in (*_PLURALS, "counter")]
-    return "no_record" if any(map(is_known, seen)) else "not_measurable"
+    return {"status": status, "reason": state["reason"], "says": says}
 
 
 def _state(facts: Row) -> Iterator[str]:
@@ -92,12 +82,8 @@ def _record(facts: Row, status: str) -> Iterator[str]:
 
 
 def _caveats(facts: Row) -> Iterator[str]:
-    if not is_known(facts["brief"]):
-        yield "Briefs are not observed, so one may have held it."
-    if not is_known(facts["search"]) and not is_known(facts["counter"]):
-        yield "Searches are not observed, so one may have returned it."
-    if facts["exposure"]["basis"] == "estimate" or facts["brief"]["basis"] == "lower_bound":
-        yield "The record is incomplete, so it may have been served unseen."
+    is_search_seen = is_known(facts["search"]) or is_known(facts["counter"])
+    yield from states.caveats(facts["brief"]["basis"], is_search_seen, facts["exposure"]["basis"])
     if earlier := facts["exposure"].get("earlier_item_id"):
         yield f"The same content does have a record, under its earlier id {earlier}."
 
@@ -128,9 +114,11 @@ def _recipients(found: Row) -> Iterator[str]:
 
 def _staleness(found: Row) -> Iterator[str]:
     if successors := found.get("replaced_by"):
-        at = successors[0]["replaced_at"]
+        when = f"{'on' if found['is_dated'] else 'no later than'} {value(found['replaced_at'])}"
         names = phrases.listed([each["item_id"] for each in successors])
-        yield f"It was replaced{f' on {value(at)}' if at else ''} by {names}."
+        yield f"It was replaced {when} by {names}."
+    if ambiguity := found.get("ambiguity"):
+        yield _AMBIGUITIES[ambiguity]
     if found.get("has_expired"):
         yield f"It expired on {value(found['expires_at'])}."
     if serves := found.get("stale_serves"):

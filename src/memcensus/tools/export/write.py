@@ -1,6 +1,5 @@
 """A mart's rows as a file."""
 
-import re
 import uuid
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,7 +7,7 @@ from pathlib import Path
 import duckdb
 
 from memcensus.config import Config
-from memcensus.core import files, formatting, sql
+from memcensus.core import csv_text, files, formatting, sql
 from memcensus.core.sql import Connection, identifier, literal
 from memcensus.core.yaml_models import suggestion
 from memcensus.errors import InputError
@@ -16,13 +15,6 @@ from memcensus.tools.export import marts
 
 GRACE_DAYS = 7
 _WITH_GRACE = "important_no_record"
-_NEVER_TEXT = re.compile(
-    r"U?(TINY|SMALL|BIG|HUGE)?INT(EGER)?|FLOAT|DOUBLE|DECIMAL\(.*\)|BOOLEAN|DATE|TIME[\w ]*"
-)
-# A spreadsheet evaluates a cell that starts like this, and some trim it first.
-_FORMULA = r"^([\t\r]|\s*[=+@-])"
-# Characters that could redraw a terminal or disguise a name. CSV may hold tabs and newlines.
-_CONTROLS = r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\x{202a}-\x{202e}\x{2066}-\x{2069}]"
 
 
 @dataclass(frozen=True)
@@ -66,30 +58,16 @@ def select(
     return Selection(rows, types, notes)
 
 
-def _as_text(name: str) -> str:
-    shown = f"regexp_replace({identifier(name)}::varchar, {literal(_CONTROLS)}, '\ufffd', 'g')"
-    return f"regexp_replace({shown}, {literal(_FORMULA)}, '''\\1')"
-
-
 def _copy(selection: Selection, form: str, path: Path) -> str:
-    if form == "parquet":
-        # Parquet has no 128-bit integer, which is what a sum gives, and a double would round it.
-        columns = [
-            f"{identifier(name)}{'::decimal(38, 0)' * (kind == 'HUGEINT')} as {identifier(name)}"
-            for name, kind in selection.types.items()
-        ]
-        options = "compression zstd"
-    else:
-        columns, quoted = [], []
-        for name, kind in selection.types.items():
-            heading = identifier(re.sub(_FORMULA, r"'\1", formatting.plain(name)))
-            is_text = not _NEVER_TEXT.fullmatch(kind)
-            columns.append(f"{_as_text(name) if is_text else identifier(name)} as {heading}")
-            quoted += [heading] * is_text
-        # Quoted, so that a reader that splits at semicolons finds no new cell inside a text.
-        options = "header, compression none" + f", force_quote ({', '.join(quoted)})" * bool(quoted)
+    if form == "csv":
+        return csv_text.copy(selection.rows, selection.types, path)
+    # Parquet has no 128-bit integer, which is what a sum gives, and a double would round it.
+    columns = [
+        f"{identifier(name)}{'::decimal(38, 0)' * (kind == 'HUGEINT')} as {identifier(name)}"
+        for name, kind in selection.types.items()
+    ]
     query = f"select {', '.join(columns)} from {selection.rows}"
-    return f"copy ({query}) to {literal(path)} (format {form}, {options})"
+    return f"copy ({query}) to {literal(path)} (format parquet, compression zstd)"
 
 
 def write(db: Connection, selection: Selection, form: str, path: Path) -> int:

@@ -1,0 +1,146 @@
+"""items.html: one file with its script and its data, which loads and sends nothing."""
+
+import base64
+import hashlib
+import json
+import re
+import shlex
+from collections.abc import Collection
+from importlib import resources
+from pathlib import Path
+from typing import Any
+from unicodedata import normalize
+
+import jinja2
+from markupsafe import Markup
+
+from memcensus.archive.redaction import MARK
+from memcensus.config import Config
+from memcensus.core import csv_text, files, formatting
+from memcensus.core.sql import Connection
+from memcensus.report.items import rows, states
+from memcensus.report.items.lists import Listing
+from memcensus.report.view import Report
+from memcensus.warehouse import published
+from memcensus.warehouse.evidence import Evidence
+
+NAME = "items.html"
+_POLICY = (
+    "default-src 'none'; script-src {}; style-src 'unsafe-inline'; img-src data:; "
+    "base-uri 'none'; form-action 'none'"
+)
+# For a server. Each page narrows it to the hash of its own script, which differs by release.
+SERVED_POLICY = "sandbox allow-scripts allow-downloads; " + _POLICY.format("'unsafe-inline'")
+_COLUMNS = re.compile(r'<script type="application/json" id="columns">([^<]*)</script>')
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader("memcensus.report"),
+    autoescape=jinja2.select_autoescape(["html"]),
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    keep_trailing_newline=True,
+)
+_TEMPLATES.filters.update(formatting.FILTERS, day=formatting.day, capital=states.capital)
+
+
+def text(
+    db: Connection, config: Config, report: Report, listings: list[Listing], found: rows.Rows
+) -> str:
+    words = _words(report)
+    about = _about(db, Evidence(db), words) | {
+        "week": report["week"],
+        "is_cut": found.items < found.total,
+        "explain": f"memcensus explain --home {shlex.quote(str(config.home))} "
+        f"--week {report['week']}",
+        "lists": {
+            each.id: {
+                "title": each.title,
+                "file": each.entry.get("file"),
+                "named": found.named.get(each.id, 0),
+                "caveat": each.entry.get("reason"),
+            }
+            for each in listings
+            if each.item_column
+        },
+    }
+    places = ",".join(f"{json.dumps(name)}:{each}" for name, each in found.places.items())
+    script = (resources.files("memcensus.report") / "templates/items.js").read_text("utf-8")
+    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    return _TEMPLATES.get_template(NAME).render(
+        report=report,
+        words=words,
+        policy=_POLICY.format(f"'sha256-{digest}'"),
+        script=Markup(script),
+        about=_inert(json.dumps(about)),
+        places=_inert("{" + places + "}"),
+        columns=_inert(found.columns),
+        details=_inert(found.details),
+    )
+
+
+def without_items(report: Report, why: str) -> str:
+    """A page to stay at the address, since alerts and bookmarks lead there."""
+    return _TEMPLATES.get_template(NAME).render(
+        report=report, words=_words(report), policy=_POLICY.format("'none'"), gone=why
+    )
+
+
+def blank_titles(path: Path, item_ids: Collection[str]) -> None:
+    """A title is the only text of an item that the page holds. Raises ValueError on damage."""
+    page = path.read_bytes().decode()
+    if not page.endswith("</html>\n"):
+        raise ValueError(f"{path} is cut short")
+    if match := _COLUMNS.search(page):
+        columns = json.loads(match[1])
+        titles = [
+            MARK if title is not None and normalize("NFC", item_id) in item_ids else title
+            for item_id, title in zip(columns["id"], columns["title"], strict=True)
+        ]
+        if titles != columns["title"]:
+            data = json.dumps(
+                columns | {"title": titles}, ensure_ascii=False, separators=(",", ":")
+            )
+            before, after = page[: match.start(1)], page[match.end(1) :]
+            files.write_atomically(path, f"{before}{_inert(data)!s}{after}")
+
+
+def _words(report: Report) -> dict[str, str]:
+    return states.WORDS | dict(report.get("words") or {})
+
+
+def _inert(data: str) -> Markup:
+    """JSON that cannot end its script element."""
+    return Markup(data.replace("<", "\\u003c"))
+
+
+def _about(db: Connection, evidence: Evidence, words: dict[str, str]) -> dict[str, Any]:
+    def basis(*needs: str) -> str:
+        return evidence.weakest(needs).basis
+
+    counts = "select surface, count(*) as requests from int_week_requests group by all"
+    requests = {row["surface"]: row["requests"] for row in published.rows(db, counts)}
+    # Where the log's ids are not the corpus's, a missing row proves nothing.
+    surfaces = {
+        name: {
+            "requests": requests.get(name, 0),
+            "some": evidence.weakest([f"{name}.events"])._asdict(),
+            "none": evidence.weakest([f"{name}.events", f"{name}.ids"])._asdict(),
+        }
+        for name in ("brief", "search")
+    }
+    is_search_seen = evidence.weakest(["search.reach"]).is_measurable
+    brief, exposure = basis("brief.events", "brief.ids"), basis("exposure.reached")
+    fidelity = states.fidelity(db, evidence)
+    return {
+        "words": words,
+        "states": {name: label.format_map(words) for name, label in rows.STATES.items()},
+        "reasons": {name: states.sentence(name, words) for name in states.REASONS},
+        "caveats": {
+            "no_record": list(states.caveats(brief, is_search_seen, exposure, words)),
+            "not_measurable": [evidence.weakest(["exposure.reached"]).reason],
+        },
+        "policy_caveat": None if fidelity["is_confirmed"] else fidelity["reason"],
+        "delivery_basis": basis("delivery", "delivery.records"),
+        "surfaces": surfaces,
+        "details": rows.DETAILS,
+        "csv": {"formula": csv_text.FORMULA, "controls": csv_text.CONTROLS},
+    }

@@ -1,0 +1,176 @@
+"""Which items the page holds, and their data as JSON. DuckDB writes it: there may be 100,000."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from memcensus.config import Config
+from memcensus.core import sql
+from memcensus.core.sql import Connection, identifier, literal
+from memcensus.report.build import MOST_TABLE_ROWS
+from memcensus.report.items import states
+from memcensus.report.items.lists import Listing
+from memcensus.report.view import Report
+from memcensus.warehouse.evidence import Evidence
+
+LONGEST_TEXT = 300
+# The page's states. An item that is not live has its `state` there, and any other its `status`.
+STATES = {
+    "served_this_week": "served this week",
+    "served_at_another_time": "served at another time",
+    "counted_only": "counted only",
+    "delivered_unlogged": "delivered unlogged",
+    "no_record": "{no_record}",
+    "not_measurable": "not measurable",
+    "deleted": "deleted",
+    "in_no_snapshot": "in no snapshot",
+    "newer_than_audit": "newer than the audit",
+}
+_OTHER_IDS = ("keep_id", "latest_id", "twin_id", "target_id", "exposed_neighbour")
+_TIMES = (
+    *("created_at", "first_seen_at", "changed_at", "gone_by", "last_accessed_at"),
+    *("brief_first_at", "brief_last_at", "search_first_at", "search_last_at"),
+    *("replaced_at", "expires_at"),
+)
+_VALUES = (
+    *("brief_serves", "brief_requests", "search_serves", "search_requests", "counter"),
+    *("dropped", "unlogged", "importance", "pain", "salience", "links_in", "links_out"),
+    *("listing", "retrieval", "is_dated", "latest_id", "earlier_item_id", "actions"),
+)
+# What only an opened item shows. The page parses one line of these when it is asked for.
+DETAILS = (*_TIMES, *_VALUES)
+
+
+@dataclass(frozen=True)
+class Rows:
+    items: int
+    total: int
+    # JSON: an array for each column, and for each list the places of its items in those arrays.
+    columns: str
+    places: dict[str, str]
+    # How many items each list names.
+    named: dict[str, int]
+    # A line for each item, of JSON values between tabs.
+    details: str
+
+
+def read(db: Connection, config: Config, report: Report, listings: list[Listing]) -> Rows:
+    evidence = Evidence(db)
+    total = _choose(db, config.report.max_items, report, listings)
+    db.execute(f"""
+        create temp table shown as
+        select row_number() over (order by try_cast(item_id as bigint), item_id) - 1 as place,
+            states.*, stale.replaced_at, stale.is_dated, stale.latest_id,
+            if(stale.is_expired, stale.expires_at, null) as expires_at,
+            round(scores.salience, 4) as salience, records.links_in, records.links_out,
+            todo.action, todo.actions
+        from ({states.query(db, evidence, "chosen")}) as states
+        left join int_stale_items as stale using (item_id)
+        left join (from item_salience semi join chosen using (item_id)) as scores using (item_id)
+        left join store_records as records using (item_id)
+        left join (
+            select item_id, string_agg(action, ' ' order by action) as action,
+                list([action, reason, keep_id] order by action) as actions
+            from actions semi join chosen using (item_id) group by item_id
+        ) as todo using (item_id)
+        order by place
+    """)
+    state = "if(state = 'live', status, state)"
+    columns = {
+        "id": "item_id",
+        "title": _clipped("title") if config.report.titles else "null",
+        "path": _clipped("nullif(path, item_id)"),
+        "kind": "kind",
+        "owner": "owner",
+        "age": "floor(age_days)::bigint",
+        "state": _code(state if evidence.weakest(["corpus"]).is_measurable else "status", STATES),
+        "reason": _code("reason", states.REASONS),
+        "action": "action",
+    }
+    arrays = [f'"{name}":[{_joined(db, _json(x), ",")}]' for name, x in columns.items()]
+    cells = [f"epoch({name})::bigint::varchar" for name in _TIMES]
+    cells += [f"to_json({name})::varchar" for name in _VALUES]
+    line = f"concat({', chr(9), '.join(cells)})"
+    places = db.execute("""
+        select list_id, count(*), concat('[', string_agg(place, ',' order by position), ']')
+        from listed left join shown using (item_id) group by list_id
+    """).fetchall()
+    return Rows(
+        items=sql.count(db, "shown"),
+        total=total,
+        columns="{" + ",".join(arrays) + "}",
+        places={name: found for name, _, found in places},
+        named={name: count for name, count, _ in places},
+        details=_joined(db, line, "\n"),
+    )
+
+
+def _choose(db: Connection, most: int, report: Report, listings: list[Listing]) -> int:
+    """Make the tables `listed` and `chosen`, and count the items there are to choose from."""
+    urgent = {"actions", *(each.get("table") or each["id"] for each in report["findings"])}
+    db.execute("""
+        create temp table listed (list_id varchar, item_id varchar, position bigint, tier int);
+        create temp table named (item_id varchar, position bigint, tier int)
+    """)
+    for each in listings:
+        tier = int(each.id not in urgent)
+        if each.item_column:
+            column = identifier(each.item_column)
+            db.execute(f"""
+                insert into listed
+                select {literal(each.id)}, {column}::varchar, min(rowid), {tier}
+                from {each.table} where {column} is not null group by all
+            """)
+        # The other items of the rows that a report may show, such as the copy to keep.
+        if others := [x for x in each.columns if _names_item(x) and x != each.item_column]:
+            ids = ", ".join(f"{identifier(name)}::varchar" for name in others)
+            db.execute(f"""
+                insert into named select unnest([{ids}]), rowid, {tier}
+                from {each.table} where rowid < {MOST_TABLE_ROWS}
+            """)
+    db.execute(f"""
+        create temp table ranked as
+        -- The first rows of every list are in the report, which links to them.
+        select item_id, min(if(position < {MOST_TABLE_ROWS}, 0, 1 + tier) * 1e12 + position) as rank
+        from (select item_id, position, tier from listed union all from named)
+        where item_id is not null group by item_id;
+
+        create temp table not_live as
+        select distinct item_id from (
+            select item_id from archive.items where load_id <= (select snapshot_id from audit.run)
+            union all select item_id from int_serve_totals
+            union all select item_id from ranked
+        ) anti join item_exposure using (item_id);
+
+        create temp table chosen as
+        select item_id
+        from (select item_id, 0 as is_gone from item_exposure union all select *, 1 from not_live)
+        left join ranked using (item_id)
+        order by coalesce(rank, 3e12 + is_gone), hash(item_id) limit {most}
+    """)
+    return sql.count(db, "item_exposure") + sql.count(db, "not_live")
+
+
+def _names_item(column: str) -> bool:
+    return column.endswith("_item_id") or column in _OTHER_IDS
+
+
+def _clipped(text: str) -> str:
+    return f"if(length({text}) > {LONGEST_TEXT}, left({text}, {LONGEST_TEXT - 1}) || '…', {text})"
+
+
+def _code(value: str, names: Iterable[str]) -> str:
+    return f"list_position([{', '.join(map(literal, names))}], {value}) - 1"
+
+
+def _json(value: str) -> str:
+    return f"coalesce(to_json({value})::varchar, 'null')"
+
+
+def _joined(db: Connection, text: str, separator: str) -> str:
+    """Arrow joins the rows in the table's order, where an ordered aggregate would sort again."""
+    texts = db.sql(f"select {text} from shown").to_arrow_table().column(0).cast(pa.large_string())
+    whole = pa.LargeListArray.from_arrays([0, len(texts)], texts.combine_chunks())
+    return str(pc.binary_join(whole, pa.scalar(separator, pa.large_string()))[0].as_py())
