@@ -62,13 +62,13 @@ def publish(config: Config, plan: Plan, progress: Progress = log) -> Published:
     folder = home.reports / plan.week.isoformat()
     with home.locked():
         files.replace_folder(draft, folder)
-        item_files.prune(home.reports, config)
         # Read again, because another run may have published a week meanwhile.
         weeks = summaries.read(home.reports, mend=True)
         index = render.index_page(home.reports, config.project, weeks)
         files.write_atomically(home.reports / "index.html", index)
         files.move_into_place(built, home.warehouse)
         rollup.publish(home, built)
+        item_files.prune(home.reports, config)
     shutil.rmtree(built.parent, ignore_errors=True)
     problems = [] if plan.is_backfill else alerts.after_report(config, report)
     for problem in problems:

@@ -3,8 +3,10 @@ import logging
 from datetime import timedelta
 
 import pytest
+from apprise import Apprise
 
 from memcensus.alerts import notify
+from memcensus.alerts.fitting import fit
 from memcensus.core import clock
 from memcensus.errors import InputError
 from tests.support.servers import Mailbox, free_port
@@ -55,6 +57,28 @@ def test_a_second_feed_that_stops_is_news(alerting, webhook):
         sample = [{"path_prefix": prefix} for prefix in prefixes]
         notify.after_report(config, report(sample=sample, ingestion_fresh="warn"))
     assert len(webhook.messages) == 2
+
+
+def test_an_alert_links_to_a_checks_items_where_there_is_room(alerting, webhook, home):
+    (home / "reports/2026-01-05").mkdir(parents=True)
+    for name in ("report.html", "items.html"):
+        (home / "reports/2026-01-05" / name).touch()
+    failed = report(sample=[{"item_id": "7"}], frozen_top="warn", log_gaps="warn")
+    failed["checks"][0]["file"] = failed["checks"][1]["file"] = "lists/any.csv"
+    failed["checks"][1]["sample"] = [{"day": "2026-01-06"}]
+    notify.after_report(alerting(webhook.target("all"), report_url="https://x.test/a"), failed)
+    assert webhook.messages[0]["message"].split("\n\n")[2:] == [
+        "Items: https://x.test/a/2026-01-05/items.html#list=frozen_top",
+        "Report: https://x.test/a/2026-01-05/report.html",
+    ]
+    service = Apprise.instantiate(webhook.target("all"))
+    service.body_maxlen = 30
+    assert fit(service, "", ["Seen."], "link", ["one", "x" * 30])[1].split() == [
+        "Seen.",
+        "one",
+        "Report:",
+        "link",
+    ]
 
 
 def test_an_unsent_alert_stays_pending_for_that_target_alone(alerting, webhook, caplog, home):

@@ -138,19 +138,22 @@ def test_an_airflow_backfill_reads_no_source(live):
 
 def test_reports_are_behind_the_login_and_nothing_else_is_served(live):
     page = f"/memcensus/faulty/{WEEK}/report.html"
-    assert {httpx.get(live.url + path).status_code for path in (page, "/memcensus/")} == {401}
+    beside = [page.replace("report.html", x) for x in ("items.html", "lists/week_items.csv")]
+    assert {httpx.get(live.url + x).status_code for x in (page, *beside, "/memcensus/")} == {401}
+    assert {live.api.get(each).status_code for each in beside} == {200}
     home = live.folder / "homes/faulty"
     (home / "reports/link.json").symlink_to(home / "archive/manifest.json")
     for outside in ("link.json", "%2e%2e/alerts.json", "..%2falerts.json", f"{home}/alerts.json"):
         assert live.api.get(f"/memcensus/faulty/{outside}").status_code == 404
 
 
-def test_only_the_lineage_page_may_run_a_script_and_only_in_a_sandbox(live):
-    report, lineage = (
+def test_only_two_pages_may_run_a_script_and_only_in_a_sandbox(live):
+    report, items, lineage = (
         live.api.get(f"/memcensus/faulty/{page}").headers["Content-Security-Policy"]
-        for page in (f"{WEEK}/report.html", "lineage/index.html")
+        for page in (f"{WEEK}/report.html", f"{WEEK}/items.html", "lineage/index.html")
     )
     assert "script-src" not in report
+    assert items.startswith("sandbox allow-scripts allow-downloads; default-src 'none';")
     assert lineage.startswith("sandbox allow-scripts; default-src 'none';")
 
 
@@ -168,6 +171,14 @@ def test_a_browser_sees_the_report_inside_airflow(live, browser):
     frame.get_by_role("link", name=str(WEEK)).click()
     assert "1 slot logged and never delivered" in frame.locator(".finding").first.inner_text()
     page.screenshot(path=live.folder / "report.png")
+    page.frames[-1].evaluate("location = 'items.html#list=week_items'")
+    for name in ("Download CSV", "The whole list as CSV"):
+        with page.expect_download() as download:
+            frame.get_by_text(name).click()
+        assert "item_id" in download.value.path().read_text()
+    # The sandboxed page has no login of its own, and its links must still carry the reader's.
+    frame.get_by_role("link", name="Report", exact=True).click()
+    frame.locator(".finding").first.wait_for()
     page.goto(f"{live.url}/memcensus/faulty/lineage/index.html")
     page.get_by_text("The models behind the memory audit").wait_for()
     assert page.evaluate("window.origin") == "null"

@@ -5,6 +5,7 @@ import pytest
 from memcensus.errors import InputError
 from memcensus.tools.explain import lines
 from memcensus.tools.explain.facts import explain
+from tests.support.items_page import held
 from tests.support.stores import AS_OF, at
 
 
@@ -59,6 +60,7 @@ def test_a_failed_gate_gives_no_cut_and_blames_no_condition(altered):
     facts = explain(config, "3")
     assert facts["cut"]["basis"] == "not_measurable" and facts["score"]["basis"] == "estimate"
     assert "reproduces 0 of 6" in said(facts) and "Coverage" not in said(facts)
+    assert facts["verdict"]["reason"] == "never_picked"
 
 
 def test_an_unchecked_policy_is_called_that(altered):
@@ -96,8 +98,51 @@ def test_claude_code_records(claude, samples):
         serves = facts["brief"]["serves"] + facts["search"]["serves"]
         assert serves == truth["times_served"].get(item_id, 0) and "title" not in facts["item"]
         assert ("not in the index file" in said(facts)) == (item_id in truth["never_served_ids"])
+        row = on_page(claude)[item_id]
+        assert row["reason"] == facts["verdict"]["reason"]
+        assert (row["reason"] == "not_listed") == (item_id in truth["never_served_ids"])
         assert "No scoring policy" in facts["cut"]["reason"]
     facts = explain(claude, "Catalog-Cache", titles=True)
     targets = sorted(f"{name}.md" for name in truth["items"]["catalog-cache.md"]["links"])
     assert [link["item_id"] for link in facts["links"]["out"]] == targets
     assert facts["item"]["title"] == "catalog-cache"
+
+
+def on_page(config):
+    (page,) = config.home.glob("reports/*/items.html")
+    return held(page)
+
+
+def test_the_items_page_gives_each_item_the_state_and_reason_that_explain_does(nox):
+    rows = on_page(nox)
+    expected = {
+        "1": ("served_this_week", "in_briefs", "in 6 of the week's 6 briefs"),
+        "3": ("no_record", "outside_paths", "its path matches none of"),
+        "9": ("deleted", "deleted", "Deleted"),
+        "10": ("counted_only", "outside_paths", "its path matches none of"),
+        "404": ("in_no_snapshot", "in_no_snapshot", "No snapshot holds"),
+    }
+    for item_id, (state, reason, words) in expected.items():
+        facts, row = explain(nox, item_id), rows[item_id]
+        assert (row["state"], row["reason"], facts["verdict"]["reason"]) == (state, reason, reason)
+        assert (row["brief_serves"] or 0) == facts["brief"]["serves"] and words in said(facts)
+    assert rows["6"]["dropped"] == 1 and {row["title"] for row in rows.values()} == {None}
+
+
+@pytest.mark.parametrize(
+    ("change", "reason", "failed"),
+    [
+        ("age_days = 1", "waits_its_turn", []),
+        ("is_above_floor = false", "below_floor", ["floor"]),
+        ("age_days = 900", "too_old", ["age"]),
+        ("age_days = null", "undated", ["age"]),
+    ],
+)
+def test_a_reason_names_the_coverage_condition_that_fails(change, reason, failed, altered):
+    config = altered(f"""delete from week_items where item_id = '7';
+        delete from pool_items where item_id = '7' and {bool(failed)};
+        update item_exposure set {change} where item_id = '7'""")
+    facts = explain(config, "7")
+    conditions = facts["coverage"]["sub_pools"][0]["conditions"]
+    assert [each["condition"] for each in conditions if not each["passes"]] == failed
+    assert facts["verdict"]["reason"] == reason

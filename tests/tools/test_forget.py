@@ -117,6 +117,7 @@ def config(audited, tmp_path, configure):
 def test_no_byte_of_the_home_keeps_the_text_and_no_figure_changes(config, home, tmp_path):
     places = {"archive/items", "archive/links", "alerts.json", "warehouse.duckdb"}
     assert holders(home) > places | {f"reports/{WEEK}/report.{x}" for x in ("html", "md", "json")}
+    assert f"reports/{WEEK}/lists/dangling_links.csv" in holders(home)
     report = home / f"reports/{LAST_WEEK.week}/report.json"
     before, marts = json.loads(report.read_text()), figures(home)
     assert values(before)["store.dangling_by_deletion"] == 1

@@ -142,6 +142,8 @@ def _choose(db: Connection, most: int, report: Report, listings: list[Listing]) 
             select item_id from archive.items where load_id <= (select snapshot_id from audit.run)
             union all select item_id from int_serve_totals
             union all select item_id from ranked
+            union all select unnest(string_split(unlogged_ids, ', ')) from delivery_requests
+                where unlogged_ids <> ''
         ) anti join item_exposure using (item_id);
 
         create temp table chosen as

@@ -29,6 +29,10 @@ REASONS = {
         "state = 'newer_than_audit'",
         "It was first seen after the snapshot of this audit.",
     ),
+    "only_indexed": (
+        "state = 'in_no_snapshot' and coalesce(listing, retrieval) is not null",
+        "It has an entry in an index, but it is not in the store.",
+    ),
     "in_no_snapshot": (
         "state = 'in_no_snapshot' and $has_corpus",
         "No snapshot holds this id: it was deleted before one was taken, or the sources do not "
@@ -37,6 +41,10 @@ REASONS = {
     "probes_only": (
         "status = 'served_this_week' and organic_requests = 0",
         "Only probes were served it this week.",
+    ),
+    "served_stale": (
+        "status = 'served_this_week' and (is_superseded or is_expired)",
+        "It was served this week, and is now replaced or expired.",
     ),
     "in_both": (
         "brief_requests > 0 and search_requests > 0",

@@ -4,7 +4,7 @@
 const byId = (id) => document.getElementById(id);
 const [about, places, columns] = ["about", "places", "columns"].map((id) => JSON.parse(byId(id).textContent));
 const { words } = about;
-const PAGE_ROWS = 50, MOST_OPTIONS = 500, FILTERS = ["state", "kind", "owner", "action"];
+const PAGE_ROWS = 50, MOST_OPTIONS = 500, FILTERS = ["state", "reason", "kind", "owner", "action"];
 const STATES = Object.keys(about.states), REASONS = Object.values(about.reasons);
 const EVERY = columns.id.map((_, at) => at);
 
@@ -54,17 +54,19 @@ const itemLink = (id) => link({ item: id }, clip(id), current());
 const nameOf = (at) => columns.title[at] || columns.path[at] || columns.id[at];
 const searched = cached(() => EVERY.map((at) =>
   fold([columns.id[at], columns.title[at], columns.path[at], columns.owner[at]].join("\n"))));
-const valuesOf = cached((name) => (name === "state" ? columns.state.map((code) => STATES[code]) : columns[name]));
+const CODES = { state: STATES, reason: Object.keys(about.reasons) };
+const valuesOf = cached((name) => (CODES[name] ? columns[name].map((code) => CODES[name][code]) : columns[name]));
+const inList = (id) => (!id ? EVERY : Object.hasOwn(places, id) ? places[id] : []);
 
-// How many items have each value, the commonest first.
-const tally = cached((name) => {
-  const counts = new Map();
-  for (const value of valuesOf(name)) {
-    if (value === null) continue;
-    for (const each of name === "action" ? value.split(" ") : [value]) counts.set(each, (counts.get(each) ?? 0) + 1);
+// For each filter, how many of a list's items have each value, the commonest first.
+const tallies = cached((list) => Object.fromEntries(FILTERS.map((name) => {
+  const counts = new Map(), values = valuesOf(name);
+  const add = (value) => counts.set(value, (counts.get(value) ?? 0) + 1);
+  for (const at of inList(list)) {
+    if (values[at] !== null) name === "action" ? values[at].split(" ").forEach(add) : add(values[at]);
   }
-  return new Map([...counts].sort((a, b) => b[1] - a[1]));
-});
+  return [name, [...counts].sort((a, b) => b[1] - a[1]).slice(0, MOST_OPTIONS)];
+})));
 
 // Each item's rank by a column, or -1 without a value, so that a sort compares only numbers.
 const ranks = cached((name) => {
@@ -109,8 +111,7 @@ function sorted(found, sort) {
 }
 
 function matching(wanted) {
-  const list = wanted.get("list");
-  let found = !list ? EVERY : Object.hasOwn(places, list) ? places[list] : [];
+  let found = inList(wanted.get("list"));
   for (const name of FILTERS) {
     const value = wanted.get(name), values = valuesOf(name);
     if (value) found = found.filter((at) => (name === "action" ? values[at]?.split(" ").includes(value) : values[at] === value));
@@ -127,19 +128,27 @@ function matching(wanted) {
 
 // The table
 
-function choices(name) {
+function choices(name, list) {
   if (name === "list") return Object.entries(about.lists).map(([id, each]) => [id, `${each.title} (${count(each.named)})`]);
   if (name === "sort") {
     return SORTS.flatMap((each) => [[each, `${capital(each)} ↑`], [`-${each}`, `${capital(each)} ↓`]]);
   }
-  return [...tally(name)].slice(0, MOST_OPTIONS).map(([value, number]) =>
-    [value, `${name === "state" ? capital(about.states[value]) : clip(value)} (${count(number)})`]);
+  const label = (value) => ({ state: about.states, reason: about.reasons })[name]?.[value] ?? clip(value);
+  return tallies(list)[name].map(([value, number]) => [value, `${label(value)} (${count(number)})`]);
 }
 
+let optionsFor = null;
+
 function showControls(wanted) {
+  const list = wanted.get("list") ?? "", isNewList = list !== optionsFor;
+  optionsFor = list;
   if (byId("q").value !== (wanted.get("q") ?? "")) byId("q").value = wanted.get("q") ?? "";
   for (const name of ["list", ...FILTERS, "sort"]) {
     const select = byId(name), value = wanted.get(name) ?? "";
+    if (isNewList) {
+      const options = [["", name === "sort" ? "List order" : "All"], ...choices(name, list)];
+      select.replaceChildren(...options.map(([value, label]) => element("option", { value }, label)));
+    }
     select.querySelector(".other")?.remove();
     if (![...select.options].some((each) => each.value === value)) {
       select.append(element("option", { value, className: "other" }, clip(value)));
@@ -158,7 +167,7 @@ function showControls(wanted) {
 function aboutList(id) {
   const list = listNamed(id);
   if (!list) return id ? [`This week's report has no ${words.items} in a list called ${clip(id)}.`] : [];
-  const held = places[id]?.length ?? 0;
+  const held = inList(id).length;
   return [
     held < list.named && `This page holds ${count(held)} of the list's ${count(list.named)} ${words.items}. `,
     list.caveat && `${list.caveat} `,
@@ -214,7 +223,7 @@ function detailsOf(at) {
 
 function time(seconds) {
   const date = new Date(seconds * 1000);
-  return isNaN(date) ? "an unreadable time" : date.toISOString().replace(/T(\d\d:\d\d).*/, " $1 UTC");
+  return isNaN(date) ? "an unreadable time" : date.toISOString().replace(/T(\d\d:\d\d).*/, " $1");
 }
 
 function facts(title, pairs) {
@@ -252,7 +261,7 @@ function events(item) {
 function described(at) {
   const item = detailsOf(at), state = STATES[columns.state[at]];
   const filter = (name) => columns[name][at] && link({ [name]: columns[name][at] }, columns[name][at]);
-  const named = Object.keys(about.lists).filter((id) => places[id]?.includes(at));
+  const named = Object.keys(about.lists).filter((id) => inList(id).includes(at));
   const bound = about.delivery_basis === "upper_bound" ? "Up to " : "";
   return [
     element("p", { className: "summary", id: "verdict" }, badge(at), " ", REASONS[columns.reason[at]]),
@@ -270,7 +279,7 @@ function described(at) {
       ["Score", item.salience?.toFixed(4), about.policy_caveat],
       ["Links", item.links_in !== null && `${count(item.links_in)} in, ${count(item.links_out)} out`],
     ]),
-    facts("History", events(item)),
+    facts("History, in UTC", events(item)),
     facts("Stored", [
       ["Id", columns.id[at]], ["Path", columns.path[at]], ["Kind", filter("kind")], ["Owner", filter("owner")],
       ["Age", COLUMNS.age[1](at)], ["Importance", item.importance], ["Pain", item.pain],
@@ -287,7 +296,7 @@ function showItem(id) {
   if (at < 0) at = columns.id.indexOf(id.normalize("NFC"));
   const word = /^[\w@%+=:,./-]+$/.test(id) ? id : `'${id.replaceAll("'", "'\\''")}'`;
   const missing = about.is_cut ? `This id is not among the ${count(EVERY.length)} that this page holds.`
-    : "No snapshot, log of serves or list of this audit has this id.";
+    : "No snapshot, log or list of this audit has this id.";
   byId("item").replaceChildren(element("div", {},
     element("a", { href: address({ item: null }), id: "back" }, "← Back to the list"),
     element("h2", { tabIndex: -1 }, at < 0 ? id : nameOf(at)),
@@ -321,8 +330,6 @@ function show() {
 }
 
 for (const name of ["list", ...FILTERS, "sort"]) {
-  const options = [["", name === "sort" ? "List order" : "All"], ...choices(name)];
-  byId(name).append(...options.map(([value, label]) => element("option", { value }, label)));
   byId(name).onchange = (event) => go({ [name]: event.target.value });
 }
 byId("rows").tHead.rows[0].append(...SHOWN.map((name) => element("th", { scope: "col", className: `by-${name}` },
@@ -342,7 +349,7 @@ addEventListener("keydown", (event) => event.key === "Escape" && opened && byId(
 show();
 
 // What the first search, sort or opened item would otherwise wait for, one piece at a time.
-const ahead = [searched, detailLines, ...SORTS.map((name) => () => ranks(name))];
+const ahead = [searched, detailLines, () => tallies(""), ...SORTS.map((name) => () => ranks(name))];
 (function prepare() {
   if (ahead.length) setTimeout(() => (ahead.shift()(), prepare()), 20);
   else document.body.dataset.ready = "";
