@@ -136,10 +136,15 @@ def test_no_file_has_a_title_unless_the_config_asks(again, tmp_path):
 
 
 def test_a_page_that_is_cut_holds_what_the_report_names_and_says_so(again, tmp_path):
-    report = again(max_items=40)
-    assert report["items_page"] == {"file": "items.html", "items": 40, "total": ITEMS + GHOSTS}
-    assert {ID, "m0", "m1", "m3", "m4", "m5", "m501"} <= held(tmp_path / "items.html").keys()
-    assert "holds 40 of 2,220 items" in (tmp_path / "items.html").read_text()
+    report = again(max_items=2150)
+    assert report["items_page"] == {"file": "items.html", "items": 2150, "total": ITEMS + GHOSTS}
+    ids = held(tmp_path / "items.html").keys()
+    for name in ("important_no_record", "actions", "served_after_deletion"):
+        assert {
+            x["item_id"].removeprefix("'") for x in listed(tmp_path / f"lists/{name}.csv")
+        } < ids
+    assert {row["item_id"] for row in report["tables"]["week_items"][:25]} < ids
+    assert "holds 2,150 of 2,220 items" in (tmp_path / "items.html").read_text()
 
 
 @pytest.mark.parametrize(("megabytes", "has_page"), [(0.25, True), (0.05, False)])

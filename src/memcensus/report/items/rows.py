@@ -12,7 +12,7 @@ from memcensus.core.sql import Connection, identifier, literal
 from memcensus.report.build import MOST_TABLE_ROWS
 from memcensus.report.items import states
 from memcensus.report.items.lists import Listing
-from memcensus.report.view import Report
+from memcensus.report.view import USUAL_ROOM, Report
 from memcensus.warehouse.evidence import Evidence
 
 LONGEST_TEXT = 300
@@ -133,7 +133,7 @@ def _choose(db: Connection, most: int, report: Report, listings: list[Listing]) 
     db.execute(f"""
         create temp table ranked as
         -- The first rows of every list are in the report, which links to them.
-        select item_id, min(if(position < {MOST_TABLE_ROWS}, 0, 1 + tier) * 1e12 + position) as rank
+        select item_id, min(if(position < {USUAL_ROOM.rows}, 0, 1 + tier) * 1e12 + position) as rank
         from (select item_id, position, tier from listed union all from named)
         where item_id is not null group by item_id;
 
