@@ -147,13 +147,13 @@ def test_reports_are_behind_the_login_and_nothing_else_is_served(live):
         assert live.api.get(f"/memcensus/faulty/{outside}").status_code == 404
 
 
-def test_only_two_pages_may_run_a_script_and_only_in_a_sandbox(live):
+def test_a_script_runs_only_by_its_hash_or_in_a_sandbox(live):
     report, items, lineage = (
         live.api.get(f"/memcensus/faulty/{page}").headers["Content-Security-Policy"]
         for page in (f"{WEEK}/report.html", f"{WEEK}/items.html", "lineage/index.html")
     )
     assert "script-src" not in report
-    assert items.startswith("sandbox allow-scripts allow-downloads; default-src 'none';")
+    assert items.startswith("default-src 'none'; script-src 'sha256-")
     assert lineage.startswith("sandbox allow-scripts; default-src 'none';")
 
 
@@ -176,7 +176,6 @@ def test_a_browser_sees_the_report_inside_airflow(live, browser):
         with page.expect_download() as download:
             frame.get_by_text(name).click()
         assert "item_id" in download.value.path().read_text()
-    # The sandboxed page has no login of its own, and its links must still carry the reader's.
     frame.get_by_role("link", name="Report", exact=True).click()
     frame.locator(".finding").first.wait_for()
     page.goto(f"{live.url}/memcensus/faulty/lineage/index.html")

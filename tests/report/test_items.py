@@ -18,6 +18,7 @@ from memcensus.tools import forget_reports
 from memcensus.tools.explain.facts import explain
 from tests.support.items_page import held, listed
 from tests.support.models import quick_run
+from tests.support.servers import free_port
 from tests.support.stores import AS_OF, NO_REPLAY, WEEK, at, checks, values, write_lines
 
 pytestmark = pytest.mark.slow
@@ -300,12 +301,24 @@ def test_the_page_uses_the_systems_own_words(again, visit, tmp_path):
     assert all(x in text for x in ("2,220 files", "never loaded", "this week's reads"))
 
 
-def test_the_page_works_under_the_servers_policy(audited, browser):
+@pytest.mark.parametrize("case", ["this release", "another release", "an added script"])
+def test_a_server_lets_the_page_work_and_gives_no_other_script_its_origin(
+    case, audited, browser, tmp_path
+):
+    text = (audited[2] / "items.html").read_text()
+    if case != "this release":
+        # The page's own policy is out of the way, so the server's alone decides.
+        text = text.replace("http-equiv", "name") + "<script>window.other = origin</script>"
+    if case == "another release":
+        text = text.replace("sha256-", "sha256-0", 1)
+    (path := tmp_path / "items.html").write_text(text)
     page = browser.new_page()
-    headers = {"Content-Security-Policy": items_page.SERVED_POLICY}
-    page.route("**/*", lambda x: x.fulfill(path=audited[2] / "items.html", headers=headers))
-    page.goto("http://127.0.0.1/items.html")
+    headers = {"Content-Security-Policy": items_page.served_policy(path)}
+    page.route("**/*", lambda route: route.fulfill(path=path, headers=headers))
+    origin = f"http://127.0.0.1:{free_port()}"
+    page.goto(f"{origin}/items.html")
     page.get_by_role("searchbox").fill("m2099")
     assert len(downloaded(page, page.get_by_text("Download CSV").click)) == 1
-    assert page.evaluate("[window.origin, location.hash]") == ["null", "#q=m2099"]
+    origins = ["null", "null"] if case == "another release" else [origin, None]
+    assert page.evaluate("[window.origin, window.other]") == origins
     page.close()

@@ -27,9 +27,6 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "private, no-cache",
 }
-# These pages are scripts. A sandbox gives each an origin of its own, so it cannot use the reader's
-# Airflow login.
-_SCRIPTS = {lineage.PAGE: lineage.SERVED_POLICY, f"*/{items.NAME}": items.SERVED_POLICY}
 
 # Plugin routes are open to anyone unless they ask for a login themselves.
 app = FastAPI(dependencies=[Depends(requires_authenticated())], openapi_url=None)
@@ -68,8 +65,10 @@ def report(slug: str, page: str, user: GetUserDep) -> Response:
     if not file.is_relative_to(folder) or file.suffix not in _TYPES or not file.is_file():
         raise HTTPException(404)
     headers = dict(_HEADERS)
-    for pattern, policy in _SCRIPTS.items():
-        if ("/" / file.relative_to(folder)).match(f"/{pattern}"):
-            headers["Content-Security-Policy"] = policy
+    if file == folder / lineage.PAGE:
+        # It is a script. The sandbox gives it an origin of its own, without the reader's login.
+        headers["Content-Security-Policy"] = lineage.SERVED_POLICY
+    elif file.name == items.NAME:
+        headers["Content-Security-Policy"] = items.served_policy(file)
     download = file.name if file.suffix == ".csv" else None
     return FileResponse(file, media_type=_TYPES[file.suffix], headers=headers, filename=download)

@@ -29,8 +29,8 @@ _POLICY = (
     "default-src 'none'; script-src {}; style-src 'unsafe-inline'; img-src data:; "
     "base-uri 'none'; form-action 'none'"
 )
-# For a server. Each page narrows it to the hash of its own script, which differs by release.
-SERVED_POLICY = "sandbox allow-scripts allow-downloads; " + _POLICY.format("'unsafe-inline'")
+_SCRIPT = (resources.files("memcensus.report") / "templates/items.js").read_text("utf-8")
+_HASH = f"'sha256-{base64.b64encode(hashlib.sha256(_SCRIPT.encode()).digest()).decode()}'"
 _COLUMNS = re.compile(r'<script type="application/json" id="columns">([^<]*)</script>')
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("memcensus.report"),
@@ -63,13 +63,11 @@ def text(
         },
     }
     places = ",".join(f"{json.dumps(name)}:{each}" for name, each in found.places.items())
-    script = (resources.files("memcensus.report") / "templates/items.js").read_text("utf-8")
-    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     return _TEMPLATES.get_template(NAME).render(
         report=report,
         words=words,
-        policy=_POLICY.format(f"'sha256-{digest}'"),
-        script=Markup(script),
+        policy=_POLICY.format(_HASH),
+        script=Markup(_SCRIPT),
         about=_inert(json.dumps(about)),
         places=_inert("{" + places + "}"),
         columns=_inert(found.columns),
@@ -82,6 +80,18 @@ def without_items(report: Report, why: str) -> str:
     return _TEMPLATES.get_template(NAME).render(
         report=report, words=_words(report), policy=_POLICY.format("'none'"), gone=why
     )
+
+
+def served_policy(path: Path) -> str:
+    """Only this release's script may run in a server's origin. Any other gets a sandbox.
+
+    Not all do, because a browser sends no login cookie with a link from a sandboxed frame.
+    """
+    with path.open("rb") as stream:
+        own = re.search(rb"sha256-[\w+/=]+", stream.read(1024))
+    if own and f"'{own[0].decode()}'" != _HASH:
+        return "sandbox allow-scripts allow-downloads; " + _POLICY.format("'unsafe-inline'")
+    return _POLICY.format(_HASH)
 
 
 def blank_titles(path: Path, item_ids: Collection[str]) -> None:

@@ -16,6 +16,7 @@ WORDS = {
     "search": "search",
     "searches": "searches",
     "no_record": "no record",
+    "index": "the index file",
 }
 _PASSED_OVER = "Coverage slots pass it over: "
 # An item's reason is the first of these whose condition holds.
@@ -55,10 +56,10 @@ REASONS = {
     "delivered_unlogged": ("unlogged > 0", "It was delivered this week without being logged."),
     "superseded": ("is_superseded", "Another {item} has replaced it."),
     "expired": ("is_expired", "It is past its expiry."),
-    "not_listed": ("listing = 'not in the index'", "It is not in the index file."),
+    "not_listed": ("listing = 'not in the index'", "It is not in {index}."),
     "beyond_cap": (
         "listing = 'past the loading cap'",
-        "Its entry in the index file lies past the loading cap.",
+        "Its entry in {index} lies past the loading cap.",
     ),
     "not_indexed": ("retrieval = 'not in the index'", "It is not in the retrieval index."),
     "no_vector": ("retrieval = 'no vector'", "It has no vector in the retrieval index."),
