@@ -1,7 +1,7 @@
 """The published audit that an explanation is based on."""
 
 from datetime import datetime
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 from memcensus._moved.warehouses import policy_from_tables
@@ -27,6 +27,7 @@ class Audit:
         self.evidence = Evidence(db)
         (self.run,) = self.rows("from audit.run")
         self.as_of: datetime = self.run["as_of"]
+        self.state = cache(self._state)
 
     def rows(self, query: str, **parameters: Any) -> list[Row]:
         return published.rows(self.db, query, **parameters)
@@ -66,7 +67,7 @@ class Audit:
     def fidelity(self) -> Row:
         return states.fidelity(self.db, self.evidence)
 
-    def state(self, item_id: str) -> Row:
+    def _state(self, item_id: str) -> Row:
         """The item's row of the query that also fills the items page."""
         query = states.query(self.db, self.evidence, "wanted")
         (row,) = self.rows(f"with wanted as (select $id as item_id) from ({query})", id=item_id)

@@ -13,8 +13,7 @@ def explain(config: Config, text: str, *, titles: bool = False) -> Row:
         audit = Audit(db)
         item_id = lookup.find(audit, text)
         versions = history.versions(audit, item_id)
-        state = audit.state(item_id)
-        item = history.identity(audit, state, versions, titles or config.report.titles)
+        item = history.identity(audit, item_id, versions, titles or config.report.titles)
         facts = {
             "item": item,
             "exposure": history.exposure(audit, item_id),
@@ -27,6 +26,7 @@ def explain(config: Config, text: str, *, titles: bool = False) -> Row:
             "delivery": history.delivery(audit, item_id),
             **relations.sections(audit, item_id, versions),
         }
+        state = audit.state(item_id)
     run = audit.run
     about = {"system": run["system"], "week": run["week_start"].date(), "as_of": run["as_of"]}
     return {"schema": 1, **about, "verdict": verdict(facts, state), **facts}

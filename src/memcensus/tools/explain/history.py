@@ -24,13 +24,14 @@ def audited(audit: Audit, every: list[Row]) -> list[Row]:
     return [each for each in every if each["load_id"] <= (audit.run["snapshot_id"] or 0)]
 
 
-def identity(audit: Audit, state: Row, every: list[Row], with_title: bool) -> Row:
+def identity(audit: Audit, item_id: str, every: list[Row], with_title: bool) -> Row:
     known = audited(audit, every)
     stored = [each for each in known or every if each["change"] != "removed"]
     last = stored[-1] if stored else {}
-    item = {"item_id": state["item_id"]} | {name: last.get(name) for name in (*_SHOWN, *_TIMES)}
+    item = {"item_id": item_id} | {name: last.get(name) for name in (*_SHOWN, *_TIMES)}
     if with_title:
         item["title"] = last.get("title") or last.get("name")
+    state = audit.state(item_id)
     gone = {"gone_by": state["gone_by"]} if state["state"] == "deleted" else {}
     return item | {"state": state["state"]} | gone
 
