@@ -35,6 +35,7 @@ test-install: install
 # 45 minutes, on a machine that does nothing else. BENCH='--scales 1 --year-scale 0' is a short one.
 bench: install
 	$(BIN)/python -m benchmarks.extraction
+	$(BIN)/python -m benchmarks.items_page
 	$(BIN)/python -m benchmarks.many_users
 	$(BIN)/python -m benchmarks.scale $(BENCH)
 

@@ -63,7 +63,9 @@ def test_explain_and_dbt_work_before_any_new_run(release, cli):
             view = view.replace("/tmp/memcensus-release/home/archive", str(archive.root))
             db.execute(view.replace("CREATE VIEW", "CREATE OR REPLACE VIEW"))
     done = cli("explain", "3.md", "--config", release / "acme.yml", "--json")
-    assert json.loads(done.stdout) == json.loads((release / "explain.json").read_text())
+    facts = json.loads(done.stdout)
+    assert facts["verdict"].pop("reason") == "never_picked"
+    assert facts == json.loads((release / "explain.json").read_text())
     done = cli("dbt", "--config", release / "acme.yml", "run", "--select", "+int_search_gaps")
     assert done.returncode == 0, done.stdout
 

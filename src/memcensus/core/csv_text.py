@@ -22,8 +22,11 @@ def cell(text: str) -> str:
 
 
 def _cell_in_sql(name: str) -> str:
-    shown = f"regexp_replace({identifier(name)}::varchar, {literal(CONTROLS)}, '\ufffd', 'g')"
-    return f"regexp_replace({shown}, {literal(FORMULA)}, '''\\1')"
+    text = f"{identifier(name)}::varchar"
+    shown = f"regexp_replace({text}, {literal(CONTROLS)}, '\ufffd', 'g')"
+    safe = f"regexp_replace({shown}, {literal(FORMULA)}, '''\\1')"
+    # Most text is plain ASCII, and skipping the replacements for it halves the time.
+    return f"if(regexp_full_match({text}, '[0-9A-Za-z][ -~]*'), {text}, {safe})"
 
 
 def copy(rows: str, types: dict[str, str], path: Path) -> str:

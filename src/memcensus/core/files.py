@@ -3,6 +3,7 @@
 import ctypes
 import hashlib
 import os
+import shutil
 import uuid
 from pathlib import Path
 
@@ -35,13 +36,15 @@ def move_into_place(source: Path, target: Path) -> None:
 
 def replace_folder(source: Path, target: Path) -> None:
     """Replace a folder of files: atomically on Linux, and elsewhere file by file."""
-    for file in source.iterdir():
+    for file in source.rglob("*"):
         _sync(file)
     target.parent.mkdir(parents=True, exist_ok=True)
     exchange = getattr(ctypes.CDLL(None), "renameat2", None)
     if not target.exists():
         source.rename(target)
     elif not exchange or exchange(_HERE, bytes(source), _HERE, bytes(target), _EXCHANGE) != 0:
+        for folder in [each for each in target.iterdir() if each.is_dir()]:
+            shutil.rmtree(folder)
         for file in sorted(source.iterdir()):
             file.replace(target / file.name)
     _sync(target.parent)

@@ -39,9 +39,17 @@ class Figure(_Measured):
 
 class TableInfo(_Measured):
     rows: int | None = Field(description="The table's full row count. Null if not measurable.")
+    file: str | None = Field(None, description="A CSV file with all its rows, while that is kept.")
+
+
+class ItemsPage(_Part):
+    file: str = Field(description="The page's name, beside report.json.")
+    items: int = Field(description="How many items it holds.")
+    total: int = Field(description="How many there are: live, deleted, or known only to a log.")
 
 
 class Check(Result, _Part):
+    file: str | None = Field(None, description="A CSV file with all failing rows, while kept.")
     applies: bool = Field(description="False if turned off, or about a part that the system lacks.")
 
 
@@ -110,3 +118,4 @@ class Report(_Part):
     provenance: Provenance = Field(description="What the report was made from, and with.")
     changes: Changes = Field(description="What differs from last week.")
     findings: list[Finding] = Field(description="What to act on, most urgent first.")
+    items_page: ItemsPage | None = Field(None, description="The items page, while it is kept.")

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import duckdb
@@ -19,7 +20,7 @@ from memcensus.plan import Plan
 from memcensus.project import checks, suites
 from memcensus.project.checks import Check, Override, Result
 from memcensus.validate import gx, loads
-from memcensus.warehouse import check_results
+from memcensus.warehouse import check_results, failing_rows
 from memcensus.warehouse.evidence import Evidence
 
 SAMPLE_ROWS = 100
@@ -40,6 +41,7 @@ class _Inputs:
     db: Connection
     by_check: suites.Suites
     new: loads.NewLoads
+    folder: Path
 
     def of(
         self, check_id: str, check: Check, override: Override
@@ -66,7 +68,7 @@ def validate(config: Config, plan: Plan, progress: Progress = log) -> list[Resul
         with closing(loads.NewLoads(db, config, plan, by_check)) as new:
             for check_id in by_check:
                 progress(check_id)
-                inputs = _Inputs(db, by_check, new)
+                inputs = _Inputs(db, by_check, new, warehouse.path_for(config, plan).parent)
                 results.append(_judge(check_id, config, inputs, evidence, runner))
     check_results.save(config, plan, results)
     made = sum(result.status != "skipped" for result in results)
@@ -118,6 +120,8 @@ def _judge(
             {column: row[column] for column in check.sample} if check.sample else row
             for row in found.failing[:SAMPLE_ROWS]
         ]
+        if len(found.failing) > SAMPLE_ROWS:
+            failing_rows.save(inputs.folder, check_id, found.failing, check.sample)
     elif found.examined or check.lists_faults:
         result.status = "pass"
     else:

@@ -61,12 +61,12 @@ def read(db: Connection, config: Config, report: Report, listings: list[Listing]
     total = _choose(db, config.report.max_items, report, listings)
     db.execute(f"""
         create temp table shown as
-        select row_number() over (order by try_cast(item_id as bigint), item_id) - 1 as place,
-            states.*, stale.replaced_at, stale.is_dated, stale.latest_id,
+        select chosen.rowid as place, states.*, stale.replaced_at, stale.is_dated, stale.latest_id,
             if(stale.is_expired, stale.expires_at, null) as expires_at,
             round(scores.salience, 4) as salience, records.links_in, records.links_out,
             todo.action, todo.actions
         from ({states.query(db, evidence, "chosen")}) as states
+        join chosen using (item_id)
         left join int_stale_items as stale using (item_id)
         left join (from item_salience semi join chosen using (item_id)) as scores using (item_id)
         left join store_records as records using (item_id)
@@ -139,18 +139,24 @@ def _choose(db: Connection, most: int, report: Report, listings: list[Listing]) 
 
         create temp table not_live as
         select distinct item_id from (
-            select item_id from archive.items where load_id <= (select snapshot_id from audit.run)
+            select item_id from archive.items
+            where load_id <= (select snapshot_id from audit.run)
+                and (change = 'removed' or deleted_at is not null)
             union all select item_id from int_serve_totals
             union all select item_id from ranked
             union all select unnest(string_split(unlogged_ids, ', ')) from delivery_requests
                 where unlogged_ids <> ''
-        ) anti join item_exposure using (item_id);
-
-        create temp table chosen as
-        select item_id
-        from (select item_id, 0 as is_gone from item_exposure union all select *, 1 from not_live)
-        left join ranked using (item_id)
-        order by coalesce(rank, 3e12 + is_gone), hash(item_id) limit {most}
+        ) anti join item_exposure using (item_id)
+    """)
+    held = f"(select item_id from ranked order by rank, item_id limit {most})"
+    if (room := most - sql.count(db, "ranked")) > 0:
+        held += f""" union all (
+            select item_id
+            from (select item_id, 0 as tier from item_exposure union all select *, 1 from not_live)
+            anti join ranked using (item_id) order by tier, hash(item_id) limit {room}
+        )"""
+    db.execute(f"""
+        create temp table chosen as from ({held}) order by try_cast(item_id as bigint), item_id
     """)
     return sql.count(db, "item_exposure") + sql.count(db, "not_live")
 
