@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import duckdb
@@ -20,7 +21,7 @@ from memcensus.plan import Plan
 from memcensus.project import checks, suites
 from memcensus.project.checks import Check, Override, Result
 from memcensus.validate import gx, loads
-from memcensus.warehouse import check_results, own_tests, portable
+from memcensus.warehouse import check_results, failing_rows, own_tests, portable
 from memcensus.warehouse.evidence import Evidence
 
 SAMPLE_ROWS = 100
@@ -45,6 +46,7 @@ class _Inputs:
     db: Connection
     by_check: suites.Suites
     new: loads.NewLoads
+    folder: Path
 
     def of(
         self, check_id: str, check: Check, override: Override
@@ -72,7 +74,7 @@ def validate(config: Config, plan: Plan, progress: Progress = log) -> list[Resul
         with closing(loads.NewLoads(db, config, plan, by_check)) as new:
             for check_id in by_check:
                 progress(check_id)
-                inputs = _Inputs(db, by_check, new)
+                inputs = _Inputs(db, by_check, new, warehouse.path_for(config, plan).parent)
                 results.append(_judge(check_id, config, inputs, evidence, runner))
         results += [_of_test(db, each, config, evidence) for each in own_tests.read(db)]
     check_results.save(config, plan, results)
@@ -125,6 +127,8 @@ def _judge(
             {column: row[column] for column in check.sample} if check.sample else row
             for row in found.failing[:SAMPLE_ROWS]
         ]
+        if len(found.failing) > SAMPLE_ROWS:
+            failing_rows.save(inputs.folder, check_id, found.failing, check.sample)
     elif found.is_judged or check.lists_faults:
         result.status = "pass"
     else:

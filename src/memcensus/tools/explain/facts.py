@@ -26,9 +26,10 @@ def explain(config: Config, text: str, *, titles: bool = False) -> Row:
             "delivery": history.delivery(audit, item_id),
             **relations.sections(audit, item_id, versions),
         }
+        state = audit.state(item_id)
     run = audit.run
     about = {"system": run["system"], "week": run["week_start"].date(), "as_of": run["as_of"]}
-    return {"schema": 1, **about, "verdict": verdict(facts), **facts}
+    return {"schema": 1, **about, "verdict": verdict(facts, state), **facts}
 
 
 def _by_policy(audit: Audit, item: Row, config: Config) -> Row:

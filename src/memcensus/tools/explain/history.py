@@ -31,12 +31,9 @@ def identity(audit: Audit, item_id: str, every: list[Row], with_title: bool) -> 
     item = {"item_id": item_id} | {name: last.get(name) for name in (*_SHOWN, *_TIMES)}
     if with_title:
         item["title"] = last.get("title") or last.get("name")
-    if audit.first("select 1 from item_exposure where item_id = $id", id=item_id):
-        return item | {"state": "live"}
-    if not known:
-        return item | {"state": "newer_than_audit" if every else "in_no_snapshot"}
-    gone_by = last.get("deleted_at") or known[-1]["seen_at"]
-    return item | {"state": "deleted", "gone_by": gone_by}
+    state = audit.state(item_id)
+    gone = {"gone_by": state["gone_by"]} if state["state"] == "deleted" else {}
+    return item | {"state": state["state"]} | gone
 
 
 def snapshots(audit: Audit, every: list[Row]) -> Row:
