@@ -1,5 +1,6 @@
 """What the command line prints. Progress goes to stderr and results to stdout."""
 
+import re
 import textwrap
 import time
 from collections.abc import Iterator
@@ -82,23 +83,27 @@ def summary(report: dict[str, Any], path: Path, project: Path | None = None) -> 
         say()
         say(badge, (finding["title"], "bold"), (name, "dim"))
         _field("", finding["says"], indent=3)
-        _field("", f"Next: {finding['next_step']}", indent=3)
+        _field("", f"Next: {finding['next_step']}", indent=3, whole=True)
     say()
     if rest := lead.findings[_FINDINGS:]:
         for finding in rest:
             level = overview.LEVELS[finding["level"]]
             say(f"{finding['rank']}. {level}: {finding['title']}", (f"  {finding['id']}", "dim"))
         say()
-    for figure in view.headlines(report, project):
+    headlines = view.headlines(report, project)
+    width = max((len(each.label) for each in headlines), default=0)
+    for figure in headlines:
         change = (f"  {figure.change or ''}".rstrip(), "dim")
-        say(f"  {figure.label:<42} ", figure.qualifier, (figure.number, "bold"), change)
+        say(f"  {figure.label:<{width}}  ", figure.qualifier, (figure.number, "bold"), change)
     say(f"Report: {path}")
 
 
-def _field(label: str, text: str, style: str = "", indent: int = 9) -> None:
+def _field(label: str, text: str, style: str = "", indent: int = 9, whole: bool = False) -> None:
     """Text beside a label. On a terminal it wraps under itself; in a log it stays one line."""
-    console, text = Console(), formatting.prose(text)
+    console, text = Console(), formatting.plain(text) if whole else formatting.prose(text)
     width = max(20, min(console.width, 100) - indent)
-    wrapped = textwrap.wrap(text, width, break_on_hyphens=False, break_long_words=False)
+    # A command stays on one line, so that it can be copied. `plain` has escaped any other NUL.
+    joined = re.sub("`[^`]*`", lambda command: command[0].replace(" ", "\0"), text)
+    wrapped = textwrap.wrap(joined, width, break_on_hyphens=False, break_long_words=False)
     for at, line in enumerate(wrapped if console.is_terminal else [text]):
-        say((f"{'' if at else label:<{indent}}", "bold"), (line, style))
+        say((f"{'' if at else label:<{indent}}", "bold"), (line.replace("\0", " "), style))

@@ -1,16 +1,48 @@
 """Opening the home that a command's flags point at."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import date
 from pathlib import Path
 
 from memcensus.archive.manifest import Manifest
 from memcensus.archive.store import Archive
+from memcensus.cli import console
 from memcensus.config import Config, load_config
+from memcensus.core import clock
 from memcensus.core.home import Home
+from memcensus.warehouse import published
 
 
 def archive_of(
-    config_file: Path | None, home: Path | None, name: str | None
+    config_file: Path | None,
+    home: Path | None,
+    name: str | None,
+    probes_without_agent: bool = False,
 ) -> tuple[Config, Archive, Manifest]:
-    config = load_config(config_file, home=home, name=name)
+    config = load_config(
+        config_file, home=home, name=name, probes_without_agent=probes_without_agent
+    )
     archive = Archive(Home(config.home).archive)
     return config, archive, archive.open_existing(config.name)
+
+
+@contextmanager
+def reading_week(config: Config, manifest: Manifest, asked: str | None) -> Iterator[Config]:
+    """A config whose home has that week's warehouse: the published one, or one built for now."""
+    week = clock.parse_week(asked)
+    if week is None or week == _published_week(config):
+        yield config
+        return
+    from memcensus.pipeline import unpublished  # which is slow to import
+
+    with unpublished.built(config, manifest, week, console.step, through="replay") as plan:
+        yield config.model_copy(update={"home": Home(config.home).work(plan.run_id)})
+
+
+def _published_week(config: Config) -> date | None:
+    if not Home(config.home).warehouse.is_file():
+        return None
+    with published.opened(config) as db:
+        week: date = db.execute("select week_start::date from audit.run").fetchall()[0][0]
+    return week

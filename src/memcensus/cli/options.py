@@ -15,6 +15,13 @@ HomeFolder = Annotated[
     typer.Option(metavar="DIR", help="Archive and reports. Default: memcensus-home/NAME."),
 ]
 Name = Annotated[str | None, typer.Option(help="The system's name. A home belongs to one name.")]
+ProbesWithoutAgent = Annotated[
+    bool, typer.Option("--probes-without-agent", help="Requests with no agent are probes.")
+]
+Week = Annotated[
+    str | None,
+    typer.Option(metavar="DATE", help="The week's first day. Default: that of the last audit."),
+]
 AsOf = Annotated[
     str | None,
     typer.Option(metavar="INSTANT", help="The instant that the snapshot describes. Default: now."),

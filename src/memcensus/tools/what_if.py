@@ -1,8 +1,6 @@
 """Trying a change of policy, or of what is served, on an archived week. Nothing is published."""
 
-import shutil
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing
 from datetime import date
 from typing import Any
 
@@ -10,40 +8,16 @@ from memcensus import warehouse
 from memcensus.archive.manifest import Manifest
 from memcensus.config import Config
 from memcensus.core import formatting
-from memcensus.core.home import Home
 from memcensus.errors import InputError, TooLarge
 from memcensus.pipeline import Step
-from memcensus.plan import Plan, Request, choose_week, make_plan
+from memcensus.pipeline.unpublished import built
 from memcensus.replay import experiments, levers, step
 from memcensus.replay.findings import Findings
-from memcensus.report import summaries
-from memcensus.transform import transform
 from memcensus.warehouse import published
 from memcensus.warehouse.evidence import Evidence
 
 _RESULT_MODELS = "+result_levers_evidence +concentration_evidence +archive_evidence"
 _RESULT_NEEDS = ("result_levers", "request_ids", "result_shares")
-
-
-@contextmanager
-def _built(
-    config: Config,
-    manifest: Manifest,
-    week: date | None,
-    show: Step,
-    select: str,
-    values: dict[str, float] | None = None,
-) -> Iterator[Plan]:
-    if week is None and (reports := summaries.read(Home(config.home).reports)):
-        week = date.fromisoformat(reports[-1]["week"])
-    request = Request(week)
-    plan = make_plan(manifest, choose_week(manifest, request, manifest.active[-1].as_of), request)
-    try:
-        with show("transform") as progress:
-            transform(config, plan, progress, select, values)
-        yield plan
-    finally:
-        shutil.rmtree(warehouse.path_for(config, plan).parent, ignore_errors=True)
 
 
 def what_if(
@@ -52,7 +26,7 @@ def what_if(
     """Today's policy beside the changed one, or beside the standard levers if none is given."""
     config.policy.changed(changes)  # refuses a bad key before the slow part
     with (
-        _built(config, manifest, week, show, step.MODELS) as plan,
+        built(config, manifest, week, show, select=step.MODELS) as plan,
         closing(step.open_warehouse(config, plan)) as db,
         show("replay") as progress,
     ):
@@ -89,7 +63,7 @@ def serving_less(
 ) -> dict[str, Any]:
     """Each surface's logged results beside what these values, or the standard levers, leave."""
     with (
-        _built(config, manifest, week, show, _RESULT_MODELS, values) as plan,
+        built(config, manifest, week, show, select=_RESULT_MODELS, what_if=values) as plan,
         closing(warehouse.open_built(config, plan)) as db,
     ):
         evidence, surfaces = Evidence(db), {}

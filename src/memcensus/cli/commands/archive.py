@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from memcensus.cli.options import AsOf, ConfigFile, HomeFolder, Name, Sources
+from memcensus.core import commands
 from memcensus.errors import IntegrityError
 
 
@@ -22,7 +23,8 @@ def extract(
     from memcensus.core import clock
 
     config = load_config(config_file, sources=sources or (), home=home, name=name)
-    console.warn(pipeline.run_extract(config, clock.parse_as_of(as_of), console.step))
+    problems = pipeline.run_extract(config, clock.parse_as_of(as_of), console.step)
+    console.warn([commands.runnable(each, config.flags()) for each in problems])
 
 
 def verify(config_file: ConfigFile = None, home: HomeFolder = None, name: Name = None) -> None:
@@ -32,13 +34,14 @@ def verify(config_file: ConfigFile = None, home: HomeFolder = None, name: Name =
     from memcensus.cli.homes import archive_of
     from memcensus.core.formatting import things
 
-    _, archive, manifest = archive_of(config_file, home, name)
+    config, archive, manifest = archive_of(config_file, home, name)
     damaged = [file for file in manifest.files() if not archive.is_intact(file)]
     for path in archive.paths(damaged):
         console.say(f"{'changed' if path.exists() else 'missing'}: {path}")
     files = things(len(manifest.files()), "file")
     if damaged:
-        raise IntegrityError(f"{len(damaged)} of {files} damaged; {REPAIR}")
+        cure = commands.runnable(REPAIR, config.flags())
+        raise IntegrityError(f"{len(damaged)} of {files} damaged; {cure}")
     # A load that was killed has the next number. Any higher one is of a load that is not listed.
     beyond = f"{manifest.loads[-1].load_id + 2:06d}"
     for path in archive.unlisted(manifest):
@@ -83,7 +86,7 @@ def retract(
 
     config, _, _ = archive_of(config_file, home, name)
     for line in listing.retract(config, load, undo=undo):
-        console.say(line)
+        console.say(commands.runnable(line, config.flags()))
 
 
 def repair(config_file: ConfigFile = None, home: HomeFolder = None, name: Name = None) -> None:

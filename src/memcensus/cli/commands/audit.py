@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from memcensus.cli.options import AsOf, ConfigFile, HomeFolder, Name, Sources
+from memcensus.cli.options import AsOf, ConfigFile, HomeFolder, Name, ProbesWithoutAgent, Sources
 from memcensus.errors import InputError
 
 
@@ -21,9 +21,7 @@ def run(
         bool, typer.Option("--refresh", help="Replace the week's pinned snapshot and as-of.")
     ] = False,
     name: Name = None,
-    probes_without_agent: Annotated[
-        bool, typer.Option("--probes-without-agent", help="Requests with no agent are probes.")
-    ] = False,
+    probes_without_agent: ProbesWithoutAgent = False,
 ) -> None:
     """Audit one week: extract, transform, replay, validate and publish."""
     from memcensus.cli import console

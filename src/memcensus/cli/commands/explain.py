@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from memcensus.cli.options import ConfigFile, HomeFolder, Name
+from memcensus.cli.options import ConfigFile, HomeFolder, Name, ProbesWithoutAgent, Week
 
 
 def explain(
@@ -17,15 +17,18 @@ def explain(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
     titles: Annotated[bool, typer.Option("--titles", help="Show the item's title.")] = False,
     name: Name = None,
+    week: Week = None,
+    probes_without_agent: ProbesWithoutAgent = False,
 ) -> None:
-    """Say why a memory is or is not served, as of the last audit."""
+    """Say why a memory is or is not served, as of the last audit or of another week."""
     from memcensus.cli.console import say
-    from memcensus.cli.homes import archive_of
+    from memcensus.cli.homes import archive_of, reading_week
     from memcensus.core import formatting
     from memcensus.tools.explain import facts, lines, phrases
 
-    config, _, _ = archive_of(config_file, home, name)
-    found = facts.explain(config, item, titles=titles)
+    config, _, manifest = archive_of(config_file, home, name, probes_without_agent)
+    with reading_week(config, manifest, week) as audited:
+        found = facts.explain(audited, item, titles=titles)
     if as_json:
         print(json.dumps(found, indent=1, default=lambda at: formatting.jsonable({"": at})[""]))
         return

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from memcensus.cli.options import ConfigFile, HomeFolder, Name
+from memcensus.cli.options import ConfigFile, HomeFolder, Name, ProbesWithoutAgent, Week
 from memcensus.errors import InputError
 
 
@@ -40,12 +40,14 @@ def export(
         bool, typer.Option("--force", help="Replace a file that is not an earlier export.")
     ] = False,
     name: Name = None,
+    week: Week = None,
+    probes_without_agent: ProbesWithoutAgent = False,
 ) -> None:
-    """Write a mart of the last audit as CSV or Parquet."""
+    """Write a mart of the last audit, or of another week, as CSV or Parquet."""
     from tempfile import TemporaryDirectory
 
     from memcensus.cli import console
-    from memcensus.cli.homes import archive_of
+    from memcensus.cli.homes import archive_of, reading_week
     from memcensus.core import formatting
     from memcensus.tools.export import marts, target, write
     from memcensus.warehouse import published
@@ -54,8 +56,12 @@ def export(
     if mart is None and (output or form or grace_days is not None):
         raise InputError("name a mart to export; memcensus export alone lists them")
     form = target.format_of(form, output)
-    config, _, _ = archive_of(config_file, home, name)
-    with published.opened(config) as db, TemporaryDirectory(prefix="memcensus-") as folder:
+    config, _, manifest = archive_of(config_file, home, name, probes_without_agent)
+    with (
+        reading_week(config, manifest, week) as audited,
+        published.opened(audited) as db,
+        TemporaryDirectory(prefix="memcensus-") as folder,
+    ):
         if mart is None:
             declared = marts.declared(config.project)
             for each in marts.names(db):

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from memcensus.cli.options import ConfigFile, HomeFolder, Name
+from memcensus.cli.options import ConfigFile, HomeFolder, Name, ProbesWithoutAgent
 from memcensus.errors import InputError
 
 _LARGEST_K = 1_000_000
@@ -80,6 +80,7 @@ def what_if(
     drop_stale: Annotated[
         bool, typer.Option("--drop-stale", help="Drop items that were superseded or expired.")
     ] = False,
+    probes_without_agent: ProbesWithoutAgent = False,
 ) -> None:
     """Try a change on a week's real requests, and compare with today.
 
@@ -93,7 +94,7 @@ def what_if(
     from memcensus.config.policy import overlaid
     from memcensus.core import clock
 
-    config, _, manifest = archive_of(config_file, home, name)
+    config, _, manifest = archive_of(config_file, home, name, probes_without_agent)
     flags = {
         "coverage.slots": slots,
         "coverage.global_patterns": pattern and config.policy.coverage.global_patterns + pattern,

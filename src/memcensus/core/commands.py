@@ -1,0 +1,28 @@
+"""Commands in printed text, completed so that they run as printed from any folder."""
+
+import re
+import shlex
+from collections.abc import Mapping
+
+# Each flag with its value, or with None if it takes none.
+Flags = Mapping[str, str | None]
+
+_OF_HOME = ("--config", "--home", "--name")
+_OF_WEEK = (*_OF_HOME, "--probes-without-agent", "--week")
+_TAKES = {
+    **dict.fromkeys(("explain", "export", "what-if"), _OF_WEEK),
+    **dict.fromkeys(("backfill", "loads", "repair", "retract", "run"), _OF_HOME),
+    "canary": ("--config", "--home"),
+}
+_COMMAND = re.compile(rf"`(memcensus ({'|'.join(_TAKES)})(?: [^`]*)?)`")
+
+
+def runnable(text: str, flags: Flags) -> str:
+    """The text, with those flags that it takes and lacks added to each command in backticks."""
+
+    def complete(match: re.Match[str]) -> str:
+        missing = [x for x in _TAKES[match[2]] if x in flags and x not in match[1].split()]
+        added = [word for flag in missing for word in (flag, flags[flag]) if word is not None]
+        return f"`{' '.join([match[1], *map(shlex.quote, added)])}`"
+
+    return _COMMAND.sub(complete, text)

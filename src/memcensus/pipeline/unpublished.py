@@ -1,0 +1,46 @@
+"""A week built from the archive in a scratch folder. It reads no source and publishes nothing."""
+
+import shutil
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from datetime import date
+
+from memcensus import warehouse
+from memcensus.archive.manifest import Manifest
+from memcensus.config import Config
+from memcensus.core.home import Home
+from memcensus.pipeline import Step, run_step
+from memcensus.plan import STEPS, Plan, Request, choose_week, make_plan
+from memcensus.report import summaries
+from memcensus.transform import transform
+
+
+@contextmanager
+def built(
+    config: Config,
+    manifest: Manifest,
+    week: date | None,
+    step: Step,
+    *,
+    through: str = "transform",
+    select: str | None = None,
+    what_if: Mapping[str, float] | None = None,
+) -> Iterator[Plan]:
+    """Run the steps from transform to `through`, under today's config and project.
+
+    The week is by default the latest published, and keeps its pin. Its warehouse is at
+    `warehouse.path_for(config, plan)` until the block ends.
+    """
+    if week is None and (reports := summaries.read(Home(config.home).reports)):
+        week = date.fromisoformat(reports[-1]["week"])
+    request = Request(week)
+    plan = make_plan(manifest, choose_week(manifest, request, manifest.active[-1].as_of), request)
+    try:
+        with step("transform") as progress:
+            transform(config, plan, progress, select, what_if)
+        for name in STEPS[2:-1][: STEPS.index(through) - 1]:
+            with step(name) as progress:
+                run_step(name, config, plan, progress)
+        yield plan
+    finally:
+        shutil.rmtree(warehouse.path_for(config, plan).parent, ignore_errors=True)
