@@ -5,14 +5,14 @@ lead:
   - It still lists {corpus.deleted} more as deleted.
   - Briefs have logged {brief.slots} slots, enough to show the corpus {brief.capacity_ratio} over, and have held {brief.coverage} of it.
   - Searches have reached {search.distinct_live} items, which is {search.coverage} of the corpus.
-  - "{exposure.no_record} items have no record on any observed surface."
-  - Of those, {floor.no_record} items are above the importance or pain floor.
+  - "{exposure.no_record} items have no record of being served."
+  - Of those, {floor.no_record} items are scored as important.
   - Leaving out new, machine-written and always-loaded items, {exposure.established_no_record} of {corpus.established} have no record.
 caveat: These figures are cumulative, and count what was selected. An item with no record may not have been needed.
 
 figures:
   - id: corpus.live
-    label: Live items
+    label: Items stored
     value: exposure_summary.live_items
     notable_change: 0.02
     universe: The snapshot
@@ -41,7 +41,7 @@ figures:
     universe: &observed "Live items; observed: {surfaces}"
     needs: &reached [corpus, corpus.items, exposure.reached]
   - id: exposure.reached_share
-    label: Corpus reached
+    label: Share of items reached
     value: exposure_summary.exposed_share
     notable_change: 0.01
     unit: share
@@ -60,7 +60,7 @@ figures:
     universe: *observed
     needs: &unreached [corpus, corpus.items, exposure.unreached]
   - id: exposure.no_record_share
-    label: Corpus with no record
+    label: Share of items with no record of being served
     value: exposure_summary.no_record_share
     unit: share
     numerator: no_record
@@ -181,7 +181,7 @@ figures:
     universe: Ids on record that the snapshot lacks
     needs: [corpus, "{surface}.history", "{surface}.ids"]
   - id: "{surface}.coverage"
-    label: Corpus ever in a {surface}
+    label: Share of items ever in a {surface}
     value: surface_summary.coverage
     unit: share
     numerator: distinct_live
@@ -261,10 +261,11 @@ tables:
     columns: {agent: Agent, surface: Surface, slots: Slots, distinct_items: Ids, distinct_live: Live items, coverage: Of the corpus}
   - id: important_no_record
     title: Important items with no record
+    model: important_unreached
     needs: [corpus, corpus.items, floor, exposure.unreached]
     order_by: importance desc nulls last, pain desc nulls last, item_id
     folded: true
-    columns: {item_id: Item, path: Path, title: Title, importance: Importance, pain: Pain, days_stored: Days stored}
+    columns: {item_id: Item, title: Title, path: Path, kind: Kind, owner: Owner, days_stored: Age in days, importance: Importance, pain: Pain, reason: Reason}
 
 findings:
   - id: no_corpus
@@ -272,7 +273,7 @@ findings:
     priority: 32
     when: corpus.live is not measurable
     says: No source lists the stored items, so the share of them that reaches an agent is unknown.
-    why: A log shows only what was served. What was never served shows only against the whole corpus.
+    why: A log shows only what was served. What was never served shows only against the whole store.
     next_step: Add the store as a source, or a list of its items as `items:corpus.csv`.
   - id: empty_corpus
     title: The store is empty
@@ -297,7 +298,7 @@ findings:
     title: Items marked important have no record of being served
     priority: 46
     when: [floor.established_no_record >= 1, floor.established_no_record >= 0.1 * floor.established]
-    says: Of {floor.established} established items above the importance or pain floor, {floor.established_no_record} are in no brief or search on record.
+    says: Of {floor.established} items that the system scores as important, {floor.established_no_record} have no record of being served.
     why: >-
       The system's own scores say that these matter, though the audit cannot say that any was needed.
       New, machine-written and always-loaded items are left out of this count.
@@ -306,32 +307,32 @@ findings:
       `memcensus explain ITEM` says what keeps it out.
     table: important_no_record
   - id: low_reach
-    title: Much of the memory has no record of being served
+    title: Many items have no record of being served
     priority: 52
     when: [exposure.established_no_record_share >= 0.5, exposure.established_no_record >= 5]
     says:
-      - "{exposure.established_no_record} of {corpus.established} items are in no brief or search on record."
+      - "{exposure.established_no_record} of {corpus.established} items have no record of being served."
       - Of the items that had no record {exposure.comeback_days} days ago, {exposure.comeback_share} have been served since.
-      - Briefs have had the slots to show the corpus {brief.capacity_ratio} over, and have held {brief.coverage} of it.
+      - Briefs have had room to show the whole store {brief.capacity_ratio} over, and have held {brief.coverage} of it.
     why: >-
       These items are stored and maintained, with no sign that an agent has seen them. That is reach,
       not usefulness, and no reason to delete them: they may not have been needed yet. New,
       machine-written and always-loaded items are left out of this count.
     next_step: >-
-      Find a kind in the evidence that agents should be seeing, and run `memcensus explain ITEM` on
-      one of its items.
+      Pick one that agents should be seeing, and run `memcensus explain ITEM` to see what is known
+      of it. The evidence shows which kinds are reached least.
     table: exposure_by_kind
   - id: searches_unseen
     title: Searches are not on record
     priority: 70
     when: [brief.coverage is measurable, search.coverage is not measurable, exposure.no_record >= 1]
     says: Reach counts briefs alone, so an item that only searches return reads as having no record.
-    why: If agents search this memory, more of it is reached than the report can show.
-    next_step: If agents can search, log the ids that each search returns, and add that file as `serves:FILE`.
+    why: If agents also look memories up, more of it is reached than the report can show.
+    next_step: If agents can look memories up, log the ids that each search returns, and add that file as `serves:FILE`.
   - id: searches_counted_only
     title: Searches are known only from a counter
     priority: 72
     when: [search.coverage is measurable, search.slots is not measurable]
-    says: By an access counter, searches have reached {search.coverage} of the corpus. No log says what they returned.
+    says: Going by the access counter on each item, searches have reached {search.coverage} of the store. No log says what they returned.
     why: A counter need not match what agents got, and is deleted with its item. With a log, reach and concentration can be counted.
     next_step: Log the time, a request id and the item's id for each search result, and add that file as `serves:FILE`.

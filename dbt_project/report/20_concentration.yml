@@ -9,20 +9,20 @@ caveat: A short brief or list of results should concentrate. These figures say h
 
 figures:
   - id: "{surface}.week.requests"
-    label: "{Surface} requests this week"
+    label: "{Surface_plural} this week"
     value: week_summary.requests
     notable_change: 0.2
-    universe: &all The week's {surface} requests, probes included
+    universe: &all The week's {surface_plural}, probes included
     needs: ["{surface}.week", "{surface}.request_ids", "{surface}.requests", "{surface}.logged_once"]
     headline: 21
   - id: "{surface}.week.slots"
-    label: "{Surface} slots this week"
+    label: Items served in {surface_plural} this week, with repeats
     value: week_summary.slots
     universe: *all
     needs: ["{surface}.week", "{surface}.results", "{surface}.logged_once"]
     headline: 22
   - id: "{surface}.week.distinct"
-    label: Ids in a {surface} this week
+    label: Different items in {surface_plural} this week
     value: week_summary.distinct_items
     notable_change: 0.2
     universe: *all
@@ -40,7 +40,7 @@ figures:
     needs: ["{surface}.week", "{surface}.request_ids", "{surface}.common_items", "{surface}.result_shares"]
     headline: 23
   - id: "{surface}.week.top10_share"
-    label: Top 10 items' share of {surface} slots
+    label: Top 10 items' share of what {surface_plural} served
     value: week_summary.top10_share
     notable_change: 0.05
     unit: share
@@ -49,7 +49,7 @@ figures:
     undefined: &empty Every request of the week came back empty.
     headline: 4
   - id: "{surface}.week.top20_share"
-    label: Top 20 items' share of {surface} slots
+    label: Top 20 items' share of what {surface_plural} served
     value: week_summary.top20_share
     unit: share
     universe: *slots
@@ -76,7 +76,7 @@ figures:
     universe: *served
     needs: ["{surface}.week", "{surface}.last_week", "{surface}.result_shares"]
   - id: "{surface}.week.fixed_minute_share"
-    label: "{Surface} requests on fixed minutes"
+    label: "{Surface_plural} on fixed minutes"
     value: week_summary.fixed_minute_share
     unit: share
     universe: *all
@@ -88,9 +88,9 @@ figures:
     universe: *all
     needs: ["{surface}.week", "{surface}.probes", "{surface}.request_ids", "{surface}.requests"]
   - id: "{surface}.week.organic_requests"
-    label: Organic {surface} requests
+    label: Organic {surface_plural}
     value: week_summary.organic_requests
-    universe: &organic The week's {surface} requests without probes
+    universe: &organic The week's {surface_plural} without probes
     needs: ["{surface}.week", "{surface}.probes", "{surface}.request_ids", "{surface}.requests", "{surface}.logged_once"]
   - id: "{surface}.week.organic_slots"
     label: Organic {surface} slots
@@ -187,7 +187,7 @@ findings:
     when: [brief.week.top10_share >= 0.4, brief.week.requests >= 20, corpus.live >= 100]
     unless: [frozen_top]
     says:
-      - The top ten items took {brief.week.top10_share} of the week's brief slots.
+      - The top ten items took {brief.week.top10_share} of the room in the week's briefs.
       - In all, {brief.week.requests} briefs held {brief.week.distinct} different items.
     why: A slot that repeats an item shows no other. That is right for a standing rule, and waste for old news.
     next_step: Read the most served items. For one that should not be there, run `memcensus explain ITEM`.
@@ -197,6 +197,6 @@ findings:
     priority: 60
     when: [search.week.top10_share >= 0.5, search.week.requests >= 50, corpus.live >= 100]
     says: The top ten items took {search.week.top10_share} of the results of {search.week.requests} searches.
-    why: Either agents ask the same things, or a few items match every query. The audit holds no query text, and cannot tell which.
+    why: Either agents keep asking for the same things, or a few items seem to fit every question. The audit holds no query text, and cannot tell which.
     next_step: Read the most served items, and split or reword any that is too general.
     table: week_items

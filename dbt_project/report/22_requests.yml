@@ -6,12 +6,12 @@ lead:
 
 figures:
   - id: "{surface}.week.empty"
-    label: Empty {surface} requests
+    label: Empty {surface_plural}
     value: request_summary.empty_requests
-    universe: &week The week's {surface} requests, without probes
+    universe: &week The week's {surface_plural}, without probes
     needs: ["{surface}.empty", "{surface}.requests", "{surface}.empty_logged_once"]
   - id: "{surface}.week.empty_share"
-    label: Share of {surface} requests that were empty
+    label: Share of {surface_plural} that were empty
     value: request_summary.empty_share
     unit: share
     numerator: empty_requests
@@ -20,7 +20,7 @@ figures:
     universe: *week
     needs: ["{surface}.logs_empty", "{surface}.result_shares", "{surface}.shares_logged_once"]
   - id: "{surface}.week.repeated_requests"
-    label: "{Surface} requests logged again within 50 ms"
+    label: "{Surface_plural} logged again within 50 ms"
     value: request_summary.repeated_requests
     universe: *week
     needs: ["{surface}.repeats", "{surface}.request_ids", "{surface}.requests"]

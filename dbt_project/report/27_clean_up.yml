@@ -5,7 +5,7 @@ lead:
   - Following it would have saved {actions.tokens_saved} tokens this week.
   - The week's briefs held {brief.week.tokens} tokens.
   - The week's searches returned {search.week.tokens} tokens.
-caveat: Nothing is changed for you. No item is listed for having no record, since many such items are served later.
+caveat: Nothing is changed for you. No item is listed only because it has no record of being served, since many such items are served later.
 
 figures:
   - id: corpus.duplicates
@@ -96,7 +96,7 @@ figures:
 tables:
   - id: actions
     title: The clean-up list
-    note: Savings are estimates. The command memcensus export actions writes the whole list.
+    note: Savings are estimates. `memcensus export actions` writes the whole list.
     needs: [corpus]
     order_by: list_position(['retire', 'merge', 'shorten', 'reindex', 'review'], action), tokens_saved desc nulls last, item_id
     columns: {action: Action, item_id: Item, owner: Owner, reason: Reason, keep_id: Keep, tokens_saved: Tokens saved}

@@ -6,7 +6,7 @@ lead:
 
 figures:
   - id: pool.eligible
-    label: Items in the coverage pool
+    label: Items eligible for the slots kept for unseen ones
     value: pool_summary.eligible
     notable_change: 0.15
     universe: Live items, for the agents and scopes seen this week
@@ -49,13 +49,13 @@ tables:
 
 findings:
   - id: small_pool
-    title: The coverage channel can reach only a sliver of the corpus
+    title: The slots kept for unseen items can reach very few of them
     priority: 47
     when: [pool.share <= 0.05, brief.coverage <= 0.5]
     unless: [pool_exhausted]
     says:
-      - The slots meant for never-served items draw on {pool.eligible} items, {pool.share} of the corpus.
+      - The slots meant for never-served items draw on {pool.eligible} items, {pool.share} of the store.
       - Relaxing the {pool_levers[0].condition} alone would admit {pool_levers[0].admitted_if_relaxed} more.
-    why: An item outside the pool gets no coverage slot, however many there are and however long it waits.
-    next_step: Pick a condition to relax in the funnel, and try it with `memcensus what-if` before you change the system.
+    why: An item that fails a condition gets none of these slots, however many there are and however long it waits.
+    next_step: Relax one of the conditions in the evidence, which shows how many items each would let in.
     table: pool_funnel

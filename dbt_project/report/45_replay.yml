@@ -242,8 +242,8 @@ findings:
     priority: 41
     when: [levers.best_items >= 1.2 * levers.today_items, levers.today_items >= 1]
     says:
-      - "“{levers[1].lever}” takes the replayed week from {levers.today_items} distinct items to {levers.best_items}."
+      - "In a simulation of the week, “{levers[1].lever}” takes briefs from {levers.today_items} different items to {levers.best_items}."
       - The setting is {levers[1].change}.
     why: It is the widest of the levers that replay tried. Wider is not better by itself, since nothing shows that the added items would help.
-    next_step: Weigh the gain against the salience given up, and try your own values with `memcensus what-if`.
+    next_step: Weigh the gain against the lower scores of what would be served. `memcensus what-if` repeats the simulation, and takes your own values.
     table: levers

@@ -14,14 +14,14 @@ tables:
     model: result_levers
     where: surface = 'search'
     order_by: step
-    needs: [search.result_levers, search.request_ids, search.result_shares]
-    note: &own To try your own values, run memcensus what-if.
+    needs: [search.week, search.result_levers, search.request_ids, search.result_shares]
+    note: &own Try your own values as in `memcensus what-if --k 3`.
     columns: &columns {lever: Lever, slots: Slots, tokens: Tokens, saved_share: Saved, distinct_items: Distinct items, items_lost: Items lost, empty_requests: Empty requests, newly_empty: Newly empty, reason: Not measurable}
   - id: brief_levers
     title: Levers on briefs
     model: result_levers
     where: surface = 'brief'
     order_by: step
-    needs: [brief.result_levers, brief.request_ids, brief.result_shares]
+    needs: [brief.week, brief.result_levers, brief.request_ids, brief.result_shares]
     note: *own
     columns: *columns

@@ -1,15 +1,16 @@
 id: delivery
 title: Delivery
 lead:
-  - "{delivery.verified_share} of the week's requests have a delivery record."
+  - "{brief.week.verified_share} of the week's briefs have a delivery record."
+  - "{search.week.verified_share} of the week's searches have a delivery record."
   - "{delivery.dropped} slots were logged and never delivered, and {delivery.unlogged} were delivered and not logged."
 
 figures:
   - id: delivery.dropped
-    label: Slots logged and not delivered
+    label: Times that an item was logged and not delivered
     value: delivery_summary.dropped
     notable_change: 0.2
-    universe: &span The week's requests within the span of the delivery records
+    universe: &span Slots of the week's requests that the delivery records cover, by surface and time
     needs: [delivery, delivery.records]
     headline: 5
   - id: delivery.unlogged
@@ -20,7 +21,7 @@ figures:
   - id: delivery.unrecorded_requests
     label: Requests with no delivery record
     value: delivery_summary.unrecorded_requests
-    universe: *span
+    universe: The week's requests that the delivery records cover, by surface and time
     needs: [delivery]
   - id: delivery.verified_share
     label: Requests with a delivery record
@@ -28,9 +29,18 @@ figures:
     unit: share
     numerator: verified_requests
     denominator: logged_requests
-    universe: The week's logged requests
+    universe: The week's logged requests, on the surfaces that have delivery records
     needs: [delivery]
     undefined: No request is logged in this week.
+  - id: "{surface}.week.verified_share"
+    label: "{Surface_plural} with a delivery record"
+    value: delivery_by_surface.verified_share
+    unit: share
+    numerator: verified_requests
+    denominator: logged_requests
+    universe: The week's logged {surface_plural}
+    needs: [delivery, "{surface}.week"]
+    undefined: No {surface} of the week has a delivery record.
 
 tables:
   - id: delivery_mismatches

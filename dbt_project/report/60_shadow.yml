@@ -11,7 +11,7 @@ figures:
     universe: &states The week's shadow log, without probes
     needs: [shadow]
   - id: shadow.moved
-    label: Briefs that the treatment moved
+    label: Briefs that the experiment would have changed
     value: shadow_summary.moved
     universe: *states
     needs: [shadow]

@@ -1,32 +1,32 @@
 id: index
 title: Index
 lead:
-  - "Records that no index entry names: {store.unindexed}. Entries that name no record: {store.index_dangling}."
-  - "Records that can never load, because their entry lies past the cap: {store.index_beyond_cap}."
+  - "Items that the index does not name: {store.unindexed}. Entries that name no item: {store.index_dangling}."
+  - "Items that can never load, because their entry lies past the cap: {store.index_beyond_cap}."
   - The retrieval index holds {index.chunks} chunks of {index.files} files.
 
 figures:
   - id: store.unindexed
-    label: Records in no index
+    label: Items missing from the index
     value: index_summary.unindexed
     notable_change: 0.1
     universe: Live items
     needs: &index [index, corpus]
     headline: 13
   - id: store.index_dangling
-    label: Index entries that name no record
+    label: Index entries that name no item
     value: index_summary.dangling
     universe: Distinct files that an index names
     needs: *index
   - id: store.index_beyond_cap
-    label: Records past the index's loading cap
+    label: Items past the point where the index is cut
     value: index_summary.beyond_cap
     notable_change: 0.1
     universe: Live items, by their first entry
     needs: &cap [index.cap, corpus]
     headline: 14
   - id: store.index_stale
-    label: Records changed since indexing
+    label: Items changed since indexing
     value: index_summary.stale
     universe: Live items in the retrieval index, by content hash
     needs: [index.retrieval, index.hashes, corpus]
@@ -49,21 +49,21 @@ figures:
 
 tables:
   - id: index_beyond_cap
-    title: Records that can never load
+    title: Items that can never load
     model: index_items
     where: is_live and is_beyond_cap
     order_by: position, item_id
     needs: *cap
     in_full: true
     note: The loader cuts the index file before their line, so no session is told of them.
-    columns: {item_id: Record, title: Title, position: Line}
+    columns: {item_id: Item, title: Title, position: Line}
   - id: index_problems
-    title: Where index and store differ
+    title: Where the index and the store differ
     model: index_items
     where: problem <> 'past the loading cap'
     order_by: problem, index_name, item_id
     needs: *index
-    columns: {item_id: Record, title: Title, problem: Problem, index_name: Index, position: Line}
+    columns: {item_id: Item, title: Title, problem: Problem, index_name: Index, position: Line}
 
 findings:
   - id: index_empty

@@ -21,7 +21,15 @@ seen: >-
 why: Ranking, promotion and clean-up that go by the counter treat these items as never used.
 advice: >-
   Do not prune or promote by this counter until it is mended. Run one search as that agent, and see
-  whether the counter rises. If a recall store is full, cut what background jobs add to it. List an
-  agent that is uncounted on purpose as an exception.
+  whether the counter rises. List an agent that is uncounted on purpose as an exception.
+cases:
+  - when: from failing
+    advice: >-
+      Do not prune or promote by this counter until it is mended. Run one search as that agent, and
+      see whether the counter rises.
+  - when: from check_counter_agrees where full_store_entries is not null
+    advice: The recall store is full, so cut what background jobs add to it.
+  - when: from failing
+    advice: List an agent that is uncounted on purpose as an exception.
 sample: [counter, agent, returned_items, uncounted_items, example_item_id]
 sample_order: uncounted_items desc, agent

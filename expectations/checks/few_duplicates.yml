@@ -16,11 +16,18 @@ seen: >-
   {{ row.total | things('item') }} ({{ row.copy_share | share }}) are exact duplicates of another, and
   one text is stored {{ row.most_copies | count }} times.{% if row.is_owner_unknown %} The store names
   no owners, so some may be different users' memories.{% endif %}{% else %}Duplicates within one
-  {{ row.place }} took {{ row.copies | count }} of the week's {{ row.total | count }} slots
+  {{ row.place }} took {{ row.copies | count }} of the week's {{ row.total | count }} results
   ({{ row.copy_share | share }}).{% endif %}{{ '' if loop.last else ' ' }}{% endfor %}
 why: Copies rank together, so they push other memories out of a brief or a search, and cost tokens.
 advice: >-
-  Run `memcensus export actions` for each copy and the item to keep. Rows marked merge are safe; for
-  those marked review, first check whose they are. Then make the writer look for the same text before it adds.
+  Run `memcensus export actions` for each copy and the item to keep. Then make the writer look for
+  the same text before it adds.
+cases:
+  - when: from failing
+    advice: Run `memcensus export actions` for each copy and the item to keep.
+  - when: from waste_summary where unowned_duplicates > 0
+    advice: For rows marked review, first check whose they are.
+  - when: from failing
+    advice: Then make the writer look for the same text before it adds.
 sample: [place, copies, total, copy_share]
 sample_order: place <> 'store', place

@@ -1,7 +1,7 @@
 kind: health
 severity: warn
-title: Every index line names a record
-problem: The index names records that do not exist
+title: Every line of the index names an item
+problem: The index names items that do not exist
 priority: 40
 applies_with: [index.listing]
 rule: At least the threshold's share of the files that the index file names exist.
@@ -10,7 +10,7 @@ needs: [index.listing]
 when_empty: The index file names no file.
 subject: item_id
 seen: The index names {{ rows | length | things('file') }} that the store does not hold, such as {{ rows[0].item_id }}.
-why: The agent is pointed to a memory that it cannot read, and the line wastes space in the index.
-advice: Remove the line, correct its file name, or write the record.
+why: The agent is pointed to a memory that it cannot read, and the line wastes space.
+advice: Remove the line, correct its file name, or write the item.
 sample: [item_id, line]
 sample_order: line, item_id

@@ -32,6 +32,13 @@ seen: >-
 why: No error shows when such writes stop, but every figure, score and promotion that uses them goes stale.
 advice: >-
   Have an agent run one search, and see whether it is recorded. If it is not, look at what was
-  deployed or switched off when the writes stopped. If it is, check that agents are told to search.
+  deployed or switched off when the writes stopped. If it is, check that agents are told to look memories up.
   List what was retired as an exception.
+cases:
+  - when: >-
+      select 1 from failing having not bool_or(regexp_matches(instrument,
+      'counter|recall|search|access'))
+    advice: >-
+      Look at what was deployed or switched off when the writes stopped. List what was retired as an
+      exception.
 sample: [instrument, last_written_at, silent_days, rows_since]

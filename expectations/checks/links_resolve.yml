@@ -1,21 +1,21 @@
 kind: health
 severity: warn
-title: Links lead to records
-problem: Some links lead nowhere
+title: No link is broken
+problem: Some links are broken
 priority: 55
 applies_with: [store]
 rule: >-
-  At least the threshold's share of links resolves. Where the system allows a link to a record that is
-  not written yet, only a link to a deleted record counts against it.
+  At least the threshold's share of links resolves. Where the system allows a link to an item that is
+  not written yet, only a link to a deleted item counts against it.
 threshold: 1
 needs: [store]
 when_empty: The store holds no link.
 subject: target
 seen: >-
-  {{ rows | length | things('link leads', 'links lead') }} to no record{% set deleted = rows |
+  {{ rows | length | things('link leads', 'links lead') }} to no item{% set deleted = rows |
   selectattr('deleted_item_id') | list %}{% if deleted %}, {{ deleted | length | count }} because
   of a deletion{% endif %}. The first is {{ rows[0].target }}, in {{ rows[0].item_id }}.
 why: A fact is read without the one that qualifies it.
-advice: Point each link at the record that it means, or remove it. The nearest name is listed beside it.
+advice: Point each link at the item that it means, or remove it. The nearest name is listed beside it.
 sample: [item_id, target, nearest_item_id, deleted_item_id]
 sample_order: deleted_item_id nulls last, item_id, target

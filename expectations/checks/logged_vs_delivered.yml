@@ -17,5 +17,14 @@ why: >-
 advice: >-
   Write the log after rendering, from what the response holds. Where long briefs lose their last
   items, a token budget is cutting them, so raise it or ask for fewer items.
+cases:
+  - when: from failing
+    advice: Write the log after rendering, from what the response holds.
+  - when: from failing where dropped_ids <> '' and delivered_slots > 0
+    advice: >-
+      Where long responses lose their last items, a token budget is cutting them, so raise it or ask
+      for fewer items.
+  - when: from failing where delivered_slots = 0
+    advice: Where nothing was delivered, look for a failed response or a lost delivery record.
 sample: [request_id, requested_at, agent, logged_slots, delivered_slots, dropped_ids, unlogged_ids]
 sample_order: requested_at, request_id

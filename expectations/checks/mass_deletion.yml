@@ -1,7 +1,7 @@
 kind: health
 severity: warn
-title: The corpus has not lost a large part
-problem: A large part of the corpus is gone
+title: The store has not lost a large part
+problem: A large part of the store is gone
 priority: 5
 rule: >-
   No more than the threshold's share of the earlier snapshot is gone. Content that came back under a
@@ -11,7 +11,7 @@ needs: [corpus, history.baseline]
 when_empty: The earlier snapshot held no item.
 seen: >-
   {{ rows[0].lost | things('item') }} went since {{ rows[0].baseline_as_of }}, which is
-  {{ rows[0].lost_share | share }} of the corpus then.
+  {{ rows[0].lost_share | share }} of the store then.
 why: A failed reindex or a wrong clean-up looks like this, and it makes coverage seem to improve.
 advice: If nobody meant it, restore the store. The table of the week's changes lists what went.
 sample: [baseline_items, deleted, reingested, lost, lost_share]

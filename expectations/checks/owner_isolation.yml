@@ -14,7 +14,7 @@ subject: user_id
 seen: >-
   {% set users = rows | unique(true, 'user_id') | list -%}
   {{ users | sum(attribute='user_requests') | things('request') }} by {{ users | length | things('user') }}
-  returned someone else's memories, in {{ users | sum(attribute='user_slots') | things('slot') }}. The first
+  returned someone else's memories, in {{ users | sum(attribute='user_slots') | things('result') }}. The first
   this week was on {{ rows | map(attribute='first_day') | min }}.
   {% for row in rows[:3] %}{{ 'User ' if loop.first }}{{ row.user_id | truncate(60, true) }} got
   {{ row.slots | count }} from {{ row.owner_id | truncate(60, true) }}{{ '.' if loop.last else '; ' }}{% endfor %}

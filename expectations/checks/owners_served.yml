@@ -20,7 +20,7 @@ seen: >-
   {%- if others %} It is much the same for {{ others | things('more user') }}.{% endif %}
 why: For these users the agent remembers nothing, and the totals hide it.
 advice: >-
-  Search as one of these users. Compare the user id, namespace and filters of that search with those
+  Run a search as one of these users. Compare the user id, namespace and filters of that search with those
   that their memories were written under, and check that those memories are indexed.
 sample: [owner, surface, items_owned, requests, empty_requests, others_share]
 sample_order: relative_share, requests desc, owner, surface

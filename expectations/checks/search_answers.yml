@@ -15,6 +15,12 @@ seen: >-
   usable answer.{{ '' if loop.last else ' ' }}{% endfor %}
 why: To an agent, a search that fails looks like a store with nothing on the subject.
 advice: >-
-  See that the service is up. If the canary gets answers but finds nothing, compare its targets with
-  the ids that `memcensus canary --json` shows.
+  See that the service is up, and read its errors.
+cases:
+  - when: from failing
+    advice: See that the service is up, and read its errors.
+  - when: from failing where witness <> 'log'
+    advice: >-
+      If the canary gets answers but finds nothing, compare its targets with the ids that `memcensus
+      canary --json` shows.
 sample: [witness, calls, failed_calls]

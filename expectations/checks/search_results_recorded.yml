@@ -15,4 +15,17 @@ advice: >-
   A span with dropped attributes loses its top results: raise OTEL_SPAN_ATTRIBUTE_COUNT_LIMIT, or
   leave out the documents' content. Recording gen_ai.retrieval.documents is opt-in. Where a
   journal keeps only so many results of a search, ask for no more.
+cases:
+  - when: >-
+      from incomplete_searches where is_truncated and source not in (select kind from
+      audit.source_kinds where capability = 'keeps_recall_store')
+    advice: >-
+      A span with dropped attributes loses its top results: raise OTEL_SPAN_ATTRIBUTE_COUNT_LIMIT,
+      or leave out the documents' content.
+  - when: >-
+      from incomplete_searches where is_truncated and source in (select kind from audit.source_kinds
+      where capability = 'keeps_recall_store')
+    advice: The journal keeps only so many results of a search, so ask for no more.
+  - when: from failing where unrecorded > 0
+    advice: Turn on the recording of gen_ai.retrieval.documents, which is opt-in.
 sample: [searches, truncated, unrecorded]

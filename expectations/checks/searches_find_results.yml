@@ -18,6 +18,6 @@ seen: >-
   {%- if row.earlier_share is not none %} Before that, {{ row.earlier_share | share }} did.{% endif %}
 why: An empty result raises no error, so the agent goes on as if it had no memory of the subject.
 advice: >-
-  Search for the words of a memory that you know is stored. If that finds nothing, check what changed
+  Run a search for the words of a memory that you know is stored. If that finds nothing, check what changed
   when this began: the embedding provider and its key, the index, a filter or the score threshold.
 sample: [first_day, last_day, searches, empty_searches, empty_share, earlier_share]

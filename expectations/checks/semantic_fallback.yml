@@ -22,5 +22,15 @@ why: >-
 advice: >-
   If calls run into the timeout, raise it or keep the embedding model loaded between calls. If they
   fall back at once, check the embedding provider, its key, and that the index has vectors.
+cases:
+  - when: from failing where censored_calls > 0
+    advice: >-
+      Calls run into the timeout, so raise it or keep the embedding model loaded between calls.
+  - when: >-
+      from failing, retrieval_summary as week where witness = 'log' and week.timeout_s is not null
+      and failing.fallback_calls > coalesce(failing.censored_calls, 0)
+    advice: >-
+      Some fall back before the timeout, so check the embedding provider, its key, and that the
+      index has vectors.
 sample: [witness, period, calls, fallback_calls, censored_calls]
 sample_order: witness desc, period = 'the week' desc, fallback_share desc, period

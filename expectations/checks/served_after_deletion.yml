@@ -17,5 +17,8 @@ why: Agents are still being told things that someone removed, perhaps because th
 advice: >-
   Look for a cache, a replica or an index that outlives the delete, or a process that still has an
   old copy of the store open.
+cases:
+  - when: from capabilities where capability = 'delivers_whole_index'
+    advice: Remove their lines from the index file, which is still loaded with them.
 sample: [item_id, path, gone_at, slots, last_served_at]
 sample_order: slots desc, item_id

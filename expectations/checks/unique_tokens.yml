@@ -1,23 +1,36 @@
 kind: health
 severity: warn
-title: Every record can be told from the others
-problem: Some records can be mistaken for others
+title: Every item can be told from the others
+problem: Some items can be mistaken for others
 priority: 45
 applies_with: [store]
 rule: >-
-  At least the threshold's share of records has a unique token (an id or text that identifies it),
+  At least the threshold's share of items has a unique token (an id or text that identifies it),
   and shares no id, name or path with another, ignoring letter case. A stub needs no token.
 threshold: 1
 needs: [store]
-when_empty: The store holds no record.
+when_empty: The store holds no item.
 subject: item_id
 seen: >-
-  {{ rows | length | things('record') }} can be mistaken for another:
+  {{ rows | length | things('item') }} can be mistaken for another:
   {% for problem, group in rows | groupby('problem') %}{{ group | length | count }} with
   {{ problem }}{{ '.' if loop.last else ', ' }}{% endfor %}
-why: One writer can overwrite such a record, or take its links, and nothing shows that it happened.
+why: One writer can overwrite such an item, or take its links, and nothing shows that it happened.
 advice: >-
-  Rename or merge records that share a name or an id. `memcensus gate STORE STORE --stamp` gives an id
-  to each record that has none.
+  Rename or merge items that share a name, an id or their text.
+cases:
+  - when: from failing where problem = 'a shared name'
+    advice: Give each its own `name` in the frontmatter, or merge them.
+  - when: from failing where problem = 'a shared id'
+    advice: Give each its own id, or merge them.
+  - when: from failing where problem like 'a path%'
+    advice: Rename one of each pair of files whose paths look the same.
+  - when: from failing where problem = 'no unique token'
+    advice: Merge those whose text is all found in another.
+  - when: >-
+      from failing where problem = 'no unique token' and not exists (from capabilities where
+      capability = 'delivers_whole_index')
+    advice: >-
+      To keep them, `memcensus gate STORE STORE --stamp` gives an id to each item that has none.
 sample: [item_id, problem, shared]
 sample_order: problem, shared, item_id

@@ -14,6 +14,9 @@ seen: >-
 why: Either the server reads a different store, or items are created and deleted between snapshots.
 advice: >-
   Check that the source is the store that production reads. If items are short-lived, take snapshots
-  more often, with extract_schedule or memcensus extract.
+  more often, with `extract_schedule` in the config.
+cases:
+  - when: from capabilities where capability = 'delivers_whole_index'
+    advice: The index file may name files that do not exist. Remove those lines, or write the files.
 sample: [item_id, slots, first_served_at, last_served_at]
 sample_order: slots desc, item_id

@@ -93,7 +93,7 @@ def test_the_json_the_markdown_and_the_terminal_lead_with_the_same(published, ca
     assert [each["rank"] for each in found] == list(range(1, len(found) + 1))
     assert (found[0]["id"], found[0]["level"]) == ("logged_vs_delivered", "fail")
     low_reach = next(each for each in found if each["id"] == "low_reach")
-    assert low_reach["says"].startswith("At least 18 of 29 items")
+    assert low_reach["says"].startswith("At least 18 of 29 chunks")
 
     console.summary(published.report, published.html_path)
     for text in (capsys.readouterr().out, published.html_path.with_suffix(".md").read_text()):

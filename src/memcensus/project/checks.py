@@ -1,15 +1,24 @@
 """What each check means, as written in expectations/checks/, and what a config may change."""
 
+from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
+from memcensus.core import formatting
+from memcensus.core.words import reword
 from memcensus.core.yaml_models import Strict, read_mapping, suggestion, validated
 from memcensus.project import folders
 
 USUAL_PRIORITY = 50
+
+
+class Case(Strict):
+    # A query, which may read the warehouse, `failing` and `capabilities`. It holds if it has a row.
+    when: str
+    advice: str
 
 
 class Check(Strict):
@@ -22,6 +31,8 @@ class Check(Strict):
     rule: str
     why: str
     advice: str
+    # Advice that follows from the evidence. That of all the cases that hold replaces `advice`.
+    cases: list[Case] = Field(default_factory=list)
     # A Jinja template over `rows`, the rows that failed, and `threshold`.
     seen: str | None = None
     # The table lists only faults, so an empty one passes, provided that `needs` are measurable.
@@ -45,6 +56,22 @@ class Check(Strict):
     alerts_per_subject: bool = False
     sample: list[str] = Field(default_factory=list)
     sample_order: str = "all"
+
+    def describe(
+        self, rows: list[dict[str, Any]], threshold: float | None, own: Mapping[str, str]
+    ) -> str:
+        """`seen`, with its fixed text in the system's own words."""
+        import jinja2  # Airflow imports this module whenever it parses the DAGs
+
+        def things(number: float, one: str, many: str | None = None) -> str:
+            return formatting.things(number, reword(one, own), reword(many or f"{one}s", own))
+
+        templates = jinja2.Environment(undefined=jinja2.StrictUndefined)
+        templates.filters.update(formatting.FILTERS, things=things)
+        tree = templates.parse(self.seen or "")
+        for text in tree.find_all(jinja2.nodes.TemplateData):
+            text.data = reword(text.data, own)
+        return templates.from_string(tree).render(rows=rows, threshold=threshold)
 
 
 class Result(BaseModel):

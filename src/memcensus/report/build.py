@@ -11,11 +11,14 @@ from memcensus.archive.manifest import Manifest
 from memcensus.config import Config
 from memcensus.core import clock, formatting, sql
 from memcensus.core.sql import Connection, identifier
+from memcensus.core.words import reword
 from memcensus.errors import StepError
 from memcensus.plan import Plan
 from memcensus.project.checks import Result, catalog
-from memcensus.report import layout
+from memcensus.report import advice, layout, wording
+from memcensus.report.parts import Parts
 from memcensus.warehouse.evidence import NOT_MEASURABLE, Evidence
+from memcensus.warehouse.system import System
 
 SCHEMA = 1
 MOST_TABLE_ROWS = 2000
@@ -30,9 +33,11 @@ def build_report(
     results = sorted(results, key=lambda each: _WORST_FIRST.index(each.status))
     worst = results[0].status if results else "pass"
     tables = [table for section in layout.sections(config.project) for table in section.tables]
-    about = {table.id: _about_table(db, evidence, table) for table in tables}
+    system = System(db)
+    parts, words = Parts(system, evidence, manifest), system.words()
+    about = {table.id: _about_table(db, evidence, parts, table) for table in tables}
     read = cache(partial(_rows, db))  # most marts hold many figures
-    return {
+    report: dict[str, Any] = {
         "schema": SCHEMA,
         "system": plan.system,
         "week": plan.week.isoformat(),
@@ -41,12 +46,15 @@ def build_report(
         "late": plan.is_late,
         "simulated": config.simulated,
         "status": {"error": "fail", "skipped": "pass"}.get(worst, worst),
+        "words": words,
         "notes": plan.notes + [row["note"] for row in _rows(db, "from audit_notes order by all")],
         "figures": {
-            figure.id: _figure(read, evidence, figure) for figure in layout.figures(config.project)
+            figure.id: _figure(read, evidence, parts, figure, words)
+            for figure in layout.figures(config.project)
         },
         "checks": [
-            result.model_dump(exclude_none=True) | {"applies": _applies(result, config, evidence)}
+            result.model_dump(exclude_none=True)
+            | {"applies": _applies(result, config, evidence, parts)}
             for result in results
         ],
         "tables": {
@@ -56,9 +64,12 @@ def build_report(
         "table_info": about,
         "provenance": _provenance(config, plan, manifest),
     }
+    advice.fit(db, report, catalog(config.project))
+    wording.put_into(report)
+    return report
 
 
-def _applies(result: Result, config: Config, evidence: Evidence) -> bool:
+def _applies(result: Result, config: Config, evidence: Evidence, parts: Parts) -> bool:
     """False for a check that is turned off, or is about a part that this system does not have."""
     if result.status != "skipped":
         return True
@@ -67,8 +78,8 @@ def _applies(result: Result, config: Config, evidence: Evidence) -> bool:
         return False
     if result.reason == check.when_empty and not check.applies_if_empty:
         return False
-    parts = [evidence.weakest([each]).is_measurable for each in check.applies_with]
-    return any(parts) or not parts
+    shown = [evidence.weakest([each]).is_measurable for each in check.applies_with]
+    return (any(shown) or not shown) and parts.apply_to(result.id, check.needs)
 
 
 def _rows(db: Connection, query: str) -> list[dict[str, Any]]:
@@ -76,7 +87,11 @@ def _rows(db: Connection, query: str) -> list[dict[str, Any]]:
 
 
 def _figure(
-    read: Callable[[str], list[dict[str, Any]]], evidence: Evidence, figure: layout.Figure
+    read: Callable[[str], list[dict[str, Any]]],
+    evidence: Evidence,
+    parts: Parts,
+    figure: layout.Figure,
+    words: dict[str, str],
 ) -> dict[str, Any]:
     model, column = figure.value.split(".")
     where = f"surface = {sql.literal(figure.surface)}" if figure.surface else "true"
@@ -86,18 +101,22 @@ def _figure(
     row = rows[0] if rows else {}
     basis, reason = evidence.weakest(figure.needs)
     if basis != NOT_MEASURABLE and row.get(column) is None:
-        basis, reason = NOT_MEASURABLE, figure.undefined
+        basis, reason = NOT_MEASURABLE, reword(figure.undefined, words)
     is_measured = basis != NOT_MEASURABLE
     known = {name: value for name, value in row.items() if value is not None}
+    if "surfaces" in known:
+        known["surfaces"] = reword(str(known["surfaces"]), words)
     entry = {
         "value": row[column] if is_measured else None,
         "basis": basis,
-        "label": figure.label,
+        "label": reword(figure.label, words),
         "unit": figure.unit,
-        "universe": figure.universe.format_map(defaultdict(lambda: "none", known)),
+        "universe": reword(figure.universe, words).format_map(defaultdict(lambda: "none", known)),
     }
     if reason:
         entry["reason"] = reason
+    if not is_measured and not parts.apply_to(figure.id, figure.needs):
+        entry["applies"] = False
     if is_measured and figure.numerator and figure.denominator:
         entry |= {"numerator": row[figure.numerator], "denominator": row[figure.denominator]}
     return entry
@@ -107,10 +126,17 @@ def _relation(table: layout.Table) -> str:
     return f"{identifier(table.model or table.id)} where {table.where}"
 
 
-def _about_table(db: Connection, evidence: Evidence, table: layout.Table) -> dict[str, Any]:
+def _about_table(
+    db: Connection, evidence: Evidence, parts: Parts, table: layout.Table
+) -> dict[str, Any]:
     basis = evidence.weakest(table.needs)
     rows = sql.count(db, _relation(table)) if basis.is_measurable else None
-    return {"rows": rows, "basis": basis.basis} | ({"reason": basis.reason} if basis.reason else {})
+    about: dict[str, Any] = {"rows": rows, "basis": basis.basis}
+    if basis.reason:
+        about["reason"] = basis.reason
+    if rows is None and not parts.apply_to(table.id, table.needs):
+        about["applies"] = False
+    return about
 
 
 def _table(db: Connection, table: layout.Table, with_titles: bool) -> list[dict[str, Any]]:
@@ -131,4 +157,5 @@ def _provenance(config: Config, plan: Plan, manifest: Manifest) -> dict[str, Any
         "sources": [{"kind": kind, "file": label} for kind, label in plan.sources],
         "ledger": [line.model_dump(exclude=_CURSOR_KEYS) for line in manifest.loads[-1].ledger],
         "probes": config.probes.model_dump(),
+        "flags": config.flags(),
     }

@@ -16,7 +16,7 @@ def ranked(report: Report, project: Path | None = None) -> list[Finding]:
     changed = report.get("changes", {}).get("checks", [])
     new = {each["id"] for each in changed if each["change"] == "started"}
     catalog = checks.catalog(project)
-    found = [_of_check(each, catalog.get(each["id"]), new) for each in view.findings(report)]
+    found = [_of_check(report, x, catalog.get(x["id"]), new) for x in view.findings(report)]
     matched = [
         (rule, finding)
         for section in layout.sections(project)
@@ -36,8 +36,11 @@ def ranked(report: Report, project: Path | None = None) -> list[Finding]:
     return [{"rank": rank} | each for rank, each in enumerate(found, 1)]
 
 
-def _of_check(result: dict[str, Any], check: checks.Check | None, new: set[str]) -> Finding:
-    title = (check and check.problem) or f"Not met: {result['title']}"
+def _of_check(
+    report: Report, result: dict[str, Any], check: checks.Check | None, new: set[str]
+) -> Finding:
+    problem = check and check.problem
+    title = sentences.fixed(report, problem) if problem else f"Not met: {result['title']}"
     next_step = result["advice"]
     # A check that could not run observed nothing, so do not report its usual problem.
     if result["status"] == "error":
@@ -73,10 +76,10 @@ def _of_census(report: Report, rule: layout.Finding, section_id: str) -> Finding
         "level": "gap" if unknown else "info",
         "priority": rule.priority,
         "is_new": False,
-        "title": rule.title,
+        "title": sentences.fixed(report, rule.title),
         "says": sentences.paragraph(report, said),
-        "why": rule.why,
-        "next_step": rule.next_step,
+        "why": sentences.fixed(report, rule.why),
+        "next_step": sentences.fixed(report, rule.next_step),
         "figures": list(entries),
         "caveats": list(dict.fromkeys(each["reason"] for each in inexact if each.get("reason"))),
         "section": section_id,

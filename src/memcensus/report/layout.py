@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from memcensus.core.words import PLURALS
 from memcensus.core.yaml_models import Strict, read_mapping, suggestion, validated
 from memcensus.errors import InputError
 from memcensus.project import folders
@@ -128,6 +129,8 @@ class Section(Strict):
 
 def _for_surface(figure: Figure, surface: str) -> Figure:
     text = figure.model_dump_json().replace("{surface}", surface)
+    text = text.replace("{surface_plural}", PLURALS[surface])
+    text = text.replace("{Surface_plural}", PLURALS[surface].title())
     named = Figure.model_validate_json(text.replace("{Surface}", surface.title()))
     # A search figure is a key figure only if there is room after all the others.
     headline = figure.headline and figure.headline + 100 * SURFACES.index(surface)

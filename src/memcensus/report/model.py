@@ -23,6 +23,7 @@ class _Part(BaseModel):
 class _Measured(_Part):
     basis: Basis = Field(description="How the numbers relate to the true ones.")
     reason: str | None = Field(None, description="Why the basis is not exact.")
+    applies: bool = Field(True, description="False if it is about a part that the system lacks.")
 
 
 class Figure(_Measured):
@@ -89,6 +90,9 @@ class Provenance(_Part):
     sources: list[dict[str, str]] = Field(description="The `kind` and `file` of each source.")
     ledger: list[Row] = Field(description="The newest load's row counts, by `source` and `table`.")
     probes: dict[str, Any] = Field(description="The config's rules for health-check traffic.")
+    flags: dict[str, str | None] = Field(
+        {}, description="The flags that name this audit's config and home to a command."
+    )
 
 
 class Report(_Part):
@@ -102,6 +106,11 @@ class Report(_Part):
     late: bool = Field(description="`as_of` is 7 days or more after the week's end.")
     simulated: bool = Field(description="The data describe no real system.")
     status: Literal["pass", "warn", "fail"] = Field(description="The worst result of any check.")
+    words: dict[str, str] = Field(
+        {},
+        description="The system's own words, under the keys `item`, `items`, `brief`, `briefs`, "
+        "`search`, `searches`, `no_record` and `index`.",
+    )
     notes: list[str] = Field(description="Cautions about this run and its data.")
     figures: dict[str, Figure] = Field(description="Every figure, by id.")
     checks: list[Check] = Field(description="Every check's result, worst first.")

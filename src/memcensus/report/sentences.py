@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from memcensus.core import formatting
+from memcensus.core import commands, formatting, words
 from memcensus.warehouse.evidence import NOT_MEASURABLE
 
 QUALIFIERS = {"lower_bound": "at least ", "upper_bound": "at most ", "estimate": "about "}
@@ -12,11 +12,21 @@ _PLACEHOLDER = re.compile(
     r"\{(?:(?P<figure>[\w.]+)(?P<reason>:reason)?|(?P<table>\w+)\[(?P<row>\d+)\]\.(?P<column>\w+))\}"
 )
 # Sentences are written in the plural. This finds those that need the singular.
-_ONE_OF_MANY = re.compile(
-    r"((?<![\d.,])1 (?:different |distinct |live )?(?:item|brief|slot|id|record|link|group|search))"
-    r"e?s\b( have| were| are)?"
+_COUNTED = re.compile(
+    r"(\{[^}]*\})( (?:different |distinct |live )?(?:item|brief|slot|id|record|link|group|search))"
+    r"e?s\b( have| were| are| that repeat)?"
 )
-_SINGULAR = {" have": " has", " were": " was", " are": " is"}
+_SINGULAR = {" have": " has", " were": " was", " are": " is", " that repeat": " that repeats"}
+
+
+def fixed(report: dict[str, Any], text: str) -> str:
+    """Text from the project's YAML, in the system's own words and with commands that run."""
+    return runnable(report, words.reword(text, report.get("words")))
+
+
+def runnable(report: dict[str, Any], text: str) -> str:
+    flags = report["provenance"].get("flags")
+    return commands.runnable(text, flags | {"--week": report["week"]}) if flags else text
 
 
 def figures_in(template: str) -> list[str]:
@@ -51,8 +61,13 @@ def fill(report: dict[str, Any], template: str) -> str | None:
     texts = {match[0]: _text(report, match) for match in _PLACEHOLDER.finditer(template)}
     if None in texts.values():
         return None
-    text = _PLACEHOLDER.sub(lambda match: texts[match[0]] or "", template)
-    text = _ONE_OF_MANY.sub(lambda match: match[1] + _SINGULAR.get(match[2], ""), text)
+
+    def agree(match: re.Match[str]) -> str:
+        is_one = (texts.get(match[1]) or "").rpartition(" ")[2] == "1"
+        return match[1] + match[2] + _SINGULAR.get(match[3], "") if is_one else match[0]
+
+    worded = words.reword(_COUNTED.sub(agree, template), report.get("words"))
+    text = _PLACEHOLDER.sub(lambda match: texts[match[0]] or "", worded)
     # A cell is a user's text, such as an id, and keeps its case.
     opening = _PLACEHOLDER.match(template)
     return text if opening and opening["table"] else text[:1].upper() + text[1:]

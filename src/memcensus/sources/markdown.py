@@ -260,4 +260,6 @@ SOURCE = SourceKind(
     recognise=_recognise,
     keys=("encoding",),
     capabilities=(Capability.HAS_CORPUS, Capability.IS_RECORD_STORE),
+    words={"item": "note"},
+    lacks=("importance", "expiry", "supersession", "tombstones"),
 )

@@ -97,4 +97,6 @@ SOURCE = SourceKind(
         "other": "The access counter is no bound: hybrid and ranked search count items that they "
         "do not return, and exact search counts none. Tombstones are purged after 30 days."
     },
+    words={"item": "memory", "items": "memories"},
+    lacks=("importance", "expiry"),
 )

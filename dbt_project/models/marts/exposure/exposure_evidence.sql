@@ -79,7 +79,7 @@ combined as (
         end as basis,
         case
             when count(*) = 0
-                then 'No surface is observed. Log the item ids of each brief or search.'
+                then 'No source records what reaches an agent. Log the ids of what it is given.'
             when count(mismatch) > 0 then string_agg(mismatch, ' ' order by surface)
             else string_agg(reach_reason, ' ' order by surface)
         end as logged_reason,

@@ -1,6 +1,6 @@
 {% set unknown %}
     'Nothing shows which ranking served this week''s searches; a flag that stays set under '
-    || 'fallback cannot. Log the mode asked for and the mode used, or run memcensus canary.'
+    || 'fallback cannot. Log the mode asked for and the mode used, or set up the canary.'
 {% endset %}
 
 with facts as (

@@ -102,7 +102,19 @@ SOURCE = SourceKind(
     blind_spots={
         "brief": "Claude Code shows what it loads and reads in the transcripts in projects/<slug>, "
         "and deletes those after 30 days.",
-        "search": "Only its Read tool counts as a search, not Grep or a shell command.",
+        "search": "Only its Read tool counts as a file read, not Grep or a shell command.",
     },
     records_folder="memory",
+    words={
+        "item": "topic file",
+        "brief": "MEMORY.md load",
+        "search": "file read",
+        "no_record": "never loaded",
+        "index": "MEMORY.md",
+    },
+    # Its transcripts are what the model received.
+    lacks=(
+        *("ranked_briefs", "ranked_search", "separate_delivery", "growing_log"),
+        *("importance", "expiry", "supersession", "tombstones"),
+    ),
 )

@@ -28,4 +28,6 @@ SOURCE = SourceKind(
         "unlogged": "nox-mem's nox_mem_primer tool serves chunks with no counter and no log, "
         "so an item with no record may have been served by it."
     },
+    words={"item": "chunk", "brief": "session brief"},
+    lacks=("expiry", "supersession", "tombstones"),
 )

@@ -48,4 +48,6 @@ SOURCE = SourceKind(
         "empty_searches": "OpenClaw does not log a search that finds nothing.",
         "brief": "OpenClaw does not log the injection of MEMORY.md.",
     },
+    words={"item": "note", "brief": "MEMORY.md load", "index": "the search index"},
+    lacks=("ranked_briefs", "importance", "expiry", "supersession", "tombstones"),
 )
