@@ -12,7 +12,7 @@ caveat: These figures are cumulative, and count what was selected. An item with 
 
 figures:
   - id: corpus.live
-    label: Items stored
+    label: Live items
     value: exposure_summary.live_items
     notable_change: 0.02
     universe: The snapshot

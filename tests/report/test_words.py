@@ -33,19 +33,21 @@ OWN = words.completed(
         ("`export items` {search.slots} item_id items:a.csv docs/items.md briefly", None),
     ],
 )
-def test_fixed_text_takes_the_systems_words_once(text, expected):
-    said = words.reword(text, OWN)
-    assert said == (expected or text) == words.reword(said, OWN)
+def test_fixed_text_takes_the_systems_words(text, expected):
+    assert words.reword(text, OWN) == (expected or text)
     assert words.reword(text, None) == text
 
 
 def test_users_text_is_never_reworded():
     name = "an item in 1 briefs"
-    report = draft({"corpus.live": 1}, tables={"week_items": [{"item_id": name}]}, words=OWN)
-    said = sentences.fill(
-        report, "{corpus.live} items have no record, like {week_items[0].item_id}"
+    figures = {"corpus.live": 9, "sessions.unread_items": 5, "sessions.only_listed_items": 1}
+    tables = {"unread_items": [{"item_id": name}]}
+    report = completed(draft(figures | {"exposure.no_record": 1}, tables=tables, words=OWN))
+    assert next(x["says"] for x in report["findings"] if x["id"] == "items_unread") == (
+        f"Of 9 memories, 5 were opened in no session on record, such as {name}. "
+        "Of those, 1 memory was listed in MEMORY.md, and 1 memory was never loaded."
     )
-    assert said == f"1 memory was never loaded, like {name}"
+    assert sentences.fill(report, "Our {corpus.live} items.") == "Our 9 items."
     rows = [{"item_id": name, "target": "search", "deleted_item_id": None}]
     seen = checks.catalog()["links_resolve"].describe(rows, 1, OWN)
     assert seen == f"1 link leads to no memory. The first is search, in {name}."

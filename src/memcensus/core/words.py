@@ -19,12 +19,15 @@ USUAL = {
 PLURALS = {"item": "items", "brief": "briefs", "search": "searches"}
 # An own `no_record` is a participle, such as "never loaded", and takes another verb.
 _VERBS = {"have": "were ", "had": "were ", "has": "was ", "with": ""}
-_TERMS = r"""
-    (?P<article>an?\ )?(?P<noun>items?|briefs?|search(?:es)?)
-    | (?P<verb>have|had|has|with)\ no\ record(?:\ of\ being\ served)?
-    | (?P<no_record>^no\ record(?=,|$))
-    | (?P<index>the\ index(?:\ file)?)
-"""
+_TERM = re.compile(
+    r"""`[^`]*` | \{[^}]*\} | (?<![\w./-]) (?:
+        (?P<article>an?\ )?(?P<noun>items?|briefs?|search(?:es)?)
+        | (?P<verb>have|had|has|with)\ no\ record(?:\ of\ being\ served)?
+        | (?P<no_record>^no\ record(?=,|$))
+        | (?P<index>the\ index(?:\ file)?)
+    ) (?![.:/-]?\w)""",
+    re.IGNORECASE | re.VERBOSE,
+)
 _VOWEL_SOUND = re.compile(r"(?!uni|us[aeu]|eu)[aeiou]", re.IGNORECASE)
 
 
@@ -37,11 +40,6 @@ def completed(own: Mapping[str, str] | None) -> dict[str, str]:
 def reword(text: str, own: Mapping[str, str] | None) -> str:
     """The text in these words. Placeholders, code in backticks and names such as item_id stay."""
     words = {key: word for key, word in completed(own).items() if word != USUAL.get(key)}
-    if not words:
-        return text
-    # An own word may contain a usual one, and must not be replaced in its turn.
-    kept = "|".join(map(re.escape, sorted(words.values(), key=len, reverse=True)))
-    pattern = rf"`[^`]*` | \{{[^}}]*\}} | (?<![\w./-]) (?:{kept} | {_TERMS}) (?![.:/-]?\w)"
 
     def replace(match: re.Match[str]) -> str:
         key = (match["noun"] or "").lower() or ("no_record" if match["verb"] else match.lastgroup)
@@ -52,4 +50,4 @@ def reword(text: str, own: Mapping[str, str] | None) -> str:
             word = f"{'an' if _VOWEL_SOUND.match(word) else 'a'} {word}"
         return word[:1].upper() + word[1:] if match[0][0].isupper() else word
 
-    return re.sub(pattern, replace, text, flags=re.IGNORECASE | re.VERBOSE)
+    return _TERM.sub(replace, text)

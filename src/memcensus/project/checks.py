@@ -11,6 +11,7 @@ from memcensus.core import formatting
 from memcensus.core.words import reword
 from memcensus.core.yaml_models import Strict, read_mapping, suggestion, validated
 from memcensus.project import folders
+from memcensus.project.shipped_text import words_for
 
 USUAL_PRIORITY = 50
 
@@ -58,10 +59,12 @@ class Check(Strict):
     sample_order: str = "all"
 
     def describe(
-        self, rows: list[dict[str, Any]], threshold: float | None, own: Mapping[str, str]
+        self, rows: list[dict[str, Any]], threshold: float | None, words: Mapping[str, str]
     ) -> str:
         """`seen`, with its fixed text in the system's own words."""
         import jinja2  # Airflow imports this module whenever it parses the DAGs
+
+        own = words_for(self.seen or "", words)
 
         def things(number: float, one: str, many: str | None = None) -> str:
             return formatting.things(number, reword(one, own), reword(many or f"{one}s", own))

@@ -7,6 +7,7 @@ import pyarrow as pa
 
 from memcensus.core.sql import Connection
 from memcensus.project.checks import Case, Check
+from memcensus.report import sentences
 
 _CAPABILITIES = """
     with capabilities as (
@@ -31,6 +32,8 @@ def fit(db: Connection, report: dict[str, Any], catalog: dict[str, Check]) -> No
             cause = str(error).splitlines()[0]
             report["notes"].append(f"A case of {result['id']} could not be tried: {cause}")
         else:
-            result["advice"] = " ".join(each.advice for each in held) or result["advice"]
+            result["advice"] = (
+                " ".join(sentences.fixed(report, x.advice) for x in held) or result["advice"]
+            )
         finally:
             db.unregister("failing")

@@ -36,6 +36,7 @@ def build_report(
     system = System(db)
     parts, words = Parts(system, evidence, manifest), system.words()
     about = {table.id: _about_table(db, evidence, parts, table) for table in tables}
+    shipped = layout.figures(None)
     read = cache(partial(_rows, db))  # most marts hold many figures
     report: dict[str, Any] = {
         "schema": SCHEMA,
@@ -49,7 +50,7 @@ def build_report(
         "words": words,
         "notes": plan.notes + [row["note"] for row in _rows(db, "from audit_notes order by all")],
         "figures": {
-            figure.id: _figure(read, evidence, parts, figure, words)
+            figure.id: _figure(read, evidence, parts, figure, words if figure in shipped else {})
             for figure in layout.figures(config.project)
         },
         "checks": [

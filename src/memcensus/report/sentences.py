@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from memcensus.core import commands, formatting, words
+from memcensus.project.shipped_text import words_for
 from memcensus.warehouse.evidence import NOT_MEASURABLE
 
 QUALIFIERS = {"lower_bound": "at least ", "upper_bound": "at most ", "estimate": "about "}
@@ -20,8 +21,8 @@ _SINGULAR = {" have": " has", " were": " was", " are": " is", " that repeat": " 
 
 
 def fixed(report: dict[str, Any], text: str) -> str:
-    """Text from the project's YAML, in the system's own words and with commands that run."""
-    return runnable(report, words.reword(text, report.get("words")))
+    """Text from the project's YAML, with commands that run. If shipped, in the system's words."""
+    return runnable(report, words.reword(text, words_for(text, report.get("words"))))
 
 
 def runnable(report: dict[str, Any], text: str) -> str:
@@ -66,7 +67,8 @@ def fill(report: dict[str, Any], template: str) -> str | None:
         is_one = (texts.get(match[1]) or "").rpartition(" ")[2] == "1"
         return match[1] + match[2] + _SINGULAR.get(match[3], "") if is_one else match[0]
 
-    worded = words.reword(_COUNTED.sub(agree, template), report.get("words"))
+    own = words_for(template, report.get("words"))
+    worded = words.reword(_COUNTED.sub(agree, template), own)
     text = _PLACEHOLDER.sub(lambda match: texts[match[0]] or "", worded)
     # A cell is a user's text, such as an id, and keeps its case.
     opening = _PLACEHOLDER.match(template)
