@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from tests.support import printed
 from tests.support.stores import NoxStore, checks, fingerprint, healthy_system, values
 
 WHEN = ["--week", "2026-01-05", "--as-of", "2026-01-12T00:00:00Z", "--home", "home"]
@@ -65,6 +66,11 @@ def test_the_demo_is_labelled_warns_and_exits_0(command, home):
     (with_users,) = home.glob("simulated-users/home/reports/*/report.json")
     found = checks(json.loads(with_users.read_text()))
     assert {found[x]["status"] for x in ("owners_served", "searches_find_results")} == {"warn"}
+    ran = printed.run_all(command, home)
+    assert {"what-if", "what-if --rotation-penalty 0.3", "export important_no_record"} <= ran
+    assert "export user_slots" in printed.run_all(command, with_users.parents[2], ran)
+    row = json.loads(reports[-1].read_text())["tables"]["important_no_record"][0]
+    assert row["title"] and "outside the coverage pool" in row["reason"]
 
 
 def test_the_demo_refuses_a_real_home(cli, tmp_path, home, load):

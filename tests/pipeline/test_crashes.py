@@ -97,7 +97,7 @@ def config(original, tmp_path):
 
 def slots_in_each_file(folder):
     slots = json.loads((folder / "report.json").read_text())["figures"]["brief.slots"]["value"]
-    assert f"| Brief slots logged | {slots} |" in (folder / "report.md").read_text()
+    assert f"| Session brief slots logged | {slots} |" in (folder / "report.md").read_text()
     page = (folder / "report.html").read_text()
     assert f"logged {slots} slots" in page and page.rstrip().endswith("</html>")
     return slots

@@ -3,10 +3,12 @@
 import csv
 import json
 from datetime import date, datetime
+from html import unescape
 
 import pytest
 
 from memcensus.core import sql
+from tests.support import printed
 from tests.support.stores import NO_REPLAY, checks, values
 
 PROBES = {"without_agent": True}
@@ -34,7 +36,7 @@ def test_the_production_shadow_log(samples, audit):
     assert [row["minute_of_hour"] for row in fixed] == [7, 22, 37, 52]
 
 
-def test_the_sample_store_and_its_deliveries(samples, home, audit):
+def test_the_sample_store_and_its_deliveries(samples, home, audit, command):
     folder = samples / "nox-mem"
     truth = json.loads((folder / "truth.json").read_text())
     sources = [f"nox-mem:{folder}/memory.db", f"deliveries:{folder}/deliveries.jsonl"]
@@ -48,6 +50,9 @@ def test_the_sample_store_and_its_deliveries(samples, home, audit):
     assert all(brief in page for brief in named)
     suspects = {row["request_id"] for row in report["tables"]["suspected_probes"]}
     assert suspects == set(truth["probe_brief_ids"])
+
+    assert "export important_no_record" in printed.run_all(command, home)
+    assert "100% of the week's session briefs have a delivery record" in unescape(page)
 
     db = sql.connect(home / "warehouse.duckdb", read_only=True)
     pool = db.execute("select item_id::int from pool_items order by 1").fetchall()

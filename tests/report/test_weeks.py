@@ -56,8 +56,8 @@ def test_only_figures_that_moved_enough_are_listed_and_a_bound_stays_one():
     last = draft(reach(1000, 300, is_bound=True) | {"delivery.dropped": 0})
     report = completed(draft(reach(1010, 202) | {"delivery.dropped": 7}, week=1), last)
     assert [(each.label, each.text) for each in overview.of(report).changes] == [
-        ("Down", "Corpus reached, from at most 30% to 20%"),
-        ("Up", "Slots logged and not delivered, from 0 to 7"),
+        ("Down", "Share of items reached, from at most 30% to 20%"),
+        ("Up", "Times that an item was logged and not delivered, from 0 to 7"),
     ]
     assert view.figure(report, "exposure.no_record_share").change == "was at least 70%"
 

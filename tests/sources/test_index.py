@@ -25,7 +25,7 @@ def test_a_retrieval_index_is_compared_with_its_store(tmp_path, audit):
     }
     assert {name: values(report)[name] for name in expected} == expected
     assert checks(report)["index_in_sync"]["observed"] == (
-        "The index is out of step for 4 records: 1 changed since indexing, 1 indexed but gone, "
-        "1 with no vector, 1 not in the index."
+        "The index is out of step for 4 notes: 1 changed since indexing, 1 indexed but gone, "
+        "1 with no vector, 1 missing from it."
     )
     assert checks(report)["index_links_resolve"]["status"] == "skipped"

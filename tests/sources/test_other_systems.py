@@ -79,7 +79,7 @@ def test_mem0_shows_no_exposure_alone_or_beside_a_foreign_log(samples, tmp_path,
     ledger = str(samples / "mem0" / "history.db")
     alone = models.quick_audit(tmp_path, ledger, **WEEK)
     assert (values(alone)["corpus.live"], values(alone)["corpus.deleted"]) == (35, 5)
-    assert "No surface is observed" in alone["figures"]["exposure.no_record"]["reason"]
+    assert "No source records what reaches" in alone["figures"]["exposure.no_record"]["reason"]
 
     beside = audit(ledger, f"otlp:{samples}/otlp", **WEEK)
     for name in ("exposure.no_record", "search.served_then_deleted", "search.week.distinct_live"):

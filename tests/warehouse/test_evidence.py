@@ -32,7 +32,7 @@ def test_exposure_names_the_one_surface_that_is_observed(tmp_path):
         tmp_path, NoxStore(tmp_path / "m.db").chunk(1, access_count=2).chunk(2).source
     )
     figure = report["figures"]["exposure.no_record"]
-    assert (figure["value"], figure["universe"]) == (1, "Live items; observed: search")
+    assert (figure["value"], figure["universe"]) == (1, "Live chunks; observed: search")
     assert bases(report, "brief.coverage", "exposure.both") == ["not_measurable"] * 2
 
 

@@ -13,7 +13,7 @@ from memcensus.alerts import channels, digest
 from memcensus.alerts.outbox import Notice, Outbox
 from memcensus.archive.store import Archive
 from memcensus.config import UNNAMED, Config
-from memcensus.core import files
+from memcensus.core import commands, files
 from memcensus.core.home import Home
 from memcensus.errors import InputError, MemcensusError, describe
 from memcensus.project import checks
@@ -35,6 +35,7 @@ def after_step(config: Config, step: str) -> list[str]:
 
 def after_crash(config: Config, step: str, error: BaseException | str) -> list[str]:
     cause = error if isinstance(error, str) else describe(error)
+    cause = commands.runnable(cause, config.flags())
     return _update(config, lambda outbox: outbox.note_crash(step, cause))
 
 

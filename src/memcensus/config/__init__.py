@@ -7,7 +7,7 @@ from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
-from pydantic import Field, ValidationInfo, field_validator
+from pydantic import Field, PrivateAttr, ValidationInfo, field_validator
 
 from memcensus.config.alerts import Alerts
 from memcensus.config.policy import Policy
@@ -97,6 +97,16 @@ class Config(Strict):
     )
     limits: Limits = Limits()
     report: Report = Report()
+    _flags: dict[str, str | None] = PrivateAttr({})
+
+    def flags(self) -> dict[str, str | None]:
+        """The flags that give this config to a command, from any folder."""
+        return self._flags or {"--home": str(self.home.absolute())}
+
+    def with_flags(self, flags: dict[str, str | None]) -> "Config":
+        copy = self.model_copy()
+        copy._flags = flags
+        return copy
 
     def threshold(self, check: str) -> float | None:
         """A check's threshold: the config's, or else the one in the check's own file."""
@@ -151,10 +161,16 @@ def load_config(
     if name is not None:
         data["name"] = name
     config = _with_absolute_paths(data, file, home, sources)
+    flags: dict[str, str | None] = {"--config": str(absolute(Path.cwd(), file))} if file else {}
+    if home or "home" not in data:
+        flags["--home"] = str(config.home)
+    if file and name is not None:
+        flags["--name"] = name
     if probes_without_agent:
+        flags["--probes-without-agent"] = None
         probes = config.probes.model_copy(update={"without_agent": True})
-        return config.model_copy(update={"probes": probes})
-    return config
+        config = config.model_copy(update={"probes": probes})
+    return config.with_flags(flags)
 
 
 def salvage_config(file: Path, *, connections: bool) -> Config:

@@ -17,6 +17,17 @@ BUILT_IN = (
     *("nox-shadow-log", "canary", "items", "serves", "deliveries", "searches", "index"),
 )
 ENTRY_POINT_GROUP = "memcensus.sources"
+Part = Literal[
+    "briefs",
+    "ranked_briefs",
+    "ranked_search",
+    "separate_delivery",
+    "growing_log",
+    "importance",
+    "expiry",
+    "supersession",
+    "tombstones",
+]
 
 
 class Capability(StrEnum):
@@ -60,6 +71,10 @@ class SourceKind:
     )
     # Where a record store has its Markdown files, below the source's path if that is there.
     records_folder: str = ""
+    # The system's own words for the report, keyed as `core.words.USUAL` is.
+    words: Mapping[str, str] = field(default_factory=dict)
+    # Parts that a store's system does not have, so that no check or figure of them is missed.
+    lacks: Collection[Part] = ()
 
 
 @cache

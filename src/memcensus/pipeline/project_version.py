@@ -1,5 +1,6 @@
 """One version of the config and the project for a whole run, whatever is edited meanwhile."""
 
+import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -51,17 +52,20 @@ def restored(config: Config, plan: Plan) -> Config:
             "the project or memcensus has changed since this run began; start again from extract"
         )
     then = Config.model_validate(plan.settings | {"project": project})
+    then = then.with_flags(config.flags()) if then.home == config.home else then
     return then.model_copy(update={"sources": config.sources, "alerts": config.alerts})
 
 
 def _conflict_notes(config: Config) -> list[str]:
-    names = overlay.compare(assembly.origin(config.project)).conflicts if config.project else []
+    folder = config.project and assembly.origin(config.project)
+    names = overlay.compare(folder).conflicts if folder else []
     if not names:
         return []
     listed = ", ".join(names[:_NAMED]) + (" and more" if len(names) > _NAMED else "")
+    update = f"memcensus project update {shlex.quote(str(folder))}"
     return [
         f"Both the project and this release of memcensus changed {listed}. "
-        "The project's version is used; run `memcensus project update`, and merge them."
+        f"The project's version is used; run `{update}`, and merge them."
     ]
 
 

@@ -64,7 +64,7 @@ class Parts:
         # Another source beside the store's may show what the store's own system does not have.
         is_alone = system.kinds <= system.stores
         has_policy = shows("salience", "replay.run")
-        has_briefs = has_policy or shows("brief.events") or system.is_blind_to("brief")
+        has_briefs = has_policy or bool(system.observers("brief")) or system.is_blind_to("brief")
         absent = {
             # With no surface on record, nothing says which of them the system has.
             "briefs": not has_briefs and (lacks("briefs") or shows("search.reach")),
@@ -76,6 +76,7 @@ class Parts:
             **{x: lacks(x) for x in ("importance", "expiry", "supersession", "tombstones")},
             "staleness": lacks("expiry") and lacks("supersession"),
             "access_counter": shows("corpus") and not system.observers("search", "counter"),
+            # It covers the pool only where that is not measurable, under a policy that is set.
             "coverage_slots": shows("salience"),
             # Replay tries its levers on such briefs.
             "brief_ranks": has_policy,

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from memcensus.core import formatting
-from memcensus.report import conditions, health, layout, sentences
+from memcensus.report import conditions, health, layout, sentences, wording
 from memcensus.warehouse.evidence import NOT_MEASURABLE
 
 Report = dict[str, Any]
@@ -122,7 +122,7 @@ def _any_holds(report: Report, when_any: list[str]) -> bool:
 
 
 def _applicable(report: Report, project: Path | None) -> list[layout.Section]:
-    return [spec for spec in layout.sections(project) if _any_holds(report, spec.when_any)]
+    return [x for x in wording.sections(report, project) if _any_holds(report, x.when_any)]
 
 
 def checks(report: Report, project: Path | None = None) -> list[dict[str, Any]]:

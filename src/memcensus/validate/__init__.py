@@ -7,7 +7,6 @@ from functools import partial
 from typing import Any
 
 import duckdb
-import jinja2
 import pyarrow as pa
 
 from memcensus import warehouse
@@ -21,10 +20,9 @@ from memcensus.project.checks import Check, Override, Result
 from memcensus.validate import gx, loads
 from memcensus.warehouse import check_results
 from memcensus.warehouse.evidence import Evidence
+from memcensus.warehouse.system import System
 
 SAMPLE_ROWS = 100
-_SENTENCES = jinja2.Environment(undefined=jinja2.StrictUndefined)
-_SENTENCES.filters.update(formatting.FILTERS)
 
 
 @dataclass
@@ -113,7 +111,7 @@ def _judge(
         result.status, result.reason = "error", found.errors[0]
     elif found.failed_expectations:
         result.status = "warn" if (override.severity or check.severity) == "warn" else "fail"
-        result.observed = _describe(check, found, threshold)
+        result.observed = _describe(check, found, threshold, System(inputs.db).words())
         result.sample = [
             {column: row[column] for column in check.sample} if check.sample else row
             for row in found.failing[:SAMPLE_ROWS]
@@ -167,9 +165,11 @@ def _is_blank(rows: pa.Table, expectation: suites.Expectation) -> bool:
     )
 
 
-def _describe(check: Check, found: _Findings, threshold: float | None) -> str:
+def _describe(
+    check: Check, found: _Findings, threshold: float | None, words: dict[str, str]
+) -> str:
     if check.seen and found.failing:
-        return _SENTENCES.from_string(check.seen).render(rows=found.failing, threshold=threshold)
+        return check.describe(found.failing, threshold, words)
     broken = [row for row in found.failing if "identity" in row]
     sides = [
         f"{row['identity']} ({row['left_side']} against {row['right_side']})" for row in broken

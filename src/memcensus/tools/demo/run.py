@@ -28,6 +28,7 @@ simulated: true
 home: ..
 sources: ["nox-mem:memory.db", "deliveries:deliveries.jsonl"]
 probes: {{without_agent: true}}
+report: {{titles: true}}
 """
 _USERS_FOLDER = "simulated-users"
 _USERS_CONFIG = f"""\
