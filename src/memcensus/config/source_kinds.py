@@ -19,6 +19,17 @@ BUILT_IN = (
     "table",
 )
 ENTRY_POINT_GROUP = "memcensus.sources"
+Part = Literal[
+    "briefs",
+    "ranked_briefs",
+    "ranked_search",
+    "separate_delivery",
+    "growing_log",
+    "importance",
+    "expiry",
+    "supersession",
+    "tombstones",
+]
 
 
 class Capability(StrEnum):
@@ -77,6 +88,10 @@ class SourceKind:
     propose: Callable[[Any, Collection[str]], Proposal | None] = lambda *_: None
     # For a store inside an application: what its code calls the object that the recorder wraps.
     wrapped_as: str = ""
+    # The system's own words for the report, keyed as `core.words.USUAL` is.
+    words: Mapping[str, str] = field(default_factory=dict)
+    # Parts that a store's system does not have, so that no check or figure of them is missed.
+    lacks: Collection[Part] = ()
 
 
 @cache

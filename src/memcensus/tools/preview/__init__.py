@@ -5,9 +5,6 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from datetime import date
 
-from memcensus.tools.preview import marts, reports
-from memcensus.tools.preview.reports import Difference
-
 from memcensus import warehouse
 from memcensus.archive.manifest import Manifest
 from memcensus.config import Config
@@ -19,6 +16,8 @@ from memcensus.pipeline import Step, unpublished
 from memcensus.plan import closed_weeks
 from memcensus.report import build, findings, summaries
 from memcensus.report.view import Report
+from memcensus.tools.preview import marts, reports
+from memcensus.tools.preview.reports import Difference
 from memcensus.warehouse import published
 from memcensus.warehouse.check_results import passed_results
 

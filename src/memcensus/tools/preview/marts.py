@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from typing import Any
 
 import duckdb
-from memcensus.tools.preview.reports import Difference
 
 from memcensus.config import Config
 from memcensus.core import formatting, sql
 from memcensus.core.home import Home
 from memcensus.core.progress import Progress
 from memcensus.core.sql import Connection, identifier
+from memcensus.tools.preview.reports import Difference
 from memcensus.warehouse import models
 
 _EXAMPLES, _LONGEST_KEY = 5, 4
@@ -35,7 +35,8 @@ def _rows(relation: str, columns: Columns, names: list[str]) -> str:
         is_float = columns[name] in ("DOUBLE", "FLOAT")
         return f"printf('%.9g', {column})" if is_float else f"{column}::varchar"
 
-    return f"(select {', '.join(f'{comparable(x)} as {identifier(x)}' for x in names)} from {relation})"
+    listed = ", ".join(f"{comparable(name)} as {identifier(name)}" for name in names)
+    return f"(select {listed} from {relation})"
 
 
 def _key(db: Connection, sides: list[str], names: list[str]) -> list[str]:
@@ -84,7 +85,7 @@ def _changed_rows(db: Connection, sides: list[str], names: list[str], hidden: st
     counts = {"changed": total - added - removed, "added": added, "removed": removed}
     yield ", ".join(f"{formatting.things(n, 'row')} {what}" for what, n in counts.items() if n)
     shown = db.execute(f"from differing order by coalesce(new, old) limit {_EXAMPLES}").fetchall()
-    yield from (_example(key, *pair, hidden) for pair in shown)
+    yield from (_example(key, was, now, hidden) for was, now in shown)
 
 
 def _difference(db: Connection, name: str, old: Columns, new: Columns, hidden: str) -> Difference:

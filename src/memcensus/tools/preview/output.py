@@ -3,10 +3,9 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from memcensus.core import formatting
 from memcensus.tools.preview import Week
 from memcensus.tools.preview.reports import Difference
-
-from memcensus.core import formatting
 
 _ARROW = "\N{RIGHTWARDS ARROW}"
 # GitHub takes 65,536 characters in a comment.

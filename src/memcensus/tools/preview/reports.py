@@ -61,10 +61,8 @@ def _checks(before: list[Entry], after: list[Entry]) -> Iterator[Difference]:
         if _status(old) != _status(new):
             statuses = old.get("status", "skipped"), new.get("status", "skipped")
             is_worse = changes.transition(*statuses) in ("started", "worsened")
-            said = new.get("observed") or new.get("reason")
-            yield Difference(
-                "check", name, _status(old), _status(new), [said] * bool(said), is_worse
-            )
+            said = [new[key] for key in ("observed", "reason") if new.get(key)]
+            yield Difference("check", name, _status(old), _status(new), said[:1], is_worse)
 
 
 def _findings(before: Report, after: Report) -> Iterator[Difference]:
