@@ -2,8 +2,8 @@
 name: memcensus
 
 x-airflow: &airflow
-  build: .
   image: memcensus:local
+  pull_policy: never
   user: "${RUN_AS:-50000}"
   init: true
   restart: unless-stopped
@@ -55,6 +55,8 @@ services:
 
   migrate:
     <<: *airflow
+    # Only this service builds the image, since builds of one tag at once collide.
+    build: .
     command: [db, migrate]
     restart: "no"
     depends_on:

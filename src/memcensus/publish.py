@@ -55,6 +55,8 @@ def publish(config: Config, plan: Plan, progress: Progress = log) -> Published:
         complete(report, summaries.read(home.reports), config.project)
         progress("listing items")
         item_files.add(db, config, report, draft)
+    if (ran := built.with_name(warehouse.RUN_RESULTS)).exists():
+        shutil.copy(ran, draft)
     lineage.publish(home, built)
     validated(model.Report, report, "report.json")
     progress("drawing charts")

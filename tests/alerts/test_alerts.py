@@ -1,6 +1,6 @@
 import json
 import logging
-from datetime import timedelta
+from datetime import date, timedelta
 
 import pytest
 from apprise import Apprise
@@ -209,3 +209,36 @@ def test_a_home_that_is_stuck_on_a_mistyped_week_goes_on(alerting, webhook, writ
     for _ in range(2):
         notify.after_report(config, report(weeks_ahead(-1), frozen_top="fail", log_gaps="pass"))
     assert titles(webhook) == ["1 failed check, 1 recovered"]
+
+
+def test_an_old_week_alerts_on_no_check_crash_or_recovery(alerting, webhook, write):
+    config = alerting(webhook.target("all"))
+    # As after a backfill, or before the config had a target: the outbox has not seen this week.
+    write("home/reports/2026-01-12/report.json", json.dumps({"partial": False}))
+    notify.after_crash(config, "transform", "It broke.", date(2026, 1, 5))
+    notify.after_report(config, report(frozen_top="fail"))
+    assert webhook.messages == []
+    notify.after_crash(config, "transform", "It broke.", date(2026, 1, 19))
+    notify.after_report(config, report(frozen_top="fail"))
+    assert titles(webhook) == ["1 crashed step"]
+
+
+def test_a_week_alerts_once_but_not_again_when_the_next_was_audited_early(alerting, webhook):
+    config, early = alerting(webhook.target("all")), {"partial": True}
+    for each in [
+        report("2026-01-12", log_gaps="pass") | early,
+        report(log_gaps="pass", frozen_top="warn"),
+        report("2026-01-12", log_gaps="fail") | early,
+        report(log_gaps="pass", frozen_top="warn"),
+    ]:
+        notify.after_report(config, each)
+    assert titles(webhook) == ["1 warning", "1 failed check"]
+
+
+def test_a_rerun_of_an_old_week_that_crashes_is_silent(tmp_path, webhook, audit, write):
+    write("home/reports/2026-01-12/report.json", json.dumps({"partial": False}))
+    for week in (date(2026, 1, 5), date(2026, 1, 12)):
+        assert webhook.messages == []
+        with pytest.raises(InputError):
+            audit("nox-mem:absent.db", week=week, alerts={"targets": [webhook.target("all")]})
+    assert len(webhook.messages) == 1

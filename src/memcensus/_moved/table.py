@@ -42,6 +42,7 @@ MODULES = {
     "rollup": "warehouse.rollup",
     "scheduling.connections": "config.connections",
     "scheduling.embedded": "tools.demo.airflow",
+    "scheduling.tasks": "_moved.airflow_tasks",
     "sources.columns": "readers.columns",
     "sources.json_values": "readers.json_values",
     "sources.jsonl": "readers.jsonl",

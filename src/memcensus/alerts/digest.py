@@ -59,8 +59,11 @@ def item_links(config: Config, notices: list[Notice]) -> list[str]:
 
 
 def _address(config: Config, page: str) -> str | None:
-    path = Home(config.home).reports / page
-    if not path.exists():
-        return None
-    base = config.alerts.report_url
-    return f"{base.rstrip('/')}/{page}" if base else path.as_uri()
+    return address(config, page) if (Home(config.home).reports / page).exists() else None
+
+
+def address(config: Config, page: str, served_at: str | None = None) -> str:
+    """Where a page of the reports folder is read. The config's `report_url` comes first."""
+    if base := config.alerts.report_url or served_at:
+        return f"{base.rstrip('/')}/{page}"
+    return (Home(config.home).reports / page).as_uri()

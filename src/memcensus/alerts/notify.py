@@ -21,7 +21,6 @@ from memcensus.project import checks
 
 def after_report(config: Config, report: dict[str, Any]) -> list[str]:
     def note(outbox: Outbox) -> None:
-        outbox.note_working([step for step in outbox.crashed_steps if step != "canary"])
         published = partial(_last_closed_week, Home(config.home))
         outbox.note_report(report, checks.catalog(config.project), published)
 
@@ -33,10 +32,18 @@ def after_step(config: Config, step: str) -> list[str]:
     return _update(config, lambda outbox: outbox.note_working([step]))
 
 
-def after_crash(config: Config, step: str, error: BaseException | str) -> list[str]:
+def after_crash(
+    config: Config, step: str, error: BaseException | str, week: date | None = None
+) -> list[str]:
+    """`week` is the audited one, if that is known. A crash in an old week sends no alert."""
     cause = error if isinstance(error, str) else describe(error)
     cause = commands.runnable(cause, config.flags())
-    return _update(config, lambda outbox: outbox.note_crash(step, cause))
+
+    def note(outbox: Outbox) -> None:
+        if not (week and outbox.is_old(week, partial(_last_closed_week, Home(config.home)))):
+            outbox.note_crash(step, cause)
+
+    return _update(config, note)
 
 
 def try_out(config: Config) -> list[tuple[str, str | None]]:

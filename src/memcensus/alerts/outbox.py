@@ -46,6 +46,8 @@ class Notice(BaseModel):
 class Outbox(BaseModel):
     # The latest closed week that was audited. Reports of older weeks send no alerts.
     week: date | None = None
+    # The latest that was audited before its end.
+    open_week: date | None = None
     checks: dict[str, Problem] = {}
     crashed_steps: list[str] = []
     pending: list[Notice] = []
@@ -75,13 +77,16 @@ class Outbox(BaseModel):
     ) -> None:
         """`last_closed_week` gives the latest one that was published, up to a date."""
         week, today = date.fromisoformat(report["week"]), clock.now().date()
-        limit = today + _FURTHEST_AHEAD
-        if self.week and week <= limit and self.week - max(week, today) > _FURTHEST_AHEAD:
-            self._go_back(limit, last_closed_week)
-        is_mistyped = week - max(self.week or today, today) > _FURTHEST_AHEAD
-        if is_mistyped or (self.week and week < self.week):
+        if self._holds_mistyped_week(week):
+            self._go_back(today + _FURTHEST_AHEAD, last_closed_week)
+        if self.is_old(week, last_closed_week):
             return
-        if not report["partial"]:
+        self.note_working([step for step in self.crashed_steps if step != "canary"])
+        if week - max(self.week or today, today) > _FURTHEST_AHEAD:
+            return
+        if report["partial"]:
+            self.open_week = week
+        else:
             self.week = week
         for check in report["checks"]:
             # A skipped check has no evidence either way, so an open problem stays open.
@@ -89,6 +94,21 @@ class Outbox(BaseModel):
                 self._note_pass(check, week)
             elif check["status"] != "skipped":
                 self._note_failure(check, catalog.get(check["id"]), week)
+
+    def is_old(self, week: date, last_closed_week: Callable[[date], date | None]) -> bool:
+        """Whether a later week says how the system is now."""
+        noted = None if self._holds_mistyped_week(week) else self.week
+        # The outbox misses weeks that were backfilled, or audited before there was a target.
+        published = last_closed_week(clock.now().date())
+        if any(later and week < later for later in (noted, published)):
+            return True
+        # A week's first audit is news, even if the next has been looked at early.
+        return week == noted and week < (self.open_week or week)
+
+    def _holds_mistyped_week(self, week: date) -> bool:
+        today = clock.now().date()
+        is_real = week <= today + _FURTHEST_AHEAD
+        return bool(self.week and is_real and self.week - max(week, today) > _FURTHEST_AHEAD)
 
     def _go_back(self, limit: date, last_closed_week: Callable[[date], date | None]) -> None:
         """Undo a mistyped week that an earlier release took for the latest."""

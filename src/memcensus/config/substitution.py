@@ -11,6 +11,11 @@ from memcensus.errors import InputError
 _REFERENCE = re.compile(r"\$\{(?:conn:(?P<connection>[\w.-]+)|(?P<variable>\w+))\}")
 
 
+def connections_in(value: Any) -> list[str]:
+    """The ids of the Airflow connections that a config, as it is written, refers to."""
+    return sorted({x["connection"] for x in _REFERENCE.finditer(repr(value)) if x["connection"]})
+
+
 def substitute(value: Any, file: Path, *, lenient: bool = False, connections: bool = True) -> Any:
     """Fill in references. When lenient, an entry whose reference is unknown is left out."""
 

@@ -1,1 +1,1 @@
-"""The DAG factory and the plugin's reports view. Airflow imports all of it."""
+"""The DAGs, what their tasks do, and the plugin's reports view."""

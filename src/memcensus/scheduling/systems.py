@@ -5,6 +5,7 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from memcensus.config import Config, load_config, salvage_config
 from memcensus.core.yaml_models import read_mapping
@@ -32,6 +33,16 @@ class System:
             return isinstance(canary, dict) and bool(canary.get("command") or canary.get("url"))
         return False
 
+    def dag_settings(self) -> dict[str, Any]:
+        """The fields of `graph.Outline`."""
+        return {
+            "dag_id": self.dag_id,
+            "schedule": self.outline.schedule,
+            "extract_schedule": self.outline.extract_schedule,
+            "task_minutes": self.outline.limits.task_minutes,
+            "has_canary": self.has_canary,
+        }
+
     def config(self) -> Config:
         if self.fault:
             raise InputError(self.fault)
@@ -44,7 +55,7 @@ def _config_files(place: Path) -> list[Path]:
     return sorted(file for file in place.glob("[!.]*") if file.suffix in (".yml", ".yaml"))
 
 
-def _system(file: Path) -> System:
+def system_of(file: Path) -> System:
     try:
         outline, fault = salvage_config(file, connections=False), None
     except Exception as error:  # whatever it is, the other systems keep their DAGs
@@ -52,16 +63,20 @@ def _system(file: Path) -> System:
     return System(file, re.sub(r"[^\w-]", "_", outline.name or file.stem), outline, fault)
 
 
-def find_systems() -> list[System]:
+def config_place() -> Path:
     default = Path(os.environ.get("AIRFLOW_HOME", "~/airflow"), "memcensus")
-    place = Path(os.environ.get("MEMCENSUS_CONFIG") or default).expanduser()
+    return Path(os.environ.get("MEMCENSUS_CONFIG") or default).expanduser()
+
+
+def find_systems(place: Path | None = None) -> list[System]:
+    place = place or config_place()
     if not (files := _config_files(place)):
         # A DAG that says what is missing is easier to act on than no DAG at all.
         fault = f"{place} holds no config; put one there, or set MEMCENSUS_CONFIG"
         return [System(place, "unconfigured", Config(), fault)]
     systems: list[System] = []
     # If two configs have one name, the file with that name keeps its DAG.
-    for system in sorted(map(_system, files), key=lambda s: s.slug != s.file.stem):
+    for system in sorted(map(system_of, files), key=lambda s: s.slug != s.file.stem):
         for other in systems:
             same_home = system.outline.home == other.outline.home and not other.fault
             if system.slug == other.slug or same_home:

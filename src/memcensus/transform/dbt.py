@@ -14,6 +14,7 @@ from memcensus.core.home import Home
 from memcensus.core.progress import Progress, log
 from memcensus.errors import StepError
 from memcensus.project import folders
+from memcensus.warehouse import RUN_RESULTS
 
 
 class _Parse(NamedTuple):
@@ -44,6 +45,7 @@ def _invoke(
     output: Path,
     manifest: Any = None,
     callbacks: Sequence[Callable[[Any], None]] = (),
+    results: Path | None = None,
 ) -> Any:
     """dbt's result. However a user's test ends, that is a result. Any other failure raises."""
     from dbt.adapters.duckdb.connections import DuckDBConnectionManager
@@ -62,6 +64,8 @@ def _invoke(
     finally:
         # dbt keeps the file locked otherwise.
         DuckDBConnectionManager.close_all_connections()
+    if results and hasattr(outcome.result, "results"):
+        _add_results(outcome.result, results)
     errors = [
         x.message
         for x in getattr(outcome.result, "results", ())
@@ -71,6 +75,23 @@ def _invoke(
         hint = f"log: {output / 'dbt.log'}" if is_logged else "MEMCENSUS_DEBUG=1 keeps dbt's log"
         raise StepError(f"dbt failed: {' '.join(str(cause).split())} ({hint})")
     return outcome.result
+
+
+def _add_results(invocation: Any, file: Path) -> None:
+    """A run calls dbt several times, and its run_results.json has the nodes of them all."""
+    with TemporaryDirectory() as folder:
+        invocation.write(own := f"{folder}/{file.name}")
+        new = json.loads(Path(own).read_bytes())
+    for result in new["results"]:
+        result["compiled_code"] = None  # it could hold users' data
+    # The arguments are mostly this machine's paths.
+    kept = new | {"args": {"which": "build"}, "results": [], "elapsed_time": 0}
+    if file.exists():
+        kept = json.loads(file.read_bytes())
+    nodes = {each["unique_id"]: each for each in kept["results"] + new["results"]}
+    elapsed = kept["elapsed_time"] + new["elapsed_time"]
+    whole = kept | {"results": list(nodes.values()), "elapsed_time": elapsed}
+    file.write_text(json.dumps(whole), encoding="utf-8")
 
 
 def _parse(config: Config, cache: Path | None = None) -> _Parse:
@@ -107,7 +128,8 @@ def run(command: Sequence[str], warehouse: Path, config: Config, progress: Progr
     project, manifest = folders.folder("dbt_project", config.project), parsed(config)
     memory_mb = str(config.limits.memory_mb)
     with _environment(MEMCENSUS_WAREHOUSE=str(warehouse), MEMCENSUS_MEMORY_MB=memory_mb):
-        results = _invoke(command, project, warehouse.parent / "dbt", manifest, [on_event])
+        output, kept = warehouse.parent / "dbt", warehouse.with_name(RUN_RESULTS)
+        results = _invoke(command, project, output, manifest, [on_event], kept)
     return [x for x in getattr(results, "results", ()) if x.node.resource_type != "operation"]
 
 

@@ -66,12 +66,12 @@ def validate(config: Config, plan: Plan, progress: Progress = log) -> list[Resul
     progress("loading Great Expectations")
     runner = gx.Runner()
     results = []
+    progress("making the checks")
     with closing(warehouse.open_built(config, plan, read_only=False)) as db:
         portable.store_views(db, late=False)
         evidence, by_check = Evidence(db), suites.load(config.project)
         with closing(loads.NewLoads(db, config, plan, by_check)) as new:
             for check_id in by_check:
-                progress(check_id)
                 inputs = _Inputs(db, by_check, new, warehouse.path_for(config, plan).parent)
                 results.append(_judge(check_id, config, inputs, evidence, runner))
         results += [_of_test(db, each, config, evidence) for each in own_tests.read(db)]

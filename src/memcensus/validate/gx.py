@@ -25,12 +25,13 @@ def load_library() -> None:
 class Runner:
     def __init__(self) -> None:
         os.environ["GX_ANALYTICS_ENABLED"] = "false"
+        # Results are reported here, not logged. This comes first, since the import itself logs.
+        logging.getLogger("great_expectations").setLevel(logging.CRITICAL)
         import great_expectations as gx
         from great_expectations.data_context.types import base
 
-        # Results are reported here, not logged, and no Data Docs folder is left in /tmp.
-        logging.getLogger("great_expectations").setLevel(logging.CRITICAL)
         self._gx = gx
+        # No Data Docs folder is left in /tmp.
         settings = base.DataContextConfig(
             store_backend_defaults=base.InMemoryStoreBackendDefaults(init_temp_docs_sites=False),
             progress_bars=base.ProgressBarsConfig(globally=False),

@@ -23,6 +23,8 @@ from memcensus.warehouse import replay_tables, rollup
 
 # DuckDB names a database after its file and dbt writes that name into views, so it never changes.
 FILE_NAME = "warehouse.duckdb"
+# dbt's results, beside a run's warehouse and then beside its report.
+RUN_RESULTS = "run_results.json"
 # Users' copies of stg_row_counts do not list these tables, so their rows are counted here.
 _LATER_TABLES = ("index_files", "sessions")
 _FILLED_LATER = {

@@ -29,20 +29,73 @@ def install(
     plugins: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Its plugins folder, for the reports view.")
     ] = None,
+    thin: Annotated[
+        bool, typer.Option("--thin", help="Generate a DAG file that does not import memcensus.")
+    ] = False,
+    configs: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="PATH", help="With --thin: a config or a folder of them. Default: as in Airflow."
+        ),
+    ] = None,
+    configs_at: Annotated[
+        str | None,
+        typer.Option(metavar="DIR", help="With --thin: the configs' folder where the steps run."),
+    ] = None,
+    command: Annotated[
+        str | None,
+        typer.Option(
+            metavar="TEXT",
+            help="With --thin: what starts memcensus. Default: this Python, or `memcensus` in a pod.",
+        ),
+    ] = None,
+    image: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="With --thin: run each step in a pod of this image."),
+    ] = None,
+    pod: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="With --thin: KubernetesPodOperator's arguments, as YAML."),
+    ] = None,
 ) -> None:
-    """Copy the DAG file, and the plugin, into an existing Airflow."""
-    import shutil
+    """Put the DAG file, and the plugin, into an existing Airflow."""
+    import shlex
+    import sys
 
     from memcensus.cli import console
+    from memcensus.core import files
+    from memcensus.core.yaml_models import read_mapping
     from memcensus.project import folders
+    from memcensus.scheduling import thin as thin_file
 
-    targets = {name: path for name, path in (("dags", dags), ("plugins", plugins)) if path}
-    for path in targets.values():
-        if not path.is_dir():
-            raise InputError(f"{path} is not a folder")
-    for name, path in targets.items():
-        for file in folders.folder(name).glob("*.py"):
-            console.say(str(shutil.copyfile(file, path / file.name)))
+    if thin and plugins:
+        raise InputError("the plugin needs memcensus in Airflow's environment; leave out --plugins")
+    if not thin and any(each is not None for each in (configs, configs_at, command, image, pod)):
+        raise InputError("--configs, --configs-at, --command, --image and --pod need --thin")
+    if thin:
+        arguments = read_mapping(pod) if pod else {} if image else None
+        if arguments is not None and image:
+            arguments["image"] = image
+        if command is None:
+            here = shlex.join([sys.executable, "-m", "memcensus"])
+            command = here if arguments is None else "memcensus"
+        texts = {dags / thin_file.NAME: thin_file.source(configs, configs_at, command, arguments)}
+    else:
+        texts = {
+            folder / file.name: file.read_text(encoding="utf-8")
+            for name, folder in (("dags", dags), ("plugins", plugins))
+            if folder
+            for file in folders.folder(name).glob("*.py")
+        }
+    for path in texts:
+        if path.parent.exists() and not path.parent.is_dir():
+            raise InputError(f"{path.parent} is not a folder")
+    for path, text in texts.items():
+        try:
+            files.write_atomically(path, text)
+        except OSError as error:
+            raise InputError(f"cannot write {path}: {error.strerror}") from None
+        console.say(str(path))
 
 
 def register(app: typer.Typer) -> None:
