@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from memcensus.archive.manifest import Observation, Uptime
+from memcensus.archive.pieces import Draft, Piece, Reject
 from memcensus.archive.tables import TABLES
 from memcensus.config.sources import SourceSpec
 from memcensus.config.store import Store
@@ -81,6 +82,10 @@ class Intake:
         # Set by a source whose rules have changed since format 1. To replace the rows stored then,
         # it is read once more, with `is_as_format_1`.
         self.has_new_rules = self.is_as_format_1 = False
+        # Stretches of the file that other processes have parsed, or the one that this one is to.
+        self.pieces: list[Piece] = []
+        self.pieces_taken = 0
+        self.draft: Draft | None = None
         self.observations: list[Observation] = []
         self.read: Counter[str] = Counter()
         self.rejected: Counter[str] = Counter()
@@ -158,6 +163,14 @@ class Intake:
 
         A hash of the row's `text` lets a later reading know it at another line.
         """
+        row_hash = hashlib.sha256(ascii(text.strip()).encode()).hexdigest()[:16] if text else None
+        self.add_reject(Reject(table, location, reason, row_kept, row_hash))
+
+    def add_reject(self, reject: Reject) -> None:
+        if self.draft:
+            self.draft.rejects += [reject] * self.draft.is_open
+            return
+        table, location, reason, row_kept, row_hash = reject
         if not row_kept:
             self.rejected[table] += 1
             self.first_reject.setdefault(table, f"{location}: {reason}")
@@ -168,9 +181,7 @@ class Intake:
             location=location,
             reason=reason,
             is_row_kept=row_kept,
-            row_hash=hashlib.sha256(ascii(text.strip()).encode()).hexdigest()[:16]
-            if text
-            else None,
+            row_hash=row_hash,
         )
 
     def defer(self, table: str) -> None:

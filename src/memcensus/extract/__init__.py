@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from datetime import date, datetime
 from pathlib import Path
@@ -12,6 +12,7 @@ from memcensus.archive.intake import Intake
 from memcensus.archive.load import LoadBuilder
 from memcensus.archive.manifest import OWN, Manifest
 from memcensus.archive.own_tables import Staged
+from memcensus.archive.pieces import Piece
 from memcensus.archive.store import Archive
 from memcensus.config import Config
 from memcensus.config.sources import OWN_TABLE
@@ -37,13 +38,15 @@ _NAMED_FILES = 5
 _HARMLESS = re.compile(r"(^|/)(\.|~\$)")
 
 
-def extract(config: Config, request: Request, progress: Progress = log) -> Plan:
+def extract(
+    config: Config, request: Request, progress: Progress = log, pieces: Iterable[Piece] = ()
+) -> Plan:
     """Archive one load and plan the audit. On any error the home stays as it was."""
     if request.backfill and request.week and (plan := _from_archive(config, request.week, request)):
         progress("nothing read; the week comes from the archive")
         return plan
     as_of = _instant(request.as_of)
-    with _loading(config, as_of, progress) as builder:
+    with _loading(config, as_of, progress, pieces) as builder:
         week = choose_week(builder.manifest, request, as_of)
         pin = standing_pin(builder.manifest, week, request)
         # A rerun's as-of is in the past, so today's corpus must not be archived with it.
@@ -113,14 +116,16 @@ def _instant(asked: datetime | None) -> datetime:
 
 
 @contextmanager
-def _loading(config: Config, as_of: datetime, progress: Progress) -> Iterator[LoadBuilder]:
+def _loading(
+    config: Config, as_of: datetime, progress: Progress, pieces: Iterable[Piece] = ()
+) -> Iterator[LoadBuilder]:
     """A load with the sources' logs in it, under the home's lock, for the caller to commit."""
     _check_sources(config)
     home = Home(config.home)
     archive = Archive(home.archive)
     with home.scratch() as scratch:
         specs = [spec for spec in config.sources if spec.kind != OWN_TABLE]
-        reader = Reader(config, archive.open(config.name), scratch, progress)
+        reader = Reader(config, archive.open(config.name), scratch, progress, pieces)
         tables, sources = _own_tables(config, scratch, progress), reader.read(specs)
         settings = {"memory_limit": f"{config.limits.memory_mb}MB", "temp_directory": str(scratch)}
         with home.locked(), closing(sql.connect(None, read_only=False, **settings)) as db:

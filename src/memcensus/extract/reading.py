@@ -4,6 +4,7 @@ import hashlib
 import itertools
 import json
 from collections import defaultdict
+from collections.abc import Iterable
 from contextlib import closing, suppress
 from datetime import timedelta
 from functools import partial
@@ -15,9 +16,11 @@ from memcensus.archive import counted, doubts, ranges
 from memcensus.archive.intake import Intake
 from memcensus.archive.manifest import Manifest, Reading, Source
 from memcensus.archive.parts import Part, SourceParts, reading_of
+from memcensus.archive.pieces import Piece
 from memcensus.config import Config, source_kinds
 from memcensus.config.source_kinds import Capability
 from memcensus.config.sources import SourceSpec
+from memcensus.core.formatting import things
 from memcensus.core.progress import Progress
 from memcensus.errors import InputError
 from memcensus.readers.sqlite import MAGIC
@@ -38,6 +41,11 @@ _SHIFT = timedelta(days=2)
 
 def _digest(*facts: object) -> str:
     return hashlib.sha256(json.dumps(facts, sort_keys=True, default=str).encode()).hexdigest()[:16]
+
+
+def piece_key(spec: SourceSpec) -> str:
+    """Without the folder, which need not be the same on each worker."""
+    return _digest(__version__, spec.label, spec.model_dump(exclude={"path", "url"}))
 
 
 def _identified(spec: SourceSpec, kind: str, label: str) -> Source:
@@ -96,8 +104,16 @@ class _Corrected(NamedTuple):
 
 class Reader:
     def __init__(
-        self, config: Config, manifest: Manifest, scratch: Path, progress: Progress
+        self,
+        config: Config,
+        manifest: Manifest,
+        scratch: Path,
+        progress: Progress,
+        pieces: Iterable[Piece] = (),
     ) -> None:
+        self._pieces: dict[str, list[Piece]] = defaultdict(list)
+        for piece in pieces:
+            self._pieces[piece.key].append(piece)
         self._config = config
         self._manifest = manifest
         self._folders = (scratch / str(number) for number in itertools.count())
@@ -119,7 +135,20 @@ class Reader:
             found.append(
                 SourceParts(source, [self._part(x, source, known, earlier) for x in files])
             )
+        if staged := sum(map(len, self._pieces.values())):
+            taken = sum(x.intake.pieces_taken for each in found for x in each.parts if x.intake)
+            self._progress(f"{taken:,} of {things(staged, 'staged piece')} used")
         return found
+
+    def unchanged(self, specs: list[SourceSpec]) -> set[tuple[str, Path]]:
+        """The kind and the path of each file that is as the last load read it."""
+        return {
+            (file.kind, file.path)
+            for source, files in _listed(specs)
+            if (known := self._reusable(source))
+            for file in files
+            if self._content_digest(file, source) in known
+        }
 
     def _earlier_versions(self, source: Source, present: list[Source]) -> list[_Corrected]:
         """The sources that this one may be a correction of."""
@@ -220,6 +249,7 @@ class Reader:
         )
         intake.must_reread = must_reread or spec.kind in self._manifest.must_reread
         intake.keeps_one_liners = self._keeps_one_liners(spec)
+        intake.pieces = self._pieces.get(piece_key(spec), []) if self._pieces else []
         intake.store = self._config.store
         intake.beside, intake.is_as_format_1 = self._files, is_as_format_1
         with closing(intake):

@@ -1,7 +1,7 @@
 """The steps in order. The command line and the DAG both go through `run_step`."""
 
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from datetime import datetime
 from functools import partial
@@ -15,7 +15,9 @@ from memcensus.config import Config
 from memcensus.core import files
 from memcensus.core.home import Home
 from memcensus.core.progress import Progress, log
-from memcensus.extract import extract, extract_only
+from memcensus.extract import extract, extract_only, staging
+from memcensus.extract.splitting import split as split
+from memcensus.extract.staging import read_part as read_part
 from memcensus.pipeline import project_version, warm_process
 from memcensus.plan import STEPS, Plan, Request
 from memcensus.publish import Published, publish
@@ -37,15 +39,24 @@ _WORK: dict[str, warm_process.Work] = dict(
 )
 
 
-def run_step(name: str, config: Config, given: Request | Plan, progress: Progress = log) -> Any:
+def run_step(
+    name: str,
+    config: Config,
+    given: Request | Plan,
+    progress: Progress = log,
+    *,
+    parts: Iterable[str | None] = (),
+) -> Any:
     """Run one step. `extract` takes a Request, and gives the Plan that the other steps take.
 
-    `validate` gives the checks' results, and `publish` a Published.
+    `validate` gives the checks' results, and `publish` a Published. `parts` are the receipts of
+    `read_part`, which make extract quicker and never change its result.
     """
     if isinstance(given, Request) != (name == "extract") or name not in STEPS:
         raise ValueError(f"extract takes a Request, and {', '.join(STEPS[1:])} take its Plan")
     if isinstance(given, Request):
-        return project_version.held(config, extract(config, given, progress))
+        with staging.consumed(config, parts, progress) as pieces:
+            return project_version.held(config, extract(config, given, progress, pieces))
     config = project_version.restored(config, given)
     with project_version.naming_conflicts(config) if name == "transform" else nullcontext():
         return _WORK[name](config, given, progress)

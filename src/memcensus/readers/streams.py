@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Generator, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from itertools import accumulate
@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, BinaryIO, TextIO
 
 from memcensus.archive.intake import Intake
+from memcensus.archive.pieces import Cut
 from memcensus.config.sources import SourceSpec
 from memcensus.errors import InputError
 from memcensus.readers import compression, decoding
@@ -78,11 +79,20 @@ class File:
     def guessed_encoding(self) -> str | None:
         return self._learnt.guessed_encoding
 
+    @property
+    def cut(self) -> Cut | None:
+        """Set if only the file's head and one range of its bytes are to be read."""
+        draft = self.intake and self.intake.draft
+        return draft.cut if draft and draft.cut.unit == "bytes" else None
+
     @contextmanager
     def binary(self, *, look_ahead: bool = True) -> Iterator[BinaryIO]:
         """The decompressed bytes. A compressed log that is cut short ends at its last line end."""
         try:
             with self.path.open("rb") as raw:
+                if cut := self.cut:
+                    yield window(raw, [cut.spans[0], (cut.start, cut.stop)])
+                    return
                 if not (packing := compression.format_of(self.path, raw.peek(8)[:8])):
                     yield raw
                     return
@@ -143,7 +153,7 @@ class File:
         return decoding.decode(self.head(size), self.encoding)
 
     @cached_property
-    def _encoding(self) -> str:
+    def used_encoding(self) -> str:
         if self.encoding:
             return self.encoding
         with self.binary() as stream:
@@ -155,18 +165,18 @@ class File:
         return found
 
     @contextmanager
-    def text(self) -> Iterator[TextIO]:
+    def text(self, stretch: BinaryIO | None = None) -> Iterator[TextIO]:
         """Ask `decoding_failure` of each row that is taken from this."""
-        with self.binary() as stream:
+        with nullcontext(stretch) if stretch else self.binary() as stream:
             try:
-                yield io.TextIOWrapper(stream, self._encoding, decoding.ESCAPE, newline="")
+                yield io.TextIOWrapper(stream, self.used_encoding, decoding.ESCAPE, newline="")
             except UnicodeError:  # such as utf-16 for a file with no byte-order mark
-                raise InputError(f"{self.path} {decoding.failure(self._encoding)}") from None
+                raise InputError(f"{self.path} {decoding.failure(self.used_encoding)}") from None
 
     def decoding_failure(self, text: str) -> str | None:
         """The reason to reject a row with this text, if it did not decode."""
         is_undecoded = not text.isascii() and decoding.UNDECODED.search(text)
-        return decoding.failure(self._encoding) if is_undecoded else None
+        return decoding.failure(self.used_encoding) if is_undecoded else None
 
     def lines(self) -> Iterator[str]:
         """Each line with its ending, which only the last can lack."""
@@ -183,6 +193,18 @@ class File:
 
 def is_ended(line: str) -> bool:
     return line.endswith(("\n", "\r"))
+
+
+def window(stream: BinaryIO, spans: list[tuple[int, int]]) -> BinaryIO:
+    """These ranges of a file, as one stream."""
+
+    def blocks() -> Iterator[bytes]:
+        for start, stop in spans:
+            stream.seek(start)
+            while block := stream.read(min(_MB, stop - stream.tell())):
+                yield block
+
+    return io.BufferedReader(_Joined(blocks()))
 
 
 class _Joined(io.RawIOBase):

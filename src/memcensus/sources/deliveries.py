@@ -43,4 +43,4 @@ def read(spec: SourceSpec, intake: Intake) -> None:
         intake.first_reject[_LINES] = intake.first_reject["deliveries"]
 
 
-SOURCE = SourceKind(read, keys=KEYS, hints=HINTS, reads="files")
+SOURCE = SourceKind(read, keys=KEYS, hints=HINTS, reads="files", splits=True)

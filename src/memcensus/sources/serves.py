@@ -1,6 +1,7 @@
 """What was selected for each request, from anyone's table. A row has one id or a list."""
 
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -70,6 +71,17 @@ def _stretches(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
         yield held
 
 
+def _ending_with_stretches(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
+    """Cut where a stretch fills, so that the order of writing does not depend on the batches."""
+    singles = 0
+    for table in tables:
+        at = np.flatnonzero(arrays.mask(table["item_ids"].is_null()))
+        ends = at[(-singles - 1) % _STRETCH_ROWS :: _STRETCH_ROWS] + 1
+        singles += len(at)
+        for start, stop in pairwise(sorted({0, *ends.tolist(), len(table)})):
+            yield table.slice(start, stop - start)
+
+
 class _Log:
     def __init__(self, spec: SourceSpec, intake: Intake) -> None:
         self.surfaces: set[str] = set()
@@ -108,7 +120,8 @@ class _Log:
         """Write the rows that hold a list, and give the others."""
         before = 0
         # A row with a list is a request, so the share of unreadable rows is taken over requests.
-        for rows in Batches(self._table, {"surface": self._surface}, table_of_lists="requests"):
+        batches = Batches(self._table, {"surface": self._surface}, table_of_lists="requests")
+        for rows in _ending_with_stretches(batches):
             rows = rows.rename_columns({"user": "user_id"})
             self.surfaces.update(rows["surface"].unique().to_pylist())
             is_list = arrays.mask(rows["item_ids"].is_valid())
@@ -168,4 +181,5 @@ SOURCE = SourceKind(
         "complete: true": "if the log has every request since the first",
     },
     reads="files",
+    splits=True,
 )

@@ -26,6 +26,11 @@ def _is_json(file: File, lines: list[str]) -> bool:
     return bool(suffixes & {".jsonl", ".ndjson"}) or any(x.startswith('{"') for x in lines[1:2])
 
 
+def is_json(file: File) -> bool:
+    lines = opening_lines(file)
+    return bool(lines) and _is_json(file, lines)
+
+
 def open_rows(
     spec: SourceSpec, layout: Layout, scratch: Path | None = None, file: File | None = None
 ) -> Rows:

@@ -51,7 +51,7 @@ class Numbers:
         commas_are_likely: bool = False,
     ) -> None:
         self._decimal = decimal
-        self._convention = Convention(lambda x: _marks(x[:100].translate(_AS_ONES)), all_values)
+        self.convention = Convention(lambda x: _marks(x[:100].translate(_AS_ONES)), all_values)
         # Spreadsheets separate with semicolons where the comma is the decimal mark.
         self.commas_are_likely = commas_are_likely
 
@@ -85,7 +85,7 @@ class Numbers:
         if self._decimal:
             possible = {mark: each for mark, each in possible.items() if mark == self._decimal}
         if len(set(possible.values())) > 1:
-            possible = self._convention.fitting(possible) or possible
+            possible = self.convention.fitting(possible) or possible
         if len(set(possible.values())) > 1:
             # A point is a decimal point unless something says otherwise, and counts are whole.
             is_usual = is_whole if "," in value else not self.commas_are_likely

@@ -10,6 +10,7 @@ from typing import Any
 import pyarrow as pa
 
 from memcensus.archive.intake import Intake
+from memcensus.archive.pieces import Seam, State
 from memcensus.config.sources import SourceSpec
 from memcensus.errors import InputError
 from memcensus.readers import values
@@ -105,12 +106,12 @@ class TableReader:
         self._has_fit = self._is_reading_ahead = False
         self._surveys = 0
         self._current_steps: list[_Step] = []
-        self._intake = intake
+        self.intake = intake
         self._file = File.of(spec, intake, is_log=shape.is_log)
         self._columns_of = lru_cache(_CACHED_HEADERS)(self._find_columns)
         self._has_lists = cache(self._find_lists)
         self._numbers = Numbers(spec.decimal, partial(self._texts, *_NUMBER_TYPES))
-        times = Times(spec.date_order, spec.timezone, partial(self._texts, "time"))
+        self._times = Times(spec.date_order, spec.timezone, partial(self._texts, "time"))
         self.has_scores = any(x.type == "scores" for x in shape.fields)
         of_items = scores.Scores(spec.decimal, spec.list_separator)
         self._converters: dict[Type, Convert] = {
@@ -118,7 +119,7 @@ class TableReader:
             "id_or_ids": partial(ids.one_or_many, separator=spec.list_separator),
             "ids": partial(ids.many, separator=spec.list_separator),
             "request": lambda x: None if str(x).strip() in labels.NULLS else values.identifier(x),
-            "time": _nullable(times),
+            "time": _nullable(self._times),
             "real": _nullable(self._numbers.real),
             "milliseconds": _nullable(partial(self._numbers.duration_ms, unit="ms")),
             "seconds": _nullable(partial(self._numbers.duration_ms, unit="s")),
@@ -141,10 +142,10 @@ class TableReader:
 
     def scan(self, *, in_blocks: bool) -> Runs:
         """The table as its format gives it. Pass each row and fault to `record`, in order."""
-        self._intake.expect(self.table, 0)
+        self.intake.expect(self.table, 0)
         last: Row | Run | None = None
         for found in self._open(in_blocks=in_blocks):
-            last = last if isinstance(found, Fault) else found
+            last = last if isinstance(found, Fault | Seam) else found
             yield found
         # JSON has no header, so only its end shows that a column is nowhere.
         if self._unfit is not None and not self._has_fit:
@@ -160,7 +161,7 @@ class TableReader:
                     f"{self.spec.label} was cut short: {row.place} ends in mid-row "
                     f"({row.reason}); export or copy it again"
                 )
-            leave_out(self._intake, self.table, row)
+            leave_out(self.intake, self.table, row)
             return None
         if row.names != self._names:
             self._names = row.names
@@ -176,13 +177,30 @@ class TableReader:
         try:
             return self._record(row, self._current_steps)
         except Unreadable as error:
-            leave_out(self._intake, self.table, Fault(row.place, str(error), row.is_open))
+            leave_out(self.intake, self.table, Fault(row.place, str(error), row.is_open))
             return None
 
     @property
     def learnt(self) -> tuple[int, bool, int]:
         """Changes when `record` has met something that bears on how later rows are read."""
         return len(self.fields_seen), self._has_fit, self._surveys
+
+    def state(self, layout: str) -> State:
+        surveys = self._times.convention.survey("days") | self._numbers.convention.survey("marks")
+        lists = {"lists": self._has_lists()} if self._has_lists.cache_info().currsize else {}
+        return State(
+            layout=layout,
+            table=self.table,
+            fields=set(self.fields_seen),
+            has_fit=self._has_fit,
+            surveys={**surveys, **lists},
+        )
+
+    def resume(self, state: State) -> None:
+        """Go on after rows that another reader has read."""
+        self.table = state.table
+        self.fields_seen |= state.fields
+        self._has_fit |= state.has_fit
 
     def known_columns(self, names: tuple[str, ...]) -> dict[str, Column] | None:
         """The columns of a row with these names, if the names would teach `record` nothing."""
@@ -215,15 +233,15 @@ class TableReader:
 
     def reject(self, reason: str) -> None:
         """Reject the row that was yielded last."""
-        leave_out(self._intake, self.table, Fault(self.place, reason))
+        leave_out(self.intake, self.table, Fault(self.place, reason))
 
     def keep(self) -> None:
         """Keep the row that was yielded last, and list its unreadable values as rejects."""
         for reason in self.unreadable.values():
-            reject(self._intake, self.table, self.place, reason, row_kept=True)
+            reject(self.intake, self.table, self.place, reason, row_kept=True)
 
     def _open(self, *, in_blocks: bool) -> Runs:
-        folder = self._intake.folder
+        folder = self.intake.folder
         return open_runs(self.spec, self.layout, folder, self._file, in_blocks=in_blocks)
 
     def _find_columns(self, names: tuple[str, ...]) -> dict[str, Column]:

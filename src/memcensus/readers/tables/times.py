@@ -115,7 +115,7 @@ class Times:
     ) -> None:
         self._order = order
         self._zone = ZoneInfo(zone) if zone else None
-        self._convention = Convention(_days_in_cell, all_values)
+        self.convention = Convention(_days_in_cell, all_values)
 
     def __call__(self, value: object) -> datetime | None:
         """None stands for a zero, which many stores write for "never"."""
@@ -176,7 +176,7 @@ class Times:
         possible = _possible_days(text)
         if self._order or not possible:
             return possible.get(self._order or "")
-        fitting = self._convention.fitting(possible)
+        fitting = self.convention.fitting(possible)
         if not fitting:
             raise Ambiguous(
                 f"has {text!r}, and the table's dates fit no one order of day and month; "

@@ -1,0 +1,159 @@
+"""Parsing one part of a large log into the home's work folder, and finding it there for a load."""
+
+import hashlib
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+from pydantic import BaseModel, Field, TypeAdapter, ValidationError
+
+from memcensus.archive.intake import Intake
+from memcensus.archive.pieces import Draft, Piece, checksum
+from memcensus.config import Config, source_kinds
+from memcensus.config.sources import SourceSpec
+from memcensus.core import arrays, files
+from memcensus.core.formatting import things
+from memcensus.core.home import Home
+from memcensus.core.progress import Progress, log
+from memcensus.errors import InputError
+from memcensus.extract.reading import piece_key
+from memcensus.extract.splitting import Description, files_of
+from memcensus.readers.streams import File
+from memcensus.readers.tables import cuts
+
+_ROWS, _PIECES = "rows.arrow", "pieces.json"
+_PIECE_LIST = TypeAdapter(list[Piece])
+
+
+class Receipt(BaseModel):
+    id: str = Field(pattern="^[0-9a-f]{32}$")
+    rows: int = 0
+    # Of each staged file. There is none if the whole part is left to the load.
+    sha256: dict[str, str] = {}
+
+    @property
+    def folder(self) -> str:
+        return f"part-{self.id}"
+
+
+class _Rows:
+    """A part's file of parsed rows."""
+
+    def __init__(self, path: Path) -> None:
+        self.batches = self.count = 0
+        self._path = path
+        self._writer: pa.ipc.RecordBatchFileWriter | None = None
+
+    def write(self, table: pa.Table) -> None:
+        if not self._writer:
+            options = pa.ipc.IpcWriteOptions(compression="lz4", use_threads=False)
+            self._writer = pa.ipc.new_file(str(self._path), table.schema, options=options)
+        # A copy, since the buffers may still hold a cell's raw text behind a NULL.
+        for batch in table.take(arrays.from_numpy(np.arange(len(table)))).to_batches():
+            self._writer.write_batch(batch)
+            self.batches += 1
+        self.count += len(table)
+
+    def close(self) -> None:
+        self._writer = self._writer or pa.ipc.new_file(str(self._path), pa.schema([]))
+        self._writer.close()
+
+
+def read_part(config: Config, part: str, progress: Progress = log) -> str:
+    """Parse a part that `split` described, stage its rows, and give a receipt for extract.
+
+    What it cannot read it leaves to extract, which reports the fault as in any other run.
+    """
+    described = Description.model_validate_json(part)
+    receipt, home = Receipt(id=described.id), Home(config.home)
+    with home.scratch() as scratch:
+        (folder := scratch / "part").mkdir()
+        pieces, specs = [], _files(config, described)
+        with closing(_Rows(folder / _ROWS)) as rows:
+            for at, spec in enumerate(specs):
+                before = rows.count
+                intake = Intake(spec.kind, spec.label, scratch / str(at), {}, progress)
+                with suppress(InputError, OSError), closing(intake):
+                    if piece := _parsed(spec, described, intake, rows):
+                        pieces.append(piece)
+                        receipt.rows += rows.count - before
+        if pieces:
+            (folder / _PIECES).write_bytes(_PIECE_LIST.dump_json(pieces))
+            receipt.sha256 = {name: files.sha256(folder / name) for name in (_ROWS, _PIECES)}
+            files.replace_folder(folder, home.work(receipt.folder))
+    left = len(specs) - len(pieces)
+    progress(f"{things(receipt.rows, 'row')} staged" + f"; {left:,} left to extract" * bool(left))
+    return receipt.model_dump_json()
+
+
+def _files(config: Config, part: Description) -> list[SourceSpec]:
+    with suppress(InputError, IndexError):
+        listed = files_of(config.sources[part.source])
+        return [listed[at] for span in part.files for at in range(*span) if at in listed]
+    return []
+
+
+def _parsed(spec: SourceSpec, part: Description, intake: Intake, rows: _Rows) -> Piece | None:
+    # Another file may have taken its place in the listing.
+    form = cuts.form_of(File.of(spec))
+    if form == "database" or (part.span and form != part.span[-1]):
+        return None
+    with spec.path.open("rb") as stream:
+        if not (cut := cuts.near(stream, *part.span) if part.span else cuts.whole(stream)):
+            return None
+        sha256 = checksum(stream, cut.spans)
+    first, draft = rows.batches, Draft(cut, rows.write)
+    intake.draft = draft
+    source_kinds.get(spec.kind).read(spec, intake)
+    # A row that is still being written is for the load to judge.
+    if len(draft.seams) != 2 or intake.deferred.total():
+        return None
+    (start, before), (stop, after) = draft.seams
+    piece = Piece(
+        key=piece_key(spec),
+        cut=cut,
+        sha256=sha256,
+        before=before,
+        after=after,
+        lines=(start, stop),
+        rejects=draft.rejects,
+        guessed_encoding=intake.guessed_encoding,
+        is_cut_short=intake.is_cut_short,
+        batches=(first, rows.batches),
+    )
+    with spec.path.open("rb") as stream:
+        return piece if piece.is_in(stream) else None
+
+
+@contextmanager
+def consumed(
+    config: Config, receipts: Iterable[str | None], progress: Progress
+) -> Iterator[list[Piece]]:
+    """The pieces of those parts that are staged and intact. The parts are deleted afterwards."""
+    home, pieces = Home(config.home), []
+    with ExitStack() as stack:
+        for text in filter(None, receipts):
+            try:
+                receipt = Receipt.model_validate_json(text)
+                folder = home.work(receipt.folder)
+                stack.callback(shutil.rmtree, folder, ignore_errors=True)
+                pieces += _opened(folder, receipt, stack) if receipt.sha256 else []
+            except (OSError, ValidationError, pa.ArrowException):
+                progress("a staged part is missing or damaged, and is read again")
+        yield pieces
+
+
+def _opened(folder: Path, receipt: Receipt, stack: ExitStack) -> list[Piece]:
+    # Open first, so that a retry of the part cannot swap the file after it is checked.
+    rows = stack.enter_context((folder / _ROWS).open("rb"))
+    listed = (folder / _PIECES).read_bytes()
+    found = {_ROWS: hashlib.file_digest(rows, "sha256"), _PIECES: hashlib.sha256(listed)}
+    if {name: each.hexdigest() for name, each in found.items()} != receipt.sha256:
+        raise OSError("not what the receipt names")
+    pieces, file = _PIECE_LIST.validate_json(listed), pa.ipc.open_file(rows)
+    for piece in pieces:
+        piece.attach(file)
+    return pieces
