@@ -28,7 +28,7 @@ select 'r' || (n // 4) as request_id,
 from range({start}, {stop}) as numbers(n)"""
 
 
-def _write_log(db: duckdb.DuckDBPyConnection, file: Path, start: int, stop: int) -> Path:
+def write_log(db: duckdb.DuckDBPyConnection, file: Path, start: int, stop: int) -> Path:
     query = _LOG.format(start=start, stop=stop)
     if file.suffix != ".parquet":
         query = f"select * replace (strftime(ts, '%Y-%m-%dT%H:%M:%S.%gZ') as ts) from ({query})"
@@ -77,12 +77,12 @@ def _compare(
 def _measure(folder: Path, rows: int, files: int, repeats: int) -> None:
     db, home = duckdb.connect(), folder / "home"
     db.execute("set timezone = 'UTC'")
-    few = _write_log(db, folder / "few.csv", 0, _FEW_ROWS)
+    few = write_log(db, folder / "few.csv", 0, _FEW_ROWS)
     small = f"An extract of {_FEW_ROWS} rows", partial(_extract, few, folder / "few", _FEW_ROWS)
     print("| Work | Seconds | Peak MB | Against | Seconds | Ratio |")
     print("|---|--:|--:|---|--:|--:|")
     for suffix, name in _FORMATS.items():
-        log = _write_log(db, folder / f"log.{suffix}", 0, rows)
+        log = write_log(db, folder / f"log.{suffix}", 0, rows)
         copy = partial(_seconds, "benchmarks.extraction", "--copy", log, folder / "copy.parquet")
         first = f"Extract {rows:,} rows of {name}", partial(_extract, log, home, rows)
         _compare(repeats, first, ("DuckDB's copy to Parquet", copy))
@@ -92,7 +92,7 @@ def _measure(folder: Path, rows: int, files: int, repeats: int) -> None:
     for count in (files // 2, files):
         logs, total = folder / f"{count} files", count * _ROWS_A_FILE
         for start in range(0, total, _ROWS_A_FILE):
-            _write_log(db, logs / f"{start:09}.csv", start, start + _ROWS_A_FILE)
+            write_log(db, logs / f"{start:09}.csv", start, start + _ROWS_A_FILE)
         work = f"Extract {total:,} rows in {count:,} files", partial(_extract, logs, home, total)
         _compare(repeats, work, small)
 
