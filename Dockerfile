@@ -6,8 +6,7 @@ ENV AIRFLOW_HOME=/var/lib/airflow \
 
 COPY . /tmp/memcensus
 # The folders are open to any user id, since compose runs as the one that may read the sources.
-RUN pip install --no-cache-dir --constraint /tmp/memcensus/constraints.txt "/tmp/memcensus[celery]" \
-    && install -d /opt/airflow/dags /opt/airflow/plugins \
+RUN pip install --no-cache-dir --constraint /tmp/memcensus/constraints.txt "/tmp/memcensus[celery,s3]" \
     && install -d -m 1777 /var/lib/airflow /var/lib/memcensus \
     && memcensus airflow install --dags /opt/airflow/dags --plugins /opt/airflow/plugins \
     && install -m 755 /tmp/memcensus/deploy/start /usr/local/bin/start \

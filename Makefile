@@ -25,13 +25,13 @@ test: install
 test-fast: install
 	$(BIN)/pytest --numprocesses auto --dist loadfile --no-loadscope-reorder -m 'not slow' --hypothesis-profile fast
 
-# Needs Postgres, redis-server and Chromium, and docker-compose to validate the compose file.
+# Needs SeaweedFS, Postgres, redis-server and Chromium, and docker-compose to validate its file.
 test-live: install
-	$(BIN)/pytest tests/live --ignore tests/live/test_install.py
+	$(BIN)/pytest tests/live/test_compose.py tests/live/test_deployment.py
 
 # Needs a package index. OTHER_PYTHON=python3.13 makes one of the two installs with that Python.
 test-install: install
-	$(BIN)/pytest tests/live/test_install.py
+	$(BIN)/pytest --numprocesses 2 --dist loadfile tests/live/test_install.py tests/live/test_thin.py
 
 # The recorder's wheel, beside the libraries that it wraps and without memcensus, as in an application.
 install-recorder: install

@@ -11,7 +11,7 @@ x-airflow: &airflow
   env_file: [{path: configs.env, required: false}]
   environment: &environment
     MEMCENSUS_CONFIG: /etc/memcensus
-    MEMCENSUS_HOMES: /var/lib/memcensus
+    MEMCENSUS_HOMES: ${HOMES:-/var/lib/memcensus}
     AIRFLOW__CORE__EXECUTOR: ${EXECUTOR:-LocalExecutor}
     AIRFLOW__CORE__PARALLELISM: "4"
     AIRFLOW__CORE__LOAD_EXAMPLES: "false"

@@ -35,6 +35,9 @@ def test_the_file_is_valid_closed_to_the_network_and_read_only_on_sources():
     assert {port["host_ip"] for s in services.values() for port in s.get("ports", [])} == {
         "127.0.0.1"
     }
+    ours = {name: x for name, x in services.items() if x["image"] == "memcensus:local"}
+    assert [name for name, service in ours.items() if "build" in service] == ["migrate"]
+    assert {service["pull_policy"] for service in ours.values()} == {"never"}
     mounts = [mount for service in services.values() for mount in service.get("volumes", [])]
     assert {mount.get("read_only") for mount in mounts if mount["type"] == "bind"} == {True}
 

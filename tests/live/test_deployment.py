@@ -169,7 +169,7 @@ def test_a_killed_worker_and_a_stopped_bucket_cost_only_retries(live, mishaps):
     assert max(task["try_number"] for task in reads) > 1
     assert len(live.logs(mishaps["runs"][0], "read")) > 1
     said = json.dumps(logged(live, mishaps["runs"][0], "extract"))
-    assert "parsed ahead" in said and "is read again" not in said
+    assert f"{len(reads)} of {len(reads)} staged pieces used" in said
 
     assert (mishaps["publish"], second["publish"]["try_number"]) == ("up_for_retry", 2)
     assert mishaps["reports"] == [f"{BUCKET}/homes/big/reports/{BEFORE}/report.json"]

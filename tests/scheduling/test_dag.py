@@ -82,7 +82,9 @@ def test_the_dag_is_wired_in_order_and_parses_without_heavy_imports(system):
     assert dag["minutes"] == [20, 180]
     assert dag["timetable"] == "CronDataIntervalTimetable"
     assert dag["graph"] == {
-        "extract": [],
+        "split": [],
+        "read": ["split"],
+        "extract": ["read"],
         "transform": ["extract"],
         "replay": ["extract", "transform"],
         "validate": ["extract", "replay"],
@@ -99,7 +101,12 @@ def test_the_dag_audits_its_interval_and_a_failed_health_check_fails_the_run(sys
     done = run_airflow(airflow, "-m", "airflow", "dags", "test", "memcensus_acme", "2026-01-13")
     state, tasks, report = last_run(folder)
     assert (done.returncode, state) == (1, "failed")
-    assert tasks == dict.fromkeys(STEPS, "success") | {"health": "failed"}
+    assert tasks == dict.fromkeys(("split", *STEPS), "success") | {"read": "skipped", "health": "failed"}
+    assert "FAIL logged_vs_delivered" in done.stdout
+    assert "great_expectations" not in done.stdout + done.stderr
+    ran = json.loads((folder / "home/reports/2026-01-05/run_results.json").read_text())["results"]
+    assert {each["status"] for each in ran} == {"success", "pass"}
+    assert {each["compiled_code"] for each in ran} == {None}
     assert report["figures"]["delivery.dropped"]["value"] == 1
     direct = audit(*sources, as_of=datetime.fromisoformat(report["as_of"]).replace(tzinfo=None))
     assert values(report) == values(direct)
