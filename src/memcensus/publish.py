@@ -15,7 +15,17 @@ from memcensus.core.home import Home
 from memcensus.core.progress import Progress, log
 from memcensus.core.yaml_models import validated
 from memcensus.plan import Plan
-from memcensus.report import build, changes, findings, history, model, render, summaries, trends
+from memcensus.report import (
+    build,
+    changes,
+    findings,
+    history,
+    model,
+    paging,
+    render,
+    summaries,
+    trends,
+)
 from memcensus.report.items import weeks as item_files
 from memcensus.warehouse import lineage, portable, published, rollup
 from memcensus.warehouse.check_results import passed_results
@@ -65,6 +75,7 @@ def publish(config: Config, plan: Plan, progress: Progress = log) -> Published:
     with home.locked():
         files.replace_folder(draft, folder)
         item_files.prune(home.reports, config)
+        paging.fetch_neighbours(home.reports, plan.week)
         render.write_navigation(home.reports, config.project)
         if plan.is_backfill and (published.week_of(config) or plan.week) > plan.week:
             files.move_into_place(published.with_history_of(config, built), home.warehouse)

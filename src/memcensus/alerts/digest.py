@@ -63,4 +63,6 @@ def _address(config: Config, page: str) -> str | None:
     if not path.exists():
         return None
     base = config.alerts.report_url
+    if not base and (url := Home(config.home).url):
+        return f"{url._replace(connection=None)}/reports/{page}"
     return f"{base.rstrip('/')}/{page}" if base else path.as_uri()

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from datetime import date
@@ -13,7 +14,7 @@ from memcensus.alerts import channels, digest
 from memcensus.alerts.outbox import Notice, Outbox
 from memcensus.archive.store import Archive
 from memcensus.config import UNNAMED, Config
-from memcensus.core import commands, files
+from memcensus.core import commands, files, mirror, urls
 from memcensus.core.home import Home
 from memcensus.errors import InputError, MemcensusError, describe
 from memcensus.project import checks
@@ -35,7 +36,7 @@ def after_step(config: Config, step: str) -> list[str]:
 
 def after_crash(config: Config, step: str, error: BaseException | str) -> list[str]:
     cause = error if isinstance(error, str) else describe(error)
-    cause = commands.runnable(cause, config.flags())
+    cause = commands.runnable(urls.shown(cause), config.flags())
     return _update(config, lambda outbox: outbox.note_crash(step, cause))
 
 
@@ -56,7 +57,7 @@ def _last_closed_week(home: Home, limit: date) -> date | None:
     for path in sorted(home.reports.glob("*/report.json"), reverse=True):
         with suppress(OSError, ValueError, KeyError):
             week = date.fromisoformat(path.parent.name)
-            if week <= limit and not json.loads(path.read_bytes())["partial"]:
+            if week <= limit and not json.loads(mirror.fetched(path).read_bytes())["partial"]:
                 return week
     return None
 
@@ -81,20 +82,26 @@ def _update(config: Config, note: Callable[[Outbox], None]) -> list[str]:
                 outbox = Outbox.model_validate_json(path.read_bytes())
 
         def save() -> None:
-            with suppress(OSError):
+            with suppress(OSError, MemcensusError):
                 if is_own_home:
                     files.write_atomically(path, outbox.model_dump_json(indent=1))
+                    mirror.send(path, mirror.ALERTS)
 
-        place = hashlib.sha256(bytes(home.root)).hexdigest()[:8]
+        place = hashlib.sha256(os.fsencode(str(home))).hexdigest()[:8]
         outbox.incident_prefix = outbox.incident_prefix or f"memcensus-{system[:40]}-{place}"
         note(outbox)
         save()
-        return _flush(config, system, outbox, save, home.root / "alerts" if is_own_home else None)
+        ids_folder = home.root / "alerts" if is_own_home else None
+        problems = _flush(config, system, outbox, save, ids_folder)
+        with suppress(MemcensusError):
+            held.close()
+        return problems
 
 
 def _owner(config: Config, home: Home) -> tuple[str, bool]:
     """The system's name, and False if the home belongs to another system."""
     try:
+        home.refresh(rows=False)
         return Archive(home.archive).open(config.name).system, True
     except (MemcensusError, OSError) as error:
         return config.name or UNNAMED, not isinstance(error, InputError)

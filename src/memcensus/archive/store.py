@@ -11,7 +11,7 @@ from memcensus.archive.manifest import FORMAT_VERSION, File, Manifest
 from memcensus.archive.migration import from_format_1
 from memcensus.archive.tables import Table
 from memcensus.config import UNNAMED
-from memcensus.core import files, sql
+from memcensus.core import files, mirror, sql
 from memcensus.errors import InputError, IntegrityError
 
 RESTORE = "restore the archive folder from a backup"
@@ -124,6 +124,7 @@ class Archive:
         # The spare is first, so that it is never the older of the two.
         for path in (self.spare_path, self.manifest_path):
             files.write_atomically(path, text)
+        mirror.send(self.root)
 
     def paths(self, listed: list[File]) -> list[Path]:
         return [self.root / file.path for file in listed]

@@ -11,7 +11,7 @@ from typing import Any
 from rich.console import Console
 from rich.text import Text
 
-from memcensus.core import formatting
+from memcensus.core import formatting, urls
 from memcensus.core.progress import Progress
 
 _STYLES = {"pass": "green", "warn": "yellow", "fail": "red", "error": "red"}
@@ -19,12 +19,13 @@ _SECONDS_BETWEEN_LOG_LINES = 10
 _FINDINGS = 3
 
 
+def _shown(text: str) -> str:
+    return formatting.plain(urls.shown(text))
+
+
 def say(*parts: str | tuple[str, str], stderr: bool = False) -> None:
     """Print text or (text, style) pairs. Nothing in them is read as markup."""
-    safe = [
-        formatting.plain(part) if isinstance(part, str) else (formatting.plain(part[0]), part[1])
-        for part in parts
-    ]
+    safe = [_shown(part) if isinstance(part, str) else (_shown(part[0]), part[1]) for part in parts]
     Console(stderr=stderr, soft_wrap=True).print(Text.assemble(*safe))
 
 

@@ -19,10 +19,13 @@ def archive_of(
     home: Path | None,
     name: str | None,
     probes_without_agent: bool = False,
+    **how: bool,
 ) -> tuple[Config, Archive, Manifest]:
+    """`how` is for `Home.refresh`."""
     config = load_config(
         config_file, home=home, name=name, probes_without_agent=probes_without_agent
     )
+    Home(config.home).refresh(**how)
     archive = Archive(Home(config.home).archive)
     return config, archive, archive.open_existing(config.name)
 

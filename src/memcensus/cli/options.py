@@ -12,7 +12,7 @@ Sources = Annotated[
 ConfigFile = Annotated[Path | None, typer.Option("--config", metavar="FILE", help="A YAML config.")]
 HomeFolder = Annotated[
     Path | None,
-    typer.Option(metavar="DIR", help="Archive and reports. Default: memcensus-home/NAME."),
+    typer.Option(metavar="DIR", help="A folder or an s3:// URL. Default: memcensus-home/NAME."),
 ]
 Name = Annotated[str | None, typer.Option(help="The system's name. A home belongs to one name.")]
 ProbesWithoutAgent = Annotated[

@@ -7,7 +7,7 @@ from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
-from pydantic import Field, PrivateAttr, ValidationInfo, field_validator
+from pydantic import Field, PrivateAttr, ValidationInfo, field_serializer, field_validator
 
 from memcensus.config.alerts import Alerts
 from memcensus.config.policy import Policy
@@ -16,6 +16,7 @@ from memcensus.config.retrieval import Canary, Retrieval
 from memcensus.config.sources import SourceSpec
 from memcensus.config.store import Store
 from memcensus.config.substitution import substitute
+from memcensus.core import urls
 from memcensus.core.files import absolute
 from memcensus.core.yaml_models import Strict, read_mapping, validated
 from memcensus.errors import InputError
@@ -77,8 +78,8 @@ class Config(Strict):
     )
     home: Path = Field(
         Path("memcensus-home/NAME"),
-        description="The folder for archive, warehouse and reports. `MEMCENSUS_HOMES` in the "
-        "environment replaces the default's first part. A home that is a URL is refused.",
+        description="The folder, or [`s3://` URL](object-storage.md), for archive, warehouse and "
+        "reports. `MEMCENSUS_HOMES` in the environment replaces the default's first part.",
     )
     sources: list[SourceSpec] = Field([], description="What to read, each as `KIND:PATH`.")
     project: Path | None = Field(
@@ -113,12 +114,19 @@ class Config(Strict):
 
     def flags(self) -> dict[str, str | None]:
         """The flags that give this config to a command, from any folder."""
-        return self._flags or {"--home": str(self.home.absolute())}
+        return self._flags or {"--home": urls.shown(self.home.absolute())}
 
     def with_flags(self, flags: dict[str, str | None]) -> "Config":
         copy = self.model_copy()
         copy._flags = flags
         return copy
+
+    def read_paths(self) -> list[Path]:
+        """The files, folders and patterns that the audit reads."""
+        found = [self.replay.candidates, self.replay.rankings]
+        for spec in self.sources:
+            found += [] if spec.url else [spec.path, spec.workspace, *spec.exports]
+        return list(filter(None, found))
 
     def threshold(self, check: str) -> float | None:
         """A check's threshold: the config's, or else the one in the check's own file."""
@@ -132,6 +140,15 @@ class Config(Strict):
             check_names(self.alerts.named_checks, self.project, tests)
         except ValueError as error:
             raise InputError(f"in the config: {error}") from None
+
+    @field_validator("home")
+    @classmethod
+    def _mirror_of_url(cls, home: Path) -> Path:
+        return urls.home_path(home)
+
+    @field_serializer("home", when_used="json")
+    def _url_of_mirror(self, home: Path) -> str:
+        return urls.shown(home)
 
     @field_validator("name")
     @classmethod
@@ -172,7 +189,7 @@ def load_config(
     file: Path | None = None,
     *,
     sources: Sequence[str] = (),
-    home: Path | None = None,
+    home: Path | str | None = None,
     name: str | None = None,
     probes_without_agent: bool = False,
 ) -> Config:
@@ -188,7 +205,7 @@ def load_config(
         raise InputError(f"{file}: alerts.targets: {error}") from None
     flags: dict[str, str | None] = {"--config": str(absolute(Path.cwd(), file))} if file else {}
     if home or "home" not in data:
-        flags["--home"] = str(config.home)
+        flags["--home"] = urls.shown(config.home)
     if file and name is not None:
         flags["--name"] = name
     if probes_without_agent:
@@ -215,7 +232,7 @@ def salvage_config(file: Path, *, connections: bool) -> Config:
 
 
 def _with_absolute_paths(
-    data: dict[str, Any], file: Path | None, home: Path | None, sources: Sequence[str]
+    data: dict[str, Any], file: Path | None, home: Path | str | None, sources: Sequence[str]
 ) -> Config:
     here = Path.cwd()
     folder = absolute(here, file).parent if file else here
@@ -227,12 +244,10 @@ def _with_absolute_paths(
     specs = specs or [spec.relative_to(folder) for spec in config.sources]
     homes = os.environ.get("MEMCENSUS_HOMES") or "memcensus-home"
     own_home = config.home if "home" in data else Path(homes, config.name or UNNAMED)
-    # A Path keeps only one of a URL's two slashes.
-    if url := re.match(r"[A-Za-z][\w+.-]+:(?=/)", str(home or own_home)):
-        raise InputError(f"the home must be a local folder; {url[0]}// URLs are not supported")
+    place = absolute(here, urls.home_path(home)) if home else None
     update: dict[str, Any] = {
         "sources": [spec for index, spec in enumerate(specs) if spec not in specs[:index]],
         "replay": config.replay.relative_to(folder),
-        "home": absolute(here, home) if home else absolute(folder, own_home),
+        "home": place or absolute(folder, urls.home_path(own_home)),
     }
     return config.model_copy(update=update)

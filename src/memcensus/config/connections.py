@@ -2,17 +2,12 @@
 
 from urllib.parse import quote
 
+from memcensus.core.bucket import airflow_connection
 from memcensus.errors import InputError
 
 
 def connection_text(connection_id: str) -> str:
-    from airflow.sdk import Connection
-
-    try:
-        found = Connection.get(connection_id)
-    except Exception as error:  # each secrets backend has errors of its own
-        cause = type(error).__name__
-        raise InputError(f"cannot get the Airflow connection {connection_id} ({cause})") from None
+    found = airflow_connection(connection_id)
     if found.password and "://" in found.password and not found.login:
         return str(found.password)
     if found.conn_type in ("fs", "sqlite"):

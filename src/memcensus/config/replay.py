@@ -3,9 +3,10 @@
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import Field, field_serializer, field_validator
 
 from memcensus.config.policy import Policy
+from memcensus.core import urls
 from memcensus.core.files import absolute
 from memcensus.core.yaml_models import Strict
 
@@ -45,6 +46,15 @@ class Replay(Strict):
         5000, ge=1, description="The levers' closed loop runs only this many of the last requests."
     )
     levers: bool = Field(True, description="Rank the standard levers in each report.")
+
+    @field_validator("candidates", "rankings")
+    @classmethod
+    def _copy_of_url(cls, file: Path | None) -> Path | None:
+        return file and urls.source_path(file)
+
+    @field_serializer("candidates", "rankings", when_used="json-unless-none")
+    def _url_of_copy(self, file: Path) -> str:
+        return urls.shown(file)
 
     def relative_to(self, folder: Path) -> "Replay":
         files = {"candidates": self.candidates, "rankings": self.rankings}

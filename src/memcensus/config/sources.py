@@ -11,7 +11,7 @@ from zoneinfo import ZoneInfo
 from pydantic import Field, PrivateAttr, SecretStr, field_validator, model_validator
 
 from memcensus.config import source_kinds
-from memcensus.core import clock
+from memcensus.core import clock, urls
 from memcensus.core.files import absolute
 from memcensus.core.yaml_models import Strict, suggestion
 
@@ -74,13 +74,24 @@ class SourceSpec(Strict):
         place = data.get("url") or data["path"]
         url = _URL.fullmatch(place) if isinstance(place, str) else None
         rest = {key: value for key, value in data.items() if key not in ("path", "url")}
+        if urls.is_s3(place):
+            return rest | {"path": place}
         if url is None:
             return data
         if url[1] == "sqlite":
             return rest | {"path": url[2].removeprefix("/")}
         if url[1] not in ("postgres", "postgresql"):
-            raise ValueError(f"cannot read {url[1]}://; a url is postgresql:// or sqlite:///")
+            raise ValueError(
+                f"cannot read {url[1]}://; a url is postgresql://, sqlite:/// or s3://"
+            )
         return rest | {"url": f"postgresql://{url[2]}"}
+
+    @field_validator("path", "workspace", "exports")
+    @classmethod
+    def _copy_of_url(cls, value: Path | list[Path] | None) -> Path | list[Path] | None:
+        if isinstance(value, list):
+            return list(map(urls.source_path, value))
+        return value and urls.source_path(value)
 
     @field_validator("kind")
     @classmethod

@@ -1,24 +1,43 @@
-"""The folder that holds one system's archive, warehouse and reports."""
+"""The folder that holds one system's archive, warehouse and reports.
+
+For a home in a bucket, the folder is its mirror: see `mirror.py`.
+"""
 
 import shutil
 import time
 import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from memcensus.core import mirror, urls
 from memcensus.errors import InputError, StepError
 
-LOCK_WAIT_SECONDS = 3600
+LOCK_WAIT_SECONDS = mirror.WAIT_SECONDS
 WORK_KEPT_SECONDS = 2 * 86400
 
 
 @dataclass(frozen=True)
 class Home:
     root: Path
+
+    def __str__(self) -> str:
+        return str(self.url or self.root)
+
+    @property
+    def url(self) -> urls.Url | None:
+        return urls.home_url(self.root)
+
+    def _mirror(self, purpose: str = "") -> mirror.Mirror | None:
+        return mirror.Mirror(self.root, url, purpose) if (url := self.url) else None
+
+    def refresh(self, *, rows: bool = True, anew: bool = False) -> None:
+        """Call it before reading a home that may be in a bucket. See `Mirror.pull`."""
+        if copy := self._mirror():
+            copy.pull(rows=rows, anew=anew)
 
     @property
     def archive(self) -> Path:
@@ -40,13 +59,37 @@ class Home:
         """A run's own folder, so that two runs never build in one file."""
         return self.root / "work" / run_id
 
+    def put_work(self, name: str, is_kept: Callable[[str], bool] = bool) -> None:
+        """Make the bucket's work/NAME equal to this machine's. A local home needs nothing."""
+        if copy := self._mirror():
+            copy.put_folder(f"work/{name}", is_kept)
+
+    def get_work(self, name: str) -> Path:
+        """Make this machine's work/NAME equal to the bucket's, and give its path."""
+        if copy := self._mirror():
+            copy.get_folder(f"work/{name}")
+        return self.work(name)
+
+    def drop_work(self, name: str = "") -> None:
+        """Delete work/NAME, or all of work/, here and in the bucket."""
+        if copy := self._mirror():
+            copy.bucket.delete(copy.bucket.listing(f"work/{name}".rstrip("/") + "/"))
+        with suppress(FileNotFoundError):
+            shutil.rmtree(self.work(name))
+
     @contextmanager
     def locked(self, purpose: str = "") -> Iterator[None]:
+        """In a bucket, the mirror is brought up to date first, and its changes are sent last."""
+        copy, file = self._mirror(purpose), self.root / f".{purpose}lock"
         try:
-            with FileLock(self.root / f".{purpose}lock", timeout=LOCK_WAIT_SECONDS):
+            with copy.transaction() if copy else FileLock(file, timeout=LOCK_WAIT_SECONDS):
                 yield
         except Timeout:
-            raise StepError(f"another run has held {self.root} for an hour") from None
+            raise StepError(f"another run has held {self} for an hour") from None
+
+    def locked_here(self) -> AbstractContextManager[object]:
+        """Against the other runs on this machine only."""
+        return copy.lock if (copy := self._mirror()) else self.locked()
 
     @contextmanager
     def scratch(self) -> Iterator[Path]:
@@ -67,9 +110,13 @@ class Home:
                 with suppress(OSError):
                     parent.rmdir()
 
-    def clear_old_work(self) -> None:
+    def clear_old_work(self, *, in_bucket: bool = True) -> None:
         """Delete old work folders. A failed run's is kept for a while, for debugging."""
         for path in (self.root / "work").glob("*"):
             with suppress(FileNotFoundError):
                 if time.time() - path.stat().st_mtime > WORK_KEPT_SECONDS:
                     shutil.rmtree(path, ignore_errors=True)
+        if in_bucket and (copy := self._mirror()):
+            listed, limit = copy.bucket.listing("work/"), time.time() - WORK_KEPT_SECONDS
+            in_use = {name.split("/")[1] for name, x in listed.items() if x.modified > limit}
+            copy.bucket.delete([name for name in listed if name.split("/")[1] not in in_use])

@@ -26,10 +26,14 @@ def identifier(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
 
 
+def file_literal(path: Path) -> str:
+    """Exactly this file, whatever characters its folders hold."""
+    return literal(str(path).translate(str.maketrans({char: f"[{char}]" for char in "[*?"})))
+
+
 def read_parquet(paths: list[Path]) -> str:
-    """A table expression over exactly these files, whatever characters their folders hold."""
-    unglob = str.maketrans({char: f"[{char}]" for char in "[*?"})
-    files = ", ".join(literal(str(path).translate(unglob)) for path in paths)
+    """A table expression over exactly these files."""
+    files = ", ".join(map(file_literal, paths))
     return f"read_parquet([{files}], union_by_name = true, hive_partitioning = false)"
 
 

@@ -15,7 +15,7 @@ from memcensus.archive.own_tables import Staged
 from memcensus.archive.store import Archive
 from memcensus.config import Config
 from memcensus.config.sources import OWN_TABLE
-from memcensus.core import clock, sql
+from memcensus.core import clock, source_copies, sql
 from memcensus.core.formatting import things
 from memcensus.core.home import Home
 from memcensus.core.progress import Progress, log
@@ -95,6 +95,7 @@ def _warnings(manifest: Manifest) -> list[str]:
 def _from_archive(config: Config, week: date, request: Request) -> Plan | None:
     """A plan that reads no source, if the archive has a load from after the week's end."""
     home = Home(config.home)
+    home.refresh(rows=False)
     archive = Archive(home.archive)
     if not archive.manifest_path.exists():
         return None
@@ -117,6 +118,7 @@ def _loading(config: Config, as_of: datetime, progress: Progress) -> Iterator[Lo
     """A load with the sources' logs in it, under the home's lock, for the caller to commit."""
     _check_sources(config)
     home = Home(config.home)
+    home.refresh(rows=False)
     archive = Archive(home.archive)
     with home.scratch() as scratch:
         specs = [spec for spec in config.sources if spec.kind != OWN_TABLE]
@@ -160,6 +162,7 @@ def _check_sources(config: Config) -> None:
     for name, times in Counter(x.name for x in config.sources if x.kind == OWN_TABLE).items():
         if times > 1:
             raise InputError(f"{times} table sources are named {name}; give each its own name")
+    source_copies.fetch(config.read_paths())
     for spec in config.sources:
         discovery.require_present(spec)
     if config.replay.enabled:

@@ -18,6 +18,7 @@ from memcensus.archive.parts import Part, SourceParts, reading_of
 from memcensus.config import Config, source_kinds
 from memcensus.config.source_kinds import Capability
 from memcensus.config.sources import SourceSpec
+from memcensus.core import urls
 from memcensus.core.progress import Progress
 from memcensus.errors import InputError
 from memcensus.readers.sqlite import MAGIC
@@ -43,7 +44,7 @@ def _digest(*facts: object) -> str:
 def _identified(spec: SourceSpec, kind: str, label: str) -> Source:
     url = spec.url and spec.url.get_secret_value()
     # Without the user and the password, so that changing those makes no new source.
-    where = url.rpartition("@")[2].partition("?")[0] if url else spec.path
+    where = url.rpartition("@")[2].partition("?")[0] if url else urls.shown(spec.path)
     place = _digest(where, spec.table, spec.sheet)
     settings = spec.model_dump(include=_SETTINGS, exclude_defaults=True)
     source_id = _digest(kind, place, settings)

@@ -12,11 +12,12 @@ from typing import Any
 from memcensus import warehouse
 from memcensus.alerts import notify
 from memcensus.config import Config
-from memcensus.core import files
+from memcensus.core import files, mirror, source_copies, urls
 from memcensus.core.home import Home
 from memcensus.core.progress import Progress, log
+from memcensus.errors import MemcensusError
 from memcensus.extract import extract, extract_only
-from memcensus.pipeline import project_version, warm_process
+from memcensus.pipeline import handover, project_version, warm_process
 from memcensus.plan import STEPS, Plan, Request
 from memcensus.publish import Published, publish
 from memcensus.replay.step import replay
@@ -28,6 +29,8 @@ Step = Callable[[str], AbstractContextManager[Progress]]
 
 
 def _replay(config: Config, plan: Plan, progress: Progress) -> None:
+    if config.replay.enabled:
+        source_copies.fetch([config.replay.candidates, config.replay.rankings])
     replay(config, plan, progress)
     finish(config, plan, progress)
 
@@ -37,18 +40,44 @@ _WORK: dict[str, warm_process.Work] = dict(
 )
 
 
-def run_step(name: str, config: Config, given: Request | Plan, progress: Progress = log) -> Any:
+def run_step(
+    name: str,
+    config: Config,
+    given: Request | Plan,
+    progress: Progress = log,
+    *,
+    one_machine: bool = False,
+) -> Any:
     """Run one step. `extract` takes a Request, and gives the Plan that the other steps take.
 
-    `validate` gives the checks' results, and `publish` a Published.
+    `validate` gives the checks' results, and `publish` a Published. With a home in a bucket, each
+    step needs only the bucket. `one_machine` leaves a run's work in the local cache instead.
     """
     if isinstance(given, Request) != (name == "extract") or name not in STEPS:
         raise ValueError(f"extract takes a Request, and {', '.join(STEPS[1:])} take its Plan")
-    if isinstance(given, Request):
-        return project_version.held(config, extract(config, given, progress))
-    config = project_version.restored(config, given)
-    with project_version.naming_conflicts(config) if name == "transform" else nullcontext():
-        return _WORK[name](config, given, progress)
+    with ExitStack() as stack:
+        stack.enter_context(_naming_urls())
+        if isinstance(given, Request):
+            plan = mirror.redone(lambda: extract(config, given, progress))
+            return project_version.held(config, plan, one_machine=one_machine)
+        if not one_machine:
+            stack.enter_context(handover.around(name, project_version.home(config, given), given))
+        config = project_version.restored(config, given)
+        with project_version.naming_conflicts(config) if name == "transform" else nullcontext():
+            return _WORK[name](config, given, progress)
+
+
+def steps_on_one_machine() -> dict[str, Callable[..., Any]]:
+    return {name: partial(run_step, name, one_machine=True) for name in STEPS}
+
+
+@contextmanager
+def _naming_urls() -> Iterator[None]:
+    try:
+        yield
+    except MemcensusError as error:
+        error.args = tuple(map(urls.shown, error.args))
+        raise
 
 
 def _quiet(_: str) -> AbstractContextManager[Progress]:
@@ -81,7 +110,7 @@ def run(
     """
     # Backfills send no alerts.
     watched = step if request.backfill else partial(_alerting, config, step=step)
-    work: dict[str, Callable[..., Any]] = {name: partial(run_step, name) for name in STEPS}
+    work = steps_on_one_machine()
     with ExitStack() as stack:
 
         def start(name: str, warm_up: Callable[[], object]) -> None:
@@ -101,17 +130,19 @@ def run(
 
 def run_extract(config: Config, as_of: datetime | None, step: Step = _quiet) -> list[str]:
     """Extract between audits, and give any warnings and problems with sending alerts."""
-    with _alerting(config, "extract", step) as progress:
-        warnings = extract_only(config, as_of, progress)
+    with _alerting(config, "extract", step) as progress, _naming_urls():
+        warnings = mirror.redone(lambda: extract_only(config, as_of, progress))
     return warnings + notify.after_step(config, "extract")
 
 
 def rebuild_warehouse(config: Config, request: Request | Plan, step: Step = _quiet) -> None:
     """Make the home's warehouse anew for a published week, and leave its report as it is."""
-    plan = request if isinstance(request, Plan) else run_step("extract", config, request)
+    work, home = steps_on_one_machine(), Home(config.home)
+    plan = request if isinstance(request, Plan) else work["extract"](config, request)
     for name in STEPS[1:-1]:
         with step(name) as progress:
-            run_step(name, config, plan, progress)
+            work[name](config, plan, progress)
     built = warehouse.path_for(config, plan)
-    files.move_into_place(built, Home(config.home).warehouse)
+    with home.locked():
+        files.move_into_place(built, home.warehouse)
     shutil.rmtree(built.parent)

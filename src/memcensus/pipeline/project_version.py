@@ -1,11 +1,14 @@
 """One version of the config and the project for a whole run, whatever is edited meanwhile."""
 
 import shlex
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from memcensus.config import Config
+from memcensus.core import urls
 from memcensus.core.home import Home
 from memcensus.errors import InputError, StepError
 from memcensus.plan import Plan
@@ -24,15 +27,37 @@ def _copy_in(home: Home, digest: str) -> Path:
     return home.work(f"project-{digest[:16]}")
 
 
-def held(config: Config, plan: Plan) -> Plan:
+def _store(home: Home, copy: Path) -> None:
+    """As one object, since a project has hundreds of files."""
+    packed = home.work(f"{copy.name}-packed")
+    shutil.make_archive(str(packed / "project"), "gztar", copy)
+    home.put_work(packed.name)
+
+
+def _fetch(home: Home, copy: Path) -> None:
+    packed = home.get_work(f"{copy.name}-packed") / "project.tar.gz"
+    if packed.exists():
+        with TemporaryDirectory() as folder, home.locked_here():
+            shutil.unpack_archive(packed, folder, filter="data")
+            assembly.keep(Path(folder), copy)
+
+
+def home(config: Config, plan: Plan) -> Home:
+    """The home that the run began in."""
+    return Home(urls.home_path(plan.settings["home"]) if plan.settings else config.home)
+
+
+def held(config: Config, plan: Plan, *, one_machine: bool = False) -> Plan:
     """The plan with the config's settings in it. A user's project is copied into the home."""
     project = config.project and assembly.assemble(config.project)
-    digest, home = folders.digest_in_use(project), Home(config.home)
+    digest, own = folders.digest_in_use(project), Home(config.home)
     if project:
-        with home.locked():
-            assembly.keep(project, _copy_in(home, digest))
+        with own.locked_here():
+            assembly.keep(project, _copy_in(own, digest))
+            if own.url and not one_machine:
+                _store(own, _copy_in(own, digest))
     settings = config.model_dump(mode="json", exclude_unset=True, exclude=_NOT_HELD)  # type: ignore[arg-type]
-    settings["home"] = str(config.home)
+    settings["home"] = str(own)
     return with_conflict_notes(config, plan).model_copy(
         update={"settings": settings, "project_digest": digest}
     )
@@ -44,7 +69,10 @@ def restored(config: Config, plan: Plan) -> Config:
         return config
     project = None
     if origin := plan.settings.get("project"):
-        project = _copy_in(Home(Path(plan.settings["home"])), plan.project_digest)
+        own = home(config, plan)
+        project = _copy_in(own, plan.project_digest)
+        if own.url and not project.exists():
+            _fetch(own, project)
         # The clean-up of old work may have removed the copy.
         project = project if project.exists() else Path(origin)
     if folders.digest_in_use(project) != plan.project_digest:

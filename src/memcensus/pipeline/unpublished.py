@@ -1,17 +1,15 @@
 """A week built from the archive in a scratch folder. It reads no source and publishes nothing."""
 
 import shutil
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from datetime import date
-from functools import partial
-from typing import Any
 
 from memcensus import warehouse
 from memcensus.archive.manifest import Manifest
 from memcensus.config import Config
 from memcensus.core.home import Home
-from memcensus.pipeline import Step, run_step, warm_process
+from memcensus.pipeline import Step, steps_on_one_machine, warm_process
 from memcensus.plan import STEPS, Plan, Request, choose_week, make_plan
 from memcensus.report import summaries
 from memcensus.transform import transform
@@ -41,7 +39,7 @@ def built(
     plan = make_plan(manifest, choose_week(manifest, request, manifest.active[-1].as_of), request)
     with ExitStack() as stack:
         stack.callback(shutil.rmtree, warehouse.path_for(config, plan).parent, ignore_errors=True)
-        work: dict[str, Callable[..., Any]] = {name: partial(run_step, name) for name in STEPS}
+        work = steps_on_one_machine()
         if warm:
             started = warm_process.started(work["validate"], gx.load_library)
             work["validate"] = stack.enter_context(started)

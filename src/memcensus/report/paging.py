@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from memcensus.archive.manifest import FAR_AHEAD
 from memcensus.core import clock, files
+from memcensus.core.mirror import fetched
 
 
 class _Form(NamedTuple):
@@ -79,6 +80,15 @@ def linked(text: str, name: str, week: date, weeks: list[date]) -> str:
         text = text.replace(*_WRAP_OLD_ROW, 1)
     around = partial(form.order.format, earlier=earlier, later=later)
     return form.place.sub(lambda found: around(middle=found["middle"]), text, 1)
+
+
+def fetch_neighbours(folder: Path, week: date) -> None:
+    """In a bucket, `relink` sees only the pages that were fetched."""
+    for name in _FORMS:
+        weeks = published(folder, name)
+        earlier, later = [x for x in weeks if x < week], [x for x in weeks if x > week]
+        for other in (*earlier[-1:], *later[:1]):
+            fetched(folder / str(other) / name)
 
 
 def relink(folder: Path) -> None:

@@ -10,6 +10,7 @@ import jinja2
 from markupsafe import Markup, escape
 
 from memcensus.core import files, formatting
+from memcensus.core.mirror import fetched
 from memcensus.report import (
     charts,
     health,
@@ -142,7 +143,7 @@ def published(folder: Path) -> list[Report]:
     for file in sorted(folder.glob("????-??-??/report.json")):
         # Reports can be rebuilt, so a damaged old one must not stop this week's.
         with suppress(ValueError):
-            reports.append(json.loads(file.read_bytes()))
+            reports.append(json.loads(fetched(file).read_bytes()))
     return reports
 
 

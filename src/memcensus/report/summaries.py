@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from memcensus.core import files
+from memcensus.core.mirror import fetched
 from memcensus.report.view import Report
 
 NAME = "summary.json"
@@ -52,7 +53,7 @@ def read(folder: Path, *, mend: bool = False) -> list[Report]:
             continue
         # Reports can be rebuilt, so a damaged old one must not stop this week's.
         with suppress(*_DAMAGE):
-            content = file.read_bytes()
+            content = fetched(file).read_bytes()
             weeks.append(of(json.loads(content), len(content)))
             if mend:
                 files.write_atomically(file.with_name(NAME), text(weeks[-1]))

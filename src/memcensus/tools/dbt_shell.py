@@ -18,6 +18,7 @@ from memcensus.archive.store import Archive
 from memcensus.config import Config
 from memcensus.core import sql
 from memcensus.core.home import Home
+from memcensus.core.mirror import fetched
 from memcensus.errors import InputError, StepError
 from memcensus.project import folders, overlay, own_sources
 from memcensus.warehouse import own_tables
@@ -29,6 +30,7 @@ _KEPT = ("target", "logs", "dbt_packages", _STAMP, ".lock")
 @contextmanager
 def prepared(config: Config, *, fresh: bool = False) -> Iterator[Path]:
     home = Home(config.home)
+    home.refresh()
     if not home.warehouse.is_file():
         raise InputError(
             f"{home.root} has no warehouse; `memcensus run` or `memcensus demo` makes one, "
@@ -100,7 +102,7 @@ def _copy_warehouse(home: Home, folder: Path, fresh: bool) -> None:
     """Copy the published warehouse, unless the last copy was made from the same version."""
     copy, stamp = folder / home.warehouse.name, folder / _STAMP
     # Publishing renames a new file into place, so an open one stays whole.
-    with home.warehouse.open("rb") as published:
+    with fetched(home.warehouse).open("rb") as published:
         facts = os.fstat(published.fileno())
         version = f"{home.root} {facts.st_size} {facts.st_mtime_ns}"
         if not fresh and copy.exists() and stamp.exists() and stamp.read_text() == version:

@@ -3,15 +3,12 @@
 Each stage leaves a usable home, and can be repeated, so a killed command is simply run again.
 """
 
-import shutil
-from contextlib import suppress
-
 from memcensus import pipeline
 from memcensus.alerts.outbox import Outbox
 from memcensus.archive import forget
 from memcensus.archive.traces import Traces
 from memcensus.config import Config
-from memcensus.core import files
+from memcensus.core import files, source_copies
 from memcensus.core.home import Home
 from memcensus.errors import MemcensusError
 from memcensus.plan import Plan
@@ -47,8 +44,8 @@ def forget_everywhere(config: Config, item_id: str, step: pipeline.Step) -> None
         deleted += forget.remove_old_files(home, config.name)
         with home.locked():
             home.warehouse.with_suffix(".duckdb.wal").unlink(missing_ok=True)
-            with suppress(FileNotFoundError):
-                shutil.rmtree(home.root / "work")
+            home.drop_work()
+        source_copies.drop(config.read_paths())
         names = ", ".join(str(path.relative_to(home.root)) for path in deleted)
         progress(f"deleted, as damaged files cannot be rewritten: {names}" if names else "done")
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from memcensus.archive.redaction import MARK, MARKED, QUOTE, TEXT_COLUMNS
 from memcensus.archive.traces import Traces
 from memcensus.core import csv_text, files, formatting
+from memcensus.core.mirror import fetched
 from memcensus.readers.markdown.names import composed
 from memcensus.report import render
 from memcensus.report.items import lists, page, weeks
@@ -24,7 +25,7 @@ _DISTINCT_LENGTH = 8
 def blank(folder: Path, found: Traces, project: Path | None) -> list[Path]:
     """Rewrite each week that holds the text. Return those that were damaged, and are deleted."""
     damaged = []
-    for week in sorted(folder.glob("????-??-??")):
+    for week in sorted(fetched(folder).glob("????-??-??")):
         for draft in (*week.glob(".report.*"), *week.glob(".items.*"), *week.glob("*/.*.csv.*")):
             draft.unlink()
         try:

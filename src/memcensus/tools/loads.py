@@ -107,6 +107,7 @@ def retract(config: Config, load_id: int, *, undo: bool) -> Iterator[str]:
 
 def repair(config: Config) -> Iterator[str]:
     home = Home(config.home)
+    home.refresh(anew=True)
     archive = Archive(home.archive)
     if is_mended := upkeep.mend_manifest(home):
         yield f"{archive.manifest_path} was damaged. Its spare copy took its place."

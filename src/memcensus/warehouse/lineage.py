@@ -51,4 +51,5 @@ def addresses(reports: Path) -> dict[str, str]:
 
 def publish(home: Home, warehouse: Path) -> None:
     if (page := warehouse.with_name(_DRAFT)).exists():
-        files.move_into_place(page, home.reports / PAGE)
+        with home.locked():
+            files.move_into_place(page, home.reports / PAGE)

@@ -13,6 +13,7 @@ import duckdb
 from memcensus.config import Config
 from memcensus.core import sql
 from memcensus.core.home import Home
+from memcensus.core.mirror import fetched
 from memcensus.core.sql import Connection
 from memcensus.errors import InputError, MemcensusError, StepError
 
@@ -21,7 +22,7 @@ Row = dict[str, Any]
 
 @contextmanager
 def opened(config: Config) -> Iterator[Connection]:
-    path = Home(config.home).warehouse
+    path = fetched(Home(config.home).warehouse)
     if not path.is_file():
         raise InputError(f"{config.home} has no published audit; run memcensus run first")
     # Spilling elsewhere lets the home be read-only.

@@ -34,7 +34,7 @@ def verify(config_file: ConfigFile = None, home: HomeFolder = None, name: Name =
     from memcensus.cli.homes import archive_of
     from memcensus.core.formatting import things
 
-    config, archive, manifest = archive_of(config_file, home, name)
+    config, archive, manifest = archive_of(config_file, home, name, anew=True)
     damaged = [file for file in manifest.files() if not archive.is_intact(file)]
     for path in archive.paths(damaged):
         console.say(f"{'changed' if path.exists() else 'missing'}: {path}")
@@ -67,7 +67,7 @@ def loads(
     from memcensus.cli.homes import archive_of
     from memcensus.tools import loads as listing
 
-    _, _, manifest = archive_of(config_file, home, name)
+    _, _, manifest = archive_of(config_file, home, name, rows=False)
     for line in listing.overview(manifest) if load is None else listing.files(manifest, load):
         console.say(line)
 

@@ -16,7 +16,7 @@ from markupsafe import Markup
 
 from memcensus.archive.redaction import MARK
 from memcensus.config import Config
-from memcensus.core import csv_text, files, formatting
+from memcensus.core import csv_text, files, formatting, urls
 from memcensus.core.sql import Connection
 from memcensus.report.items import rows, states
 from memcensus.report.items.lists import Listing
@@ -49,7 +49,7 @@ def text(
     about = _about(db, Evidence(db), words) | {
         "week": report["week"],
         "is_cut": found.items < found.total,
-        "explain": f"memcensus explain --home {shlex.quote(str(config.home))} "
+        "explain": f"memcensus explain --home {shlex.quote(urls.shown(config.home))} "
         f"--week {report['week']}",
         "lists": {
             each.id: {

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from memcensus.config import Config
 from memcensus.core import files
+from memcensus.core.mirror import fetched
 from memcensus.core.sql import Connection
 from memcensus.report import render
 from memcensus.report.items import lists, page, rows
@@ -60,7 +61,7 @@ def prune(folder: Path, config: Config) -> None:
 def remove(week: Path, project: Path | None, why: str = _NOT_KEPT) -> None:
     """The pages change first and the lists' folder goes last, so a killed run is finished later."""
     try:
-        report = json.loads((week / "report.json").read_bytes())
+        report = json.loads(fetched(week / "report.json").read_bytes())
         notice = _withdrawn(report, why)
         for name, text in render.week_files(report, project, week.parent).items():
             files.write_atomically(week / name, text)

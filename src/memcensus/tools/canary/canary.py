@@ -3,7 +3,7 @@
 import json
 import time
 import uuid
-from contextlib import closing
+from contextlib import closing, nullcontext
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Literal
@@ -11,7 +11,7 @@ from typing import Any, Literal
 from memcensus.archive.store import Archive
 from memcensus.config import Config
 from memcensus.config.sources import SourceSpec
-from memcensus.core import clock, files
+from memcensus.core import clock, files, mirror, source_copies
 from memcensus.core.home import Home
 from memcensus.core.progress import Progress, log
 from memcensus.errors import InputError
@@ -62,11 +62,12 @@ def run_canary(config: Config, progress: Progress = log, folder: Path | None = N
     settings = config.canary
     if not settings.is_enabled:
         raise InputError("the canary is off; set canary.command or canary.url in the config")
+    source_copies.fetch(config.read_paths())
     catalog = queries.Catalog(discovery.with_kinds(config.sources), config.store)
     pairs = queries.pairs(settings.probes, catalog)
     # Searches can change the audited system, so nothing is sent that could not be archived.
     home = Home(config.home)
-    with home.scratch():
+    with home.scratch(), home.locked() if home.url else nullcontext():
         Archive(home.archive).open(config.name)
 
     run_id, calls = uuid.uuid4().hex[:12], list[Call]()
@@ -129,9 +130,9 @@ def _archive(calls: list[Call], config: Config) -> Path:
     file = config.home / FILE_NAME
     config.home.mkdir(parents=True, exist_ok=True)
     with Home(config.home).locked():
-        earlier = file.read_text(encoding="utf-8") if file.exists() else ""
+        earlier = mirror.fetched(file).read_text(encoding="utf-8") if file.exists() else ""
         lines = "".join(json.dumps(asdict(call)) + "\n" for call in calls)
         files.write_atomically(file, earlier + lines)
     only_this = config.model_copy(update={"sources": [SourceSpec(kind="canary", path=file)]})
-    extract_only(only_this, progress=lambda _: None)
+    mirror.redone(lambda: extract_only(only_this, progress=lambda _: None))
     return file

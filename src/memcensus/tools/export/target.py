@@ -57,10 +57,7 @@ def _protected_paths(config: Config) -> Iterator[tuple[str, Path]]:
     yield "the archive", home.archive
     for path in (home.warehouse, home.reports, home.cache, home.root / "work"):
         yield "the home's own files", path
-    read = [config.replay.candidates, config.replay.rankings]
-    for spec in config.sources:
-        read += [] if spec.url else [spec.path, spec.workspace]
-    for each in filter(None, read):
+    for each in config.read_paths():
         yield f"the source {each}", each
 
 

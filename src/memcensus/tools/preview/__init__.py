@@ -11,6 +11,7 @@ from memcensus.config import Config
 from memcensus.core import formatting
 from memcensus.core.clock import WEEK
 from memcensus.core.home import Home
+from memcensus.core.mirror import fetched
 from memcensus.errors import InputError
 from memcensus.pipeline import Step, unpublished
 from memcensus.plan import closed_weeks
@@ -43,7 +44,7 @@ def weeks_to_build(config: Config, manifest: Manifest, last: date | None, count:
 def _published(config: Config, week: date) -> Report | None:
     with suppress(OSError, ValueError):
         report: Report = json.loads(
-            (Home(config.home).reports / f"{week}/report.json").read_bytes()
+            fetched(Home(config.home).reports / f"{week}/report.json").read_bytes()
         )
         return report
     return None

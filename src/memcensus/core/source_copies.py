@@ -1,0 +1,65 @@
+"""Local copies of sources that are in a bucket. The bucket is only read."""
+
+import os
+import re
+import shutil
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from filelock import FileLock
+
+from memcensus.core import copies, mirror, urls
+from memcensus.core.bucket import Bucket
+
+# A database's newest rows may be in one of these.
+_JOURNALS = "(-wal|-journal)?"
+
+
+def _selector(key: str) -> Callable[[str], object]:
+    """Whether an object is this file, is in this folder, or matches this pattern."""
+    from fsspec.utils import glob_translate
+
+    literal = re.compile(f"{re.escape(key)}({_JOURNALS}|/.*)" if key else ".*", re.S)
+    try:
+        pattern = re.compile(glob_translate(key))
+    except (ValueError, re.error):  # discovery says what is wrong with it
+        pattern = literal
+    return lambda name: literal.fullmatch(name) or pattern.match(re.sub(f"{_JOURNALS}$", "", name))
+
+
+def _fetch(path: Path, url: urls.Url) -> None:
+    root = path.parents[len(Path(url.key).parts) - 1] if url.key else path
+    mirror.private_folder(root.parent)
+    state, start = root.with_name(f".{root.name}"), re.split(r"[*?\[]", url.key)[0]
+    bucket, selects = Bucket(url._replace(key="")), _selector(url.key)
+    with FileLock(state / "lock"), copies.opened(bucket, root, state) as held:
+        listed = bucket.listing(start)
+        # A home among the data is not a source.
+        homes = tuple(
+            name.removesuffix(mirror.MANIFEST)
+            for name in listed
+            if name.endswith(f"/{mirror.MANIFEST}") and name != f"{url.key}/{mirror.MANIFEST}"
+        )
+        there = {k: v for k, v in listed.items() if selects(k) and not k.startswith(homes)}
+        here = copies.names_in(root, [start.rpartition("/")[0]], hidden=True)
+        for name in held.pull(there, set(filter(selects, here))):
+            # Some sources date an item by its file.
+            if name in held.lines:
+                os.utime(root / name, (there[name].modified,) * 2)
+                held.note(name, held.lines[name].etag)
+
+
+def fetch(paths: Iterable[Path | None]) -> None:
+    """Bring the copies up to date. A local path is passed over."""
+    for path in dict.fromkeys(filter(None, paths)):
+        if url := urls.source_url(path):
+            _fetch(path, url)
+
+
+def drop(paths: Iterable[Path | None]) -> None:
+    for path in filter(None, paths):
+        if url := urls.source_url(path):
+            root = urls.source_path(str(url._replace(key="")))
+            for name in filter(_selector(url.key), copies.names_in(root, [""], hidden=True)):
+                (root / name).unlink(missing_ok=True)
+            shutil.rmtree(root.with_name(f".{root.name}") / "drafts", ignore_errors=True)
