@@ -20,6 +20,7 @@ from memcensus.archive.pieces import Piece
 from memcensus.config import Config, source_kinds
 from memcensus.config.source_kinds import Capability
 from memcensus.config.sources import SourceSpec
+from memcensus.core import urls
 from memcensus.core.formatting import things
 from memcensus.core.progress import Progress
 from memcensus.errors import InputError
@@ -44,14 +45,14 @@ def _digest(*facts: object) -> str:
 
 
 def piece_key(spec: SourceSpec) -> str:
-    """Without the folder, which need not be the same on each worker."""
-    return _digest(__version__, spec.label, spec.model_dump(exclude={"path", "url"}))
+    """A copy of a URL is in another folder on each worker, so it goes by the URL."""
+    return _digest(__version__, urls.shown(spec.path), spec.model_dump(exclude={"path"}))
 
 
-def _identified(spec: SourceSpec, kind: str, label: str) -> Source:
+def identified(spec: SourceSpec, kind: str, label: str) -> Source:
     url = spec.url and spec.url.get_secret_value()
     # Without the user and the password, so that changing those makes no new source.
-    where = url.rpartition("@")[2].partition("?")[0] if url else spec.path
+    where = url.rpartition("@")[2].partition("?")[0] if url else urls.shown(spec.path)
     place = _digest(where, spec.table, spec.sheet)
     settings = spec.model_dump(include=_SETTINGS, exclude_defaults=True)
     source_id = _digest(kind, place, settings)
@@ -80,7 +81,7 @@ def _listed(specs: list[SourceSpec]) -> list[tuple[Source, list[SourceSpec]]]:
         own = []
         for kind, files in by_kind.items():
             named = files[0] if len(by_kind) > 1 and len(files) == 1 else spec
-            own.append((_identified(spec, kind, named.label), files))
+            own.append((identified(spec, kind, named.label), files))
         logs = [x for x, _ in own if not source_kinds.has(x.kind, Capability.HAS_CORPUS)]
         for source in logs[:1] or [x for x, _ in own[:1]]:
             source.left_out, source.unopened = listing.left_out, listing.unopened
@@ -139,16 +140,6 @@ class Reader:
             taken = sum(x.intake.pieces_taken for each in found for x in each.parts if x.intake)
             self._progress(f"{taken:,} of {things(staged, 'staged piece')} used")
         return found
-
-    def unchanged(self, specs: list[SourceSpec]) -> set[tuple[str, Path]]:
-        """The kind and the path of each file that is as the last load read it."""
-        return {
-            (file.kind, file.path)
-            for source, files in _listed(specs)
-            if (known := self._reusable(source))
-            for file in files
-            if self._content_digest(file, source) in known
-        }
 
     def _earlier_versions(self, source: Source, present: list[Source]) -> list[_Corrected]:
         """The sources that this one may be a correction of."""

@@ -17,8 +17,8 @@ from memcensus.readers.json_values import is_document
 from memcensus.readers.streams import File
 from memcensus.readers.tables.formats import is_json
 
-# `whole` and `packed` files are read by one process each, and a database by the load itself.
-Form = Literal["csv", "json", "parquet", "whole", "packed", "database"]
+# A `whole` file is read by one process, and a database by the load itself.
+Form = Literal["csv", "json", "parquet", "whole", "database"]
 
 # The load reads a text file's first lines and last bytes itself, since those have rules of
 # their own: a header, a row of units, a row of totals, a line that is half written.
@@ -37,7 +37,7 @@ def form_of(file: File) -> Form:
     if head.startswith(sqlite.MAGIC):
         return "database"
     if compression.format_of(file.path, head[:8]) or head.startswith(b"PK\x03\x04"):
-        return "packed"
+        return "whole"
     if head.startswith(b"PAR1"):
         return "parquet"
     if b"\0" in head or b"\n" not in head or not _BYTEWISE.match(file.encoding or "utf-8"):
@@ -114,9 +114,9 @@ def near(stream: BinaryIO, start: int, stop: int, size: int, form: Form) -> Cut 
     return None
 
 
-def most_pieces(file: File, form: Form) -> int | None:
+def most_pieces(stream: BinaryIO, form: Form) -> int | None:
     """None if there is no limit."""
     if form == "parquet":
         with suppress(pa.ArrowException, OSError):
-            return int(pq.read_metadata(file.path).num_row_groups)
+            return int(pq.read_metadata(stream).num_row_groups) or 1
     return None if form in ("csv", "json") else 1
