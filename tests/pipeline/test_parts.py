@@ -20,6 +20,7 @@ from hypothesis import strategies as st
 from memcensus import pipeline
 from memcensus.archive.manifest import Manifest
 from memcensus.config import Config
+from memcensus.core.home import Home
 from memcensus.errors import InputError
 from memcensus.extract import splitting, staging
 from memcensus.extract.reading import Reader
@@ -93,6 +94,7 @@ def loaded(config, receipts=()):
     """All that the archive holds after a load, rows in their order, and how many pieces it took."""
     messages = []
     plan = pipeline.run_step("extract", config, REQUEST, messages.append, parts=receipts)
+    Home(config.home).refresh()
     manifest = json.loads((config.home / "archive" / "manifest.json").read_text())
     del manifest["checksum"]
     for load in manifest["loads"]:
@@ -189,6 +191,17 @@ def test_a_part_commits_nothing_and_stages_no_text(tmp_path, write):
     assert not any("passport" in text for text in texts)
 
 
+def test_a_folder_with_no_kind_gives_parts_of_each_kind(tmp_path, write):
+    write("logs/serves.jsonl", as_jsonl(served(0, 1500)))
+    searches = [{"ts": START.isoformat(), "latency_ms": n, "result_count": 3} for n in range(4000)]
+    write("logs/searches.csv", as_csv(searches))
+    write("logs/README.md", "Our logs.")
+    config = configured(tmp_path / "home", tmp_path / "logs", "auto")
+    parts = pipeline.split(config, REQUEST, quiet)
+    assert {json.loads(part)["kind"] for part in parts} == {"serves", "searches"}
+    assert compared(tmp_path, tmp_path / "logs", kind="auto")[:2] == (len(parts), len(parts))
+
+
 def test_how_many_parts_there_are(tmp_path, write):
     log = write("log.jsonl", as_jsonl(served(0, 3000)))
 
@@ -224,11 +237,11 @@ def read(config, receipts=()):
 
 
 def read_in_parts(config, edges=None):
-    log = config.sources[0].path
+    log, kind = config.sources[0].path, config.sources[0].kind
     size, form = log.stat().st_size, cuts.form_of(File(log))
     spans = [(*x, size, form) for x in pairwise(int(size * x) for x in edges)] if edges else [None]
     parts = (
-        splitting.Description(id=uuid.uuid4().hex, source=0, files=[(0, 1)], span=span)
+        splitting.Description(id=uuid.uuid4().hex, source=0, kind=kind, files=[(0, 1)], span=span)
         for span in spans
     )
     return read(config, [staging.read_part(config, x.model_dump_json(), quiet) for x in parts])

@@ -66,4 +66,6 @@ def address(config: Config, page: str, served_at: str | None = None) -> str:
     """Where a page of the reports folder is read. The config's `report_url` comes first."""
     if base := config.alerts.report_url or served_at:
         return f"{base.rstrip('/')}/{page}"
+    if url := Home(config.home).url:
+        return f"{url._replace(connection=None)}/reports/{page}"
     return (Home(config.home).reports / page).as_uri()

@@ -11,16 +11,18 @@ import pyarrow as pa
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from memcensus.archive.intake import Intake
-from memcensus.archive.pieces import Draft, Piece, checksum
+from memcensus.archive.pieces import Cut, Draft, Piece, checksum
 from memcensus.config import Config, source_kinds
 from memcensus.config.sources import SourceSpec
 from memcensus.core import arrays, files
+from memcensus.core.bucket import in_parallel
 from memcensus.core.formatting import things
 from memcensus.core.home import Home
 from memcensus.core.progress import Progress, log
-from memcensus.errors import InputError
+from memcensus.errors import InputError, MemcensusError
+from memcensus.extract import log_files
 from memcensus.extract.reading import piece_key
-from memcensus.extract.splitting import Description, files_of
+from memcensus.extract.splitting import Description
 from memcensus.readers.streams import File
 from memcensus.readers.tables import cuts
 
@@ -68,46 +70,68 @@ def read_part(config: Config, part: str, progress: Progress = log) -> str:
     What it cannot read it leaves to extract, which reports the fault as in any other run.
     """
     described = Description.model_validate_json(part)
-    receipt, home = Receipt(id=described.id), Home(config.home)
+    receipt, home, pieces = Receipt(id=described.id), Home(config.home), []
     with home.scratch() as scratch:
         (folder := scratch / "part").mkdir()
-        pieces, specs = [], _files(config, described)
         with closing(_Rows(folder / _ROWS)) as rows:
-            for at, spec in enumerate(specs):
+            for at, (spec, path, cut) in enumerate(_at_hand(config, described, scratch)):
                 before = rows.count
-                intake = Intake(spec.kind, spec.label, scratch / str(at), {}, progress)
+                intake = Intake(spec.kind, path.name, scratch / str(at), {}, progress)
                 with suppress(InputError, OSError), closing(intake):
-                    if piece := _parsed(spec, described, intake, rows):
+                    if piece := _parsed(spec, path, cut, intake, rows):
                         pieces.append(piece)
                         receipt.rows += rows.count - before
         if pieces:
             (folder / _PIECES).write_bytes(_PIECE_LIST.dump_json(pieces))
             receipt.sha256 = {name: files.sha256(folder / name) for name in (_ROWS, _PIECES)}
             files.replace_folder(folder, home.work(receipt.folder))
-    left = len(specs) - len(pieces)
-    progress(f"{things(receipt.rows, 'row')} staged" + f"; {left:,} left to extract" * bool(left))
+            home.put_work(receipt.folder)
+            if home.url:
+                shutil.rmtree(home.work(receipt.folder), ignore_errors=True)
+    left = sum(stop - start for start, stop in described.files) - len(pieces)
+    progress(
+        f"{things(receipt.rows, 'row')} staged"
+        + f"; {things(left, 'piece')} left to extract" * bool(left)
+    )
     return receipt.model_dump_json()
 
 
-def _files(config: Config, part: Description) -> list[SourceSpec]:
-    with suppress(InputError, IndexError):
-        listed = files_of(config.sources[part.source])
-        return [listed[at] for span in part.files for at in range(*span) if at in listed]
-    return []
+def _at_hand(
+    config: Config, part: Description, scratch: Path
+) -> list[tuple[SourceSpec, Path, Cut]]:
+    """Each of the part's files: its spec in a load, where its bytes are here, and which to read."""
 
-
-def _parsed(spec: SourceSpec, part: Description, intake: Intake, rows: _Rows) -> Piece | None:
-    # Another file may have taken its place in the listing.
-    form = cuts.form_of(File.of(spec))
-    if form == "database" or (part.span and form != part.span[-1]):
+    def fetched(at: int) -> tuple[SourceSpec, Path, Cut] | None:
+        # Files may have come or gone, so that another has this place in the listing.
+        with suppress(InputError, OSError, IndexError):
+            file = listed[at]
+            with file.open() as stream:
+                cut = cuts.near(stream, *part.span) if part.span else cuts.whole(stream)
+            if cut:
+                path = file.on_disk(scratch / "copies" / str(at), cut.spans)
+                form = cuts.form_of(File(path, source.encoding))
+                if form == part.span[-1] if part.span else form != "database":
+                    return (
+                        source.model_copy(update={"kind": part.kind, "path": file.path}),
+                        path,
+                        cut,
+                    )
         return None
-    with spec.path.open("rb") as stream:
-        if not (cut := cuts.near(stream, *part.span) if part.span else cuts.whole(stream)):
-            return None
+
+    try:
+        source = config.sources[part.source]
+        listed = log_files.listed(source)
+    except (InputError, OSError, IndexError):
+        return []
+    return [*filter(None, in_parallel(fetched, (at for x in part.files for at in range(*x))))]
+
+
+def _parsed(spec: SourceSpec, path: Path, cut: Cut, intake: Intake, rows: _Rows) -> Piece | None:
+    with path.open("rb") as stream:
         sha256 = checksum(stream, cut.spans)
     first, draft = rows.batches, Draft(cut, rows.write)
     intake.draft = draft
-    source_kinds.get(spec.kind).read(spec, intake)
+    source_kinds.get(spec.kind).read(spec.model_copy(update={"path": path}), intake)
     # A row that is still being written is for the load to judge.
     if len(draft.seams) != 2 or intake.deferred.total():
         return None
@@ -124,7 +148,7 @@ def _parsed(spec: SourceSpec, part: Description, intake: Intake, rows: _Rows) ->
         is_cut_short=intake.is_cut_short,
         batches=(first, rows.batches),
     )
-    with spec.path.open("rb") as stream:
+    with path.open("rb") as stream:
         return piece if piece.is_in(stream) else None
 
 
@@ -138,12 +162,18 @@ def consumed(
         for text in filter(None, receipts):
             try:
                 receipt = Receipt.model_validate_json(text)
-                folder = home.work(receipt.folder)
-                stack.callback(shutil.rmtree, folder, ignore_errors=True)
-                pieces += _opened(folder, receipt, stack) if receipt.sha256 else []
-            except (OSError, ValidationError, pa.ArrowException):
+                if receipt.sha256:
+                    stack.callback(_drop, home, receipt.folder)
+                    pieces += _opened(home.get_work(receipt.folder), receipt, stack)
+            except (MemcensusError, OSError, ValidationError, pa.ArrowException):
                 progress("a staged part is missing or damaged, and is read again")
         yield pieces
+
+
+def _drop(home: Home, name: str) -> None:
+    # The load may be committed by now. What is left here goes with other old work.
+    with suppress(MemcensusError, OSError):
+        home.drop_work(name)
 
 
 def _opened(folder: Path, receipt: Receipt, stack: ExitStack) -> list[Piece]:
