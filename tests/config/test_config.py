@@ -51,10 +51,10 @@ def test_a_bad_config_names_its_cause(read, text, message):
         read(text)
 
 
-@pytest.mark.parametrize("url", ["s3://bucket/acme", "gs://bucket", "file:///var/acme"])
-def test_a_home_that_is_a_url_is_refused(url, tmp_path, monkeypatch):
+@pytest.mark.parametrize("url", ["gs://bucket", "file:///var/acme"])
+def test_a_home_at_another_kind_of_url_is_refused(url, tmp_path, monkeypatch):
     (tmp_path / "a.yml").write_text(f"home: {url}")
-    refused = pytest.raises(InputError, match="the home must be a local folder")
+    refused = pytest.raises(InputError, match="a home is a folder or an s3:// URL")
     with refused:
         load_config(tmp_path / "a.yml")
     with refused:

@@ -15,7 +15,7 @@ from contextvars import ContextVar
 from pathlib import Path
 from typing import TypeVar
 
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
 from memcensus.core import copies, files, lease, urls
 from memcensus.core.bucket import Bucket, Entry, Overtaken, in_parallel
@@ -96,9 +96,7 @@ class Mirror:
                 # A listing that is later than the manifest has all of its files.
                 there = listing(self.bucket, self._purpose)
             if manifest and _forgotten(self.root / MANIFEST) not in (None, _forgotten(manifest[0])):
-                for folder in (self.root / "work").glob("*"):
-                    if not folder.name.startswith("scratch-"):
-                        shutil.rmtree(folder, ignore_errors=True)
+                self._drop_derived()
             here = local_names(self.root, self._purpose) | set(held.lines)
             skipped = {x for x in there if x == MANIFEST or (x.endswith(".parquet") and not rows)}
             held.pull(
@@ -108,6 +106,15 @@ class Mirror:
             )
             if manifest:
                 held.place(MANIFEST, *manifest)
+
+    def _drop_derived(self) -> None:
+        """Another machine ran `forget`, and these may hold the text."""
+        for folder in (self.root / "work").glob("*"):
+            if not folder.name.startswith("scratch-"):
+                shutil.rmtree(folder, ignore_errors=True)
+        # Whoever holds that lock has the bucket's version already.
+        with suppress(Timeout), FileLock(self.root / f".{ALERTS}lock", timeout=0):
+            (self.root / "alerts.json").unlink(missing_ok=True)
 
     def fetch(self, path: Path) -> None:
         """Fill the placeholder at a path, or those in a folder."""

@@ -1,6 +1,8 @@
 """The published reports, served by Airflow's API server to people who may read the DAG."""
 
 from html import escape
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from urllib.parse import quote
 
 from airflow.api_fastapi.app import get_auth_manager
@@ -9,8 +11,12 @@ from airflow.api_fastapi.core_api.security import GetUserDep, requires_authentic
 from airflow.models import DagModel
 from fastapi import Depends, FastAPI, HTTPException
 from fastapi.responses import FileResponse, HTMLResponse, RedirectResponse, Response
+from starlette.background import BackgroundTask
 
+from memcensus.core.bucket import Bucket
 from memcensus.core.home import Home
+from memcensus.core.urls import Url
+from memcensus.errors import MemcensusError, describe
 from memcensus.report.items import page as items
 from memcensus.scheduling.systems import System, find_systems
 from memcensus.warehouse import lineage
@@ -60,10 +66,37 @@ def report(slug: str, page: str, user: GetUserDep) -> Response:
         raise HTTPException(404)
     if not page:
         return RedirectResponse("index.html")
-    folder = Home(system.outline.home).reports.resolve()
+    home = Home(system.outline.home)
+    if home.url:
+        return _from_bucket(home.url, page)
+    folder = home.reports.resolve()
     file = (folder / page).resolve()  # follows links, so that none leads out of the folder
     if not file.is_relative_to(folder) or file.suffix not in _TYPES or not file.is_file():
         raise HTTPException(404)
+    return _served(folder, file)
+
+
+def _from_bucket(url: Url, page: str) -> Response:
+    """Read for each request and not kept, so that the view never shows a forgotten text."""
+    if Path(page).suffix not in _TYPES or not {"", ".", ".."}.isdisjoint(page.split("/")):
+        raise HTTPException(404)
+    folder = TemporaryDirectory(prefix="memcensus-")
+    file = Path(folder.name, page)
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        with file.open("wb") as stream:
+            Bucket(url).download(f"reports/{page}", stream)
+    except (OSError, MemcensusError) as error:
+        folder.cleanup()
+        if isinstance(error, OSError):
+            raise HTTPException(404) from None
+        raise HTTPException(502, describe(error)) from None
+    response = _served(Path(folder.name), file)
+    response.background = BackgroundTask(folder.cleanup)
+    return response
+
+
+def _served(folder: Path, file: Path) -> Response:
     headers = dict(_HEADERS)
     if file == folder / lineage.PAGE:
         # It is a script. The sandbox gives it an origin of its own, without the reader's login.

@@ -33,7 +33,7 @@ def prepared(config: Config, *, fresh: bool = False) -> Iterator[Path]:
     home.refresh()
     if not home.warehouse.is_file():
         raise InputError(
-            f"{home.root} has no warehouse; `memcensus run` or `memcensus demo` makes one, "
+            f"{home} has no warehouse; `memcensus run` or `memcensus demo` makes one, "
             "and --home or --config says where it is"
         )
     manifest = Archive(home.archive).open(config.name)  # refuses another system's home

@@ -54,12 +54,17 @@ def demo(
 ) -> None:
     """Simulate a small fleet for a few weeks, and an assistant with many users, and audit both."""
     from memcensus.cli import console
+    from memcensus.tools.demo import bucket
     from memcensus.tools.demo.run import run_demo, run_users_demo
 
+    target = bucket.free_home(home)
+    home = None if target else home
     published = run_demo(home, console.step, through_airflow=airflow)
     with_users = run_users_demo(home, console.step)
     for each in (published, with_users):
         console.summary(each.report, each.html_path)
+    for url in bucket.copy([published, with_users], target, console.step) if target else ():
+        console.say(f"Copied to {url}")
     # The second system's leak fails a check on purpose, and the demo still succeeds.
     raise typer.Exit(published.exit_code)
 

@@ -27,7 +27,7 @@ def init(
     """Recognise sources, write a config for them, and say which questions they can answer."""
     from memcensus.cli import console
     from memcensus.config import load_config, source_kinds
-    from memcensus.core import files
+    from memcensus.core import files, source_copies
     from memcensus.tools.init import application, starter
     from memcensus.tools.init.survey import Survey
 
@@ -35,6 +35,7 @@ def init(
     if target.exists() and not force:
         raise InputError(f"{config_file} exists; pass --force to replace it, or --config FILE")
     given = load_config(sources=paths, name=name).sources
+    source_copies.fetch(spec.path for spec in given)
     survey, failure = Survey(), None
     specs, remarks = application.sources(given)
     try:

@@ -9,6 +9,7 @@ import yaml
 
 from memcensus.config import source_kinds
 from memcensus.config.sources import SourceSpec
+from memcensus.core import urls
 from memcensus.errors import InputError
 from memcensus.readers.tables.formats import open_rows
 from memcensus.readers.tables.layout import Layout
@@ -59,6 +60,8 @@ def _recognised_columns(spec: SourceSpec) -> dict[str, str]:
 
 
 def _path(path: Path, folder: Path) -> str:
+    if url := urls.source_url(path):
+        return str(url)
     return os.path.relpath(path, folder) if path.is_relative_to(folder) else str(path)
 
 
