@@ -47,6 +47,7 @@ test-recorder: install-recorder
 bench: install-recorder
 	$(BIN)/python -m benchmarks.extraction
 	$(BIN)/python -m benchmarks.items_page
+	$(BIN)/python -m benchmarks.editing
 	$(BIN)/python -m benchmarks.many_users
 	$(RECORDER_VENV)/bin/python benchmarks/recorder_overhead.py
 	$(BIN)/python -m benchmarks.scale $(BENCH)

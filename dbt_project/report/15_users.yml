@@ -1,7 +1,6 @@
 id: users
 title: Users
 when_any: [owners.count is measurable, owners.week.users is measurable]
-checks: [owner_isolation, owners_served]
 lead:
   - The store holds the memories of {owners.count} owners.
   - In the week, {owners.week.users} users made requests.

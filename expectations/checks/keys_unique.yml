@@ -1,6 +1,6 @@
 kind: integrity
 title: Keys are unique
-rule: Every dbt test tagged integrity passes. These tests check that the models' keys are unique.
+rule: Every dbt test tagged keys passes. These tests check that the models' keys are unique.
 seen: >-
   {% for row in rows %}{{ row.test }} found {{ row.failures | things('faulty row') }}{{ ', ' if not
   loop.last }}{% endfor %}

@@ -13,6 +13,7 @@ from memcensus.config import Config
 from memcensus.core import files
 from memcensus.core.home import Home
 from memcensus.core.progress import Progress, log
+from memcensus.core.sql import Connection
 from memcensus.core.yaml_models import validated
 from memcensus.plan import Plan
 from memcensus.report import build, changes, findings, history, model, render, summaries, trends
@@ -32,9 +33,12 @@ class Published:
         return 1 if self.report["status"] == "fail" else 0
 
 
-def complete(report: dict[str, Any], weeks: list[dict[str, Any]], project: Path | None) -> None:
+def compare(
+    db: Connection, report: dict[str, Any], weeks: list[dict[str, Any]], project: Path | None
+) -> None:
     """Add what depends on the published weeks: trends, changes and ranked findings."""
-    trends.add_to(report, weeks, project)
+    history.record(db, [*weeks, report], project)
+    trends.add_from(db, report, project)
     report["changes"] = changes.since_last_week(report, weeks, project)
     report["findings"] = findings.ranked(report, project)
 
@@ -50,9 +54,8 @@ def publish(config: Config, plan: Plan, progress: Progress = log) -> Published:
     with closing(warehouse.open_built(config, plan, read_only=False)) as db:
         draft.mkdir()
         report = build.build_report(db, config, plan, manifest, results)
-        history.record(db, [*summaries.read(home.reports), report], config.project)
+        compare(db, report, summaries.read(home.reports), config.project)
         portable.store_views(db, late=True)
-        complete(report, summaries.read(home.reports), config.project)
         progress("listing items")
         item_files.add(db, config, report, draft)
     lineage.publish(home, built)

@@ -8,13 +8,14 @@ import os
 import shutil
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
 
 from memcensus.project import overlay
 from tests.support.stores import checks
-from tests.support.tutorial import FILES
+from tests.support.tutorial import FILES, follow
 
 ROOT = Path(__file__).parents[2]
 # A mount, because file modes do not stop root.
@@ -78,7 +79,7 @@ def folder(tmp_path):
     shutil.rmtree(tmp_path / "venv", ignore_errors=True)  # over a gigabyte
 
 
-def test_a_wheel_runs_the_demo_the_dag_a_copied_project_and_dbt(folder):
+def test_a_wheel_runs_the_demo_the_dag_dbt_and_the_tutorial(folder):
     build = [sys.executable, "-m", "pip", "wheel", "--quiet", "--no-deps", ROOT]
     subprocess.run(build, cwd=folder, check=True)
     install = Install(folder, sys.executable, *folder.glob("*.whl"))
@@ -101,6 +102,9 @@ def test_a_wheel_runs_the_demo_the_dag_a_copied_project_and_dbt(folder):
     assert "ERROR=0" in install.run("dbt", "build", cwd=project, MEMCENSUS_WAREHOUSE=copy)
     install.run("dbt", "docs", "generate", cwd=project, MEMCENSUS_WAREHOUSE=copy)
     assert "important_summary" in (folder / project / "target/catalog.json").read_text()
+
+    (folder / "tutorial").mkdir()
+    follow(partial(install.run, cwd="tutorial"), folder / "tutorial")
     assert install.listing() == install.installed
 
 

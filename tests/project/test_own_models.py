@@ -11,6 +11,8 @@ from memcensus.errors import InputError, IntegrityError
 from memcensus.plan import Request
 from memcensus.project import overlay
 from memcensus.project.checks import Override
+from memcensus.tools.explain.facts import explain
+from memcensus.tools.export import marts, write
 from memcensus.transform import data_tests, dbt, definitions
 from memcensus.warehouse import models, published
 from memcensus.warehouse.evidence import Evidence
@@ -19,6 +21,7 @@ from tests.support.stores import AS_OF, WEEK, checks, healthy_system
 OWN = "dbt_project/models/own/"
 TABLE = "{{ config(materialized='table') }} "
 CHECK = "kind: health\ntitle: T\nrule: R\nwhy: W\nadvice: A\n"
+NOTE = "k from 3 to <b>5"
 SALIENCE = "dbt_project/macros/salience.sql"
 
 
@@ -82,7 +85,8 @@ def _configured(folder, configure, files, **settings):
 @pytest.fixture(scope="module")
 def audited(tmp_path_factory, configure):
     folder = tmp_path_factory.mktemp("own")
-    config = _configured(folder, configure, FILES, checks={"muted": {"severity": "off"}})
+    settings = {"checks": {"muted": {"severity": "off"}}, "changes": [{"date": WEEK, "note": NOTE}]}
+    config = _configured(folder, configure, FILES, **settings)
     return config, pipeline.run(config, Request(WEEK, AS_OF))
 
 
@@ -105,6 +109,32 @@ def test_what_reads_replay_has_its_rows_and_is_checked(audited):
     assert (found["replay_ran"]["kind"], found["replay_ran"]["status"]) == ("integrity", "pass")
     assert found["never_replayed"]["sample"] == [{"requests": 30}]
     assert (found["many_replayed"]["status"], found["many_replayed"]["failing_rows"]) == ("fail", 1)
+
+
+def test_the_report_names_the_edits_that_a_figure_rests_on(audited):
+    config, report = audited[0], audited[1].report
+    assert report["figures"]["own.replayed"]["edits"] == ["models/own/replayed.sql"]
+    assert report["figures"]["corpus.live"]["definition"] == "shipped"
+    assert report["provenance"]["project"]["folder"] == str(config.project)
+    assert report["provenance"]["project"]["files"] == sorted(FILES)
+    assert report["provenance"]["config"]["keys"] == ["checks"]
+    found = checks(report)
+    own = {name for name in found if found[name]["definition"] != "shipped"}
+    assert {"muted", "has_rows", "only_people"} <= own and "log_gaps" not in own
+
+
+def test_a_change_with_no_week_before_it_is_listed_and_not_compared(audited):
+    page = audited[1].html_path.read_text()
+    assert "k from 3 to &lt;b&gt;5" in page and "There is nothing to compare until" in page
+
+
+def test_an_export_can_carry_its_system_and_week(audited):
+    config = audited[0]
+    with published.opened(config) as db:
+        stacked = write.stacked(write.select(db, config, "live_by_week", None, False))
+        assert list(stacked.types) == ["system", "audit_week", "week", "value"]
+        assert db.execute(f"from {stacked.rows}").fetchall() == [("default", WEEK, WEEK, 9)]
+        assert {"int_kinds", "figure_history"} <= set(marts.names(db))
 
 
 def test_a_row_count_is_judged_on_an_empty_table(audited):
@@ -141,7 +171,8 @@ def test_every_mart_opens_under_another_name_without_the_archive(audited, tmp_pa
 )
 def test_the_config_may_set_only_a_tests_severity(audited, overrides, cause):
     with pytest.raises(InputError, match=cause):
-        data_tests.declared(audited[0].model_copy(update={"checks": overrides}), [])
+        config = audited[0].model_copy(update={"checks": overrides})
+        data_tests.declared(config, definitions.of(dbt.parsed(config), config)[1])
 
 
 def test_a_setting_redefines_only_the_models_that_read_it(audited, configure, tmp_path):
@@ -175,6 +206,18 @@ def test_replay_gives_no_number_for_a_formula_that_it_cannot_follow(edited):
         known = models.read(db)
     assert known["salience_ranks"].edits == ["macros/salience.sql"]
     assert not known["item_exposure"].edits
+
+
+def test_explain_follows_the_edit_or_gives_no_number(edited):
+    config, plan = edited
+    facts = explain(config.model_copy(update={"home": warehouse.path_for(*edited).parent}), "2")
+    with closing(warehouse.open_built(config, plan)) as db:
+        ((salience,),) = db.execute(
+            "select salience from item_salience where item_id = '2'"
+        ).fetchall()
+    assert (facts["score"]["salience"], facts["score"]["terms"]) == (salience, [])
+    assert "edits macros/salience.sql" in facts["score"]["why_no_terms"]
+    assert facts["cut"]["basis"] == "not_measurable"
 
 
 def test_a_failed_test_that_is_tagged_integrity_blocks_publication(edited):

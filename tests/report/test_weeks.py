@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from memcensus.report import overview, render, summaries, view
-from tests.report.reports import completed, draft, reach, write
+from tests.report.reports import completed, draft, reach, schema_errors, write
 
 
 @pytest.mark.parametrize(
@@ -100,3 +100,27 @@ def test_lineage_is_linked_only_where_it_exists(tmp_path):
     (tmp_path / "lineage/index.html").touch()
     assert 'href="../lineage/index.html"' in write(tmp_path, report).read_text()
     assert 'href="lineage/index.html"' in (tmp_path / "index.html").read_text()
+
+
+def _defined(report, definition):
+    for entry in (*report["figures"].values(), *report["checks"]):
+        entry["definition"] = definition
+    return report
+
+
+def test_a_new_definition_is_marked_and_is_no_change_in_the_system(tmp_path):
+    weeks = [
+        _defined(draft(reach(100, reached), {"log_gaps": status}, week=at), definition)
+        for at, (reached, status, definition) in enumerate(
+            [(10, "pass", "shipped"), (20, "pass", "shipped"), (90, "warn", "edited")]
+        )
+    ]
+    for at, report in enumerate(weeks):
+        page = write(tmp_path, completed(report, *weeks[:at])).read_text()
+    figure = report["figures"]["exposure.reached_share"]
+    assert figure["is_redefined"] and "change" not in figure
+    assert report["changes"]["figures"] == []
+    assert report["changes"]["checks"][0]["is_redefined"]
+    assert "warn under its new rule, was pass" in page and ">redefined</text>" in page
+    assert "redefined" in (tmp_path / "index.html").read_text()
+    assert schema_errors(report) == []

@@ -3,6 +3,7 @@
 import csv
 import io
 from functools import partial
+from types import SimpleNamespace
 
 from memcensus import warehouse
 from memcensus.archive import upkeep
@@ -110,7 +111,8 @@ class Figures:
         models.build(self.db, figure.value.partition(".")[0])
         if "delivery" in figure.needs:
             models.build(self.db, "delivery_evidence")
-        return build._figure(partial(build._rows, self.db), Evidence(self.db), figure)
+        read, parts = partial(build._rows, self.db), SimpleNamespace(apply_to=lambda *_: True)
+        return build._figure(read, Evidence(self.db), parts, figure, {})
 
     def __call__(self, figure_id):
         entry = self.entry(figure_id)

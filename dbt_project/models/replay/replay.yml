@@ -14,6 +14,7 @@ sources:
             description: Those whose replayed set of ids equals the logged one.
           - name: reproduced_share
             data_type: double
+            config: {meta: {unit: share}}
             description: reproduced / requests.
           - name: in_order
             data_type: bigint
@@ -66,12 +67,15 @@ sources:
             description: States whose cut splits a tie in the sort key and omits a designated item.
           - name: tie_cut_share
             data_type: double
+            config: {meta: {unit: share}}
             description: tie_cut_states / matched. For one pool without deduplication, it bounds the ceiling.
           - name: same_stratum_share
             data_type: double
+            config: {meta: {unit: share}}
             description: The share of entering ids that have the sort key of an id that leaves.
           - name: tie_break_share
             data_type: double
+            config: {meta: {unit: share}}
             description: The share of matched states whose control changes when the last tie-break is reversed.
           - name: draws
             data_type: bigint
@@ -93,6 +97,7 @@ sources:
             description: The most states that another draw moves.
           - name: draws_below_share
             data_type: double
+            config: {meta: {unit: share}}
             description: The share of other draws that move fewer states than the configured one.
           - name: lever
             data_type: varchar
@@ -129,6 +134,7 @@ sources:
             description: Those that equal the log as sets.
           - name: reproduced_share
             data_type: double
+            config: {meta: {unit: share}}
             description: reproduced / requests.
       - name: replay_misses
         description: One row for each of the last 200 requests that replay did not reproduce.
@@ -159,6 +165,7 @@ sources:
             description: States whose served set differs from their control.
           - name: moved_share
             data_type: double
+            config: {meta: {unit: share}}
             description: moved / matched.
           - name: churn
             data_type: bigint
@@ -174,6 +181,7 @@ sources:
             description: States whose served set differs from the control.
           - name: moved_share
             data_type: double
+            config: {meta: {unit: share}}
             description: moved / matched.
       - name: dose_thresholds
         description: One row per state that some dose moves.
@@ -215,6 +223,7 @@ sources:
             description: States whose served set differs from their control.
           - name: moved_share
             data_type: double
+            config: {meta: {unit: share}}
             description: moved / matched.
           - name: churn
             data_type: bigint
@@ -276,6 +285,7 @@ sources:
             description: States whose served set differs from their control.
           - name: moved_share
             data_type: double
+            config: {meta: {unit: share}}
             description: moved / matched.
           - name: churn
             data_type: bigint
@@ -321,6 +331,7 @@ sources:
             description: How many more than today's.
           - name: top10_share
             data_type: double
+            config: {meta: {unit: share}}
             description: The share of slots that the 10 most served items take.
           - name: mean_salience
             data_type: double

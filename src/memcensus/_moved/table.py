@@ -82,6 +82,7 @@ NAMES = {
     },
     "readers.tables.layout": {"fold": ":column_key"},
     "readers.tables.rows": {"without_trimmings": ":without_units_and_totals"},
+    "publish": {"complete": "_moved.history"},
     "replay.corpus": {"TooLarge": "errors"},
     "replay.experiments": {"gated_states": ":reproduced_states"},
     "replay.findings": {
@@ -93,6 +94,7 @@ NAMES = {
     "report.changes": {"of": "_moved.report:changes_of"},
     "report.charts": {"chart": ":trend"},
     "report.findings": {"of": "_moved.report:findings_of"},
+    "report.trends": {"add_to": "_moved.history"},
     "report.view": {"not_measurable": "_moved.report", "sentence": "report.sentences:fill"},
     "sources": {
         "is_kind": "config.source_kinds",

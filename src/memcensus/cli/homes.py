@@ -1,10 +1,10 @@
 """Opening the home that a command's flags point at."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
-from datetime import date
+from contextlib import closing, contextmanager
 from pathlib import Path
 
+from memcensus import warehouse
 from memcensus.archive.manifest import Manifest
 from memcensus.archive.store import Archive
 from memcensus.cli import console
@@ -31,18 +31,13 @@ def archive_of(
 def reading_week(config: Config, manifest: Manifest, asked: str | None) -> Iterator[Config]:
     """A config whose home has that week's warehouse: the published one, or one built for now."""
     week = clock.parse_week(asked)
-    if week is None or week == _published_week(config):
+    if week is None or week == published.week_of(config):
         yield config
         return
     from memcensus.pipeline import unpublished  # which is slow to import
+    from memcensus.report import history
 
     with unpublished.built(config, manifest, week, console.step, through="replay") as plan:
+        with closing(warehouse.open_built(config, plan, read_only=False)) as db:
+            history.restore(db, config)
         yield config.model_copy(update={"home": Home(config.home).work(plan.run_id)})
-
-
-def _published_week(config: Config) -> date | None:
-    if not Home(config.home).warehouse.is_file():
-        return None
-    with published.opened(config) as db:
-        week: date = db.execute("select week_start::date from audit.run").fetchall()[0][0]
-    return week

@@ -10,6 +10,7 @@ from typing import Any
 from pydantic import Field, PrivateAttr, ValidationInfo, field_validator
 
 from memcensus.config.alerts import Alerts
+from memcensus.config.changes import Change
 from memcensus.config.policy import Policy
 from memcensus.config.replay import Replay
 from memcensus.config.retrieval import Canary, Retrieval
@@ -106,6 +107,10 @@ class Config(Strict):
     canary: Canary = Canary()
     checks: dict[str, Override] = Field(
         {}, description="`threshold`, `severity` and `exceptions` of health checks, by id."
+    )
+    changes: list[Change] = Field(
+        [],
+        description="What you changed in the system, to [mark on the trends](report.md#marks).",
     )
     limits: Limits = Limits()
     report: Report = Report()

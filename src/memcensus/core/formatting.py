@@ -44,14 +44,15 @@ def change(difference: float, unit: str) -> str:
     return f"{'up' if difference > 0 else 'down'} {size}"
 
 
-def cell(value: Any, column: str) -> str:
-    """A table cell. A column whose name ends in `share` or `coverage` holds fractions."""
+def cell(value: Any, column: str, unit: str | None = None) -> str:
+    """A table cell. With no unit, a column whose name ends in `share` or `coverage` is a share."""
+    unit = unit or ("share" if column.endswith(("share", "coverage")) else "number")
     if value is None:
         return "\N{EN DASH}"
     if isinstance(value, bool):
         return "yes" if value else "no"
-    if isinstance(value, int | float) and column.endswith(("share", "coverage")):
-        return share(value)
+    if isinstance(value, int | float) and unit in ("share", "ratio", "count"):
+        return in_unit(value, unit)
     if isinstance(value, int):
         return count(value)
     if isinstance(value, float):

@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, nullcontext
 from datetime import datetime
 from functools import partial
 from pathlib import Path
@@ -20,6 +20,7 @@ from memcensus.pipeline import project_version, warm_process
 from memcensus.plan import STEPS, Plan, Request
 from memcensus.publish import Published, publish
 from memcensus.replay.step import replay
+from memcensus.report import history
 from memcensus.transform import dbt, finish, transform
 from memcensus.validate import gx, validate
 
@@ -112,6 +113,8 @@ def rebuild_warehouse(config: Config, request: Request | Plan, step: Step = _qui
     for name in STEPS[1:-1]:
         with step(name) as progress:
             run_step(name, config, plan, progress)
+    with closing(warehouse.open_built(config, plan, read_only=False)) as db:
+        history.restore(db, config)
     built = warehouse.path_for(config, plan)
     files.move_into_place(built, Home(config.home).warehouse)
     shutil.rmtree(built.parent)

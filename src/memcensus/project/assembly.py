@@ -16,6 +16,7 @@ from memcensus.project import exposure, overlay, own_sources
 
 # Marks an assembled folder, and holds the path of the user's.
 _ORIGIN = ".origin"
+GENERATED = (_ORIGIN, exposure.FILE, own_sources.FILE)
 
 
 @cache

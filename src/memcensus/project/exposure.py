@@ -1,5 +1,6 @@
 """The report as a dbt exposure, derived from the report's sections and the suites."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import PurePosixPath
@@ -11,6 +12,7 @@ from memcensus.project.overlay import Files
 
 FILE = "dbt_project/models/exposures.yml"
 _REPLAY = "dbt_project/models/replay/replay.yml"
+_TAGGED = re.compile(rb"""tags\s*=[^)]*['"]evidence['"]""")
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _HEAD = """\
 # Generated from report/ and the suites: by `make docs`, and by each run of a copied project.
@@ -52,5 +54,7 @@ def text(files: Files) -> str:
                 "expectations",
             ):
                 read.update(_tables_in(path, yaml.load(files[str(path)], _LOADER)))
+        if path.suffix == ".sql" and _TAGGED.search(files[str(path)]):
+            read.add(path.stem)
     used = [call for name, call in known.items() if name in read or name.endswith("_evidence")]
     return _HEAD + "".join(f"      - {call}\n" for call in sorted(used))

@@ -10,7 +10,7 @@ import yaml
 from memcensus.project.overlay import Files
 
 SOURCE = "own"
-_FILE = "dbt_project/models/memcensus_own_sources.yml"
+FILE = "dbt_project/models/memcensus_own_sources.yml"
 _CALL = re.compile(
     rf"""\bsource\(\s*(?:source_name\s*=\s*)?['"]{SOURCE}['"]\s*,
     \s*(?:table_name\s*=\s*)?['"]([^'"]+)['"]\s*,?\s*\)""".encode(),
@@ -30,7 +30,7 @@ def called(files: Files, suffixes: tuple[str, ...] = (".sql", ".py")) -> set[str
 def declared(files: Files) -> set[str]:
     found = set()
     for name, text in files.items():
-        if name != _FILE and name.endswith(_YAML) and re.search(rb"\b%b\b" % SOURCE.encode(), text):
+        if name != FILE and name.endswith(_YAML) and re.search(rb"\b%b\b" % SOURCE.encode(), text):
             # dbt reports a broken file, with its cause.
             with suppress(yaml.YAMLError, AttributeError, LookupError, TypeError):
                 listed = yaml.safe_load(text)["sources"] if b"sources" in text else []
@@ -44,7 +44,7 @@ def declaration(files: Files, more: Iterable[str] = ()) -> Files:
     if not names or not (names := names - declared(files)):
         return {}
     source = {"name": SOURCE, "tables": [{"name": name} for name in sorted(names)]}
-    return {_FILE: yaml.safe_dump({"sources": [source]}).encode()}
+    return {FILE: yaml.safe_dump({"sources": [source]}).encode()}
 
 
 def read_in(manifest: Any) -> set[str]:

@@ -20,9 +20,6 @@ from memcensus.warehouse.evidence import Basis
 
 # The dbt models that the composer reads.
 MODELS = "+int_week_serves +int_brief_log +int_earlier_briefs +stg_item_changes"
-# The dbt models whose rules the composer repeats.
-SCORE_MODELS = ("item_salience",)
-POOL_MODELS = ("int_pool_paths", "pool_items")
 
 
 def replay(config: Config, plan: Plan, progress: Progress = log) -> None:
@@ -56,7 +53,7 @@ def todays_model(
             "No policy is set for this system, so its briefs cannot be composed again. Describe it "
             "under policy, or give the ranker's own lists as replay.rankings."
         )
-    if reason := models.why_not_copied(db, (*SCORE_MODELS, *POOL_MODELS)):
+    if reason := models.why_not_copied(db, (*models.OF_SCORE, *models.OF_POOL)):
         return reason
     if not sql.count(db, "audit.run where snapshot_id is not null"):
         return "Replay needs the corpus, and no source gives it."

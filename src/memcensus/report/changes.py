@@ -30,6 +30,7 @@ def since_last_week(
         "compared_with": week,
         "checks": _checks(report, earlier[week], project),
         "figures": _moved(report, project),
+        "redefined": [name for name, x in report["figures"].items() if x.get("is_redefined")],
     }
 
 
@@ -46,17 +47,21 @@ def transition(before: str, now: str) -> str | None:
     return {"pass": "recovered", "skipped": "unchecked"}.get(now, "eased")
 
 
-def _checks(report: Report, last: Report, project: Path | None) -> list[dict[str, str]]:
-    before = {each["id"]: each["status"] for each in last["checks"]}
+def _checks(report: Report, last: Report, project: Path | None) -> list[dict[str, Any]]:
+    before = {each["id"]: each for each in last["checks"]}
     catalog = checks.catalog(project)
     lacks_snapshot = not (trends.has_own_snapshot(report) and trends.has_own_snapshot(last))
     found = []
     for result in report["checks"]:
-        check, was = catalog.get(result["id"]), before.get(result["id"], "skipped")
+        check, then = catalog.get(result["id"]), before.get(result["id"], {})
+        was = then.get("status", "skipped")
         if result["kind"] != "health" or (lacks_snapshot and check and "corpus" in check.needs):
             continue
         if change := transition(was, result["status"]):
             named = {"id": result["id"], "title": result["title"]}
+            # Reports of release 0.1.0 name no definition, which is no sign of another one.
+            if then.get("definition", result.get("definition")) != result.get("definition"):
+                named["is_redefined"] = True
             found.append(named | {"change": change, "before": was, "now": result["status"]})
     return sorted(found, key=lambda each: get_args(model.Transition).index(each["change"]))
 
@@ -66,7 +71,6 @@ def _moved(report: Report, project: Path | None) -> list[str]:
     sizes = {}
     for figure in layout.figures(project):
         entry = report["figures"].get(figure.id, {})
-        if figure.notable_change and entry.get("change"):
-            scale = 1 if figure.unit == "share" else abs(entry["previous"]) or abs(entry["value"])
-            sizes[figure.id] = round(abs(entry["change"]) / scale / figure.notable_change, 9)
+        if figure.notable_change and entry.get("change_size"):
+            sizes[figure.id] = round(entry["change_size"] / figure.notable_change, 9)
     return sorted((name for name in sizes if sizes[name] >= 1), key=lambda name: -sizes[name])

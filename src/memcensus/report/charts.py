@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,7 @@ import vl_convert
 from markupsafe import Markup
 
 from memcensus.core import formatting
-from memcensus.report import links, view
+from memcensus.report import links, marks, view
 from memcensus.report.layout import Chart
 
 MOST_BYTES = 1_200_000
@@ -49,7 +50,9 @@ _DESCRIBED_POINT = re.compile(r'<path aria-label="([^"]*)"([^>]*)/>')
 def draw_all(report: view.Report, project: Path | None = None) -> dict[str, Markup]:
     """The page's charts by element id. One that would make the page too large is left out."""
     pictures = {
-        f"trend-{figure.id}": trend(weeks, report["figures"][figure.id]["unit"])
+        f"trend-{figure.id}": trend(
+            weeks, report["figures"][figure.id]["unit"], marks.on(report, weeks)
+        )
         for figure, weeks in view.trends(report, project)
     }
     for section in view.sections(report, project):
@@ -89,11 +92,12 @@ def _in_one_column(spec: dict[str, Any]) -> dict[str, Any]:
     return spec | {"encoding": spec["encoding"] | {"color": color}}
 
 
-def trend(weeks: list[dict[str, Any]], unit: str) -> Markup:
-    """A line chart of one figure's rows in the `trend` table. It breaks at a null value."""
+def trend(weeks: list[dict[str, Any]], unit: str, marked: Sequence[dict[str, str]] = ()) -> Markup:
+    """A line chart of one figure's `trend` rows. It breaks at a null value or a new definition."""
     import altair as alt  # slow to import, and a first audit has no trends
 
-    rows = [row | {"text": _tooltip(row, unit)} for row in weeks]
+    eras = accumulate(int(row.get("is_redefined", False)) for row in weeks)
+    rows = [x | {"text": _tooltip(x, unit), "era": era} for x, era in zip(weeks, eras, strict=True)]
     dates = alt.Axis(
         values=[row["week"] for row in weeks[:: -math.ceil(len(weeks) / 4)]],
         labelExpr="utcFormat(toDate(datum.value), '%-d %b')",
@@ -110,7 +114,11 @@ def trend(weeks: list[dict[str, Any]], unit: str) -> Markup:
         y=alt.Y("value:Q", title=None, axis=numbers, scale=scale),
     )
     dots = base.mark_circle(color=_LINE, opacity=1, size=40 if len(weeks) < 20 else 12, aria=True)
-    chart = base.mark_line(color=_LINE) + dots.encode(description="text:N")
+    chart = base.mark_line(color=_LINE).encode(detail="era:N") + dots.encode(description="text:N")
+    if marked:
+        at = alt.Chart({"values": list(marked)}).encode(x=alt.X("week:O", title=None, axis=dates))
+        chart += at.mark_rule(color=_INK, strokeDash=[3, 3])
+        chart += at.mark_text(baseline="bottom", dy=-2).encode(y=alt.value(0), text="label:N")
     # Vega's own tooltips need a script. A browser shows an SVG title without one.
     drawn = str(_render(chart.to_dict(validate=False)))
     return Markup(_DESCRIBED_POINT.sub(r"<path\2><title>\1</title></path>", drawn))

@@ -4,17 +4,26 @@ from datetime import date, datetime
 from pathlib import Path
 
 from memcensus import warehouse
+from memcensus.config import Config
 from memcensus.core import clock
+from memcensus.core.home import Home
 from memcensus.core.sql import Connection
-from memcensus.report import trends
+from memcensus.report import summaries, trends
 from memcensus.report.view import Report
+from memcensus.warehouse import portable
+
+
+def restore(db: Connection, config: Config) -> None:
+    """Give the published weeks to a warehouse that was built without a report."""
+    record(db, summaries.read(Home(config.home).reports), config.project)
+    portable.store_views(db, late=True)
 
 
 def record(db: Connection, weeks: list[Report], project: Path | None) -> None:
     """`weeks` are reports or their summaries. Of two for one week, the later counts."""
     rows = (
         (
-            week["system"],
+            weeks[-1]["system"],
             date.fromisoformat(week["week"]),
             name,
             figure.get("label"),

@@ -43,6 +43,8 @@ class Figure(Strict):
     headline: int | None = None
     # The smallest weekly change to list: absolute for a share, else relative to last week's value.
     notable_change: float | None = Field(None, gt=0)
+    # It counts only the week's events, so a late audit has it right. By default, its id tells.
+    weekly: bool | None = None
     surface: str | None = None
 
 
@@ -110,9 +112,8 @@ class Section(Strict):
     # Sentences with `{figure.id}` in them. One is left out unless all its figures are measurable.
     lead: list[str] = Field(default_factory=list)
     caveat: str | None = None
-    # Unless one of these holds, pages leave out the section, and its `checks` if skipped.
+    # Unless one of these holds, pages leave out the section.
     when_any: list[_Condition] = Field(default_factory=list)
-    checks: list[str] = Field(default_factory=list)
     figures: list[Figure] = Field(default_factory=list)
     charts: list[Chart] = Field(default_factory=list)
     tables: list[Table] = Field(default_factory=list)

@@ -68,11 +68,11 @@ class Links:
         file = about.get("file")
         return Whole(self.to("list", name) if has_items else None, quote(file) if file else None)
 
-    def cell(self, value: Any, column: str, characters: int) -> str:
+    def cell(self, value: Any, column: str, characters: int, unit: str | None = None) -> str:
         if value is not None and _names_item(column):
             text = formatting.clip(formatting.plain(str(value)), characters)
             return Linked.of([Part(text, self.to("item", value))])
-        text = formatting.clip(formatting.cell(value, column), characters)
+        text = formatting.clip(formatting.cell(value, column, unit), characters)
         if value and (column == "kind" or (self.has_owners and column in ("owner", "owner_id"))):
             return Linked.of([Part(text, self.to(column.removesuffix("_id"), value))])
         if not value or column not in _JOINED_IDS:

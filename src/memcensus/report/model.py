@@ -13,6 +13,9 @@ Transition = Literal["started", "worsened", "unchecked", "eased", "recovered"]
 # A user's project may take a figure from a boolean column.
 Value = int | float | bool | None
 Row = dict[str, Any]
+_DEFINITION = "`shipped`, or a hash of the edits and settings that it rests on."
+_REDEFINED = "Its `definition` differs from the last audited week's."
+_UNITS = "The `meta.unit` of each column that has one."
 
 
 class _Part(BaseModel):
@@ -33,14 +36,21 @@ class Figure(_Measured):
     universe: str = Field(description="What was counted.")
     numerator: Value = Field(None, description="The numerator, if the value is a quotient.")
     denominator: Value = Field(None, description="The denominator, if the value is a quotient.")
+    definition: str | None = Field(None, description=_DEFINITION)
+    edits: list[str] = Field([], description="The project's own files that the value rests on.")
+    is_redefined: bool = Field(False, description=_REDEFINED)
     previous: Value = Field(None, description="Last week's value, if the weeks are comparable.")
     previous_basis: Basis | None = Field(None, description="The basis of `previous`.")
     change: Value = Field(None, description="`value` minus `previous`, even if their bases differ.")
+    change_size: float | None = Field(
+        None, description="The size of `change`: absolute for a share, else relative to `previous`."
+    )
 
 
 class TableInfo(_Measured):
     rows: int | None = Field(description="The table's full row count. Null if not measurable.")
     file: str | None = Field(None, description="A CSV file with all its rows, while that is kept.")
+    units: dict[str, str] = Field({}, description=_UNITS)
 
 
 class ItemsPage(_Part):
@@ -51,6 +61,8 @@ class ItemsPage(_Part):
 
 class Check(Result, _Part):
     file: str | None = Field(None, description="A CSV file with all failing rows, while kept.")
+    units: dict[str, str] = Field({}, description=_UNITS)
+    definition: str | None = Field(None, description=_DEFINITION)
     applies: bool = Field(description="False if turned off, or about a part that the system lacks.")
 
 
@@ -79,6 +91,7 @@ class CheckChange(_Part):
     change: Transition = Field(description="How the status changed. `unchecked`: now skipped.")
     before: str = Field(description="Last week's status.")
     now: str = Field(description="This week's status.")
+    is_redefined: bool = Field(False, description=_REDEFINED)
 
 
 class Changes(_Part):
@@ -86,6 +99,19 @@ class Changes(_Part):
     reason: str | None = Field(None, description="Why there is no comparison.")
     checks: list[CheckChange] = Field(description="Health checks whose status changed.")
     figures: list[str] = Field(description="Ids of figures that moved by their `notable_change`.")
+    redefined: list[str] = Field([], description="Ids of figures whose `definition` changed.")
+
+
+class Project(_Part):
+    folder: str = Field(description="The config's `project`.")
+    files: list[str] = Field(description="Its files that were added or edited.")
+    fingerprint: str = Field(description="A hash of those files.")
+
+
+class Settings(_Part):
+    file: str | None = Field(description="The config file, if there was one.")
+    keys: list[str] = Field(description="Its top-level keys that change a default.")
+    fingerprint: str = Field(description="`shipped`, or a hash of those keys' values.")
 
 
 class Provenance(_Part):
@@ -98,6 +124,8 @@ class Provenance(_Part):
     sources: list[dict[str, str]] = Field(description="The `kind` and `file` of each source.")
     ledger: list[Row] = Field(description="The newest load's row counts, by `source` and `table`.")
     probes: dict[str, Any] = Field(description="The config's rules for health-check traffic.")
+    project: Project | None = Field(None, description="The user's project. Null with none.")
+    config: Settings | None = Field(None, description="The config, without sources and alerts.")
     flags: dict[str, str | None] = Field(
         {}, description="The flags that name this audit's config and home to a command."
     )
@@ -123,7 +151,7 @@ class Report(_Part):
     figures: dict[str, Figure] = Field(description="Every figure, by id.")
     checks: list[Check] = Field(description="Every check's result, worst first.")
     tables: dict[str, list[Row]] = Field(description="The first 2,000 rows of each table, by id.")
-    table_info: dict[str, TableInfo] = Field(description="About each table but `trend`, by id.")
+    table_info: dict[str, TableInfo] = Field(description="About each table of a section, by id.")
     provenance: Provenance = Field(description="What the report was made from, and with.")
     changes: Changes = Field(description="What differs from last week.")
     findings: list[Finding] = Field(description="What to act on, most urgent first.")

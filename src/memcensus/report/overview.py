@@ -61,6 +61,10 @@ def of(report: Report, project: Path | None = None) -> Overview:
     checks = [x for x in changed["checks"] if x["id"] in shown or x["before"] != "pass"]
     listed = [_check_change(each, found) for each in checks]
     listed += [_figure_change(report["figures"][name]) for name in changed["figures"]]
+    if redefined := [x for x in changed.get("redefined", []) if view.figure(report, x)]:
+        counted = formatting.things(len(redefined), "figure")
+        text = f"{counted} not compared, after an edit of the project or config"
+        listed.append(Change("Redefined", "skipped", text, "edits"))
     quiet = None if checks else "No check changed its result."
     quiet = quiet if listed else "No check changed its result, and no key figure moved much."
     return Overview(health.of(report), _reach(report), listed, changed.get("reason", quiet), found)
@@ -104,9 +108,14 @@ def _reach(report: Report) -> Reach:
     return Reach(figure, text, parts)
 
 
-def _check_change(change: dict[str, str], found: list[findings.Finding]) -> Change:
+def _check_change(change: dict[str, Any], found: list[findings.Finding]) -> Change:
     label, tone = _CHANGES[change["change"]]
     finding = next((each for each in found if each["id"] == change["id"]), None)
+    if change.get("is_redefined"):
+        text = f"{change['title']}: {change['now']} under its new rule, was {change['before']}"
+        return Change(
+            "Redefined", "skipped", text, f"finding-{change['id']}" if finding else "checks"
+        )
     if finding is None:
         return Change(label, tone or change["now"], change["title"], "checks")
     # The check was skipped last week, so the problem may not be new.

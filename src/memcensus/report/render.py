@@ -15,6 +15,7 @@ from memcensus.report import (
     health,
     layout,
     links,
+    marks,
     overview,
     paging,
     sentences,
@@ -80,6 +81,7 @@ _TEMPLATES.globals.update(
     paragraph=sentences.paragraph,
     spark=charts.spark,
     describes_week=trends.describes_week,
+    marks=marks,
     trend_value=trends.value,
     LEVELS=overview.LEVELS,
 )
@@ -153,6 +155,7 @@ def index_page(folder: Path, project: Path | None = None, weeks: list[Report] | 
         latest=weeks[-1],
         project=project,
         weeks=trends.with_gaps(weeks)[::-1],
+        redefined=marks.redefined(weeks),
         lineage=_lineage(folder),
     )
 

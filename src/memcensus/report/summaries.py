@@ -9,8 +9,8 @@ from memcensus.report.view import Report
 
 NAME = "summary.json"
 _WEEK_KEYS = ("system", "week", "as_of", "partial", "late", "simulated", "status")
-_FIGURE_KEYS = ("value", "basis", "label", "unit")
-_CHECK_KEYS = ("id", "kind", "status", "applies")
+_FIGURE_KEYS = ("value", "basis", "label", "unit", "definition")
+_CHECK_KEYS = ("id", "kind", "status", "applies", "definition")
 _DAMAGE = (OSError, ValueError, LookupError, TypeError, AttributeError)
 
 

@@ -50,6 +50,8 @@ class Figure:
     fraction: str | None
     # The change since last week, if the weeks are comparable.
     change: str | None
+    # The project's own files that it rests on.
+    edits: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -107,12 +109,13 @@ def figure(report: Report, figure_id: str) -> Figure | None:
         reason=entry.get("reason"),
         fraction=" / ".join(map(formatting.count, parts)) if None not in parts else None,
         change=_change(entry),
+        edits=tuple(entry.get("edits", ())),
     )
 
 
 def _change(entry: dict[str, Any]) -> str | None:
     if "change" not in entry:
-        return None
+        return "redefined" if entry.get("is_redefined") else None
     # Do not subtract values with different bases.
     if (basis := entry["previous_basis"]) != entry["basis"]:
         before = formatting.in_unit(entry["previous"], entry["unit"])
@@ -214,6 +217,7 @@ def grid(
     room: Room = USUAL_ROOM,
     linker: links.Links = links.NONE,
     whole: links.Whole = links.NOWHERE,
+    units: dict[str, str] | None = None,
 ) -> Grid:
     """The first rows as text. A column that is empty throughout is left out."""
     rows = rows[: room.rows_in_full if in_full else room.rows]
@@ -222,7 +226,10 @@ def grid(
     return Grid(
         headings=[headings[name] for name in names],
         is_numeric=[any(type(row.get(name)) in (int, float) for row in rows) for name in names],
-        rows=[[linker.cell(row.get(x), x, room.characters) for x in names] for row in rows],
+        rows=[
+            [linker.cell(row.get(x), x, room.characters, (units or {}).get(x)) for x in names]
+            for row in rows
+        ],
         total=total,
         whole=whole,
     )
@@ -261,7 +268,8 @@ def evidence(
         name, check, rows = _list_of(report, finding)
         linker = links_of(report, room)
         whole = linker.whole(name, check, rows)
-        return grid(rows, None, check["failing_rows"], False, room, linker, whole) if rows else None
+        total, units = check.get("failing_rows", 0), check.get("units")
+        return grid(rows, None, total, False, room, linker, whole, units) if rows else None
     tables = (table for section in shown for table in section.tables)
     return next((table.grid for table in tables if table.spec.id == finding["table"]), None)
 
@@ -279,14 +287,14 @@ def sections(report: Report, project: Path | None = None, room: Room = USUAL_ROO
         tables = [
             Table(
                 table,
-                grid(rows, table.columns, about["rows"], table.in_full, room, linker, whole),
+                grid(rows, table.columns, about["rows"], table.in_full, room, linker, whole, units),
                 about["basis"].replace("_", " "),
                 about.get("reason"),
             )
             for table in spec.tables
             if table.columns and (rows := report["tables"].get(table.id))
             for about in [report["table_info"][table.id]]
-            for whole in [linker.whole(table.id, about, rows)]
+            for whole, units in [(linker.whole(table.id, about, rows), about.get("units"))]
         ]
         charts = [chart for chart in spec.charts if _is_worth_drawing(report, chart)]
         if figures or tables or charts:

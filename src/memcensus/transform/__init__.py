@@ -37,8 +37,8 @@ def transform(
     progress("reading the dbt project")
     try:
         warehouse.prepare(path, config, plan, manifest, what_if)
-        defined, late_tests = definitions.of(dbt.parsed(config), config)
-        tests = data_tests.declared(config, late_tests)
+        defined, own = definitions.of(dbt.parsed(config), config)
+        tests = data_tests.declared(config, own)
         with closing(warehouse.open_built(config, plan, read_only=False)) as db:
             models.save(db, defined)
             own_tables.attach(db, archive, manifest, plan, own_sources.read_in(dbt.parsed(config)))

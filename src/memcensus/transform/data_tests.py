@@ -1,6 +1,7 @@
 """dbt's data tests. Those tagged `keys` make one check, and each other is a check of its name."""
 
 import re
+from collections.abc import Mapping
 from contextlib import closing
 from typing import Any
 
@@ -15,6 +16,7 @@ from memcensus.project import checks
 from memcensus.report import layout
 from memcensus.transform import dbt, definitions
 from memcensus.warehouse import own_tests
+from memcensus.warehouse.models import Model
 from memcensus.warehouse.own_tests import OwnTest
 
 # Apart from the build, where a failed test would skip models that the other checks need.
@@ -43,7 +45,7 @@ def _check(node: Any, manifest: Any) -> checks.Check:
     return validated(checks.Check, said | meta, f"{node.original_file_path}: {node.name}: meta")
 
 
-def declared(config: Config, late: list[str]) -> list[OwnTest]:
+def declared(config: Config, defined: Mapping[str, Model]) -> list[OwnTest]:
     """The user's tests, none of them run yet. It refuses names that would be ambiguous."""
     manifest, found = dbt.parsed(config), {}
     findings = (each.id for section in layout.sections(config.project) for each in section.findings)
@@ -53,8 +55,10 @@ def declared(config: Config, late: list[str]) -> list[OwnTest]:
             if (name := _id(node)) in taken or name in found:
                 place = node.original_file_path
                 raise InputError(f"{place}: another test, check or finding is called {name!r}")
-            check = _check(node, manifest)
-            found[name] = OwnTest(id=name, check=check, is_late=node.unique_id in late)
+            check, own = _check(node, manifest), defined[node.unique_id]
+            found[name] = OwnTest(
+                id=name, check=check, is_late=own.is_late, definition=own.definition
+            )
     config.require_checks({name: each.check for name, each in found.items()})
     return list(found.values())
 

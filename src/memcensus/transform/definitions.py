@@ -1,6 +1,5 @@
 """Which of a user's edits and settings each model rests on, from dbt's manifest."""
 
-import hashlib
 import json
 import re
 from functools import cache
@@ -9,7 +8,7 @@ from typing import Any
 
 from memcensus.config import Config
 from memcensus.project import folders
-from memcensus.warehouse.models import Model
+from memcensus.warehouse.models import Model, fingerprint
 
 # dbt's selectors for all that is filled after transform, or reads what is.
 LATE = ("source:replay+", "source:audit.figures+")
@@ -66,8 +65,11 @@ class _Project:
         if self._folder == self._shipped or node.resource_type == "source":
             return {}
         file, found = Path(node.original_file_path).as_posix(), {}
-        # A seed has no code.
-        if (code := _code(node.raw_code) or node.checksum.checksum) != self._shipped_code(file):
+        # A seed has no code, and a generic test has its arguments apart.
+        code = _code(node.raw_code) or node.checksum.checksum
+        if generic := getattr(node, "test_metadata", None):
+            code += json.dumps(generic.kwargs, sort_keys=True, default=str)
+        if code != self._shipped_code(file):
             found[file] = code
         for macro in self._macros(node):
             file, code = Path(macro.original_file_path).as_posix(), _code(macro.macro_sql)
@@ -100,7 +102,6 @@ class _Project:
 
     def model(self, node: Any) -> Model:
         parts, settings, is_late = self.inherited(node.unique_id)
-        facts = json.dumps([sorted(parts), settings], sort_keys=True).encode()
         units = {name: _meta(each).get("unit") for name, each in node.columns.items()}
         path = Path(node.original_file_path).as_posix()
         return Model(
@@ -112,7 +113,7 @@ class _Project:
             is_late=is_late,
             own_edits=sorted(self.edits(node)),
             edits=sorted({file for file, _ in parts}),
-            definition=hashlib.sha256(facts).hexdigest()[:12] if parts or settings else "",
+            definition=fingerprint(sorted(parts), settings),
         )
 
 
@@ -120,10 +121,11 @@ def _meta(node: Any) -> dict[str, Any]:
     return {**node.meta, **node.config.meta}
 
 
-def of(manifest: Any, config: Config) -> tuple[list[Model], list[str]]:
-    """The project's models, and the ids of the dbt tests that are late."""
+def of(manifest: Any, config: Config) -> tuple[list[Model], dict[str, Model]]:
+    """The project's models, and its dbt tests by their unique ids."""
     project = _Project(manifest, config)
     nodes = [x for x in manifest.nodes.values() if x.resource_type in ("model", "seed")]
     nodes += [each for each in manifest.sources.values() if each.source_name == "replay"]
-    tests = [x.unique_id for x in manifest.nodes.values() if x.resource_type == "test"]
-    return list(map(project.model, nodes)), [x for x in tests if project.inherited(x)[2]]
+    tests = (x for x in manifest.nodes.values() if x.resource_type == "test")
+    own = {each.unique_id: project.model(each) for each in tests if "keys" not in each.tags}
+    return list(map(project.model, nodes)), own

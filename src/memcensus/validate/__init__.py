@@ -65,16 +65,16 @@ def validate(config: Config, plan: Plan, progress: Progress = log) -> list[Resul
     check_results.clear(config, plan)
     progress("loading Great Expectations")
     runner = gx.Runner()
-    results = []
+    results, folder = [], warehouse.path_for(config, plan).parent
     with closing(warehouse.open_built(config, plan, read_only=False)) as db:
         portable.store_views(db, late=False)
         evidence, by_check = Evidence(db), suites.load(config.project)
         with closing(loads.NewLoads(db, config, plan, by_check)) as new:
             for check_id in by_check:
                 progress(check_id)
-                inputs = _Inputs(db, by_check, new, warehouse.path_for(config, plan).parent)
+                inputs = _Inputs(db, by_check, new, folder)
                 results.append(_judge(check_id, config, inputs, evidence, runner))
-        results += [_of_test(db, each, config, evidence) for each in own_tests.read(db)]
+        results += [_of_test(db, each, config, evidence, folder) for each in own_tests.read(db)]
     check_results.save(config, plan, results)
     made = sum(result.status != "skipped" for result in results)
     progress(f"{made} checks made, {len(results) - made} skipped")
@@ -136,7 +136,9 @@ def _judge(
     return result
 
 
-def _of_test(db: Connection, test: own_tests.OwnTest, config: Config, evidence: Evidence) -> Result:
+def _of_test(
+    db: Connection, test: own_tests.OwnTest, config: Config, evidence: Evidence, folder: Path
+) -> Result:
     check, severity = test.check, config.checks.get(test.id, Override()).severity
     result = Result(
         id=test.id, kind=check.kind, title=check.title, problem=check.problem, status="skipped"
@@ -155,9 +157,11 @@ def _of_test(db: Connection, test: own_tests.OwnTest, config: Config, evidence: 
         result.failing_rows = test.failures
         result.observed = f"It found {formatting.things(test.failures, 'faulty row')}."
         if test.relation:
-            rows = db.sql(f"from {test.relation} order by all limit {SAMPLE_ROWS}").to_arrow_table()
-            hidden = [x for x in rows.column_names if x == "title" and not config.report.titles]
-            result.sample = list(map(formatting.jsonable, rows.drop_columns(hidden).to_pylist()))
+            rows = db.sql(f"from {test.relation} order by all").to_arrow_table()
+            if "title" in rows.column_names and not config.report.titles:
+                rows = rows.drop_columns("title")
+            result.sample = list(map(formatting.jsonable, rows[:SAMPLE_ROWS].to_pylist()))
+            failing_rows.save_table(folder, test.id, rows)
     if result.status not in ("pass", "skipped"):
         result.why, result.advice = check.why, check.advice
     return result

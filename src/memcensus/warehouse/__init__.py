@@ -29,6 +29,7 @@ _FILLED_LATER = {
     "dbt_tests": "test status failures:bigint",
     "figures": """system week:date figure_id label unit value:double basis as_of:timestamp
         describes_week:boolean definition""",
+    "changes": "changed_on:date note",
 }
 
 
@@ -64,6 +65,7 @@ def prepare(
         _add_policy(db, config, manifest)
         shared = {(unicodedata.normalize("NFC", each),) for each in config.owners.shared}
         _add(db, "shared_owners", "owner_id", shared)
+        _add(db, "changes", _FILLED_LATER["changes"], [(x.date, x.note) for x in config.changes])
         rollup.carry(db, config, plan, manifest)
         settings = dict(_numbers(config.model_dump() | {"what_if": dict(what_if or {})}))
         for check in checks.catalog(config.project):

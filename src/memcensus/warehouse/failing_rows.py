@@ -12,7 +12,11 @@ _NAME = "failing-{}.parquet"
 
 def save(folder: Path, check_id: str, rows: list[dict[str, Any]], columns: list[str]) -> None:
     """With no `columns`, all that any row has: a check may examine several tables."""
-    pq.write_table(_table(rows, columns), folder / _NAME.format(check_id))
+    save_table(folder, check_id, _table(rows, columns))
+
+
+def save_table(folder: Path, check_id: str, rows: pa.Table) -> None:
+    pq.write_table(rows, folder / _NAME.format(check_id))
 
 
 def read(folder: Path, check: dict[str, Any]) -> pa.Table | None:

@@ -1,5 +1,6 @@
 """What the project says of its models, kept in the warehouse for the steps that load no dbt."""
 
+import hashlib
 import json
 from collections.abc import Iterable
 from typing import Any
@@ -9,6 +10,8 @@ from pydantic import BaseModel
 from memcensus.core import sql
 from memcensus.core.sql import Connection
 
+# Replay and `explain` repeat these models' rules in Python.
+OF_SCORE, OF_POOL = ("item_salience",), ("int_pool_paths", "pool_items")
 _SAVED = "(database_name, schema_name, table_name) = (current_database(), 'audit', 'models')"
 
 
@@ -29,6 +32,12 @@ class Model(BaseModel):
     edits: list[str] = []
     # A hash of those files and of the settings that it reads. Empty where all is as shipped.
     definition: str = ""
+
+
+def fingerprint(*parts: object) -> str:
+    """A short hash, or nothing if all the parts are empty."""
+    text = json.dumps(parts, sort_keys=True, default=str)
+    return hashlib.sha256(text.encode()).hexdigest()[:12] if any(parts) else ""
 
 
 def save(db: Connection, models: Iterable[Model]) -> None:

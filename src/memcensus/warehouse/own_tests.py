@@ -15,6 +15,7 @@ class OwnTest(BaseModel):
     check: Check
     # It reads what is filled after transform, so the replay step runs it.
     is_late: bool
+    definition: str = ""
     # dbt's: pass, warn, fail or error.
     status: str = "error"
     message: str | None = "It reads what the replay step makes, and that has not run."

@@ -17,6 +17,8 @@ from memcensus.core.sql import Connection
 from memcensus.errors import InputError, MemcensusError, StepError
 
 Row = dict[str, Any]
+# The marts that span all weeks.
+HISTORY = ("figure_history", "figure_changes", "before_and_after")
 
 
 @contextmanager
@@ -63,6 +65,6 @@ def with_history_of(config: Config, built: Path) -> Path:
     shutil.copyfile(Home(config.home).warehouse, copy)
     with closing(sql.connect(copy)) as db:
         db.execute(f"attach {sql.literal(built)} as built (read_only)")
-        for name in ("audit.figures", "figure_history", "figure_changes"):
+        for name in ("audit.figures", "audit.changes", *HISTORY):
             db.execute(f"create or replace table {name} as from built.{name}")
     return copy

@@ -1,5 +1,6 @@
 models:
   - name: archive_evidence
+    config: {tags: [evidence]}
     description: One row per kind of evidence that a gap in the archive weakens.
     columns:
       - name: evidence_id

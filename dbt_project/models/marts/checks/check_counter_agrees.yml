@@ -19,6 +19,7 @@ models:
         description: One of them.
       - name: uncounted_share
         data_type: double
+        config: {meta: {unit: share}}
         description: uncounted_items / returned_items; 0 where they are too few to judge.
       - name: full_store_entries
         data_type: bigint

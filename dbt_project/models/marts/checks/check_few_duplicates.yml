@@ -20,7 +20,9 @@ models:
         description: The copies may belong to different users.
       - name: copy_share
         data_type: double
+        config: {meta: {unit: share}}
         description: copies / total.
       - name: judged_share
         data_type: double
+        config: {meta: {unit: share}}
         description: The share without copies that are not listed; 0 for too few, and NULL where users' common facts could explain it.

@@ -10,9 +10,11 @@ models:
         description: The item's path in the audited system.
       - name: organic_request_share
         data_type: double
+        config: {meta: {unit: share}}
         description: The share of briefs other than probes that held it.
       - name: slot_share
         data_type: double
+        config: {meta: {unit: share}}
         description: Its share of the week's slots.
       - name: days_since_last_access
         data_type: bigint

@@ -17,10 +17,13 @@ models:
         description: Its live items now.
       - name: kind_share
         data_type: double
+        config: {meta: {unit: share}}
         description: moved / kind_items.
       - name: store_share
         data_type: double
+        config: {meta: {unit: share}}
         description: All the week's moves, as a share of the baseline snapshot.
       - name: judged_share
         data_type: double
+        config: {meta: {unit: share}}
         description: store_share, or kind_share where the arrivals outnumber 50 or more other items.

@@ -19,4 +19,5 @@ models:
         description: Deleted items whose content did not come back.
       - name: lost_share
         data_type: double
+        config: {meta: {unit: share}}
         description: lost / baseline_items.

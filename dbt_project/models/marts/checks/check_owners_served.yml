@@ -20,11 +20,14 @@ models:
         description: Those that returned nothing.
       - name: answered_share
         data_type: double
+        config: {meta: {unit: share}}
         description: The share that returned something.
       - name: others_share
         data_type: double
+        config: {meta: {unit: share}}
         description: That share for the other users with memories.
       - name: relative_share
         data_type: double
+        config: {meta: {unit: share}}
         description: answered_share / others_share, or 1 if it is higher or chance could explain
           it.

@@ -16,6 +16,7 @@ models:
         description: Those of them that are above the floor.
       - name: served_share
         data_type: double
+        config: {meta: {unit: share}}
         description: The share of the pool that has been served.
       - name: exhaustion
         data_type: double

@@ -17,14 +17,17 @@ models:
         description: Those that returned nothing.
       - name: empty_share
         data_type: double
+        config: {meta: {unit: share}}
         description: empty_searches / searches.
       - name: earlier_share
         data_type: double
+        config: {meta: {unit: share}}
         description: That share on the days before, back to four weeks before the week.
       - name: rise
         data_type: double
         description: empty_share less earlier_share, or 0 if there is no jump.
       - name: week_share
         data_type: double
+        config: {meta: {unit: share}}
         description: The share of empty searches on the week's days that began with 10 items in the
           store. It is NULL with under 20 searches.

@@ -22,4 +22,5 @@ models:
         description: The shortest.
       - name: short_share
         data_type: double
+        config: {meta: {unit: share}}
         description: short_requests / requests.

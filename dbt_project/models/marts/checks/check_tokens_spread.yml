@@ -24,7 +24,9 @@ models:
         description: The same for the median item served.
       - name: token_share
         data_type: double
+        config: {meta: {unit: share}}
         description: Its share of the surface's tokens.
       - name: heavy_share
         data_type: double
+        config: {meta: {unit: share}}
         description: The share of all the surface's long items here.

@@ -1,5 +1,6 @@
 models:
   - name: concentration_evidence
+    config: {tags: [evidence]}
     description: One row per kind of evidence for each surface's week.
     columns:
       - name: evidence_id

@@ -11,9 +11,11 @@ models:
         description: served (ids with a slot) or corpus (live items, those with none included).
       - name: item_share
         data_type: double
+        config: {meta: {unit: share}}
         description: The share of items, from the least served upwards.
       - name: slot_share
         data_type: double
+        config: {meta: {unit: share}}
         description: The share of slots that they took.
 
 unit_tests:

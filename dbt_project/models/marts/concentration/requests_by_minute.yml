@@ -17,6 +17,7 @@ models:
         description: Separate hours in which it had one.
       - name: request_share
         data_type: double
+        config: {meta: {unit: share}}
         description: Its share of the week's requests.
       - name: is_fixed
         data_type: boolean

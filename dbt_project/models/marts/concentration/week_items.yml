@@ -41,12 +41,15 @@ models:
         description: Its place by slots; ties go by id.
       - name: slot_share
         data_type: double
+        config: {meta: {unit: share}}
         description: Its share of the week's slots.
       - name: request_share
         data_type: double
+        config: {meta: {unit: share}}
         description: The share of the week's requests that held it.
       - name: organic_request_share
         data_type: double
+        config: {meta: {unit: share}}
         description: The same share without probes.
       - name: is_live
         data_type: boolean

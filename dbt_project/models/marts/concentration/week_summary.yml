@@ -28,9 +28,11 @@ models:
         description: Distinct ids served in the week that are still in the snapshot.
       - name: top10_share
         data_type: double
+        config: {meta: {unit: share}}
         description: The share of slots that the 10 most served ids took.
       - name: top20_share
         data_type: double
+        config: {meta: {unit: share}}
         description: The share of slots that the 20 most served ids took.
       - name: gini_served
         data_type: double
@@ -55,6 +57,7 @@ models:
         description: The share of this week's ids that were also served in the 7 days before.
       - name: fixed_minute_share
         data_type: double
+        config: {meta: {unit: share}}
         description: The share of requests in minutes of the hour that hold three times an even share, over 8 or more separate hours.
 
 unit_tests:

@@ -1,5 +1,6 @@
 models:
   - name: policy_evidence
+    config: {tags: [evidence]}
     description: One row per kind of evidence for salience and the coverage pool.
     columns:
       - name: evidence_id

@@ -12,6 +12,7 @@ models:
         description: Items in the snapshot; NULL without a corpus.
       - name: share
         data_type: double
+        config: {meta: {unit: share}}
         description: Eligible / live items.
       - name: never_served
         data_type: bigint

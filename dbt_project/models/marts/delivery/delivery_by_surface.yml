@@ -13,4 +13,5 @@ models:
         description: Those that have a delivery record.
       - name: verified_share
         data_type: double
+        config: {meta: {unit: share}}
         description: The share of the surface's logged requests of the week that have a delivery record.

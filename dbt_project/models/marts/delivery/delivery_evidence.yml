@@ -1,5 +1,6 @@
 models:
   - name: delivery_evidence
+    config: {tags: [evidence]}
     description: One row per kind of evidence for deliveries and the shadow log.
     columns:
       - name: evidence_id

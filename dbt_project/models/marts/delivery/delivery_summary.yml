@@ -25,4 +25,5 @@ models:
         description: Logged requests that have a delivery record.
       - name: verified_share
         data_type: double
+        config: {meta: {unit: share}}
         description: The share of the week's logged requests that have a delivery record.

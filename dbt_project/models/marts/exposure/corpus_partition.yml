@@ -13,4 +13,5 @@ models:
         description: Brief only, Both, Search only or No record.
       - name: share
         data_type: double
+        config: {meta: {unit: share}}
         description: items / live items.

@@ -20,4 +20,5 @@ models:
         description: Those still in the snapshot.
       - name: coverage
         data_type: double
+        config: {meta: {unit: share}}
         description: distinct_live / live items.

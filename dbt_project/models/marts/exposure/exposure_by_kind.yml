@@ -16,6 +16,7 @@ models:
         description: Those with a record on no observed surface.
       - name: exposed_share
         data_type: double
+        config: {meta: {unit: share}}
         description: exposed / items.
       - name: in_brief
         data_type: bigint

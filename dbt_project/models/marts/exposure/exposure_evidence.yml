@@ -1,5 +1,6 @@
 models:
   - name: exposure_evidence
+    config: {tags: [evidence]}
     description: One row per kind of evidence for the corpus and the two surfaces.
     columns:
       - name: evidence_id

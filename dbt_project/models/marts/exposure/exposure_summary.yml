@@ -10,6 +10,7 @@ models:
         description: Live items with a record on an observed surface.
       - name: exposed_share
         data_type: double
+        config: {meta: {unit: share}}
         description: live_union / live items.
       - name: no_record
         data_type: bigint
@@ -22,6 +23,7 @@ models:
         description: Items in the snapshot; NULL without a corpus.
       - name: no_record_share
         data_type: double
+        config: {meta: {unit: share}}
         description: no_record / live items.
       - name: floor_items
         data_type: bigint

@@ -1,5 +1,6 @@
 models:
   - name: reach_evidence
+    config: {tags: [evidence]}
     description: One row, on whether the items' ages are known.
     columns:
       - name: evidence_id

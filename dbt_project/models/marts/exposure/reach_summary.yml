@@ -16,6 +16,7 @@ models:
         description: Those with no record.
       - name: established_no_record_share
         data_type: double
+        config: {meta: {unit: share}}
         description: established_no_record / established_items.
       - name: established_floor_items
         data_type: bigint
@@ -34,6 +35,7 @@ models:
         description: Those that a log shows as served since.
       - name: comeback_share
         data_type: double
+        config: {meta: {unit: share}}
         description: comeback_items / dormant_items.
       - name: uncounted_items
         data_type: bigint

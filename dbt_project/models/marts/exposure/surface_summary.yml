@@ -33,12 +33,14 @@ models:
         description: Distinct ids on record that are no longer in the snapshot.
       - name: coverage
         data_type: double
+        config: {meta: {unit: share}}
         description: distinct_live / live items.
       - name: capacity_ratio
         data_type: double
         description: Slots / live items.
       - name: uniform_coverage
         data_type: double
+        config: {meta: {unit: share}}
         description: The coverage expected if slots were filled at random. A reference, not a policy.
 
 unit_tests:

@@ -1,5 +1,6 @@
 models:
   - name: history_evidence
+    config: {tags: [evidence]}
     description: One row per kind of evidence from successive snapshots.
     columns:
       - name: evidence_id

@@ -32,4 +32,5 @@ models:
         description: The sum of the access counters' rises.
       - name: counter_top10_share
         data_type: double
+        config: {meta: {unit: share}}
         description: The share of that sum on the 10 items that rose most.

@@ -40,6 +40,7 @@ models:
         description: Today's tokens less these.
       - name: saved_share
         data_type: double
+        config: {meta: {unit: share}}
         description: Their share of today's tokens.
       - name: distinct_items
         data_type: bigint

@@ -1,5 +1,6 @@
 models:
   - name: result_levers_evidence
+    config: {tags: [evidence]}
     description: One row per surface, on whether its log can show what a lever would do.
     columns:
       - name: evidence_id

@@ -31,9 +31,11 @@ models:
         description: ran_at, as text.
       - name: control_share
         data_type: double
+        config: {meta: {unit: share}}
         description: controls_found / controls.
       - name: paraphrase_share
         data_type: double
+        config: {meta: {unit: share}}
         description: paraphrases_found / paraphrases.
       - name: verdict
         data_type: varchar

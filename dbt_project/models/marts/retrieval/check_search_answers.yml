@@ -13,4 +13,5 @@ models:
         description: Those that ended in an error; all of them when the canary found nothing.
       - name: failed_share
         data_type: double
+        config: {meta: {unit: share}}
         description: Their share.

@@ -19,4 +19,5 @@ models:
         description: Calls whose semantic path was cut off.
       - name: fallback_share
         data_type: double
+        config: {meta: {unit: share}}
         description: Their share; for the canary, 1 when its verdict is lexical only, and else 0.

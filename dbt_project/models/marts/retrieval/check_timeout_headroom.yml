@@ -16,4 +16,5 @@ models:
         description: Whether that percentile is only a lower bound.
       - name: headroom_share
         data_type: double
+        config: {meta: {unit: share}}
         description: The share of the timeout that is left at that percentile.

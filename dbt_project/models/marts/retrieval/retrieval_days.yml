@@ -19,6 +19,7 @@ models:
         description: Those of them that got lexical ranking.
       - name: fallback_share
         data_type: double
+        config: {meta: {unit: share}}
         description: fallback_calls / judged_calls.
       - name: errors
         data_type: bigint

@@ -1,5 +1,6 @@
 models:
   - name: retrieval_evidence
+    config: {tags: [evidence]}
     description: One row per kind of evidence about the health of search.
     columns:
       - name: evidence_id

@@ -40,6 +40,7 @@ models:
         description: The configured timeout.
       - name: fallback_share
         data_type: double
+        config: {meta: {unit: share}}
         description: fallback_calls / judged_calls.
       - name: is_p95_censored
         data_type: boolean

@@ -16,6 +16,7 @@ models:
         description: The record whose name, alias or file stem is most like the target.
       - name: name_match_share
         data_type: double
+        config: {meta: {unit: share}}
         description: How alike the two names are, by edit distance.
       - name: deleted_item_id
         data_type: varchar

@@ -1,5 +1,6 @@
 models:
   - name: index_evidence
+    config: {tags: [evidence]}
     description: One row per kind of evidence about indexes.
     columns:
       - name: evidence_id

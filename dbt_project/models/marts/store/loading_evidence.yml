@@ -1,5 +1,6 @@
 models:
   - name: loading_evidence
+    config: {tags: [evidence]}
     description: One row per kind of evidence about loaded files and sessions.
     columns:
       - name: evidence_id

@@ -1,5 +1,6 @@
 models:
   - name: store_evidence
+    config: {tags: [evidence]}
     description: One row per kind of evidence about a store of Markdown records.
     columns:
       - name: evidence_id

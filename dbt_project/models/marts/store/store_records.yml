@@ -28,6 +28,7 @@ models:
         description: An earlier record, by path, that it nearly repeats.
       - name: shared_text_share
         data_type: double
+        config: {meta: {unit: share}}
         description: The Jaccard similarity of the two bodies' word pairs.
       - name: component
         data_type: bigint

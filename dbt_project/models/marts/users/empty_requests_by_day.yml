@@ -33,4 +33,5 @@ models:
         description: Those that returned nothing.
       - name: empty_share
         data_type: double
+        config: {meta: {unit: share}}
         description: empty_requests / requests.

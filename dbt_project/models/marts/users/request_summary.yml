@@ -24,6 +24,7 @@ models:
         description: Whether that log is known to record an empty request.
       - name: empty_share
         data_type: double
+        config: {meta: {unit: share}}
         description: empty_requests / counted_requests.
       - name: requests
         data_type: bigint
@@ -45,4 +46,5 @@ models:
         description: The ids of the first repeat and of the request that it repeats.
       - name: unexplained_share
         data_type: double
+        config: {meta: {unit: share}}
         description: repeated_requests / requests, or 0 if chance could explain them.

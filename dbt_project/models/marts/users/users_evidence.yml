@@ -1,5 +1,6 @@
 models:
   - name: users_evidence
+    config: {tags: [evidence]}
     description: One row per kind of evidence on owners, users, and empty and repeated requests.
     columns:
       - name: evidence_id

@@ -1,5 +1,6 @@
 models:
   - name: waste_evidence
+    config: {tags: [evidence]}
     description: >-
       One row per kind of evidence about copies, stale items and tokens.
     columns:

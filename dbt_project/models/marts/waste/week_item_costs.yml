@@ -51,6 +51,7 @@ models:
         description: slots * tokens_each.
       - name: token_share
         data_type: double
+        config: {meta: {unit: share}}
         description: Its share of the surface's tokens.
       - name: median_tokens
         data_type: double

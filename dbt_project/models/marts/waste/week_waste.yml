@@ -39,7 +39,9 @@ models:
         description: Tokens served.
       - name: top10_share
         data_type: double
+        config: {meta: {unit: share}}
         description: The share of them on the 10 items that took most.
       - name: heavy_share
         data_type: double
+        config: {meta: {unit: share}}
         description: The share on the long items among those that took most; NULL with too little traffic to say.

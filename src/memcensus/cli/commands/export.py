@@ -42,6 +42,9 @@ def export(
     name: Name = None,
     week: Week = None,
     probes_without_agent: ProbesWithoutAgent = False,
+    stack: Annotated[
+        bool, typer.Option("--stack", help="Add the columns system and week, so that files stack.")
+    ] = False,
 ) -> None:
     """Write a mart of the last audit, or of another week, as CSV or Parquet."""
     from tempfile import TemporaryDirectory
@@ -69,6 +72,8 @@ def export(
                 console.say((f"{each:<31} ", "bold"), about)
             return
         selection = write.select(db, config, mart, grace_days, titles)
+        if stack and mart not in published.HISTORY:
+            selection = write.stacked(selection)
         path = Path(folder, "rows.csv")
         if output:
             path = target.checked(output, config, list(selection.types), force)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from string import Template
 
 from memcensus.core.sql import Connection
-from memcensus.warehouse import published
+from memcensus.warehouse import models, published
 from memcensus.warehouse.evidence import NOT_MEASURABLE, Evidence
 from memcensus.warehouse.published import Row
 
@@ -252,6 +252,7 @@ def query(db: Connection, evidence: Evidence, wanted: str) -> str:
     )
     switches = {name: evidence.weakest(needs).is_measurable for name, needs in _NEEDS.items()}
     switches["has_policy"] &= fidelity(db, evidence)["basis"] != NOT_MEASURABLE
+    switches["has_policy"] &= not models.why_not_copied(db, models.OF_POOL)
     return Template(text).substitute(switches)
 
 

@@ -15,6 +15,7 @@ from memcensus.replay.main_pools import Ask, MainPools, has_cut, own_patterns, p
 from memcensus.replay.snapshots import Snapshots
 from memcensus.tools.explain.audit import Audit, is_known, lacking
 from memcensus.tools.explain.score import matches
+from memcensus.warehouse import models
 from memcensus.warehouse.published import Row
 
 _MOST_CALLERS = 20
@@ -25,6 +26,8 @@ def cut(audit: Audit, item: Row, settings: Replay) -> Row:
     for section in (audit.basis("salience", "corpus"), audit.fidelity):
         if not is_known(section):
             return lacking(section["reason"])
+    if reason := models.why_not_copied(audit.db, models.OF_SCORE):
+        return lacking(reason)
     clock = audit.as_of.replace(tzinfo=UTC).timestamp() * SECOND
     asks = [
         Ask(each["agent"], each["scope"], each["size"], clock)

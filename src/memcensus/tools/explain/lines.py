@@ -15,6 +15,8 @@ _POOLS = {"agent": "the agent's pool", "scope": "the scope's pool", "corpus": "t
 def _score(score: Row) -> Iterator[str]:
     ties = f", tied with {score['tied_with']:,}" if score["tied_with"] else ""
     yield f"{score['salience']:.4f}, rank {score['rank']:,} of {score['items']:,}{ties}"
+    if score["why_no_terms"]:
+        yield f"Its terms are not shown. {score['why_no_terms']}"
     for term in score["terms"]:
         note = "  (not stored, so the default)" if term["is_default"] else ""
         if term["term"] == "recency" and score["never_decays"]:

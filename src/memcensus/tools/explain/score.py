@@ -4,7 +4,8 @@ import pyarrow as pa
 
 from memcensus.replay.corpus import is_like
 from memcensus.replay.main_pools import Ask, own_patterns
-from memcensus.tools.explain.audit import Audit, is_known
+from memcensus.tools.explain.audit import Audit, is_known, lacking
+from memcensus.warehouse import models
 from memcensus.warehouse.published import Row
 
 
@@ -19,6 +20,7 @@ def score(audit: Audit, item: Row) -> Row:
         from item_salience""",
         own=own["salience"],
     )
+    unfollowed = models.why_not_copied(audit.db, models.OF_SCORE)
     terms = [
         {
             "term": name,
@@ -28,9 +30,11 @@ def score(audit: Audit, item: Row) -> Row:
             "is_default": name in ("importance", "pain") and item[name] is None,
         }
         for name, weight in audit.policy.salience.weights
+        if not unfollowed
     ]
     kept = ("salience", "salience_without_access", "salience_never_accessed", "never_decays")
-    return _with_caveat(audit, section) | {x: own[x] for x in kept} | place | {"terms": terms}
+    split = {"terms": terms, "why_no_terms": unfollowed}
+    return _with_caveat(audit, section) | {x: own[x] for x in kept} | place | split
 
 
 def _with_caveat(audit: Audit, section: Row) -> Row:
@@ -47,6 +51,8 @@ def coverage(audit: Audit, item: Row) -> Row:
     section = audit.basis("pool", "corpus")
     if not is_known(section):
         return section
+    if reason := models.why_not_copied(audit.db, models.OF_POOL):
+        return lacking(reason)
     policy, path = audit.policy, item["path"]
     (live,) = audit.rows("from item_exposure where item_id = $id", id=item["item_id"])
     by_caller = [

@@ -7,12 +7,11 @@ from typing import Any
 from memcensus.core.sql import Connection
 from memcensus.core.yaml_models import read_mapping
 from memcensus.errors import InputError
-from memcensus.project import checks, folders
+from memcensus.project import checks, folders, suites
 from memcensus.report import layout
+from memcensus.warehouse import models
 from memcensus.warehouse.evidence import Basis, Evidence
 
-# Staging and intermediate models: their columns may change, and they hold items' first lines.
-_NOT_MARTS = ("stg_", "int_")
 _BOUNDS = {
     "lower_bound": "a lower bound",
     "upper_bound": "an upper bound",
@@ -21,8 +20,8 @@ _BOUNDS = {
 
 
 def names(db: Connection) -> list[str]:
-    tables = sorted(row[0] for row in db.execute("show tables").fetchall())
-    return [name for name in tables if not name.startswith(_NOT_MARTS)]
+    tables = {row[0] for row in db.execute("show tables").fetchall()}
+    return sorted(tables - {name for name, each in models.read(db).items() if each.is_internal})
 
 
 def declared(project: Path | None, only: str = "") -> dict[str, dict[str, Any]]:
@@ -78,9 +77,9 @@ def _parts(mart: str, project: Path | None) -> list[tuple[str, list[str]]]:
             if model == mart:
                 where = f" of {figure.surface}" if figure.surface else ""
                 parts.append((column + where, figure.needs))
-    check = checks.catalog(project).get(mart.removeprefix("check_"))
-    if check and not parts and mart.startswith("check_"):
-        parts.append((mart, check.needs))
+    judging = [check for check, tables in suites.load(project).items() if mart in tables]
+    if not parts and len(judging) == 1:
+        parts.append((mart, checks.catalog(project)[judging[0]].needs))
     parts = [(part, needs) for part, needs in parts if needs]
     if not parts and meta.get("by_surface"):
         parts = [(f"rows of {each}", [f"{each}.events"]) for each in layout.SURFACES]

@@ -12,6 +12,7 @@ from memcensus.core.sql import Connection, identifier, literal
 from memcensus.core.yaml_models import suggestion
 from memcensus.errors import InputError
 from memcensus.tools.export import marts
+from memcensus.warehouse import models
 
 GRACE_DAYS = 7
 _WITH_GRACE = "important_no_record"
@@ -30,7 +31,7 @@ def select(
     if mart not in (known := marts.names(db)):
         hint = suggestion(mart, known)
         hint = hint if hint.endswith("?") else "memcensus export lists them"
-        if mart in marts.declared(config.project, mart) and not mart.startswith(("stg_", "int_")):
+        if mart in marts.declared(config.project, mart) and mart not in models.read(db):
             hint = "the next memcensus run will build it"
         raise InputError(f"the last audit has no mart {mart!r}; {hint}")
     rows = f"main.{identifier(mart)}"
@@ -56,6 +57,17 @@ def select(
             notes.append(f"kept {count} with no creation date, which may be new.")
         rows += f" where coalesce(days_stored >= {grace_days}, true)"
     return Selection(rows, types, notes)
+
+
+def stacked(selection: Selection) -> Selection:
+    """With the audit's system and week in front. A mart may have such columns of its own."""
+    taken = {name.lower() for name in selection.types}
+    system, week = (f"audit_{name}" if name in taken else name for name in ("system", "week"))
+    rows = f"""(
+        select (select system from audit.run) as {system},
+            (select week_start::date from audit.run) as {week}, *
+        from {selection.rows})"""
+    return Selection(rows, {system: "VARCHAR", week: "DATE", **selection.types}, selection.notes)
 
 
 def _copy(selection: Selection, form: str, path: Path) -> str:

@@ -11,11 +11,9 @@ from memcensus.core.home import Home
 from memcensus.core.progress import Progress
 from memcensus.core.sql import Connection, identifier
 from memcensus.tools.preview.reports import Difference
-from memcensus.warehouse import models
+from memcensus.warehouse import models, published
 
 _EXAMPLES, _LONGEST_KEY = 5, 4
-# Their changes are the figures' own.
-_HISTORY = ("figure_history", "figure_changes")
 Columns = dict[str, str]
 
 
@@ -116,7 +114,7 @@ def differences(db: Connection, config: Config, progress: Progress) -> list[Diff
     known = models.read(db) | known
     db.execute(f"use {identifier(built)}")
     found, hidden = [], "" if config.report.titles else "title"
-    for name in sorted(x for x in known if not known[x].is_internal and x not in _HISTORY):
+    for name in sorted(x for x in known if not known[x].is_internal and x not in published.HISTORY):
         progress(name)
         try:
             mart = _difference(db, name, before.get(name, {}), after.get(name, {}), hidden)
