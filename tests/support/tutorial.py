@@ -9,7 +9,7 @@ from tests.support.servers import Webhook
 from tests.support.stores import AS_OF, WEEK, checks, fingerprint, healthy_system
 
 _PAGE = (Path(__file__).parents[2] / "docs" / "extending.md").read_text()
-_BLOCK = re.compile(r"^`(\S+)`\n\n```\w+\n(.*?)^```", re.M | re.S)
+_BLOCK = re.compile(r"^`(\S+\.\w+)`\n\n```\w+\n(.*?)^```", re.M | re.S)
 
 # Each code block that follows a file's name.
 _WRITTEN = {name: text.encode() for name, text in _BLOCK.findall(_PAGE)}

@@ -13,7 +13,7 @@ SQL = {
     for file in models.PROJECT.glob(f"{top}/**/*.sql")
 }
 # The other kinds are named for what they hold, with words that every layer uses.
-SYSTEMS = set(BUILT_IN) - {*TABLES, "index", "canary", "markdown", "table"}
+SYSTEMS = set(BUILT_IN) - {*TABLES, "index", "canary", "markdown", "table", "recorder"}
 
 
 def test_only_staging_reads_the_archive_and_it_stages_every_table():

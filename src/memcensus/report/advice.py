@@ -21,7 +21,7 @@ def holds(db: Connection, case: Case) -> bool:
 
 
 def fit(db: Connection, report: dict[str, Any], catalog: dict[str, Check]) -> None:
-    for result in (each for each in report["checks"] if each["sample"]):
+    for result in (each for each in report["checks"] if each["sample"] and each["id"] in catalog):
         if not (cases := catalog[result["id"]].cases):
             continue
         db.register("failing", pa.Table.from_pylist(result["sample"]))

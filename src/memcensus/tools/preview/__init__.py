@@ -49,8 +49,17 @@ def _published(config: Config, week: date) -> Report | None:
     return None
 
 
+def _as_then(manifest: Manifest, load_id: int) -> Manifest:
+    """Without later loads, whose rows would pass for effects of the edit, unless it needs them."""
+    then = manifest.up_to(load_id)
+    had, has = ({name for load in each.active for name in load.tables} for each in (then, manifest))
+    return then if then.active and had == has else manifest
+
+
 def preview(config: Config, manifest: Manifest, week: date, step: Step, *, warm: bool) -> Week:
     before, found = _published(config, week), Week(week)
+    if before:
+        manifest = _as_then(manifest, before["provenance"]["load_id"])
     with (
         unpublished.built(config, manifest, week, step, through="validate", warm=warm) as plan,
         closing(warehouse.open_built(config, plan, read_only=False)) as db,
