@@ -2,6 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 RECORDER_VENV ?= .venv-recorder
+INSTALL_TESTS := tests/live/test_install.py tests/live/test_thin.py
 
 .PHONY: install install-recorder demo test test-fast test-live test-install test-recorder bench lint docs constraints
 
@@ -27,11 +28,11 @@ test-fast: install
 
 # Needs SeaweedFS, Postgres, redis-server and Chromium, and docker-compose to validate its file.
 test-live: install
-	$(BIN)/pytest tests/live/test_compose.py tests/live/test_deployment.py
+	$(BIN)/pytest tests/live $(addprefix --ignore ,$(INSTALL_TESTS))
 
 # Needs a package index. OTHER_PYTHON=python3.13 makes one of the two installs with that Python.
 test-install: install
-	$(BIN)/pytest --numprocesses 2 --dist loadfile tests/live/test_install.py tests/live/test_thin.py
+	$(BIN)/pytest --numprocesses 2 --dist loadfile $(INSTALL_TESTS)
 
 # The recorder's wheel, beside the libraries that it wraps and without memcensus, as in an application.
 install-recorder: install

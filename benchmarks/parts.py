@@ -59,7 +59,7 @@ def _timed(settings: dict[str, object], processes: int) -> tuple[list[float], st
     return [times[at + 1] - times[at] for at in range(3)], used
 
 
-def _contents(home: Path) -> list[object]:
+def contents(home: Path) -> list[object]:
     query = "select count(*), sum(hash(rows)) from read_parquet(?, file_row_number = true) as rows"
     tables = sorted(x for x in (home / "archive").iterdir() if x.is_dir())
     return [(x.name, duckdb.execute(query, [f"{x}/*.parquet"]).fetchall()) for x in tables]
@@ -94,7 +94,7 @@ def _measure(folder: Path, rows: int, processes: int, repeats: int) -> None:
         alone, mapped = ({"home": str(folder / x), **shared} for x in ("alone", "mapped"))
         # In turns, so that a busy moment slows both.
         pairs = [(_timed(alone, 1), _timed(mapped, processes)) for _ in range(repeats)]
-        if _contents(folder / "alone") != _contents(folder / "mapped"):
+        if contents(folder / "alone") != contents(folder / "mapped"):
             sys.exit(f"the archives of {name} differ")
         one, all_three = (statistics.median(sum(x[side][0]) for x in pairs) for side in (0, 1))
         steps = [statistics.median(x[1][0][at] for x in pairs) for at in range(3)]

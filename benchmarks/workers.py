@@ -28,7 +28,9 @@ _NEVER = "0 0 29 2 *"
 
 
 def _seconds(spans: list[dict[str, Any]]) -> float:
-    starts, ends = ([datetime.fromisoformat(x[k]) for x in spans] for k in ("start_date", "end_date"))
+    starts, ends = (
+        [datetime.fromisoformat(x[k]) for x in spans] for k in ("start_date", "end_date")
+    )
     return (max(ends) - min(starts)).total_seconds() if spans else 0.0
 
 
@@ -62,7 +64,9 @@ def _measure(cluster: Cluster, rows: int, repeats: int) -> None:
     sizes = {"whole": 2 * megabytes, "mapped": megabytes / 2}
     for name, size in sizes.items():
         settings = {"extract_schedule": _NEVER, "limits": {"part_mb": size}}
-        cluster.add_config({"name": name, "sources": [f"serves:s3://{BUCKET}/log.jsonl"], **settings})
+        cluster.add_config(
+            {"name": name, "sources": [f"serves:s3://{BUCKET}/log.jsonl"], **settings}
+        )
     cluster.start()
     cores = sorted(os.sched_getaffinity(0))
     for at, name in enumerate(WORKERS[:2]):
@@ -88,7 +92,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, default=8_000_000)
     parser.add_argument("--repeats", type=int, default=3)
-    parser.add_argument("--folder", type=Path, help="where to make the log and the workers' folders")
+    parser.add_argument(
+        "--folder", type=Path, help="where to make the log and the workers' folders"
+    )
     given = parser.parse_args()
     with tempfile.TemporaryDirectory(dir=given.folder) as folder, prepared(Path(folder)) as cluster:
         _measure(cluster, given.rows, given.repeats)

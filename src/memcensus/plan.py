@@ -26,6 +26,13 @@ class Request:
     # Rebuild a past week from the archive, and read no source.
     backfill: bool = False
 
+    @property
+    def named_week(self) -> date | None:
+        """The week, or else the last full one before as-of."""
+        if self.week or not self.as_of:
+            return self.week
+        return self.as_of.date() - timedelta(days=self.as_of.weekday()) - WEEK
+
 
 class Plan(BaseModel):
     """All that later steps need from extract. It passes between Airflow tasks as JSON."""

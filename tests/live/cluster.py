@@ -11,6 +11,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+import threading
 import time
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -21,9 +22,9 @@ import psutil
 import pytest
 import yaml
 
-from tests.live.gate import Gate, Trap
 from tests.support.postgres import running_postgres
 from tests.support.s3 import BUCKET, running_s3
+from tests.support.s3_proxy import Proxy
 from tests.support.servers import free_port
 
 ROOT = Path(__file__).parents[2]
@@ -60,6 +61,27 @@ def wait_for(what, probe, seconds=900):
     raise TimeoutError(f"gave up waiting for {what}")
 
 
+class Trap:
+    """Holds a worker's first request that matches, and drops it when the trap is left."""
+
+    def __init__(self, start):
+        self.start, self.caught_by = start, None
+        self._left, self._turn = threading.Event(), threading.Lock()
+
+    def holds(self, request, worker):
+        with self._turn:
+            if self.caught_by or not request.startswith(self.start):
+                return False
+            self.caught_by = worker
+        return self._left.wait()
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self._left.set()
+
+
 @contextmanager
 def prepared(folder):
     """A cluster whose Postgres and bucket are up. Add configs, and then start it."""
@@ -72,7 +94,7 @@ def prepared(folder):
 class Cluster:
     def __init__(self, folder, postgres_url, s3, stack):
         self.folder, self.postgres_url, self.s3, self._stack = folder, postgres_url, s3, stack
-        self.processes, self.environments, self._traps = {}, {}, []
+        self.processes, self.environments, self.traps = {}, {}, []
         self._configs = {"configs": {}, "thin-configs": {}}
         self.secrets = new_env() | {"EXECUTOR": "CeleryExecutor", "HOMES": f"s3://{BUCKET}/homes"}
         self.redis_port, api_port = free_port(), free_port()
@@ -166,8 +188,12 @@ class Cluster:
         self.wait_for_workers()
 
     def start_worker(self, name):
-        gate = self._stack.enter_context(Gate(name, self.s3.ports["s3.port"], self._traps))
-        self._set_up(name, AWS_ENDPOINT_URL=gate.url)
+        store = self.s3
+        if self.traps:
+            store = self._stack.enter_context(Proxy(self.s3))
+            store.before = lambda *asked: any(x.holds(" ".join(asked), name) for x in self.traps)
+            store.handle_error = lambda *_: None  # the server is stopped on purpose
+        self._set_up(name, AWS_ENDPOINT_URL=store.endpoint)
         others = [self.folder / each for each in WORKERS if each != name]
         for each in others:
             each.mkdir(exist_ok=True)
@@ -194,11 +220,6 @@ class Cluster:
                     with suppress(psutil.NoSuchProcess):
                         getattr(process, sign)()
             service.wait()
-
-    def trap(self, pattern):
-        """Hold a worker's first request to the bucket that begins with the pattern."""
-        self._traps.append(Trap(pattern))
-        return self._traps[-1]
 
     def post(self, path, **body):
         answer = self.api.post(f"/api/v2/{path}", json=body)

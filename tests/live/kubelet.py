@@ -33,7 +33,9 @@ def _run(pod):
         words = container.args
         for mount in container.volume_mounts:
             secret = volumes[mount.name].secret
-            place = f"{HOME}/secrets/{pod.metadata.namespace}.{secret.secret_name}" if secret else empty
+            place = (
+                f"{HOME}/secrets/{pod.metadata.namespace}.{secret.secret_name}" if secret else empty
+            )
             words = [each.replace(mount.mount_path, place) for each in words]
         subprocess.run([*container.command, *words], env={"PATH": os.environ["PATH"]}, check=True)
         return Path(empty, "return.json").read_text()
@@ -44,7 +46,10 @@ def dag_policy(dag):
     from kubernetes.client import models
 
     client, manager = MagicMock(), MagicMock()
-    client.create_namespaced_secret, client.delete_namespaced_secret = _create_secret, _delete_secret
+    client.create_namespaced_secret, client.delete_namespaced_secret = (
+        _create_secret,
+        _delete_secret,
+    )
     manager.await_pod_start, manager.watch_pod_events = AsyncMock(), AsyncMock()
 
     def create_pod(pod):

@@ -16,7 +16,7 @@ from memcensus import pipeline
 from memcensus.config import load_config
 from memcensus.core import clock
 from memcensus.plan import STEPS, Request
-from tests.live.cluster import SERVICES, WORKERS, prepared, wait_for
+from tests.live.cluster import SERVICES, WORKERS, Trap, prepared, wait_for
 from tests.support.s3 import BUCKET
 from tests.support.servers import Webhook
 from tests.support.stores import NO_REPLAY, NoxStore, archived, checks, values, write_lines
@@ -98,6 +98,8 @@ def live(tmp_path_factory):
         add_system(cluster, "faulty", lambda x: small_system(x, [68]), thin=True)
         add_system(cluster, "typo", lambda x: small_system(x, []), thin=True, sorces=[])
         add_system(cluster, "big", big_system, limits={"part_mb": 0.5})
+        big = f"PUT {BUCKET}/homes/big"
+        cluster.traps = [Trap(f"{big}/work/part-"), Trap(f"{big}/reports/{WEEK}/report.html")]
         cluster.start()
         cluster.add_connection("ops", "generic", password=webhook.target("s3cret"))
         extra = {"endpoint_url": s3.endpoint}
@@ -112,9 +114,9 @@ def live(tmp_path_factory):
 def mishaps(live):
     """`big` loses a worker in the first week's extraction, and the bucket in the second's publish."""
     dag, seen = "memcensus_big", {}
-    home = f"/{BUCKET}/homes/big"
-    with live.trap(f"PUT {home}/reports/{WEEK}/report.html") as publishing:
-        with live.trap(f"PUT {home}/work/part-") as reading:
+    reading, publishing = live.traps
+    with publishing:
+        with reading:
             begin_two_weeks(live, dag)
             live.kill(wait_for("a part to be sent", lambda: reading.caught_by))
         live.start_worker(WORKERS[-1])
@@ -126,7 +128,7 @@ def mishaps(live):
     wait_for("publish to fail", lambda: states(live, run)["publish"] != "running")
     seen["publish"] = states(live, run)["publish"]
     live.s3.start()
-    seen["reports"] = live.s3.files().glob(f"{home}/reports/*/report.json")
+    seen["reports"] = live.s3.files().glob(f"{BUCKET}/homes/big/reports/*/report.json")
     live.pause(dag, False)
     return seen | {"runs": live.finished(dag, 2)}
 
@@ -265,6 +267,7 @@ def test_a_browser_sees_the_report_inside_airflow(live, browser):
     page.goto(f"{live.url}/memcensus/faulty/lineage/index.html")
     page.get_by_text("The models behind the memory audit").wait_for()
     assert page.evaluate("window.origin") == "null"
+
 
 def test_the_health_checks_pass(live):
     for name in ("dag-processor", "scheduler"):

@@ -29,7 +29,9 @@ class Airflow:
         self.run(self.python, "-m", "airflow", "db", "migrate")
 
     def run(self, *command, status=0):
-        done = subprocess.run(command, env=self.env, cwd=self.folder, capture_output=True, text=True)
+        done = subprocess.run(
+            command, env=self.env, cwd=self.folder, capture_output=True, text=True
+        )
         assert done.returncode == status, done.stdout[-6000:] + done.stderr[-3000:]
         return done.stdout + done.stderr
 
@@ -101,7 +103,9 @@ def test_a_command_runs_each_step(airflow, configs, tmp_path, webhook, audit):
     assert values(report) == values(audit(*sources, home="direct", **NO_REPLAY))
 
 
-def test_a_pod_gets_its_input_from_a_secret_that_is_then_deleted(airflow, configs, tmp_path, webhook):
+def test_a_pod_gets_its_input_from_a_secret_that_is_then_deleted(
+    airflow, configs, tmp_path, webhook
+):
     """The operator is the real one. The cluster is `kubelet.py`, which runs a pod as a process."""
     airflow.install("apache-airflow-providers-cncf-kubernetes")
     (settings := airflow.folder / "config").mkdir(exist_ok=True)

@@ -101,7 +101,10 @@ def test_the_dag_audits_its_interval_and_a_failed_health_check_fails_the_run(sys
     done = run_airflow(airflow, "-m", "airflow", "dags", "test", "memcensus_acme", "2026-01-13")
     state, tasks, report = last_run(folder)
     assert (done.returncode, state) == (1, "failed")
-    assert tasks == dict.fromkeys(("split", *STEPS), "success") | {"read": "skipped", "health": "failed"}
+    assert tasks == dict.fromkeys(("split", *STEPS), "success") | {
+        "read": "skipped",
+        "health": "failed",
+    }
     assert "FAIL logged_vs_delivered" in done.stdout
     assert "great_expectations" not in done.stdout + done.stderr
     ran = json.loads((folder / "home/reports/2026-01-05/run_results.json").read_text())["results"]

@@ -62,7 +62,9 @@ def test_a_published_run_is_taken_up_at_any_step(tmp_path, configure, answer, ho
         ("read", {"part": "{}"}, "not one that split gave"),
     ],
 )
-def test_bad_input_is_an_answer_that_names_the_cause(tmp_path, configure, answer, name, given, cause):
+def test_bad_input_is_an_answer_that_names_the_cause(
+    tmp_path, configure, answer, name, given, cause
+):
     configure(tmp_path, [])
     found = answer(name, **given)
     assert cause in found["error"] and (found["code"], found["retry"]) == (2, False)

@@ -2,7 +2,7 @@
 
 from urllib.parse import quote
 
-from memcensus.core.bucket import airflow_connection
+from memcensus.core.connections import airflow_connection
 from memcensus.errors import InputError
 
 

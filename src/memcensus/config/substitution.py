@@ -9,11 +9,13 @@ from typing import Any
 from memcensus.errors import InputError
 
 _REFERENCE = re.compile(r"\$\{(?:conn:(?P<connection>[\w.-]+)|(?P<variable>\w+))\}")
+_IN_URL = re.compile(r"s3a?:/+([\w.-]+)@", re.I)
 
 
 def connections_in(value: Any) -> list[str]:
     """The ids of the Airflow connections that a config, as it is written, refers to."""
-    return sorted({x["connection"] for x in _REFERENCE.finditer(repr(value)) if x["connection"]})
+    named = [match["connection"] for match in _REFERENCE.finditer(repr(value))]
+    return sorted({*filter(None, named), *_IN_URL.findall(repr(value))})
 
 
 def substitute(value: Any, file: Path, *, lenient: bool = False, connections: bool = True) -> Any:

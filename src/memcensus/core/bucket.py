@@ -15,6 +15,7 @@ from io import BytesIO
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple, TypeVar
 
+from memcensus.core.connections import airflow_connection
 from memcensus.core.urls import Url
 from memcensus.errors import InputError, StepError
 
@@ -43,16 +44,6 @@ class Entry(NamedTuple):
 def in_parallel(work: Callable[[_T], _R], each: Iterable[_T]) -> list[_R]:
     with ThreadPoolExecutor(_AT_ONCE) as pool:
         return list(pool.map(work, each))
-
-
-def airflow_connection(connection_id: str) -> Any:
-    from airflow.sdk import Connection
-
-    try:
-        return Connection.get(connection_id)
-    except Exception as error:  # each secrets backend has errors of its own
-        cause = type(error).__name__
-        raise InputError(f"cannot get the Airflow connection {connection_id} ({cause})") from None
 
 
 def _options(connection_id: str) -> dict[str, str]:

@@ -59,10 +59,13 @@ def extract(
 
 
 def extract_only(
-    config: Config, as_of: datetime | None = None, progress: Progress = log
+    config: Config,
+    as_of: datetime | None = None,
+    progress: Progress = log,
+    pieces: Iterable[Piece] = (),
 ) -> list[str]:
     """Archive one load between audits, and give any warnings."""
-    with _loading(config, _instant(as_of), progress) as builder:
+    with _loading(config, _instant(as_of), progress, pieces) as builder:
         builder.add_snapshot()
         builder.commit(builder.manifest)
     before = builder.manifest.up_to(builder.load.load_id - 1)

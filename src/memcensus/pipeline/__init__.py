@@ -3,7 +3,7 @@
 import shutil
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, nullcontext
-from datetime import datetime
+from datetime import date, datetime
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -19,7 +19,7 @@ from memcensus.errors import MemcensusError
 from memcensus.extract import extract, extract_only, staging
 from memcensus.extract.splitting import split as split
 from memcensus.extract.staging import read_part as read_part
-from memcensus.pipeline import handover, project_version, warm_process
+from memcensus.pipeline import handover, project_version, resuming, warm_process
 from memcensus.plan import STEPS, Plan, Request
 from memcensus.publish import Published, publish
 from memcensus.replay.step import replay
@@ -51,12 +51,16 @@ def run_step(
     *,
     one_machine: bool = False,
     parts: Iterable[str | None] = (),
+    cleared: bool = False,
 ) -> Any:
     """Run one step. `extract` takes a Request, and gives the Plan that the other steps take.
 
     `validate` gives the checks' results, and `publish` a Published. With a home in a bucket, each
     step needs only the bucket. `one_machine` leaves a run's work in the local cache instead.
     `parts` are receipts from `read_part`. They make extract quicker, and never change its result.
+
+    A step first repeats those before it whose results are gone, as they are after publishing.
+    With `cleared`, it refuses a plan that a later run has made out of date.
     """
     if isinstance(given, Request) != (name == "extract") or name not in STEPS:
         raise ValueError(f"extract takes a Request, and {', '.join(STEPS[1:])} take its Plan")
@@ -69,8 +73,16 @@ def run_step(
         if not one_machine:
             stack.enter_context(handover.around(name, project_version.home(config, given), given))
         config = project_version.restored(config, given)
-        with project_version.naming_conflicts(config) if name == "transform" else nullcontext():
-            return _WORK[name](config, given, progress)
+        if cleared:
+            resuming.require_current(config, given)
+        *earlier, _ = due = resuming.steps_through(name, config, given)
+        if earlier:
+            progress(f"this run's files are gone; doing {' and '.join(earlier)} again")
+        for step in due:
+            with project_version.naming_conflicts(config) if step == "transform" else nullcontext():
+                result = _WORK[step](config, given, progress)
+            resuming.note_done(step, config, given)
+        return result
 
 
 def steps_on_one_machine() -> dict[str, Callable[..., Any]]:
@@ -91,12 +103,14 @@ def _quiet(_: str) -> AbstractContextManager[Progress]:
 
 
 @contextmanager
-def _alerting(config: Config, name: str, step: Step) -> Iterator[Progress]:
+def _alerting(
+    config: Config, name: str, step: Step, week: date | None = None
+) -> Iterator[Progress]:
     try:
         with step(name) as progress:
             yield progress
     except Exception as error:
-        for problem in notify.after_crash(config, name, error):
+        for problem in notify.after_crash(config, name, error, week):
             error.add_note(problem)
         raise
 
@@ -115,7 +129,8 @@ def run(
     run. The program's main module must then be safe to import.
     """
     # Backfills send no alerts.
-    watched = step if request.backfill else partial(_alerting, config, step=step)
+    alerting = partial(_alerting, config, step=step, week=request.named_week)
+    watched = step if request.backfill else alerting
     work = steps_on_one_machine()
     with ExitStack() as stack:
 
@@ -136,8 +151,16 @@ def run(
 
 def run_extract(config: Config, as_of: datetime | None, step: Step = _quiet) -> list[str]:
     """Extract between audits, and give any warnings and problems with sending alerts."""
-    with _alerting(config, "extract", step) as progress, _naming_urls():
-        warnings = mirror.redone(lambda: extract_only(config, as_of, progress))
+    with _alerting(config, "extract", step) as progress:
+        return archive(config, as_of, progress)
+
+
+def archive(
+    config: Config, as_of: datetime | None, progress: Progress = log, parts: Iterable[str] = ()
+) -> list[str]:
+    """As `run_extract`, for a caller that sends the crash alert itself."""
+    with _naming_urls(), staging.consumed(config, parts, progress) as pieces:
+        warnings = mirror.redone(lambda: extract_only(config, as_of, progress, pieces))
     return warnings + notify.after_step(config, "extract")
 
 

@@ -147,6 +147,9 @@ class Pod(Remote):
         delete_secret()
         try:
             operator.client.create_namespaced_secret(namespace, body)
-            return operator.execute_sync(inner) or {"error": "the pod gave no answer", "retry": True}
+            return operator.execute_sync(inner) or {
+                "error": "the pod gave no answer",
+                "retry": True,
+            }
         finally:
             delete_secret()

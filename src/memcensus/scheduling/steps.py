@@ -11,11 +11,12 @@ from pydantic import Field
 
 from memcensus import pipeline
 from memcensus.alerts import digest, notify
-from memcensus.config import Config, connections, salvage_config
-from memcensus.core import clock, commands, formatting
+from memcensus.config import Config, salvage_config
+from memcensus.core import clock, commands, connections, formatting, urls
 from memcensus.core.progress import log
 from memcensus.core.yaml_models import Strict, suggestion, validated
 from memcensus.errors import InputError, IntegrityError, MemcensusError, describe
+from memcensus.extract.splitting import Description
 from memcensus.plan import Plan, Request
 from memcensus.scheduling.systems import System
 
@@ -104,7 +105,11 @@ def _split(system: System, given: Given) -> Answer:
 
 
 def _read(system: System, given: Given) -> Answer:
-    return {"receipt": pipeline.read_part(system.config(), given.required("part"), log)}
+    try:
+        Description.model_validate_json(part := given.required("part"))
+    except ValueError:
+        raise InputError("this step's part is not one that split gave") from None
+    return {"receipt": pipeline.read_part(system.config(), part, log)}
 
 
 def _note_old_dag_file(system: System, given: Given) -> None:
@@ -163,13 +168,16 @@ def _validate(system: System, given: Given) -> Answer:
 def _publish(system: System, given: Given) -> Answer:
     config, plan, published = _later_step("publish", system, given)
     facts = {key: published.report[key] for key in ("week", "as_of", "status")}
-    return facts | {"file": str(published.html_path), "report": _report_address(config, plan, given)}
+    return facts | {
+        "file": urls.shown(published.html_path),
+        "report": _report_address(config, plan, given),
+    }
 
 
 def _alert(system: System, given: Given) -> Answer:
     week = None
     with suppress(InputError):  # a mistyped week may be the very cause
-        week = clock.parse_week(given.week)
+        week = given.request().named_week
     config, cause = salvage_config(system.file, connections=True), given.required("cause")
     # Airflow's own errors have not been through `describe`, which hides passwords in URLs.
     cause = describe(MemcensusError(cause))

@@ -6,7 +6,8 @@ from pprint import pformat
 from typing import Any
 
 from memcensus import __version__
-from memcensus.config.substitution import connections_in
+from memcensus.config.substitution import connections_in, substitute
+from memcensus.core.home import Home
 from memcensus.core.yaml_models import read_mapping
 from memcensus.errors import InputError
 from memcensus.scheduling.systems import System, find_systems
@@ -58,5 +59,8 @@ def _entry(system: System, configs_at: str | None) -> dict[str, Any]:
     if system.fault:
         raise InputError(system.fault)
     file = PurePosixPath(configs_at, system.file.name) if configs_at else system.file.absolute()
-    names = connections_in(read_mapping(system.file))
+    # The home may come from MEMCENSUS_HOMES, and any URL from a variable.
+    written = read_mapping(system.file)
+    filled = substitute(written, system.file, lenient=True, connections=False)
+    names = connections_in([written, filled, str(Home(system.outline.home))])
     return {"config": str(file), "connections": names, "outline": system.dag_settings()}

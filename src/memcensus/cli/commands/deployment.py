@@ -35,7 +35,8 @@ def install(
     configs: Annotated[
         Path | None,
         typer.Option(
-            metavar="PATH", help="With --thin: a config or a folder of them. Default: as in Airflow."
+            metavar="PATH",
+            help="With --thin: a config or a folder of them. Default: as in Airflow.",
         ),
     ] = None,
     configs_at: Annotated[
@@ -55,7 +56,9 @@ def install(
     ] = None,
     pod: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="With --thin: KubernetesPodOperator's arguments, as YAML."),
+        typer.Option(
+            metavar="FILE", help="With --thin: KubernetesPodOperator's arguments, as YAML."
+        ),
     ] = None,
 ) -> None:
     """Put the DAG file, and the plugin, into an existing Airflow."""

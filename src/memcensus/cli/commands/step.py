@@ -29,7 +29,9 @@ def step(
     ] = None,
     output: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="Write the answer here, and exit 0 even if it is an error."),
+        typer.Option(
+            metavar="FILE", help="Write the answer here, and exit 0 even if it is an error."
+        ),
     ] = None,
     attached: Annotated[
         bool,
