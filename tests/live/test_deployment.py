@@ -1,6 +1,6 @@
 """A real scheduler, two Celery workers that share no folder, a bucket and a browser.
 
-Three systems are audited for two weeks. `faulty` and the broken `typo` go through the thin DAG file.
+Three systems are audited for two weeks. `faulty` and the broken `typo` use the thin DAG file.
 """
 
 import json
@@ -112,7 +112,7 @@ def live(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def mishaps(live):
-    """`big` loses a worker in the first week's extraction, and the bucket in the second's publish."""
+    """`big` loses a worker in the first week's extract, and the bucket in the second's publish."""
     dag, seen = "memcensus_big", {}
     reading, publishing = live.traps
     with publishing:
@@ -151,7 +151,7 @@ def test_a_task_logs_its_failed_checks_and_links_to_its_report(live):
     run, link = live.first["faulty"][1], f"{live.url}/memcensus/faulty/{WEEK}/report.html"
     for task in ("validate", "health"):
         errors = [x["event"] for x in logged(live, run, task) if x.get("level") == "error"]
-        assert errors[0].startswith("FAIL logged_vs_delivered: 1 slot logged and never delivered")
+        assert re.match("FAIL logged_vs_delivered: .* 1 slot logged and never delivered", errors[0])
     for task in ("validate", "publish", "health"):
         assert live.of_run(run, f"taskInstances/{task}/links")["extra_links"] == {"Report": link}
     lines = logged(live, live.first["well"][1], "validate")

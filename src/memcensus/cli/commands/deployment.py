@@ -47,7 +47,8 @@ def install(
         str | None,
         typer.Option(
             metavar="TEXT",
-            help="With --thin: what starts memcensus. Default: this Python, or `memcensus` in a pod.",
+            help="With --thin: what starts memcensus. "
+            "Default: this Python, or `memcensus` in a pod.",
         ),
     ] = None,
     image: Annotated[
