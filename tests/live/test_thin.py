@@ -93,7 +93,7 @@ def test_a_command_runs_each_step(airflow, configs, tmp_path, webhook, audit):
     params = json.dumps({"week": "2026-01-05", "as_of": "2026-01-12T00:00:00Z"})
     log, tasks = airflow.run_dag("memcensus_acme", "--conf", params, status=1)
     assert tasks == dict.fromkeys(("split", "read", *STEPS), "success") | {"health": "failed"}
-    assert "2 of 2 staged pieces used" in log and "FAIL logged_vs_delivered" in log
+    assert "3 of 3 staged pieces used" in log and "FAIL logged_vs_delivered" in log
     (alert,) = webhook.messages
     assert "FAIL logged_vs_delivered" in alert["message"]
 
@@ -123,10 +123,10 @@ def test_a_pod_gets_its_input_from_a_secret_that_is_then_deleted(
 
     log, tasks = airflow.run_dag("memcensus_pods.extract")
     assert tasks == dict.fromkeys(("split", "read", "extract"), "success")
-    assert "2 of 2 staged pieces used" in log and len(archived(tmp_path / "home", "serves")) > 6000
+    assert "3 of 3 staged pieces used" in log and len(archived(tmp_path / "home", "serves")) > 6000
     airflow.run_dag("memcensus_pods2", status=1)
     assert "unknown key 'x'" in webhook.messages[0]["message"]
     pods = [json.loads(each.read_text()) for each in airflow.folder.glob("pods/*")]
-    assert len(pods) == 7 and "s3cret" not in str(pods)
+    assert len(pods) == 8 and "s3cret" not in str(pods)
     assert {each["spec"]["containers"][0]["image"] for each in pods} == {"memcensus:local"}
     assert list(airflow.folder.glob("secrets/*")) == []
