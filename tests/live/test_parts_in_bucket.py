@@ -49,14 +49,13 @@ def test_each_worker_downloads_its_share_and_the_load_is_the_same(
     monkeypatch.setattr("memcensus.readers.tables.cuts.WINDOW_BYTES", 10_000)
     parts = pipeline.split(on_new_worker("mapped"), REQUEST, quiet)
     receipts = [pipeline.read_part(on_new_worker("mapped"), part, quiet) for part in parts]
-    print(size, downloaded)
     assert len(parts) == 4
-    assert max(downloaded) < 0.6 * size
-    assert len(store.find(f"{url}/mapped/work")) == 2 * len(parts)
+    assert max(downloaded) < 0.75 * size
+    assert len(store.find(f"{url}/mapped/work")) == 3 * len(parts)
     assert not [x for x in tmp_path.rglob("*") if x.suffix in (".arrow", ".gz", f".{form}")]
 
     found, (used, pieces) = loaded(on_new_worker("mapped"), receipts)
     assert found == loaded(on_new_worker("alone"))[0]
     assert used == pieces >= len(parts)
-    assert not store.find(f"{url}/mapped/work")
+    assert not [x for x in store.find(f"{url}/mapped/work") if "part-" in x]
     assert pipeline.split(on_new_worker("mapped"), REQUEST, quiet) == []

@@ -6,6 +6,9 @@ import io
 import json
 import re
 import shutil
+import signal
+import subprocess
+import sys
 import uuid
 from datetime import UTC, datetime, timedelta
 from itertools import pairwise
@@ -174,6 +177,25 @@ def test_lost_and_damaged_parts_and_a_load_between_change_nothing(tmp_path, writ
     assert used == len(parts) - 2
 
 
+KILLED = """
+import os, signal, sys
+from memcensus.config import Config
+from memcensus.extract import staging
+staging._Rows.close = lambda _: os.kill(os.getpid(), signal.SIGKILL)
+staging.read_part(Config.model_validate_json(sys.argv[1]), sys.argv[2])
+"""
+
+
+def test_a_killed_part_leaves_nothing_that_a_load_would_take(tmp_path, write):
+    config = configured(tmp_path / "home", write("log.csv", as_csv(served(0, 1500))))
+    parts = pipeline.split(config, REQUEST, quiet)
+    command = [sys.executable, "-c", KILLED, config.model_dump_json(exclude_unset=True), parts[1]]
+    assert subprocess.run(command, check=False).returncode == -signal.SIGKILL
+    assert not list(config.home.glob("work/part-*"))
+    receipts = [pipeline.read_part(config, part, quiet) for part in parts]
+    assert read(config, receipts) == (read(config)[0], len(parts))
+
+
 def test_a_part_commits_nothing_and_stages_no_text(tmp_path, write):
     searches = [
         {"ts": START.isoformat(), "query": SECRET, "error": f"Timeout: {SECRET}", "took_ms": SECRET}
@@ -186,6 +208,7 @@ def test_a_part_commits_nothing_and_stages_no_text(tmp_path, write):
     texts += [file.read_text() for file in config.home.glob("work/*/pieces.json")]
     tables = [pa.ipc.open_file(x).read_all() for x in config.home.glob("work/*/rows.arrow")]
     assert sum(map(len, tables)) > 2500
+    tables += [pa.ipc.open_file(x).read_all() for x in config.home.glob("work/*/rejects.arrow")]
     arrays = (chunk for table in tables for column in table.columns for chunk in column.chunks)
     texts += [str(buffer.to_pybytes()) for x in arrays for buffer in x.buffers() if buffer]
     assert not any("passport" in text for text in texts)

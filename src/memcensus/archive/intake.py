@@ -168,7 +168,7 @@ class Intake:
 
     def add_reject(self, reject: Reject) -> None:
         if self.draft:
-            self.draft.rejects += [reject] * self.draft.is_open
+            self.draft.reject(reject)
             return
         table, location, reason, row_kept, row_hash = reject
         if not row_kept:

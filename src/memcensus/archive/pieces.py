@@ -5,7 +5,7 @@ load reads each file from the top, and takes a piece in place of those bytes onl
 """
 
 import hashlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, BinaryIO, Literal, NamedTuple
 
@@ -16,6 +16,7 @@ from memcensus.archive.ranges import Ranges
 
 Unit = Literal["file", "bytes", "row_groups"]
 _BLOCK_BYTES = 1 << 20
+_REJECTS_AT_ONCE = 50_000
 
 
 def checksum(stream: BinaryIO, spans: Ranges) -> str:
@@ -58,6 +59,9 @@ class Reject(NamedTuple):
     row_hash: str | None
 
 
+_REJECTS = pa.schema({x: pa.bool_() if x == "is_row_kept" else pa.string() for x in Reject._fields})
+
+
 class Piece(BaseModel):
     # A hash of the file's name, its source's settings and the release.
     key: str
@@ -67,19 +71,26 @@ class Piece(BaseModel):
     after: State
     # How many lines or rows its reader had counted at those two places.
     lines: tuple[int, int]
-    rejects: list[Reject]
     guessed_encoding: str | None
     is_cut_short: bool
-    # Its record batches in the part's file.
-    batches: tuple[int, int]
+    # Which record batches are its own, in the part's files of rows and of rejects.
+    row_batches: tuple[int, int]
+    reject_batches: tuple[int, int]
 
-    _file: pa.ipc.RecordBatchFileReader = PrivateAttr()
+    _rows: pa.ipc.RecordBatchFileReader = PrivateAttr()
+    _rejects: pa.ipc.RecordBatchFileReader = PrivateAttr()
 
-    def attach(self, file: pa.ipc.RecordBatchFileReader) -> None:
-        self._file = file
+    def attach(
+        self, rows: pa.ipc.RecordBatchFileReader, rejects: pa.ipc.RecordBatchFileReader
+    ) -> None:
+        self._rows, self._rejects = rows, rejects
 
-    def tables(self) -> Iterable[pa.Table]:
-        return (pa.Table.from_batches([self._file.get_batch(x)]) for x in range(*self.batches))
+    def tables(self) -> Iterator[pa.Table]:
+        return (pa.Table.from_batches([self._rows.get_batch(x)]) for x in range(*self.row_batches))
+
+    def rejects(self) -> Iterator[Reject]:
+        batches = map(self._rejects.get_batch, range(*self.reject_batches))
+        return (Reject(**each) for batch in batches for each in batch.to_pylist())
 
     def is_in(self, stream: BinaryIO) -> bool:
         if self.cut.unit != "bytes" and stream.seek(0, 2) != self.cut.spans[-1][1]:
@@ -111,9 +122,25 @@ class Draft:
 
     cut: Cut
     write: Callable[[pa.Table], None]
+    write_rejects: Callable[[pa.Table], None]
     seams: list[tuple[int, State]] = field(default_factory=list)
-    rejects: list[Reject] = field(default_factory=list)
+    _rejects: list[Reject] = field(default_factory=list)
 
     @property
     def is_open(self) -> bool:
         return len(self.seams) == 1
+
+    def mark(self, line: int, state: State) -> None:
+        self._flush()
+        self.seams.append((line, state))
+
+    def reject(self, reject: Reject) -> None:
+        if self.is_open:
+            self._rejects.append(reject)
+        if len(self._rejects) >= _REJECTS_AT_ONCE:
+            self._flush()
+
+    def _flush(self) -> None:
+        if self._rejects:
+            self.write_rejects(pa.Table.from_pylist([x._asdict() for x in self._rejects], _REJECTS))
+            self._rejects.clear()

@@ -26,7 +26,7 @@ from memcensus.extract.splitting import Description
 from memcensus.readers.streams import File
 from memcensus.readers.tables import cuts
 
-_ROWS, _PIECES = "rows.arrow", "pieces.json"
+_FILES = _ROWS, _REJECTS, _PIECES = "rows.arrow", "rejects.arrow", "pieces.json"
 _PIECE_LIST = TypeAdapter(list[Piece])
 
 
@@ -42,7 +42,7 @@ class Receipt(BaseModel):
 
 
 class _Rows:
-    """A part's file of parsed rows."""
+    """A part's file of parsed rows, or of rejects."""
 
     def __init__(self, path: Path) -> None:
         self.batches = self.count = 0
@@ -73,17 +73,17 @@ def read_part(config: Config, part: str, progress: Progress = log) -> str:
     receipt, home, pieces = Receipt(id=described.id), Home(config.home), []
     with home.scratch() as scratch:
         (folder := scratch / "part").mkdir()
-        with closing(_Rows(folder / _ROWS)) as rows:
+        with closing(_Rows(folder / _ROWS)) as rows, closing(_Rows(folder / _REJECTS)) as rejects:
             for at, (spec, path, cut) in enumerate(_at_hand(config, described, scratch)):
                 before = rows.count
                 intake = Intake(spec.kind, path.name, scratch / str(at), {}, progress)
                 with suppress(InputError, OSError), closing(intake):
-                    if piece := _parsed(spec, path, cut, intake, rows):
+                    if piece := _parsed(spec, path, cut, intake, rows, rejects):
                         pieces.append(piece)
                         receipt.rows += rows.count - before
         if pieces:
             (folder / _PIECES).write_bytes(_PIECE_LIST.dump_json(pieces))
-            receipt.sha256 = {name: files.sha256(folder / name) for name in (_ROWS, _PIECES)}
+            receipt.sha256 = {name: files.sha256(folder / name) for name in _FILES}
             files.replace_folder(folder, home.work(receipt.folder))
             home.put_work(receipt.folder)
             if home.url:
@@ -126,11 +126,13 @@ def _at_hand(
     return [*filter(None, in_parallel(fetched, (at for x in part.files for at in range(*x))))]
 
 
-def _parsed(spec: SourceSpec, path: Path, cut: Cut, intake: Intake, rows: _Rows) -> Piece | None:
+def _parsed(
+    spec: SourceSpec, path: Path, cut: Cut, intake: Intake, rows: _Rows, rejects: _Rows
+) -> Piece | None:
     with path.open("rb") as stream:
         sha256 = checksum(stream, cut.spans)
-    first, draft = rows.batches, Draft(cut, rows.write)
-    intake.draft = draft
+    first_row, first_reject = rows.batches, rejects.batches
+    intake.draft = draft = Draft(cut, rows.write, rejects.write)
     source_kinds.get(spec.kind).read(spec.model_copy(update={"path": path}), intake)
     # A row that is still being written is for the load to judge.
     if len(draft.seams) != 2 or intake.deferred.total():
@@ -143,10 +145,10 @@ def _parsed(spec: SourceSpec, path: Path, cut: Cut, intake: Intake, rows: _Rows)
         before=before,
         after=after,
         lines=(start, stop),
-        rejects=draft.rejects,
         guessed_encoding=intake.guessed_encoding,
         is_cut_short=intake.is_cut_short,
-        batches=(first, rows.batches),
+        row_batches=(first_row, rows.batches),
+        reject_batches=(first_reject, rejects.batches),
     )
     with path.open("rb") as stream:
         return piece if piece.is_in(stream) else None
@@ -178,12 +180,13 @@ def _drop(home: Home, name: str) -> None:
 
 def _opened(folder: Path, receipt: Receipt, stack: ExitStack) -> list[Piece]:
     # Open first, so that a retry of the part cannot swap the file after it is checked.
-    rows = stack.enter_context((folder / _ROWS).open("rb"))
-    listed = (folder / _PIECES).read_bytes()
-    found = {_ROWS: hashlib.file_digest(rows, "sha256"), _PIECES: hashlib.sha256(listed)}
-    if {name: each.hexdigest() for name, each in found.items()} != receipt.sha256:
+    streams = {name: stack.enter_context((folder / name).open("rb")) for name in _FILES}
+    found = {name: hashlib.file_digest(x, "sha256").hexdigest() for name, x in streams.items()}
+    if found != receipt.sha256:
         raise OSError("not what the receipt names")
-    pieces, file = _PIECE_LIST.validate_json(listed), pa.ipc.open_file(rows)
+    streams[_PIECES].seek(0)
+    pieces = _PIECE_LIST.validate_json(streams[_PIECES].read())
+    rows, rejects = (pa.ipc.open_file(streams[name]) for name in (_ROWS, _REJECTS))
     for piece in pieces:
-        piece.attach(file)
+        piece.attach(rows, rejects)
     return pieces

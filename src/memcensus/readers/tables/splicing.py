@@ -19,7 +19,7 @@ def cross(
     layout = hashlib.sha256(ascii((seam.layout, schema.names)).encode()).hexdigest()
     now = reader.state(layout)
     if reader.intake.draft:
-        reader.intake.draft.seams.append((seam.line, now))
+        reader.intake.draft.mark(seam.line, now)
     elif seam.piece and _fits(seam.piece, now, defaults):
         seam.is_taken = True
         _account_for(seam.piece, seam.line - seam.piece.lines[0], reader)
@@ -43,7 +43,7 @@ def _fits(piece: Piece, now: State, defaults: Collection[str]) -> bool:
 
 def _account_for(piece: Piece, shift: int, reader: TableReader) -> None:
     intake = reader.intake
-    for reject in piece.rejects:
+    for reject in piece.rejects():
         if not reject.is_row_kept:
             intake.expect(reject.table, 1)
         moved = _NUMBER.sub(lambda x: str(int(x[0]) + shift), reject.location, count=1)
