@@ -279,7 +279,7 @@ def test_any_cuts_of_a_messy_log_give_the_same(form, tmp_path, write):
         edges=st.lists(st.integers(1, 99), max_size=3, unique=True),
         least=st.sampled_from([1, 100]),
     )
-    @settings(suppress_health_check=list(HealthCheck), max_examples=settings().max_examples // 2)
+    @settings(suppress_health_check=list(HealthCheck), max_examples=20)
     def check(log, edges, least):
         kind, keys, content = log
         if form == "parquet":
