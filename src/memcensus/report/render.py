@@ -16,6 +16,7 @@ from memcensus.report import (
     health,
     layout,
     links,
+    marks,
     overview,
     paging,
     sentences,
@@ -81,6 +82,7 @@ _TEMPLATES.globals.update(
     paragraph=sentences.paragraph,
     spark=charts.spark,
     describes_week=trends.describes_week,
+    marks=marks,
     trend_value=trends.value,
     LEVELS=overview.LEVELS,
 )
@@ -154,6 +156,7 @@ def index_page(folder: Path, project: Path | None = None, weeks: list[Report] | 
         latest=weeks[-1],
         project=project,
         weeks=trends.with_gaps(weeks)[::-1],
+        redefined=marks.redefined(weeks),
         lineage=_lineage(folder),
     )
 
