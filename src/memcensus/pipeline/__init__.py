@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, nullcontext
 from datetime import datetime
 from functools import partial
 from pathlib import Path
@@ -23,6 +23,7 @@ from memcensus.pipeline import handover, project_version, warm_process
 from memcensus.plan import STEPS, Plan, Request
 from memcensus.publish import Published, publish
 from memcensus.replay.step import replay
+from memcensus.report import history
 from memcensus.transform import dbt, finish, transform
 from memcensus.validate import gx, validate
 
@@ -146,7 +147,13 @@ def rebuild_warehouse(config: Config, request: Request | Plan, step: Step = _qui
     plan = request if isinstance(request, Plan) else work["extract"](config, request)
     for name in STEPS[1:-1]:
         with step(name) as progress:
+<<<<<<< HEAD
             work[name](config, plan, progress)
+=======
+            run_step(name, config, plan, progress)
+    with closing(warehouse.open_built(config, plan, read_only=False)) as db:
+        history.restore(db, config)
+>>>>>>> main
     built = warehouse.path_for(config, plan)
     with home.locked():
         files.move_into_place(built, home.warehouse)
