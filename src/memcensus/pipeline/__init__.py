@@ -142,13 +142,9 @@ def rebuild_warehouse(config: Config, request: Request | Plan, step: Step = _qui
     plan = request if isinstance(request, Plan) else work["extract"](config, request)
     for name in STEPS[1:-1]:
         with step(name) as progress:
-<<<<<<< HEAD
             work[name](config, plan, progress)
-=======
-            run_step(name, config, plan, progress)
     with closing(warehouse.open_built(config, plan, read_only=False)) as db:
         history.restore(db, config)
->>>>>>> main
     built = warehouse.path_for(config, plan)
     with home.locked():
         files.move_into_place(built, home.warehouse)
