@@ -61,7 +61,7 @@ class MetadataReader(TableReader):
 
         `is_copy` marks an export, which lacks the tombstones that its store keeps.
         """
-        self._intake.expect("items", 0)
+        self.intake.expect("items", 0)
         seen: set[str] = set()
         keys: set[str] = set()
         for stored in self._stored():
@@ -76,7 +76,7 @@ class MetadataReader(TableReader):
                 if item_id in seen:
                     raise values.Unreadable(f"{item_id!r:.80} repeats; the first with it is kept")
             except values.Unreadable as error:
-                leave_out(self._intake, "items", Fault(stored.place, f"the id {error}"))
+                leave_out(self.intake, "items", Fault(stored.place, f"the id {error}"))
                 continue
             seen.add(item_id)
             record = self._completed(self.record(row) or {}, stored)
@@ -89,7 +89,7 @@ class MetadataReader(TableReader):
                 raise InputError(
                     f"{self.spec.label}: no item has a key {key!r} for {field}; {hint}"
                 )
-        items.observe(self._intake, self.fields_seen | self._own_fields, is_copy=is_copy)
+        items.observe(self.intake, self.fields_seen | self._own_fields, is_copy=is_copy)
 
     def _completed(self, record: ParsedRow, stored: Stored) -> ParsedRow:
         for field, value in stored.own.items():

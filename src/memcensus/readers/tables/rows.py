@@ -162,7 +162,9 @@ def without_units_and_totals(rows: Iterable[Row | Fault | Run | Seam]) -> Runs:
             # No seam where it would hide which row is the first or the last.
             held = last.row(last.start) if isinstance(last, Run) else last
             if has_begun and not (isinstance(held, Row) and is_totals(held.cells)):
-                yield from [row] if last is None else [last, row]
+                if last is not None:
+                    yield last
+                yield row
                 last = None
             continue
         if last is not None:
