@@ -166,7 +166,8 @@ def test_each_step_on_a_new_machine_gives_a_local_run_s_figures(site, tutorial):
         result = pipeline.run_step(step, site.config, given)
         shutil.rmtree(cache)
         if step == "extract":
-            assert str(cache) not in (text := result.model_dump_json())
+            text = result.model_dump_json()
+            assert str(cache) not in text
             given = Plan.model_validate_json(text)
             # The run keeps the version that it began with.
             (project / "dbt_project/models/broken.sql").write_text("select from from")
@@ -375,7 +376,7 @@ def test_damage_in_the_cache_is_no_loss_and_damage_in_the_bucket_is_found(audite
 def test_forget_deletes_in_the_bucket_and_a_stale_mirror_drops_it(audited, command):
     def holders(folder):
         files = filter(Path.is_file, folder.rglob("*"))
-        return {x.name for x in files if b"quagga" in decoded(x)}
+        return {x.name for x in files if "quagga" in "".join(decoded(x))}
 
     stale = audited.machine()
     command("explain", 9, "--config", audited.file)
@@ -536,3 +537,26 @@ def test_places_reads_a_home_with_no_mirror(audited, local):
         assert places.names(f"{home}/report") is None
         assert json.loads(places.read(f"{home}/reports/{WEEK}/report.json")) == local[2][0]
     assert not list(cache.iterdir())
+
+
+def test_the_reports_view_serves_the_bucket_to_those_who_are_logged_in(audited, monkeypatch):
+    from fastapi.testclient import TestClient
+
+    from memcensus.scheduling import reports_app, systems
+
+    client, page = TestClient(reports_app.app), f"{WEEK}/report.html"
+    assert client.get(f"/memcensus/{page}").status_code == 401
+    from airflow.api_fastapi.core_api.security import get_user
+
+    monkeypatch.setenv("MEMCENSUS_CONFIG", str(audited.file))
+    monkeypatch.setitem(reports_app.app.dependency_overrides, get_user, lambda: "reader")
+    readable = {each.slug: each for each in systems.find_systems()}
+    monkeypatch.setattr(reports_app, "_readable", lambda _: readable)
+    for name in (page, "index.html", f"{WEEK}/items.html", f"{WEEK}/lists/week_items.csv"):
+        answer = client.get(f"/memcensus/{name}")
+        assert answer.content == audited.read(f"reports/{name}")
+        assert "default-src 'none'" in answer.headers["Content-Security-Policy"]
+    for name in ("%2e%2e/archive/manifest.json", "/etc/x.json", "none.html", str(WEEK)):
+        assert client.get(f"/memcensus/{name}").status_code == 404
+    audited.proxy.before = lambda *_: True
+    assert client.get(f"/memcensus/{page}").status_code == 502
