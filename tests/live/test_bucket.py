@@ -111,9 +111,8 @@ def site(server, tmp_path, monkeypatch):
 def local(tmp_path_factory, configure):
     """Two weeks in a local home: its sources, its folder and the reports."""
     folder = tmp_path_factory.mktemp("local")
-    store, sources = healthy_system(folder)
-    store.chunk(9, chunk_text="Zebrafish quagga\nbody")
-    config = configure(folder, sources, report={"titles": True}, **NO_REPLAY)
+    _, sources = healthy_system(folder)
+    config = configure(folder, sources, **NO_REPLAY)
     weeks = [Request(WEEK + n * DAYS_7, AS_OF + n * DAYS_7) for n in range(2)]
     return sources, config.home, [quick_run(config, each).report for each in weeks]
 
@@ -122,7 +121,7 @@ def local(tmp_path_factory, configure):
 def audited(site, local):
     """The same two weeks, in a bucket."""
     site.take(local[1])
-    site.configure(local[0], report={"titles": True})
+    site.configure(local[0])
     return site
 
 
@@ -373,24 +372,25 @@ def test_damage_in_the_cache_is_no_loss_and_damage_in_the_bucket_is_found(audite
     assert command("verify", "--config", audited.file).returncode == 0
 
 
-def test_forget_deletes_in_the_bucket_and_a_stale_mirror_drops_it(audited, command):
+def test_forget_deletes_in_the_bucket_and_a_stale_mirror_drops_it(site, command):
     def holders(folder):
         files = filter(Path.is_file, folder.rglob("*"))
-        return {x.name for x in files if "quagga" in "".join(decoded(x))}
+        return {x.suffix for x in files if "quagga" in "".join(decoded(x))}
 
-    stale = audited.machine()
-    command("explain", 9, "--config", audited.file)
-    audited.files.pipe_file(f"{audited.url}/work/failed/checks.json", b"quagga")
-    Home(audited.config.home).get_work("failed")
-    assert len(holders(stale)) >= 3
-    assert {"items.html", "checks.json"} <= holders(audited.downloaded())
-    own = audited.machine()
-    assert command("forget", 9, "--config", audited.file).returncode == 0
-    assert not holders(audited.downloaded()) | holders(own)
-    audited.machine(stale)
-    command("loads", "--config", audited.file)
+    items = [{"id": "a", "title": "The quagga"}, {"id": "b", "title": "Another"}]
+    sources = [f"items:{write_lines(site.folder / 'items.jsonl', items)}", log(site.folder, "b")]
+    stale = site.machine()
+    quick_run(site.configure(sources, report={"titles": True}), Request(WEEK, AS_OF))
+    site.files.pipe_file(f"{site.url}/work/failed/dbt.log", b"quagga")
+    Home(site.config.home).get_work("failed")
+    assert {".parquet", ".html", ".log"} <= holders(stale) == holders(site.downloaded())
+    own = site.machine()
+    assert command("forget", "a", "--config", site.file).returncode == 0
+    assert not holders(site.downloaded()) | holders(own)
+    site.machine(stale)
+    command("loads", "--config", site.file)
     assert not holders(stale)
-    assert command("explain", 9, "--config", audited.file).returncode == 0
+    assert command("explain", "a", "--config", site.file).returncode == 0
 
 
 def test_alert_state_is_shared_and_an_alert_needs_no_bucket(site, webhook):
