@@ -46,6 +46,7 @@ test-recorder: install-recorder
 # 45 minutes, on a machine that does nothing else. BENCH='--scales 1 --year-scale 0' is a short one.
 bench: install-recorder
 	$(BIN)/python -m benchmarks.extraction
+	$(BIN)/python -m benchmarks.fleet
 	$(BIN)/python -m benchmarks.items_page
 	$(BIN)/python -m benchmarks.many_users
 	$(RECORDER_VENV)/bin/python benchmarks/recorder_overhead.py

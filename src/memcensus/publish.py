@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from memcensus import warehouse
+from memcensus.alerts import metrics
 from memcensus.alerts import notify as alerts
 from memcensus.archive.store import Archive
 from memcensus.config import Config
@@ -15,7 +16,18 @@ from memcensus.core.home import Home
 from memcensus.core.progress import Progress, log
 from memcensus.core.yaml_models import validated
 from memcensus.plan import Plan
-from memcensus.report import build, changes, findings, history, model, render, summaries, trends
+from memcensus.report import (
+    build,
+    changes,
+    findings,
+    history,
+    model,
+    paging,
+    prometheus,
+    render,
+    summaries,
+    trends,
+)
 from memcensus.report.items import weeks as item_files
 from memcensus.warehouse import lineage, portable, published, rollup
 from memcensus.warehouse.check_results import passed_results
@@ -37,6 +49,16 @@ def complete(report: dict[str, Any], weeks: list[dict[str, Any]], project: Path 
     trends.add_to(report, weeks, project)
     report["changes"] = changes.since_last_week(report, weeks, project)
     report["findings"] = findings.ranked(report, project)
+
+
+def _write_metrics(config: Config, plan: Plan, report: dict[str, Any]) -> list[str]:
+    """Only the latest week's, since a sample describes the present."""
+    home, target = Home(config.home), config.alerts.prometheus
+    if not target or plan.is_backfill:
+        return []
+    if paging.plausible(paging.published(home.reports, summaries.NAME))[-1] != plan.week:
+        return []
+    return metrics.write(target.get_secret_value(), plan.system, prometheus.text(report))
 
 
 def publish(config: Config, plan: Plan, progress: Progress = log) -> Published:
@@ -73,6 +95,7 @@ def publish(config: Config, plan: Plan, progress: Progress = log) -> Published:
             rollup.publish(home, built)
     shutil.rmtree(built.parent, ignore_errors=True)
     problems = [] if plan.is_backfill else alerts.after_report(config, report)
+    problems += _write_metrics(config, plan, report)
     for problem in problems:
         progress(problem)
     progress(f"report for the week of {plan.week}")

@@ -6,9 +6,11 @@ import sys
 from contextlib import closing
 
 import pytest
+from typer.testing import CliRunner
 
 from memcensus import pipeline
 from memcensus.archive.store import Archive
+from memcensus.cli import app
 from memcensus.config import load_config
 from memcensus.core import sql
 from memcensus.plan import Request
@@ -83,3 +85,11 @@ def test_its_dag_file_runs_and_its_plugin_loads(release, airflow_home):
     subprocess.run(
         [sys.executable, "-c", load], cwd=release / "plugins", env=airflow.environment, check=True
     )
+
+
+def test_its_home_is_a_row_of_the_fleet(release):
+    now = "2026-01-13T00:00:00Z"
+    done = CliRunner().invoke(app, ["fleet", str(release / "home"), "--now", now])
+    row = done.stdout.splitlines()[1]
+    assert done.exit_code == 0 and row.startswith("acme  ")
+    assert "about 30%" in row and "as of 2026-01-12" in row and "One setting would widen" in row

@@ -28,6 +28,10 @@ class Webhook(ThreadingHTTPServer):
                 body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
                 self.answer(server.messages, body | {"path": self.path}, server.accepts(body))
 
+            def do_PUT(self):
+                text = self.rfile.read(int(self.headers["Content-Length"])).decode()
+                self.answer(server.messages, {"path": self.path, "text": text})
+
             def do_GET(self):
                 self.answer(server.pings, self.path)
 

@@ -103,11 +103,14 @@ def send(
     return None if sent else "the service refused it or could not be reached"
 
 
-def ping(url: str) -> str | None:
-    """Send the heartbeat. Returns the cause if it failed."""
+def ping(url: str, method: str = "GET", text: str | None = None) -> str | None:
+    """Send the heartbeat, or a text. Returns the cause if it failed."""
+    headers = {"Content-Type": "text/plain; charset=utf-8"} if text else None
     with _unlogged():
         try:
-            response = httpx.get(url, timeout=HEARTBEAT_TIMEOUT_SECONDS)
+            response = httpx.request(
+                method, url, content=text, headers=headers, timeout=HEARTBEAT_TIMEOUT_SECONDS
+            )
         except (httpx.HTTPError, httpx.InvalidURL) as error:
             return type(error).__name__
     return None if response.is_success else f"status {response.status_code}"

@@ -6,13 +6,16 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rich.console import Console
 from rich.text import Text
 
 from memcensus.core import formatting
 from memcensus.core.progress import Progress
+
+if TYPE_CHECKING:
+    from memcensus.report.fleet import Fleet
 
 _STYLES = {"pass": "green", "warn": "yellow", "fail": "red", "error": "red"}
 _SECONDS_BETWEEN_LOG_LINES = 10
@@ -96,6 +99,35 @@ def summary(report: dict[str, Any], path: Path, project: Path | None = None) -> 
         change = (f"  {figure.change or ''}".rstrip(), "dim")
         say(f"  {figure.label:<{width}}  ", figure.qualifier, (figure.number, "bold"), change)
     say(f"Report: {path}")
+
+
+def fleet_table(fleet: "Fleet") -> None:
+    from rich.table import Table
+
+    table = Table(box=None, pad_edge=False)
+    for heading in ("System", "Health", "Reach", "Last run", "Top finding"):
+        table.add_column(heading, overflow="fold")
+    names = [row.system for row in fleet.rows]
+    for row in fleet.rows:
+        name = row.system if row.week and names.count(row.system) == 1 else row.home
+        reach, last, said = "", "", row.problem
+        if week := row.week:
+            name += f" ({', '.join(week.labels)})" if week.labels else ""
+            reach = f"{week.reach.qualifier}{week.reach.number}" if week.reach else "not measurable"
+            last, said = fleet.last_run(week), said or (week.finding or {}).get("title")
+        cells = [Text(formatting.prose(x)) for x in (name, row.headline, reach, last, said or "")]
+        if row.is_silent:
+            cells[1] = Text(row.headline.upper(), "bold reverse red")
+        cells[1].stylize(_STYLES.get(row.tone, ""))
+        table.add_row(*cells)
+    # In a log or a mail each system stays on one line.
+    console = Console() if Console().is_terminal else Console(width=2000)
+    with console.capture() as captured:
+        console.print(table)
+    print("\n".join(line.rstrip() for line in captured.get().splitlines()))
+    say()
+    totals = ", ".join(text for text, _ in fleet.totals)
+    say(f"{formatting.things(len(fleet.rows), 'system')}: {totals}.")
 
 
 def _field(label: str, text: str, style: str = "", indent: int = 9, whole: bool = False) -> None:

@@ -233,6 +233,7 @@ def _with_absolute_paths(
     update: dict[str, Any] = {
         "sources": [spec for index, spec in enumerate(specs) if spec not in specs[:index]],
         "replay": config.replay.relative_to(folder),
+        "alerts": config.alerts.with_prometheus(None, folder),
         "home": absolute(here, home) if home else absolute(folder, own_home),
     }
     return config.model_copy(update=update)

@@ -1,10 +1,12 @@
 """The config's `alerts`. Airflow imports this at parse time, so it stays light."""
 
 import hashlib
+from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import Field, SecretStr, field_validator, model_validator
 
+from memcensus.core.files import absolute
 from memcensus.core.yaml_models import Strict
 
 Severity = Literal["warn", "fail"]
@@ -59,10 +61,22 @@ class Alerts(Strict):
     heartbeat_url: SecretStr | None = Field(
         None, description="A URL to GET after each published run."
     )
+    prometheus: SecretStr | None = Field(
+        None,
+        description="Where each run writes its [metrics](fleet.md#prometheus): a file, a folder, "
+        "an `s3://` URL, or a Pushgateway's URL.",
+    )
 
     @property
     def named_checks(self) -> list[str]:
         return [x for each in self.targets for x in (*(each.checks or ()), *each.except_checks)]
+
+    def with_prometheus(self, target: str | None, folder: Path) -> "Alerts":
+        """With that target for the metrics, or else its own. A path is taken from `folder`."""
+        target = target or (self.prometheus and self.prometheus.get_secret_value()) or None
+        if target and "://" not in target:
+            target = str(absolute(folder, Path(target))) + "/" * target.endswith("/")
+        return self.model_copy(update={"prometheus": target and SecretStr(target)})
 
     @field_validator("heartbeat_url")
     @classmethod

@@ -164,4 +164,5 @@ def _provenance(config: Config, plan: Plan, manifest: Manifest) -> dict[str, Any
         "ledger": [line.model_dump(exclude=_CURSOR_KEYS) for line in manifest.loads[-1].ledger],
         "probes": config.probes.model_dump(),
         "flags": config.flags(),
+        "schedule": config.schedule if "schedule" in config.model_fields_set else None,
     }

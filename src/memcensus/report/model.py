@@ -101,6 +101,7 @@ class Provenance(_Part):
     flags: dict[str, str | None] = Field(
         {}, description="The flags that name this audit's config and home to a command."
     )
+    schedule: str | None = Field(None, description="The config's `schedule`, if it sets one.")
 
 
 class Report(_Part):

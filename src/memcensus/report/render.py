@@ -12,6 +12,7 @@ from markupsafe import Markup, escape
 from memcensus.core import files, formatting
 from memcensus.report import (
     charts,
+    fleet,
     health,
     layout,
     links,
@@ -155,6 +156,10 @@ def index_page(folder: Path, project: Path | None = None, weeks: list[Report] | 
         weeks=trends.with_gaps(weeks)[::-1],
         lineage=_lineage(folder),
     )
+
+
+def fleet_page(systems: fleet.Fleet) -> str:
+    return _TEMPLATES.get_template("fleet.html").render(fleet=systems)
 
 
 def write_navigation(folder: Path, project: Path | None = None) -> None:

@@ -23,10 +23,12 @@ def of(report: Report, report_bytes: int) -> Report:
     return {key: report[key] for key in _WEEK_KEYS} | {
         **_only(report, ("items_page", "words")),
         "report_bytes": report_bytes,
-        "provenance": {"snapshot_as_of": report["provenance"]["snapshot_as_of"]},
+        "provenance": _only(report["provenance"], ("snapshot_as_of", "generated_at", "schedule")),
         "figures": {name: _only(each, _FIGURE_KEYS) for name, each in report["figures"].items()},
         "checks": [_only(each, _CHECK_KEYS) for each in report["checks"]],
-        "findings": [_only(each, ("id", "title")) for each in report.get("findings", [])[:1]],
+        "findings": [
+            _only(each, ("id", "title")) for each in report.get("findings", [])[:1]
+        ],
     }
 
 

@@ -1,6 +1,5 @@
 """The published reports, served by Airflow's API server to people who may read the DAG."""
 
-from html import escape
 from urllib.parse import quote
 
 from airflow.api_fastapi.app import get_auth_manager
@@ -10,7 +9,9 @@ from airflow.models import DagModel
 from fastapi import Depends, FastAPI, HTTPException
 from fastapi.responses import FileResponse, HTMLResponse, RedirectResponse, Response
 
+from memcensus.core import clock
 from memcensus.core.home import Home
+from memcensus.report import fleet, render
 from memcensus.report.items import page as items
 from memcensus.scheduling.systems import System, find_systems
 from memcensus.warehouse import lineage
@@ -42,15 +43,11 @@ def _readable(user: GetUserDep) -> dict[str, System]:
 
 @app.get("/")
 def systems(user: GetUserDep) -> Response:
-    rows = [
-        f'<li><a href="{quote(slug)}/index.html">{escape(slug)}</a></li>'
-        if (Home(system.outline.home).reports / "index.html").exists()
-        else f"<li>{escape(slug)}: no report yet</li>"
+    homes = [
+        fleet.Member(str(system.outline.home), slug, quote(slug))
         for slug, system in _readable(user).items()
     ]
-    style = "color-scheme: light dark; font: 15px/1.8 system-ui, sans-serif; padding: 8px 16px"
-    head = f'<!doctype html><html lang="en" style="{style}"><title>Memory audits</title>'
-    return HTMLResponse(f"{head}<h1>Memory audits</h1><ul>{''.join(rows)}</ul>", headers=_HEADERS)
+    return HTMLResponse(render.fleet_page(fleet.of(homes, clock.now())), headers=_HEADERS)
 
 
 @app.get("/{slug}/{page:path}")

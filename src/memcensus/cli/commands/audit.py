@@ -1,5 +1,6 @@
 """Commands that publish a report."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -22,6 +23,10 @@ def run(
     ] = False,
     name: Name = None,
     probes_without_agent: ProbesWithoutAgent = False,
+    prometheus: Annotated[
+        str | None,
+        typer.Option(metavar="FILE", help="Write metrics to this file, folder or URL."),
+    ] = None,
 ) -> None:
     """Audit one week: extract, transform, replay, validate and publish."""
     from memcensus.cli import console
@@ -35,6 +40,8 @@ def run(
         name=name,
         probes_without_agent=probes_without_agent,
     )
+    alerts = config.alerts.with_prometheus(prometheus, Path.cwd())
+    config = config.model_copy(update={"alerts": alerts})
     asked = clock.parse_week(week), clock.parse_as_of(as_of)
 
     from memcensus import pipeline

@@ -1,0 +1,85 @@
+"""The command that shows many systems at once."""
+
+import json
+import os
+from datetime import timedelta
+from pathlib import Path
+from typing import Annotated
+from urllib.parse import quote
+
+import typer
+
+from memcensus.errors import InputError
+
+
+def fleet(
+    homes: Annotated[
+        list[str],
+        typer.Argument(metavar="HOME...", help="A home, a folder of homes, or a pattern."),
+    ],
+    html: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also write an offline page.")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    report_url: Annotated[
+        str | None,
+        typer.Option(
+            metavar="URL",
+            help="Where each reports folder is served, for links. {system} stands for the name.",
+        ),
+    ] = None,
+    grace_hours: Annotated[
+        int, typer.Option(min=0, max=100_000, metavar="N", help="How late a report may be.")
+    ] = 24,
+    now: Annotated[
+        str | None, typer.Option(metavar="INSTANT", help="Judge lateness at this time.")
+    ] = None,
+) -> None:
+    """Show each system's health, reach, top finding and last run, worst first.
+
+    Exits 1 if one has failed a check, has stopped reporting, or cannot be read.
+    """
+    from memcensus.cli import console
+    from memcensus.core import clock, files
+    from memcensus.report import fleet as systems
+
+    at = clock.from_iso(now) if now else clock.now().replace(microsecond=0)
+    if at is None:
+        raise InputError(f"--now {now!r} is not an instant such as 2026-08-24T00:00:00Z")
+    if report_url and not report_url.lower().startswith(("http://", "https://", "/")):
+        raise InputError("--report-url must begin with http://, https:// or /")
+    if not all(each.strip() for each in homes):
+        raise InputError("a HOME is empty; a variable may be unset")
+    page = html and files.absolute(Path.cwd(), html)
+
+    def member(home: str) -> systems.Member:
+        link = report_url and report_url.rstrip("/")
+        if not link and "://" not in home:
+            folder = Path(home, "reports")
+            # Relative, so that the page still works when it is served or moved with the homes.
+            link = quote(os.fsencode(os.path.relpath(folder, page.parent))) if page else None
+            link = link or folder.as_uri()
+        return systems.Member(home, home.rpartition("/")[2], link)
+
+    places = [
+        each.rstrip("/") if "://" in each else str(files.absolute(Path.cwd(), Path(each)))
+        for each in homes
+    ]
+    found = systems.found_in(places, member, at, timedelta(hours=grace_hours))
+    if as_json:
+        print(json.dumps(systems.as_json(found), indent=1))
+    else:
+        console.fleet_table(found)
+    if page:
+        from memcensus.report import render
+
+        try:
+            files.write_atomically(page, render.fleet_page(found))
+        except OSError as error:
+            raise InputError(f"cannot write {page}: {error.strerror}") from None
+        console.say(f"Page: {page}", stderr=as_json)
+    raise typer.Exit(int(found.needs_attention))
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(fleet)
