@@ -90,6 +90,7 @@ def publish(config: Config, plan: Plan, progress: Progress = log) -> Published:
     with home.locked():
         files.replace_folder(draft, folder)
         item_files.prune(home.reports, config)
+        paging.fetch_neighbours(home.reports, plan.week)
         render.write_navigation(home.reports, config.project)
         if plan.is_backfill and (published.week_of(config) or plan.week) > plan.week:
             files.move_into_place(published.with_history_of(config, built), home.warehouse)
