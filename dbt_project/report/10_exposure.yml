@@ -292,8 +292,8 @@ findings:
       - "{search.slots:reason}"
     why: Without that record, an item that is read every day looks the same as one that never is.
     next_step: >-
-      Turn on the system's own log, if it has one. Or log one line for each item that a brief or a search
-      returns, with the time, a request id and the item's id. Add that file as `serves:FILE`.
+      Turn on the system's own log, if it has one. Or log one line for each item that an agent
+      is given, with the time, a request id and the item's id. Add that file as `serves:FILE`.
   - id: important_unreached
     title: Items marked important have no record of being served
     priority: 46

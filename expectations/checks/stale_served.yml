@@ -14,10 +14,10 @@ subject: item_id
 seen: >-
   {% set replaced = rows | selectattr('is_superseded') | list | length %}{% if replaced %}{{ replaced | things('superseded item') }}{% endif %}{% if 0 < replaced < rows | length %}
   and {% endif %}{% if replaced < rows | length %}{{ (rows | length - replaced) | things('expired item') }}{% endif %}
-  took {{ rows | sum(attribute='slots') | things('slot') }} this week, when already out of date.
+  {{ 'was' if rows | length == 1 else 'were' }} served {{ rows | sum(attribute='slots') | things('time') }} this week, when already out of date.
 why: Agents are told things that the store knows are no longer true, perhaps beside the correction.
 advice: >-
-  Filter superseded and expired items out of every search and brief. `memcensus export actions` lists
+  Filter superseded and expired items out of all that is served. `memcensus export actions` lists
   those to retire, each with the item that replaces it.
 sample: [item_id, path, replaced_at, expires_at, latest_id, slots]
 sample_order: slots desc, item_id

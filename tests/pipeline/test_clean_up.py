@@ -56,7 +56,7 @@ def test_each_fault_is_named_and_the_list_is_exported(tmp_path):
     assert report["figures"]["search.week.tokens"]["basis"] == "estimate"
     assert {checks(report)[name]["status"] for name in CHECKS} == {"warn"}
     assert checks(report)["stale_served"]["observed"].startswith(
-        "1 superseded item and 1 expired item took 60 slots"
+        "1 superseded item and 1 expired item were served 60 times"
     )
     config = load_config(tmp_path / "memcensus.yml")
     with published.opened(config) as db:

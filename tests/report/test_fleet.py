@@ -140,6 +140,15 @@ def test_a_summary_of_another_shape_is_damage(home, damage):
     assert states(home) == [("home", "damaged")]
 
 
+def test_a_week_counts_once_it_has_a_report(home):
+    publish(home)
+    (week := home / "reports/2026-01-12").mkdir()
+    (week / "report.html").touch()
+    assert states(home) == [("home", "pass")]
+    (week / "report.json").touch()
+    assert states(home) == [("home", "damaged")]
+
+
 def test_a_home_that_fails_or_hangs_hides_no_other(homes, tmp_path, monkeypatch):
     (tmp_path / "loop").symlink_to("loop")
     read, over = latest.summary, threading.Event()

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from memcensus.core import clock, formatting
-from memcensus.errors import describe
+from memcensus.errors import MemcensusError, describe
 from memcensus.report import freshness, health, latest, sentences, view
 from memcensus.report.view import Report
 from memcensus.warehouse.evidence import NOT_MEASURABLE
@@ -146,9 +146,9 @@ def _row(member: Member, now: datetime, grace: timedelta) -> Row:
         summary = latest.summary(member.home)
     except latest.NoSummary as error:
         return Row(member.name, member.home, error.state, str(error))
-    except Exception as error:  # a store's client has errors of its own
+    except Exception as error:  # whatever it is, the other homes are shown
         cause = getattr(error, "strerror", None) or describe(error)
-        return Row(member.name, member.home, "unreachable", f"{cause.rstrip('.')}.")
+        return Row(member.name, member.home, "unreachable", f"{cause[:1].upper()}{cause[1:]}.")
     try:
         system, week = str(summary["system"]), _week(summary)
         link = member.link and member.link.replace("{system}", quote(system, safe=""))
@@ -195,7 +195,7 @@ def found_in(
     for row in _rows([member(each) for each in places], now, grace):
         inner: list[Row] = []
         if row.state in ("empty", "missing"):
-            with suppress(OSError):
+            with suppress(OSError, MemcensusError):
                 inner = _rows([member(each) for each in latest.inside(row.home)], now, grace)
         inner = [each for each in inner if each.state != "missing"]  # files
         # A home that has not published yet has folders too, but none of them has reports.

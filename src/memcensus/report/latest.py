@@ -1,13 +1,19 @@
 """Finding homes, and reading the summary of one's latest week. No other file is opened."""
 
 import json
+import threading
 from contextlib import suppress
 from datetime import date
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+from memcensus.core import urls
+from memcensus.core.bucket import Bucket
 from memcensus.report import paging, summaries
 from memcensus.report.view import Report
+
+# Homes are read in threads, which would otherwise each make a client of their own.
+_connecting = threading.Lock()
 
 
 class NoSummary(Exception):
@@ -16,44 +22,57 @@ class NoSummary(Exception):
         self.state = state
 
 
-def _names(folder: str) -> list[str] | None:
-    """None if there is no such folder."""
-    try:
-        return sorted(each.name for each in Path(folder).iterdir())
-    except (FileNotFoundError, NotADirectoryError):
-        return None
+class _Folder:
+    """On a disk or in a bucket. A bucket is read directly, with no mirror."""
 
+    def __init__(self, place: str) -> None:
+        self._path = Path(place)
+        with _connecting:
+            self._bucket = Bucket(urls.parse(place)) if urls.is_s3(place) else None
 
-def _read(file: str) -> bytes:
-    return Path(file).read_bytes()
+    def names(self, below: str = "") -> list[str] | None:
+        """None if there is no such folder. `below` ends in a slash."""
+        if self._bucket:
+            listed = self._bucket.listing(below, deep=False)
+            return sorted({name.removeprefix(below).rstrip("/") for name in listed}) or None
+        try:
+            return sorted(each.name for each in (self._path / below).iterdir())
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+
+    def read(self, name: str) -> bytes:
+        return self._bucket.read(name) if self._bucket else (self._path / name).read_bytes()
 
 
 def summary(home: str) -> Report:
-    weeks = []
-    for name in _names(f"{home}/reports") or ():
+    folder, weeks = _Folder(home), []
+    for name in folder.names("reports/") or ():
         with suppress(ValueError):
             weeks += [date.fromisoformat(name)] if fnmatchcase(name, "????-??-??") else []
-    if not weeks:
-        if _names(home) is None:
-            raise NoSummary("missing", "There is no such folder.")
-        raise NoSummary("empty", "No week is published in it.")
-    # An older week must not stand in for a damaged one: it may pass where this one fails.
-    name = f"reports/{paging.plausible(weeks)[-1]}/{summaries.NAME}"
-    try:
-        found: Report = json.loads(_read(f"{home}/{name}"))
-    except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
-        raise NoSummary("damaged", f"{name} is missing. Run that week again.") from None
-    except (ValueError, RecursionError):
-        raise NoSummary("damaged", f"{name} is not JSON. Run that week again.") from None
-    return found
+    for week in reversed(paging.plausible(weeks)):
+        name = f"reports/{week}/{summaries.NAME}"
+        # An older week must not stand in for a damaged one: it may pass where this one fails.
+        try:
+            found: Report = json.loads(folder.read(name))
+        except (json.JSONDecodeError, UnicodeDecodeError, RecursionError):
+            raise NoSummary("damaged", f"{name} is not JSON. Run that week again.") from None
+        except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
+            # In a bucket a week's pages come first, and it is not published until report.json is.
+            if "report.json" not in (folder.names(f"reports/{week}/") or ()):
+                continue
+            raise NoSummary("damaged", f"{name} is missing. Run that week again.") from None
+        return found
+    if folder.names() is None:
+        raise NoSummary("missing", "There is no such folder.")
+    raise NoSummary("empty", "No week is published in it.")
 
 
 def inside(place: str) -> list[str]:
     """What a folder holds, or what matches the pattern that ends a path."""
     parent, _, pattern = place.rpartition("/")
-    if (names := _names(place)) is not None:
+    if (names := _Folder(place).names()) is not None:
         parent, pattern = place, "*"
     elif set("*?[") & set(pattern):
-        names = _names(parent or "/")
+        names = _Folder(parent or "/").names()
     shown = (x for x in names or () if not x.startswith(".") and x != "lost+found")
     return [f"{parent}/{name}" for name in shown if fnmatchcase(name, pattern)]

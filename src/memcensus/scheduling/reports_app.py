@@ -50,7 +50,7 @@ def _readable(user: GetUserDep) -> dict[str, System]:
 @app.get("/")
 def systems(user: GetUserDep) -> Response:
     homes = [
-        fleet.Member(str(system.outline.home), slug, quote(slug))
+        fleet.Member(str(Home(system.outline.home)), slug, quote(slug))
         for slug, system in _readable(user).items()
     ]
     return HTMLResponse(render.fleet_page(fleet.of(homes, clock.now())), headers=_HEADERS)

@@ -132,4 +132,6 @@ SOURCE = SourceKind(
         "other": "It keeps no lasting trace of a deleted item.",
     },
     wrapped_as="collection",
+    words={"item": "memory", "items": "memories"},
+    lacks=("briefs", "importance", "tombstones"),
 )

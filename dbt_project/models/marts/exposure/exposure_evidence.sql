@@ -27,6 +27,17 @@ notes as (
     group by blind_spots.subject
 ),
 
+-- Where there is a log, only its own source can say why it is short.
+log_notes as (
+    select
+        blind_spots.subject as surface,
+        string_agg(' ' || blind_spots.note, '' order by blind_spots.note) as note
+    from {{ source('audit', 'blind_spots') }} as blind_spots
+    semi join {{ source('audit', 'observations') }} as seen
+        on blind_spots.kind = seen.source and blind_spots.subject = seen.subject
+    group by blind_spots.subject
+),
+
 surfaces as (
     select
         logs.*,
@@ -44,7 +55,7 @@ surfaces as (
         end as reach_basis,
         'The ' || logs.surface || ' log covers only the time from '
         || {{ instant_text('logs.observed_since') }} || ', or has lost rows.'
-        || coalesce(notes.note, '') as short_log,
+        || coalesce(log_notes.note, '') as short_log,
         case
             when logs.surface = 'brief'
                 then 'No brief is logged before as-of. Log the time and item ids of each brief.'
@@ -67,6 +78,7 @@ surfaces as (
     from {{ ref('int_surfaces') }} as logs
     left join mismatches on logs.surface = mismatches.surface
     left join notes on logs.surface = notes.surface
+    left join log_notes on logs.surface = log_notes.surface
 ),
 
 combined as (

@@ -40,7 +40,7 @@ def fleet(
     Exits 1 if one has failed a check, has stopped reporting, or cannot be read.
     """
     from memcensus.cli import console
-    from memcensus.core import clock, files
+    from memcensus.core import clock, files, urls
     from memcensus.report import fleet as systems
 
     at = clock.from_iso(now) if now else clock.now().replace(microsecond=0)
@@ -54,7 +54,7 @@ def fleet(
 
     def member(home: str) -> systems.Member:
         link = report_url and report_url.rstrip("/")
-        if not link and "://" not in home:
+        if not link and not urls.is_s3(home):
             folder = Path(home, "reports")
             # Relative, so that the page still works when it is served or moved with the homes.
             link = quote(os.fsencode(os.path.relpath(folder, page.parent))) if page else None
@@ -62,8 +62,8 @@ def fleet(
         return systems.Member(home, home.rpartition("/")[2], link)
 
     places = [
-        each.rstrip("/") if "://" in each else str(files.absolute(Path.cwd(), Path(each)))
-        for each in homes
+        str(urls.parse(x) if urls.is_s3(x) else files.absolute(Path.cwd(), urls.home_path(x)))
+        for x in homes
     ]
     found = systems.found_in(places, member, at, timedelta(hours=grace_hours))
     if as_json:

@@ -132,4 +132,6 @@ SOURCE = SourceKind(
     },
     propose=_propose,
     wrapped_as="store",
+    words={"item": "memory", "items": "memories"},
+    lacks=("briefs", "importance", "tombstones"),
 )

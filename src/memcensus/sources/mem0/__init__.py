@@ -93,4 +93,6 @@ SOURCE = SourceKind(
     },
     join=_join,
     wrapped_as="memory",
+    words={"item": "memory", "items": "memories"},
+    lacks=("briefs", "importance"),
 )
