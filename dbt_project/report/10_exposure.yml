@@ -312,12 +312,12 @@ findings:
     when: [exposure.established_no_record_share >= 0.5, exposure.established_no_record >= 5]
     says:
       - "{exposure.established_no_record} of {corpus.established} items have no record of being served."
+      - New, machine-written and always-loaded ones are not counted.
       - Of the items that had no record {exposure.comeback_days} days ago, {exposure.comeback_share} have been served since.
       - Briefs have had room to show the whole store {brief.capacity_ratio} over, and have held {brief.coverage} of it.
     why: >-
       These items are stored and maintained, with no sign that an agent has seen them. That is reach,
-      not usefulness, and no reason to delete them: they may not have been needed yet. New,
-      machine-written and always-loaded items are left out of this count.
+      not usefulness, and no reason to delete them: they may not have been needed yet.
     next_step: >-
       Pick one that agents should be seeing, and run `memcensus explain ITEM` to see what is known
       of it. The evidence shows which kinds are reached least.

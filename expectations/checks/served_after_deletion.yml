@@ -11,8 +11,8 @@ needs: [corpus, history.events, history.deletions]
 lists_faults: true
 subject: item_id
 seen: >-
-  {{ rows | length | things('deleted item') }} took
-  {{ rows | sum(attribute='slots') | things('slot') }} after being deleted.
+  {{ rows | length | things('deleted item') }} {{ 'was' if rows | length == 1 else 'were' }} served
+  {{ rows | sum(attribute='slots') | things('time') }} after being deleted.
 why: Agents are still being told things that someone removed, perhaps because they were wrong or private.
 advice: >-
   Look for a cache, a replica or an index that outlives the delete, or a process that still has an

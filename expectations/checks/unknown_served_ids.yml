@@ -9,8 +9,8 @@ needs: [corpus, history.events, history.baseline]
 lists_faults: true
 subject: item_id
 seen: >-
-  {{ rows | length | things('id') }} that no snapshot has ever held took
-  {{ rows | sum(attribute='slots') | things('slot') }}.
+  {{ rows | length | things('id') }} that no snapshot has ever held {{ 'was' if rows | length == 1 else 'were' }} served
+  {{ rows | sum(attribute='slots') | things('time') }}.
 why: Either the server reads a different store, or items are created and deleted between snapshots.
 advice: >-
   Check that the source is the store that production reads. If items are short-lived, take snapshots

@@ -141,6 +141,7 @@ def test_reports_are_behind_the_login_and_nothing_else_is_served(live):
     beside = [page.replace("report.html", x) for x in ("items.html", "lists/week_items.csv")]
     assert {httpx.get(live.url + x).status_code for x in (page, *beside, "/memcensus/")} == {401}
     assert {live.api.get(each).status_code for each in beside} == {200}
+    assert f'href="faulty/{WEEK}/report.html"' in live.api.get("/memcensus/").text
     home = live.folder / "homes/faulty"
     (home / "reports/link.json").symlink_to(home / "archive/manifest.json")
     for outside in ("link.json", "%2e%2e/alerts.json", "..%2falerts.json", f"{home}/alerts.json"):

@@ -29,7 +29,12 @@ def audited(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("name", ["langgraph", "mem0-users"])
 def test_a_folder_with_a_store_and_its_log(name, samples, audited):
-    many_users.assert_report_is_true(audited(samples / name), samples / name)
+    report = audited(samples / name)
+    many_users.assert_report_is_true(report, samples / name)
+    assert report["figures"]["corpus.live"]["label"] == "Live memories"
+    assert not report["figures"]["floor.items"]["applies"]
+    # The store logs no read, but that is not why the log beside it is short.
+    assert report["figures"]["exposure.reached_share"]["reason"].endswith("or has lost rows.")
 
 
 def test_chroma_and_its_traces(samples, audited):

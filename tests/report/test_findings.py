@@ -15,7 +15,10 @@ def found(*given, **more):
 
 def test_a_healthy_system_that_is_hardly_reached_has_a_next_step():
     (finding,) = found(reach(1000, 30, is_bound=True), {"log_gaps": "pass"}).values()
-    assert finding["says"] == "At least 970 of 1,000 items have no record of being served."
+    assert finding["says"] == (
+        "At least 970 of 1,000 items have no record of being served. "
+        "New, machine-written and always-loaded ones are not counted."
+    )
     assert "memcensus explain" in finding["next_step"]
     assert finding["caveats"] == ["A counter stands in for a log."]
     assert found(reach(1000, 900)) == {}

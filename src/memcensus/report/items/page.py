@@ -67,6 +67,7 @@ def text(
         report=report,
         words=words,
         policy=_POLICY.format(_HASH),
+        has_titles=config.report.titles,
         script=Markup(_SCRIPT),
         about=_inert(json.dumps(about)),
         places=_inert("{" + places + "}"),

@@ -146,7 +146,7 @@ function showControls(wanted) {
   for (const name of ["list", ...FILTERS, "sort"]) {
     const select = byId(name), value = wanted.get(name) ?? "";
     if (isNewList) {
-      const options = [["", name === "sort" ? "List order" : "All"], ...choices(name, list)];
+      const options = [["", name === "sort" ? "Default" : "All"], ...choices(name, list)];
       select.replaceChildren(...options.map(([value, label]) => element("option", { value }, label)));
     }
     select.querySelector(".other")?.remove();
