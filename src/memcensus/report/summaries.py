@@ -27,9 +27,7 @@ def of(report: Report, report_bytes: int) -> Report:
         "provenance": _only(report["provenance"], ("snapshot_as_of", "generated_at", "schedule")),
         "figures": {name: _only(each, _FIGURE_KEYS) for name, each in report["figures"].items()},
         "checks": [_only(each, _CHECK_KEYS) for each in report["checks"]],
-        "findings": [
-            _only(each, ("id", "title")) for each in report.get("findings", [])[:1]
-        ],
+        "findings": [_only(each, ("id", "title")) for each in report.get("findings", [])[:1]],
     }
 
 
