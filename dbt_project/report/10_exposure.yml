@@ -292,8 +292,8 @@ findings:
       - "{search.slots:reason}"
     why: Without that record, an item that is read every day looks the same as one that never is.
     next_step: >-
-      Turn on the system's own log, if it has one. Or log one line for each item that a brief or a search
-      returns, with the time, a request id and the item's id. Add that file as `serves:FILE`.
+      Turn on the system's own log, if it has one. Or log one line for each item that an agent
+      is given, with the time, a request id and the item's id. Add that file as `serves:FILE`.
   - id: important_unreached
     title: Items marked important have no record of being served
     priority: 46
@@ -312,12 +312,12 @@ findings:
     when: [exposure.established_no_record_share >= 0.5, exposure.established_no_record >= 5]
     says:
       - "{exposure.established_no_record} of {corpus.established} items have no record of being served."
+      - New, machine-written and always-loaded ones are not counted.
       - Of the items that had no record {exposure.comeback_days} days ago, {exposure.comeback_share} have been served since.
       - Briefs have had room to show the whole store {brief.capacity_ratio} over, and have held {brief.coverage} of it.
     why: >-
       These items are stored and maintained, with no sign that an agent has seen them. That is reach,
-      not usefulness, and no reason to delete them: they may not have been needed yet. New,
-      machine-written and always-loaded items are left out of this count.
+      not usefulness, and no reason to delete them: they may not have been needed yet.
     next_step: >-
       Pick one that agents should be seeing, and run `memcensus explain ITEM` to see what is known
       of it. The evidence shows which kinds are reached least.

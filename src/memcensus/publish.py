@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from memcensus import warehouse
+from memcensus.alerts import metrics
 from memcensus.alerts import notify as alerts
 from memcensus.archive.store import Archive
 from memcensus.config import Config
@@ -23,6 +24,7 @@ from memcensus.report import (
     history,
     model,
     paging,
+    prometheus,
     render,
     summaries,
     trends,
@@ -51,6 +53,16 @@ def compare(
     trends.add_from(db, report, project)
     report["changes"] = changes.since_last_week(report, weeks, project)
     report["findings"] = findings.ranked(report, project)
+
+
+def _write_metrics(config: Config, plan: Plan, report: dict[str, Any]) -> list[str]:
+    """Only the latest week's, since a sample describes the present."""
+    home, target = Home(config.home), config.alerts.prometheus
+    if not target or plan.is_backfill:
+        return []
+    if paging.plausible(paging.published(home.reports, summaries.NAME))[-1] != plan.week:
+        return []
+    return metrics.write(target.get_secret_value(), plan.system, prometheus.text(report))
 
 
 def publish(config: Config, plan: Plan, progress: Progress = log) -> Published:
@@ -89,6 +101,7 @@ def publish(config: Config, plan: Plan, progress: Progress = log) -> Published:
             rollup.publish(home, built)
     shutil.rmtree(built.parent, ignore_errors=True)
     problems = [] if plan.is_backfill else alerts.after_report(config, report)
+    problems += _write_metrics(config, plan, report)
     for problem in problems:
         progress(problem)
     progress(f"report for the week of {plan.week}")

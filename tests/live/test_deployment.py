@@ -229,6 +229,7 @@ def test_reports_are_behind_the_login_and_nothing_else_is_served(live):
     paths = (page, *beside, "/memcensus/")
     assert {httpx.get(live.url + x, timeout=120).status_code for x in paths} == {401}
     assert {live.api.get(each).status_code for each in beside} == {200}
+    assert f'href="faulty/{WEEK}/report.html"' in live.api.get("/memcensus/").text
     for outside in ("%2e%2e/alerts.json", "..%2falerts.json", "..%2farchive/manifest.json"):
         assert live.api.get(f"/memcensus/faulty/{outside}").status_code == 404
 

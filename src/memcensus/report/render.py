@@ -13,6 +13,7 @@ from memcensus.core import files, formatting
 from memcensus.core.mirror import fetched
 from memcensus.report import (
     charts,
+    fleet,
     health,
     layout,
     links,
@@ -159,6 +160,10 @@ def index_page(folder: Path, project: Path | None = None, weeks: list[Report] | 
         redefined=marks.redefined(weeks),
         lineage=_lineage(folder),
     )
+
+
+def fleet_page(systems: fleet.Fleet) -> str:
+    return _TEMPLATES.get_template("fleet.html").render(fleet=systems)
 
 
 def write_navigation(folder: Path, project: Path | None = None) -> None:
