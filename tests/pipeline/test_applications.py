@@ -32,9 +32,10 @@ def test_a_folder_with_a_store_and_its_log(name, samples, audited):
     many_users.assert_report_is_true(audited(samples / name), samples / name)
 
 
-def test_chroma_and_its_traces(samples, audited):
+@pytest.mark.parametrize("traces", ["chroma/spans.otlp.jsonl.gz", "phoenix/phoenix.db"])
+def test_chroma_and_its_traces(traces, samples, audited):
     folder = samples / "chroma"
-    report = audited(folder / "chroma", folder / "spans.otlp.jsonl.gz")
+    report = audited(folder / "chroma", samples / traces)
     many_users.assert_report_is_true(report, folder)
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from pydantic import ValidationError
 
+from memcensus.core import formatting
 from memcensus.report import model, render
 from tests.report.reports import SCHEMA, completed, draft, reach, schema_errors, write
 
@@ -77,3 +78,8 @@ def test_every_key_is_described():
         if not about.get("description")
     }
     assert bare == set()
+
+
+def test_a_number_that_is_not_finite_is_no_value():
+    row = {"nan": float("nan"), "infinite": float("inf"), "zero": 0.0}
+    assert formatting.jsonable(row) == {"nan": None, "infinite": None, "zero": 0.0}

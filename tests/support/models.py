@@ -1,6 +1,7 @@
 """Run the dbt project's models on a DuckDB connection, without dbt and its start-up time."""
 
 from contextlib import closing, contextmanager
+from copy import deepcopy
 from functools import cache
 from unittest.mock import patch
 
@@ -15,6 +16,7 @@ from memcensus.core.home import Home
 from memcensus.extract import extract
 from memcensus.plan import Request
 from memcensus.transform import dbt
+from memcensus.validate import gx
 from tests.support.stores import AS_OF, WEEK
 
 PROJECT = bundle.ROOT / "dbt_project"
@@ -100,6 +102,19 @@ def extracted(folder, *sources, week=WEEK, as_of=AS_OF, **settings):
     return sql.connect(path)
 
 
+_judge, _judged = gx.Runner.run, {}
+
+
+def _judge_once(runner, name, expectations, rows, parameters):
+    """Great Expectations is half of an audit's time, and most audits share many small marts."""
+    if len(rows) > 200:
+        return _judge(runner, name, expectations, rows, parameters)
+    key = repr((name, expectations, parameters, rows.schema.types, rows.to_pydict()))
+    if key not in _judged:
+        _judged[key] = _judge(runner, name, expectations, rows, parameters)
+    return deepcopy(_judged[key])
+
+
 @contextmanager
 def without_dbt():
     """Run the real steps, but have transform run the models' SQL directly, five times faster.
@@ -121,7 +136,11 @@ def without_dbt():
             assert not with_rows, f"feeds.yml is wrong about {with_rows}"
         return names if command[0] == "build" else []
 
-    with patch.object(dbt, "run", build), patch.object(dbt, "docs", lambda *_: ""):
+    with (
+        patch.object(dbt, "run", build),
+        patch.object(dbt, "docs", lambda *_: ""),
+        patch.object(gx.Runner, "run", _judge_once),
+    ):
         yield
 
 

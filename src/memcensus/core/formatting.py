@@ -1,5 +1,6 @@
 """Formatting numbers and users' text for display."""
 
+import math
 import re
 from datetime import date, datetime
 from decimal import Decimal
@@ -93,6 +94,8 @@ def jsonable(row: dict[str, Any]) -> dict[str, Any]:
             return clock.iso(clock.to_utc(value))
         if isinstance(value, date):
             return value.isoformat()
+        if isinstance(value, float) and not math.isfinite(value):
+            return None  # JSON has no NaN, and a model's 0 / 0 is no measurement
         return float(value) if isinstance(value, Decimal) else value
 
     return {name: convert(value) for name, value in row.items()}
