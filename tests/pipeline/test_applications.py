@@ -37,9 +37,10 @@ def test_a_folder_with_a_store_and_its_log(name, samples, audited):
     assert report["figures"]["exposure.reached_share"]["reason"].endswith("or has lost rows.")
 
 
-def test_chroma_and_its_traces(samples, audited):
+@pytest.mark.parametrize("traces", ["chroma/spans.otlp.jsonl.gz", "phoenix/phoenix.db"])
+def test_chroma_and_its_traces(traces, samples, audited):
     folder = samples / "chroma"
-    report = audited(folder / "chroma", folder / "spans.otlp.jsonl.gz")
+    report = audited(folder / "chroma", samples / traces)
     many_users.assert_report_is_true(report, folder)
 
 
