@@ -254,8 +254,7 @@ def test_a_browser_sees_the_report_inside_airflow(live, browser):
     page.get_by_role("button", name="Browse").click()
     page.get_by_text("Memory audits").click()
     frame = page.frame_locator("iframe")
-    frame.get_by_role("link", name="faulty").click()
-    frame.get_by_role("link", name=str(WEEK)).click()
+    frame.locator(f'a[href="faulty/{WEEK}/report.html"]').first.click()
     assert "1 slot logged and never delivered" in frame.locator(".finding").first.inner_text()
     page.screenshot(path=live.folder / "report.png")
     page.frames[-1].evaluate("location = 'items.html#list=week_items'")
@@ -268,6 +267,11 @@ def test_a_browser_sees_the_report_inside_airflow(live, browser):
     page.goto(f"{live.url}/memcensus/faulty/lineage/index.html")
     page.get_by_text("The models behind the memory audit").wait_for()
     assert page.evaluate("window.origin") == "null"
+    run = live.first["faulty"][1]["dag_run_id"]
+    page.goto(f"{live.url}/dags/memcensus_faulty/runs/{run}/tasks/validate/details")
+    link = page.get_by_role("link", name="Report", exact=True).get_attribute("href")
+    page.screenshot(path=live.folder / "task.png")
+    assert link == f"{live.url}/memcensus/faulty/{WEEK}/report.html"
 
 
 def test_the_health_checks_pass(live):
