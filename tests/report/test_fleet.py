@@ -167,12 +167,26 @@ def test_the_page_leads_to_each_report(homes, tmp_path, browser, width):
     page = browser.new_page(viewport={"width": width, "height": 800})
     page.goto((tmp_path / "out" / "fleet.html").as_uri())
     rows = page.locator("tbody tr").all_inner_texts()
-    assert "Stopped reporting" in rows[0] and "A report was due on 2025-11-17" in rows[0]
+    assert "Stopped reporting" in rows[0] and "A newer week was due on 2025-11-17" in rows[0]
     assert [x for x in rows if "<i>[red]" in x] and [x for x in rows if "at most 40%" in x]
     assert page.evaluate("document.documentElement.scrollWidth") <= width
     page.locator("tr", has_text="acme").locator(".top a").click()
     assert page.locator(":target").get_attribute("id") == "finding-log_gaps"
     page.close()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ([""], "a HOME is empty"),
+        (["gs://audits/acme"], "gs:// is not supported"),
+        (["acme", "--html", "s3://audits/fleet.html"], "--html takes a local file"),
+        (["acme", "--report-url", "example.com"], "must begin with"),
+    ],
+)
+def test_bad_usage_is_named(arguments, cause):
+    error = run(*arguments).exception
+    assert error.exit_code == 2 and cause in str(error)
 
 
 def test_links_can_lead_to_where_the_reports_are_served(homes):

@@ -1,6 +1,5 @@
 """Many systems at a glance, each from the summary of its latest week."""
 
-import time
 from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -156,7 +155,8 @@ def _row(member: Member, now: datetime, grace: timedelta) -> Row:
         problem = "The latest summary.json is not a report's summary. Run that week again."
         return Row(member.name, member.home, "damaged", problem)
     if now - week.next_due > grace:
-        problem = f"A report was due on {week.next_due.date()}, {_span(now - week.next_due)} ago."
+        ago = _span(now - week.next_due)
+        problem = f"A newer week was due on {week.next_due.date()}, {ago} ago."
         return Row(system, member.home, "overdue", problem, week, link)
     state = {"skipped": "unchecked"}.get(week.health.tone, week.health.tone)
     return Row(system, member.home, state, None, week, link)
@@ -170,17 +170,16 @@ def _rank(row: Row) -> tuple[Any, ...]:
 
 
 def _rows(members: Sequence[Member], now: datetime, grace: timedelta) -> list[Row]:
-    deadline, rows = time.monotonic() + TIMEOUT_SECONDS, []
+    rows: dict[str, Row] = {}
     # A thread each, so that a hung mount delays no other. This pool does not wait for one at exit.
-    with ThreadPool(min(len(members), 1000) or 1) as pool:
-        asked = [(each, pool.apply_async(_row, (each, now, grace))) for each in members]
-        for member, answer in asked:
-            try:
-                rows.append(answer.get(max(0, deadline - time.monotonic())))
-            except NoAnswer:
-                problem = f"It did not answer within {TIMEOUT_SECONDS} s."
-                rows.append(Row(member.name, member.home, "unreachable", problem))
-    return rows
+    with ThreadPool(min(len(members), 1000) or 1) as pool, suppress(NoAnswer):
+        answers = pool.imap_unordered(lambda each: _row(each, now, grace), members)
+        for _ in members:
+            # The wait begins anew with each answer, so a large fleet is not taken for a hung one.
+            row = answers.next(TIMEOUT_SECONDS)
+            rows[row.home] = row
+    problem = f"It did not answer within {TIMEOUT_SECONDS} s."
+    return [rows.get(x.home) or Row(x.name, x.home, "unreachable", problem) for x in members]
 
 
 def of(members: Sequence[Member], now: datetime, grace: timedelta = GRACE) -> Fleet:

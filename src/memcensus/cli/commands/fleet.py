@@ -50,6 +50,8 @@ def fleet(
         raise InputError("--report-url must begin with http://, https:// or /")
     if not all(each.strip() for each in homes):
         raise InputError("a HOME is empty; a variable may be unset")
+    if html and urls.is_s3(html):
+        raise InputError("--html takes a local file")
     page = html and files.absolute(Path.cwd(), html)
 
     def member(home: str) -> systems.Member:
