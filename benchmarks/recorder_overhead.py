@@ -53,9 +53,9 @@ def timed(read, target):
     return times, time.process_time() - cpu
 
 
-def measure(make, results, folder):
+def measure(make, results, folder, holdout):
     kind, read = make(results)
-    targets = kind(), memcensus_recorder.wrap(kind(), folder)
+    targets = kind(), memcensus_recorder.wrap(kind(), folder, holdout=holdout)
     times, cpu = ([], []), [0.0, 0.0]
     for side in (0, 1) * 20:
         more, spent = timed(read, targets[side])
@@ -64,15 +64,36 @@ def measure(make, results, folder):
     plain, wrapped = (statistics.quantiles(each, n=100) for each in times)
     median, tail = ((wrapped[at] - plain[at]) * 1e6 for at in (49, 98))
     print(
-        f"{make.__name__:16} {results:3} results: {median:4.0f} µs at the median, "
+        f"{make.__name__:16} {results:3} results, holdout {holdout:3}: "
+        f"{median:4.0f} µs at the median, "
         f"{tail:5.0f} µs at p99, {(cpu[1] - cpu[0]) / CALLS * 1e6:4.0f} µs of CPU"
     )
 
 
+def measure_marks(folder):
+    ids, times = [f"m{n}" for n in range(10)], {"record": [], "used": [], "outcome": []}
+
+    def call(name, *args, **kwargs):
+        began = time.perf_counter()
+        result = getattr(memcensus_recorder, name)(*args, **kwargs)
+        times[name].append(time.perf_counter() - began)
+        return result
+
+    for number in range(CALLS // 4):
+        found = call("record", ids, folder, holdout=0.2)
+        call("used", found[:2], of=found)
+        call("outcome", True, folder)
+        assert number % 1000 or memcensus_recorder.flush(60)
+    for name, each in times.items():
+        print(f"{name:16} {statistics.median(each) * 1e6:4.0f} µs at the median")
+
+
 def main(folder):
+    measure_marks(folder)
     for make in (langgraph_store, retriever):
         for results in (5, 10, 50):
-            measure(make, results, folder)
+            for holdout in (0, 0.2):
+                measure(make, results, folder, holdout)
     assert memcensus_recorder.close() and not memcensus_recorder.dropped()
 
 

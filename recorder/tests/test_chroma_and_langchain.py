@@ -9,6 +9,7 @@ from pathlib import Path
 
 import chromadb
 import pytest
+from chromadb.api.types import SearchResult
 from langchain_chroma import Chroma
 from langchain_core.documents import Document
 from langchain_core.embeddings import DeterministicFakeEmbedding
@@ -101,6 +102,9 @@ def test_an_async_collection(tmp_path, log):
         await collection.add(**ROWS)
         await collection.query(query_embeddings=[ONE], n_results=1)
         await collection.get(where={"user_id": "bo"})
+        with recorder.context(conversation="t1"):
+            found = await recorder.wrap(collection, log, holdout=0.999999).query([ONE])
+        assert found["ids"] == found["documents"] == found["distances"] == [[]]
 
     try:
         while server.poll() is None:
@@ -112,7 +116,7 @@ def test_an_async_collection(tmp_path, log):
     finally:
         server.kill()
         server.wait()
-    assert log.reads("ids user") == [(["a"], None), (["c"], "bo")]
+    assert log.reads("ids user") == [(["a"], None), (["c"], "bo"), ([], None)]
 
 
 @pytest.mark.filterwarnings("ignore:Relevance scores")
@@ -189,3 +193,52 @@ def test_copies_keep_their_fields_and_go_on_recording(log):
         assert (each.model_dump(), each.get_name()) == (fields, name)
         each.invoke("q")
     assert log.reads("ids") == [["a"], ["a"]]
+
+
+def test_a_holdout_keeps_chromas_lists_parallel(collection, log):
+    include = ["documents", "metadatas", "embeddings", "distances"]
+    whole = collection.query([ONE, THREE], include=include)
+    holdout = recorder.Holdout(0.999999, exempt=lambda row: row["metadata"]["user_id"] == "ana")
+    recorder.wrap(collection, log, holdout=holdout)
+    with recorder.context(conversation="t1"):
+        found = collection.query([ONE, THREE], include=include)
+        assert collection.get()["ids"] == ["a", "b", "c"]
+    assert found.keys() == whole.keys() and found["included"] == whole["included"]
+    for query, ids in enumerate(whole["ids"]):
+        rows = [at for at, each in enumerate(ids) if each != "c"]
+        for name in ("ids", "documents", "metadatas", "distances"):
+            assert found[name][query] == [whole[name][query][at] for at in rows]
+        assert found["embeddings"][query].tolist() == whole["embeddings"][query][rows].tolist()
+    assert log.reads("withheld") == [["c"], ["c"], None]
+
+
+def test_a_holdout_of_chromas_get_and_search_results(collection, log):
+    holdout = recorder.Holdout(0.999999, exempt=[f"{collection.name}/b", "c"], lookups=True)
+    recorder.wrap(collection, log, qualify_ids=True, holdout=holdout)
+    result = SearchResult(
+        ids=[["a", "c"]], documents=[None], scores=[[0.1, 0.2]], select=[["#score"]]
+    )
+    with recorder.context(conversation="t1"):
+        found = collection.get(include=["documents", "embeddings"])
+        assert recorder.record(result, log, holdout=holdout).rows() == [[{"id": "c", "score": 0.2}]]
+    assert (found["ids"], found["documents"]) == (["b", "c"], [TEXTS["b"], TEXTS["c"]])
+    assert found["embeddings"].shape == (2, 8)
+    assert log.reads("withheld")[0] == [f"{collection.name}/a"]
+
+
+def test_a_holdout_of_a_vector_store_reaches_its_retrievers(vectors, log):
+    recorder.wrap(vectors, log, holdout=recorder.Holdout(0.999999, exempt=lambda x: x.id == "b"))
+    run = {"configurable": {"thread_id": "t1"}}
+    with recorder.context(conversation="t1"):
+        assert [x.id for x, _ in vectors.similarity_search_with_score("q")] == ["b"]
+        assert [x.id for x, _ in vectors.similarity_search_with_vectors("q")] == ["b"]
+        assert [x.id for x in asyncio.run(vectors.asimilarity_search("q"))] == ["b"]
+        assert len(vectors.get_by_ids(["a", "c"])) == 2
+    assert [x.id for x in vectors.as_retriever().invoke("q", run)] == ["b"]
+    assert [x.id for x in asyncio.run(vectors.as_retriever().ainvoke("q", run))] == ["b"]
+
+
+def test_copies_keep_their_holdout(log):
+    retriever = recorder.wrap(Fixed(documents=[Document("text", id="a")]), log, holdout=0.999999)
+    for each in (retriever.model_copy(deep=True), pickle.loads(pickle.dumps(retriever))):
+        assert each.invoke("q", {"configurable": {"thread_id": "t1"}}) == []

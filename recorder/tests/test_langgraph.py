@@ -135,3 +135,47 @@ def test_a_copy_goes_on_recording(log):
     store = copy.copy(recorder.wrap(InMemoryStore(), log))
     store.search(ANA)
     assert log.reads("ids") == [[]]
+
+
+def test_a_holdout_takes_items_out_of_searches_and_never_out_of_an_update(store, log):
+    store.put(ANA, "allergy", {"text": "nuts"})
+    holdout = recorder.Holdout(0.999999, exempt=lambda item: item.key == "allergy")
+    recorder.wrap(store, log, holdout=holdout)
+    with recorder.context(conversation="t1"):
+        assert [x.key for x in store.search(ANA, query="q")] == ["allergy"]
+        operations = [PutOp(("x",), "k", {}), SearchOp(ANA, query="q"), GetOp(ANA, "city")]
+        put, found, city = store.batch(operations)
+        assert (put, [x.key for x in found], city.value) == (None, ["allergy"], VALUE)
+        assert len(store.search(ANA)) == 2
+        store.put(ANA, "city", store.get(ANA, "city").value | {"since": 2020})
+        assert store.get(ANA, "city").value == VALUE | {"since": 2020}
+    assert log.reads("withheld") == [[CITY], [CITY], None, None, None, None]
+
+
+def test_a_holdout_of_lookups_too(store, log):
+    recorder.wrap(store, log, holdout=recorder.Holdout(0.999999, lookups=True))
+    run = graph_of(store, recall).invoke({"found": []}, {"configurable": {"thread_id": "t1"}})
+    assert run["found"] == []
+    with recorder.context(conversation="t1"):
+        assert store.get(ANA, "city") is store.get(ANA, "pet") is None
+        with recorder.paused():
+            assert store.get(ANA, "city").value == VALUE
+    assert log.reads("withheld") == [[CITY], [CITY], []]
+
+
+def test_callers_whose_searches_an_async_store_merges_get_their_own_draws(log):
+    async def search(store, task):
+        with recorder.context(conversation=task):
+            found = await store.asearch(ANA, query="q")
+            (again,) = await store.abatch([SearchOp(ANA, query="q")])
+            assert len(found) == len(again)
+            return len(found)
+
+    async def main():
+        async with AsyncSqliteStore.from_conn_string(":memory:") as store:
+            await recorder.wrap(store, log, holdout=0.5).aput(ANA, "city", VALUE)
+            return await asyncio.gather(*(search(store, task) for task in range(20)))
+
+    served = asyncio.run(main())
+    expected = [len(recorder.record([CITY], log, conversation=x, holdout=0.5)) for x in range(20)]
+    assert served == expected and set(served) == {0, 1}

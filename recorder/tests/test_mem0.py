@@ -63,7 +63,7 @@ def test_look_ups_inside_a_write_are_not_reads(config, log):
     with recorder.wrap(Memory.from_config(config), log) as memory:
         embed = memory.embedding_model.embed
         # Stands for a wrapped vector store that mem0 searches on its own behalf.
-        memory.embedding_model.embed = lambda *args: recorder.record(["x"], log) or embed(*args)
+        memory.embedding_model.embed = lambda *args: recorder.record(["x"], log) and embed(*args)
         memory.add("secret", **ANA, infer=False)
         memory.embedding_model.embed("outside")
     assert log.reads("ids") == [["x"]]
@@ -104,3 +104,28 @@ def test_the_hosted_clients(log):
         asyncio.run(recorder.wrap(AsyncMemoryClient(**keys), log).search("secret", filters=ANA))
         server.shutdown()
     assert log.reads("user ids scores") == [("ana", ["m1"], [0.5])] * 3
+
+
+def test_a_holdout_keeps_the_dict_and_leaves_updates_alone(config, log):
+    holdout = recorder.Holdout(0.999999, exempt=lambda item: item["memory"] == "nuts")
+    memory = recorder.wrap(Memory.from_config(config), log, holdout=holdout)
+    with memory, recorder.context(conversation="t1"):
+        key, _ = (memory.add(x, **ANA, infer=False)["results"][0]["id"] for x in ("Oslo", "nuts"))
+        assert memory.search("Oslo", filters=ANA).keys() == {"results"}
+        assert memory.search("nuts", filters=ANA)["results"][0]["memory"] == "nuts"
+        memory.update(key, memory.get(key)["memory"] + " and Bergen")
+        stored = {x["memory"] for x in memory.get_all(filters=ANA)["results"]}
+    assert stored == {"Oslo and Bergen", "nuts"}
+    assert log.reads("withheld")[0] == [key] and key not in log.reads("ids")[0]
+
+
+def test_a_holdout_of_async_memory(config, log):
+    async def main():
+        async with recorder.wrap(AsyncMemory.from_config(config), log, holdout=0.999999) as memory:
+            key = (await memory.add("secret", **ANA, infer=False))["results"][0]["id"]
+            with recorder.context(conversation="t1"):
+                assert await memory.search("secret", filters=ANA) == {"results": []}
+            return key
+
+    key = asyncio.run(main())
+    assert log.reads("ids withheld") == [([], [key])]

@@ -2,12 +2,26 @@
 
     store = memcensus_recorder.wrap(store, "memory-reads")
 
-No function here raises, and nothing waits for the disk until `flush` or `close` is called.
+No function here raises. Only `flush`, `close` and the start of a holdout wait for the disk.
 """
 
 from memcensus_recorder._caller import context
+from memcensus_recorder._holdout import Holdout
 from memcensus_recorder._log import close, dropped, flush
-from memcensus_recorder._reads import delivered, paused, record
+from memcensus_recorder._outcomes import outcome
+from memcensus_recorder._reads import delivered, paused, record, used
 from memcensus_recorder._wrap import wrap
 
-__all__ = ["close", "context", "delivered", "dropped", "flush", "paused", "record", "wrap"]
+__all__ = [
+    "Holdout",
+    "close",
+    "context",
+    "delivered",
+    "dropped",
+    "flush",
+    "outcome",
+    "paused",
+    "record",
+    "used",
+    "wrap",
+]

@@ -109,6 +109,19 @@ def is_read(operation: object) -> bool:
     return type(operation).__name__ in ("SearchOp", "GetOp")
 
 
+def is_lookup(library: Library, name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> bool:
+    """Whether a read has no query. Its caller may then take a missing item for one not stored."""
+    if "get" in name:
+        return True
+    if name not in ("search", "asearch"):
+        return False
+    if library is _COLLECTION:
+        given = args[0] if args else kwargs["searches"]
+        searches = given if isinstance(given, list) else [given]
+        return any(getattr(each, "_rank", None) is None for each in searches)
+    return library is STORE and not kwargs.get("query")
+
+
 def is_own_batch(store: object) -> bool:
     """An async LangGraph store runs its callers' reads again, as batches, in a task of its own."""
     task = getattr(store, "_task", None)

@@ -26,10 +26,17 @@ MAX_QUEUED = 10_000
 WRITE_EVERY_S = 0.25
 MARK_EVERY_S = 300
 EXIT_WAIT_S = 2.0
+FIRST_WRITE_WAIT_S = 0.1
+STALLED_AFTER_S = 2.0
 
 logger = logging.getLogger("memcensus_recorder")
 Event = dict[str, Any]
 _encode = json.JSONEncoder(separators=(",", ":")).encode
+
+
+@cache
+def warn_once(message: str) -> None:
+    logger.warning("memcensus-recorder %s", message)
 
 
 def _iso(at: float) -> str:
@@ -67,7 +74,9 @@ class Log:
         self._unreported: dict[tuple[str, str], Event] = {}
         self._warned: set[str] = set()
         self._marked_at: float | None = None
-        self._is_started = self._is_closed = self._is_stalled = False
+        self._is_started = self._is_closed = self._is_stalled = self._is_failing = False
+        self._has_tried = threading.Event()
+        self._writing_since: float | None = None
         self.dropped: Counter[str] = Counter()
 
     def new_id(self) -> str:
@@ -86,6 +95,22 @@ class Log:
         # A child of multiprocessing exits without running atexit's functions.
         if util := sys.modules.get("multiprocessing.util"):
             util.Finalize(None, _at_exit, exitpriority=-100)
+
+    def can_take(self, events: int = 1, size: int = 0) -> bool:
+        """Whether that many events of `size` bytes would be written, as far as is known now."""
+        if not self._has_tried.is_set():
+            # Without this wait, a short process would never know.
+            self.start()
+            self._has_tried.wait(FIRST_WRITE_WAIT_S)
+            self._has_tried.set()
+        since = self._writing_since
+        return (
+            self._is_started
+            and not self._is_failing
+            and (since is None or time.monotonic() - since < STALLED_AFTER_S)
+            and len(self._queue) + events <= MAX_QUEUED
+            and size <= self.limit // 32
+        )
 
     def add(self, event: Event) -> None:
         if not self._is_started:
@@ -135,12 +160,24 @@ class Log:
                 done.set()
             self._wake.wait(WRITE_EVERY_S)
 
+    def _append(self, lines: bytes) -> None:
+        self._writing_since = time.monotonic()
+        try:
+            self._files.append(lines)
+            self._is_failing = False
+        except Exception:
+            self._is_failing = True
+            raise
+        finally:
+            self._writing_since = None
+            self._has_tried.set()
+
     def _write_all(self, *, is_asked: bool) -> None:
         self._files.limit = self.limit
         now, queued = time.time(), len(self._queue)
         if self._marked_at is None or abs(now - self._marked_at) >= MARK_EVERY_S:
             with suppress(OSError):
-                self._files.append(_line({"event": "running", "at": now}))
+                self._append(_line({"event": "running", "at": now}))
                 self._marked_at = now
         batch: list[tuple[Event, bytes]] = []
         size = 0
@@ -158,11 +195,11 @@ class Log:
             self._write_batch(batch)
         self._report_drops()
         if self._is_closed and is_asked and not self._unreported:
-            self._files.append(_line({"event": "closed", "at": time.time()}))
+            self._append(_line({"event": "closed", "at": time.time()}))
 
     def _write_batch(self, batch: list[tuple[Event, bytes]]) -> None:
         try:
-            self._files.append(b"".join(line for _, line in batch))
+            self._append(b"".join(line for _, line in batch))
         except Exception as error:
             for event, _ in batch:
                 self.drop(event["event"], _reason(error), event["at"])
@@ -173,7 +210,7 @@ class Log:
         for loss in losses.values():
             line = _line({"event": "dropped", **loss, "until": _iso(loss["until"])})
             try:
-                self._files.append(line)
+                self._append(line)
             except OSError:
                 self._to_report(loss)
         for reason in {reason for _, reason in losses} - self._warned:

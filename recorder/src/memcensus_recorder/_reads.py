@@ -1,4 +1,4 @@
-"""Turning a call's result into events, and matching deliveries to them."""
+"""Turning a call's result into events, and matching deliveries and uses to them."""
 
 from __future__ import annotations
 
@@ -8,12 +8,16 @@ from collections import OrderedDict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
-from typing import Any, NamedTuple
+from functools import partial
+from itertools import compress
+from typing import Any, NamedTuple, TypeVar
 
-from memcensus_recorder import _caller, _shapes
+from memcensus_recorder import _caller, _holdout, _shapes
 from memcensus_recorder._caller import Caller
-from memcensus_recorder._log import Log, every_log, log_for, logger
+from memcensus_recorder._holdout import Draw, Holdout
+from memcensus_recorder._log import Log, every_log, log_for, logger, warn_once
 
+T = TypeVar("T")
 _REMEMBERED_READS = 10_000
 
 
@@ -39,7 +43,7 @@ def is_paused() -> bool:
 
 @contextmanager
 def paused() -> Iterator[None]:
-    """Leave this block's reads out, as for an export or a health check."""
+    """Leave this block's reads out, and withhold nothing, as for an export or an update."""
     with Span():
         yield
 
@@ -55,43 +59,112 @@ class Read(NamedTuple):
     caller: Caller = _caller.NOBODY
     where: object = None
     id_prefix: str = ""
+    holdout: Holdout | None = None
 
 
-# The reads that await a delivery, by their caller and ids. It holds on to no result.
-_undelivered: OrderedDict[int, tuple[tuple[Log, str, str], ...]] = OrderedDict()
+class _Logged(NamedTuple):
+    log: Log
+    request_id: str
+    id_prefix: str
+    # id() of what the caller got.
+    address: int
+    # The kinds of event that have been matched to it.
+    marks: set[str]
 
 
-def add(read: Read, found: list[_shapes.Hit] | None, error: str | None = None) -> None:
-    around, request_id = _caller.current(), read.log.new_id()
+# The latest reads, by their caller and ids. It holds on to no result.
+_recent: OrderedDict[int, tuple[_Logged, ...]] = OrderedDict()
+
+
+def _event(read: Read, around: Caller) -> dict[str, Any]:
     user, conversation, agent = read.caller.otherwise(around)
     filtered = None if user else _caller.user_in(read.where)
-    event = {
+    return {
         "event": "read",
         "at": read.at,
-        "id": request_id,
+        "id": read.log.new_id(),
         "call": read.call,
         "user": user or filtered,
         "is_user_from_filter": True if filtered else None,
         "conversation": conversation,
         "agent": agent,
         "latency_ms": read.latency_ms,
-        "error": error,
     }
-    if found is not None:
-        ids, scores, sizes = zip(*found) if found else ((), (), ())
-        event["ids"] = [read.id_prefix + each for each in ids] if read.id_prefix else ids
-        event["scores"] = scores if scores.count(None) < len(ids) else None
-        event["sizes"] = sizes if sizes.count(None) < len(ids) else None
-        key = hash((around, ids))
-        earlier = _undelivered.pop(key, ())[-15:]
-        _undelivered[key] = (*earlier, (read.log, request_id, read.id_prefix))
-        if len(_undelivered) > _REMEMBERED_READS:
-            _undelivered.popitem(last=False)
+
+
+def add_failure(read: Read, error: str) -> None:
+    read.log.add({**_event(read, _caller.current()), "error": error})
+
+
+def _add(
+    read: Read, around: Caller, found: list[_shapes.Hit], draw: Draw | None, address: int
+) -> None:
+    event, prefix = _event(read, around), read.id_prefix
+    if draw and read.holdout:
+        event["holdout_rate"], event["holdout_design"] = read.holdout.rate, read.holdout.design
+        event["withheld"] = [prefix + x[0] for x, kept in zip(found, draw.is_kept) if not kept]
+        event["exempt"] = [prefix + each for each in draw.exempt] or None
+        found = list(compress(found, draw.is_kept))
+    ids, scores, sizes = zip(*found) if found else ((), (), ())
+    event["ids"] = [prefix + each for each in ids] if prefix else ids
+    event["scores"] = scores if scores.count(None) < len(ids) else None
+    event["sizes"] = sizes if sizes.count(None) < len(ids) else None
+    key = hash((around, ids))
+    logged = _Logged(read.log, event["id"], prefix, address, set())
+    _recent[key] = (*_recent.pop(key, ())[-15:], logged)
+    if len(_recent) > _REMEMBERED_READS:
+        _recent.popitem(last=False)
     read.log.add(event)
 
 
+def _withhold(
+    read: Read, task: str | None, result: T, queries: list[list[_shapes.Hit]]
+) -> tuple[T, list[Draw]]:
+    """Whether a read takes part never depends on its draw, or the arms would differ by more."""
+    if not read.holdout:
+        return result, []
+    if not task:
+        warn_once("withholds nothing from a read with no conversation; use context(conversation=)")
+        return result, []
+    ids = [[hit[0] for hit in found] for found in queries]
+    # At most: an id is written twice, and JSON spells a character in up to 12 bytes.
+    size = max(24 * len("".join(x)) + (24 * len(read.id_prefix) + 50) * len(x) for x in ids)
+    if not read.log.can_take(len(ids), size):
+        warn_once(f"withholds nothing while it cannot write to {read.log.folder}")
+        return result, []
+    try:
+        with Span():  # the exempt function may read memories too
+            draws = [
+                read.holdout.draw(task, each, read.id_prefix, partial(_shapes.items, result, at))
+                for at, each in enumerate(ids)
+            ]
+        smaller = _shapes.without(result, [each.is_kept for each in draws])
+    except Exception:
+        warn_once(f"cannot take items out of this {type(result).__name__}, and withholds none")
+        return result, []
+    return (result if all(all(each.is_kept) for each in draws) else smaller), draws
+
+
+def add(read: Read, result: T, *, takes_ids: bool = False) -> T:
+    """Log a result, and give what the caller gets of it."""
+    around, queries = _caller.current(), _shapes.hits(result, takes_ids=takes_ids)
+    task = read.caller.conversation or around.conversation
+    served, draws = _withhold(read, task, result, queries)
+    for at, found in enumerate(queries):
+        _add(read, around, found, draws[at] if draws else None, id(served))
+    return served
+
+
+def usable_log(folder: str | os.PathLike[str], max_mb: float | None = None) -> Log | None:
+    try:
+        return log_for(folder, max_mb)
+    except Exception as failure:
+        logger.warning("memcensus-recorder cannot use this folder: %s", type(failure).__name__)
+        return None
+
+
 def record(
-    results: Any,
+    results: T,
     folder: str | os.PathLike[str],
     *,
     user: object = None,
@@ -99,44 +172,63 @@ def record(
     latency_ms: float | None = None,
     error: BaseException | None = None,
     max_mb: float | None = None,
-) -> None:
-    """Log a read of any store.
+    holdout: Holdout | float | None = None,
+) -> T:
+    """Log a read of any store, and return its results, less those that `holdout` withholds.
 
     `results` is a list, best first, of ids, of (id, score) pairs, or of dicts with `id` and
     perhaps `score`. For a read that failed, give the exception as `error`.
     """
+    if is_paused() or not (log := usable_log(folder, max_mb)):
+        return results
+    now = time.time()
+    try:
+        caller = Caller(_caller.name(user), _caller.name(conversation))
+        latency_ms, holdout = _shapes.number(latency_ms), _holdout.running(holdout)
+        read = Read(log, now, "record", latency_ms, caller, holdout=holdout)
+        if error is None:
+            return add(read, results, takes_ids=True)
+        add_failure(read, type(error).__name__)
+    except Exception:
+        log.drop("read", "unknown_shape", now)
+    return results
+
+
+def _match(kind: str, ids: tuple[str, ...], address: int) -> _Logged:
+    """The caller's latest read of these ids that has no such event yet."""
+    reads = _recent[hash((_caller.current(), ids))]
+    if kind == "use":
+        # A use may be told in several calls, which must not spill over to earlier, equal reads.
+        reads = tuple(x for x in reads if x.address == address)[-1:] or reads
+    for read in reversed(reads):
+        if kind not in read.marks:
+            read.marks.add(kind)
+            return read
+    if kind == "use":
+        return reads[-1]
+    raise KeyError
+
+
+def _mark(kind: str, items: Any, of: Any) -> None:
     if is_paused():
         return
     try:
-        log, now = log_for(folder, max_mb), time.time()
-    except Exception as failure:
-        logger.warning("memcensus-recorder cannot use this folder: %s", type(failure).__name__)
-        return
-    try:
-        caller = Caller(_caller.name(user), _caller.name(conversation))
-        read = Read(log, now, "record", _shapes.number(latency_ms), caller)
-        if error is not None:
-            add(read, None, type(error).__name__)
-        else:
-            for found in _shapes.hits(results, takes_ids=True):
-                add(read, found)
-    except Exception:
-        log.drop("read", "unknown_shape", now)
-
-
-def _deliver(kept: list[str], reads: list[tuple[str, ...]]) -> None:
-    returned = {each for ids in reads for each in ids}
-    others = [each for each in kept if each not in returned]
-    if any(len(each.split()) > 1 for each in others):
-        raise _shapes.UnknownShape  # a memory's text, given in place of its id
-    for ids in reads:
-        key = hash((_caller.current(), ids))
-        *earlier, (log, request_id, prefix) = _undelivered.pop(key)
-        if earlier:
-            _undelivered[key] = tuple(earlier)
-        own, others = [each for each in kept if each in ids] + others, []
-        event = {"event": "delivery", "at": time.time(), "id": request_id}
-        log.add({**event, "ids": [prefix + each for each in own]})
+        named = [hit[0] for found in _shapes.hits(items, takes_ids=True) for hit in found]
+        reads = [tuple(hit[0] for hit in found) for found in _shapes.hits(of, takes_ids=True)]
+        returned = {each for ids in reads for each in ids}
+        others = [each for each in named if each not in returned]
+        if any(len(each.split()) > 1 for each in others):
+            raise _shapes.UnknownShape  # a memory's text, given in place of its id
+        for ids in reads:
+            log, request_id, prefix, *_ = _match(kind, ids, id(of))
+            own, others = [each for each in named if each in ids] + others, []
+            event = {"event": kind, "at": time.time(), "id": request_id}
+            log.add({**event, "ids": [prefix + each for each in own]})
+    except Exception as error:
+        reason = "unknown_read" if isinstance(error, KeyError) else "unknown_shape"
+        for log in every_log():
+            with suppress(Exception):
+                log.drop(kind, reason, time.time())
 
 
 def delivered(items: Any, *, of: Any) -> None:
@@ -144,14 +236,9 @@ def delivered(items: Any, *, of: Any) -> None:
 
     `items` is a list of the result's items, or of their ids.
     """
-    if is_paused():
-        return
-    try:
-        kept = [hit[0] for found in _shapes.hits(items, takes_ids=True) for hit in found]
-        reads = [tuple(hit[0] for hit in found) for found in _shapes.hits(of, takes_ids=True)]
-        _deliver(kept, reads)
-    except Exception as error:
-        reason = "unknown_read" if isinstance(error, KeyError) else "unknown_shape"
-        for log in every_log():
-            with suppress(Exception):
-                log.drop("delivery", reason, time.time())
+    _mark("delivery", items, of)
+
+
+def used(items: Any, *, of: Any) -> None:
+    """Say which items the answer drew on, as for `delivered`. An empty list says that none was."""
+    _mark("use", items, of)

@@ -1,10 +1,15 @@
-"""From what a library returns to ids, scores and sizes. Nothing else of a result is kept."""
+"""From what a library returns to ids, scores and sizes. Nothing else of a result is kept.
+
+`without` goes the other way, and gives a result of the same shape with fewer items.
+"""
 
 from __future__ import annotations
 
+import copy
 import math
 from collections.abc import Mapping
 from decimal import Decimal
+from itertools import compress
 from numbers import Real
 from typing import Any, Optional
 
@@ -12,6 +17,19 @@ from memcensus_recorder._caller import name
 
 # An id, a score, and the text's size in bytes.
 Hit = tuple[str, Optional[float], Optional[int]]
+
+# Chroma's parallel lists, each with its name in a row, and the keys that say which were asked for.
+_COLUMNS = {
+    "ids": "id",
+    "documents": "document",
+    "metadatas": "metadata",
+    "embeddings": "embedding",
+    "distances": "distance",
+    "scores": "score",
+    "uris": "uri",
+    "data": "data",
+}
+_NOT_COLUMNS = ("included", "select")
 
 
 class UnknownShape(Exception):
@@ -65,10 +83,19 @@ def _column(ids: list[Any], scores: Any, texts: Any) -> list[Hit]:
     return [(_id(item_id), number(score), _size(text)) for item_id, score, text in rows]
 
 
+def _is_nested(result: Mapping[str, Any]) -> bool:
+    return bool(result["ids"]) and isinstance(result["ids"][0], list)
+
+
+def _is_list(result: object) -> bool:
+    is_pair = isinstance(result, tuple) and len(result) == 2 and isinstance(result[1], float)
+    return isinstance(result, (list, tuple)) and not is_pair
+
+
 def _of_chroma(result: Mapping[str, Any]) -> list[list[Hit]]:
     ids, texts = result["ids"], result.get("documents")
     scores = result.get("distances") or result.get("scores")
-    if not ids or not isinstance(ids[0], list):
+    if not _is_nested(result):
         return [_column(ids, scores, texts)]
     return [_column(x, scores and scores[at], texts and texts[at]) for at, x in enumerate(ids)]
 
@@ -84,6 +111,54 @@ def hits(result: Any, *, takes_ids: bool = False) -> list[list[Hit]]:
         result = result.get("results", result)
     if result is None:
         return [[]]
-    is_pair = isinstance(result, tuple) and len(result) == 2 and isinstance(result[1], float)
-    items = result if isinstance(result, (list, tuple)) and not is_pair else [result]
-    return [[_hit(item, takes_ids) for item in items]]
+    return [[_hit(item, takes_ids) for item in (result if _is_list(result) else [result])]]
+
+
+def items(result: Any, query: int) -> list[Any]:
+    """One query's items, without their scores. Of Chroma's lists, a dict for each row."""
+    if isinstance(result, dict):
+        if "ids" in result:
+            given = {row: result[x] for x, row in _COLUMNS.items() if result.get(x) is not None}
+            if _is_nested(result):
+                given = {row: x[query] for row, x in given.items() if x[query] is not None}
+            return [dict(zip(given, values)) for values in zip(*given.values())]
+        result = result.get("results", result)
+    found = [] if result is None else result if _is_list(result) else [result]
+    return [x[0] if isinstance(x, tuple) and len(x) == 2 else x for x in found]
+
+
+def _kept(values: Any, is_kept: list[bool]) -> Any:
+    if values is None:
+        return None
+    if len(values) != len(is_kept):
+        raise UnknownShape
+    if type(values) in (list, tuple):
+        return type(values)(compress(values, is_kept))
+    if isinstance(values, list):
+        values = copy.copy(values)
+        values[:] = list(compress(values, is_kept))
+        return values
+    if hasattr(values, "ndim"):  # numpy, for embeddings
+        return values[list(compress(range(len(is_kept)), is_kept))]
+    raise UnknownShape
+
+
+def without(result: Any, is_kept: list[list[bool]]) -> Any:
+    """A copy with only the kept items of each query. A library may share `result` among callers."""
+    if isinstance(result, dict) and "ids" in result:
+        smaller, is_nested = copy.copy(result), _is_nested(result)
+        for key, column in result.items():
+            if column is None or key in _NOT_COLUMNS:
+                continue
+            if key not in _COLUMNS or (is_nested and len(column) != len(is_kept)):
+                raise UnknownShape
+            parts = list(map(_kept, column if is_nested else [column], is_kept))
+            smaller[key] = parts if is_nested else parts[0]
+        return smaller
+    if isinstance(result, dict) and "results" in result:
+        smaller = copy.copy(result)
+        smaller["results"] = without(result["results"], is_kept)
+        return smaller
+    if _is_list(result):
+        return _kept(result, is_kept[0])
+    return result if all(is_kept[0]) else None

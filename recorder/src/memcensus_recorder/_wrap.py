@@ -11,12 +11,13 @@ import inspect
 import os
 import time
 from collections.abc import Callable, Iterator
-from functools import cache, wraps
+from functools import lru_cache, wraps
 from typing import Any, NamedTuple, TypeVar
 
-from memcensus_recorder import _caller, _libraries, _reads, _shapes
+from memcensus_recorder import _caller, _holdout, _libraries, _reads
+from memcensus_recorder._holdout import Holdout
 from memcensus_recorder._libraries import Library
-from memcensus_recorder._log import Log, log_for, logger
+from memcensus_recorder._log import Log, log_for, logger, warn_once
 
 T = TypeVar("T")
 _ORIGINAL = "__memcensus_original__"
@@ -25,6 +26,7 @@ _ORIGINAL = "__memcensus_original__"
 class _Options(NamedTuple):
     log: Log
     qualify_ids: bool
+    holdout: Holdout | None
 
 
 class _Method(NamedTuple):
@@ -55,35 +57,48 @@ class _Call(_reads.Span):
             self._log(None, kind.__name__)
 
     def finish(self, result: T) -> T:
-        self._log(result, None)
-        return result
+        served: T = self._log(result, None)
+        return served
 
-    def _log(self, result: Any, error: str | None) -> None:
+    def _log(self, result: Any, error: str | None) -> Any:
         latency_ms = round((time.perf_counter() - self._began) * 1000, 3)
-        (log, qualify_ids), library, name = self._method
+        (log, qualify_ids, _), library, name = self._method
+        served = result
         try:
             prefix = f"{_libraries.collection_name(self._target)}/" if qualify_ids else ""
             caller = _caller.NOBODY
             if library is _libraries.RETRIEVER:
                 config = self.args[1] if len(self.args) > 1 else self.kwargs.get("config")
                 caller = _caller.of_config(config)
-            for where, part in self._parts(result, has_failed=bool(error)):
-                read = _reads.Read(log, self._at, name, latency_ms, caller, where, prefix)
+            for at, where, is_lookup in self._parts():
+                holdout = self._holdout(is_lookup)
+                read = _reads.Read(log, self._at, name, latency_ms, caller, where, prefix, holdout)
                 if error:
-                    _reads.add(read, None, error)
-                for found in () if error else _shapes.hits(part):
-                    _reads.add(read, found)
+                    _reads.add_failure(read, error)
+                elif at is None:
+                    served = _reads.add(read, result)
+                elif (part := _reads.add(read, result[at])) is not result[at]:
+                    served = [*served[:at], part, *served[at + 1 :]]
         except Exception:
             log.drop("read", "unknown_shape", self._at)
+        return served
 
-    def _parts(self, result: Any, *, has_failed: bool) -> list[tuple[object, Any]]:
-        """The filter and the result of each read that the call made."""
+    def _holdout(self, is_lookup: bool) -> Holdout | None:
+        holdout = self._method.options.holdout
+        if holdout and is_lookup and not holdout.lookups:
+            warn_once("withholds nothing from reads with no query; see Holdout's `lookups`")
+            return None
+        return holdout
+
+    def _parts(self) -> list[tuple[int | None, object, bool]]:
+        """Of each read in the call: its place in a batch, its filter, and if it is a look-up."""
+        _, library, name = self._method
         if not self._is_batch:
-            position = self._method.library.reads[self._method.name]
-            return [(_libraries.filter_of(self._target, position, self.args, self.kwargs), result)]
+            where = _libraries.filter_of(self._target, library.reads[name], self.args, self.kwargs)
+            return [(None, where, _libraries.is_lookup(library, name, self.args, self.kwargs))]
         operations = self.args[0] if self.args else self.kwargs["ops"]
         return [
-            (getattr(operation, "filter", None), None if has_failed else result[at])
+            (at, getattr(operation, "filter", None), not getattr(operation, "query", None))
             for at, operation in enumerate(operations)
             if _libraries.is_read(operation)
         ]
@@ -127,13 +142,21 @@ def _pausing(original: Any) -> Callable[..., Any]:
 def _wrapping(original: Any, options: _Options) -> Callable[..., Any]:
     @wraps(original)
     def make(*args: Any, **kwargs: Any) -> Any:
-        return wrap(original(*args, **kwargs), options.log.folder, qualify_ids=options.qualify_ids)
+        log, qualify_ids, holdout = options
+        return wrap(original(*args, **kwargs), log.folder, qualify_ids=qualify_ids, holdout=holdout)
 
     return make
 
 
-def _restored(base: Any, args: tuple[Any, ...], folder: str, qualify: bool, mb: float) -> object:
-    return wrap(base.__new__(base, *args), folder, qualify_ids=qualify, max_mb=mb)
+def _restored(
+    base: Any,
+    args: tuple[Any, ...],
+    folder: str,
+    qualify: bool,
+    mb: float,
+    holdout: Holdout | None = None,
+) -> object:
+    return wrap(base.__new__(base, *args), folder, qualify_ids=qualify, max_mb=mb, holdout=holdout)
 
 
 def _pickling(base: Any, options: _Options) -> Callable[..., Any]:
@@ -143,13 +166,14 @@ def _pickling(base: Any, options: _Options) -> Callable[..., Any]:
         make, args, *state = base.__reduce_ex__(self, max(protocol, 2))
         if make is not copyreg.__newobj__:  # type: ignore[attr-defined]
             return (base if make is type(self) else make, args, *state)
-        log, qualify_ids = options
-        return (_restored, (base, args[1:], log.folder, qualify_ids, log.limit / 1e6), *state)
+        log, qualify_ids, holdout = options
+        settings = (log.folder, qualify_ids, log.limit / 1e6, holdout)
+        return (_restored, (base, args[1:], *settings), *state)
 
     return reduce
 
 
-@cache
+@lru_cache(maxsize=256)
 def _subclass(base: Any, library: Library, options: _Options) -> Any:
     def present(names: Any) -> list[tuple[str, Any]]:
         return [(x, getattr(base, x)) for x in names if inspect.isfunction(getattr(base, x, None))]
@@ -175,12 +199,14 @@ def wrap(
     *,
     qualify_ids: bool = False,
     max_mb: float | None = None,
+    holdout: Holdout | float | None = None,
 ) -> T:
     """Make `target` log its reads to `folder`, and return it.
 
     It is a LangGraph store, a mem0 client, a Chroma collection, or a LangChain vector store or
     retriever. `qualify_ids` writes Chroma's ids as `collection/id`. `max_mb` limits the folder,
-    and is 256 unless given. Any other object is returned as it is, with a warning.
+    and is 256 unless given. `holdout` withholds some results, for an experiment. Any other object
+    is returned as it is, with a warning.
     """
     try:
         inner = _libraries.innermost(target)
@@ -188,8 +214,11 @@ def wrap(
             raise TypeError("it is of no known library; use memcensus_recorder.record")
         log = log_for(folder, max_mb)
         base = vars(type(inner)).get(_ORIGINAL, type(inner))
-        object.__setattr__(inner, "__class__", _subclass(base, library, _Options(log, qualify_ids)))
+        options = _Options(log, qualify_ids, _holdout.running(holdout))
+        object.__setattr__(inner, "__class__", _subclass(base, library, options))
         log.start()
+        if options.holdout:
+            log.can_take()  # so that no read waits for the first write
     except Exception as error:
         logger.warning("memcensus-recorder does not record %s: %s", type(target).__name__, error)
     return target
