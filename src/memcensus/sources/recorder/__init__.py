@@ -1,6 +1,7 @@
 """The folder that memcensus-recorder writes. docs/recorder.md has the format."""
 
 import re
+from collections import defaultdict
 from datetime import datetime
 from pathlib import Path
 
@@ -17,7 +18,7 @@ from memcensus.sources.recorder.runs import Runs
 from memcensus.sources.search_log import RequestLog
 
 VERSION = 1
-_EVENTS = ("read", "delivery", "dropped", "running", "closed")
+_EVENTS = ("read", "delivery", "use", "outcome", "dropped", "running", "closed")
 _FILE = re.compile(r"memcensus-(?P<began>\d{8}T\d{6})Z-(?P<run>[0-9a-f]{12})-\d+.*\.jsonl")
 _DELETED_UNTIL = re.compile(r"memcensus-deleted-until-(\d{17})")
 
@@ -38,13 +39,38 @@ def _scores(value: object) -> dict[int | None, float]:
     return {rank: values.number(x) for rank, x in enumerate(value, 1) if x is not None}
 
 
+def _holdout_rows(kept: list[str], line: Fields) -> list[dict[str, object]]:
+    if not line.has("holdout_rate"):
+        return []
+    rate = line.require(values.number, "holdout_rate")
+    design = line.require(labels.design, "holdout_design")
+    withheld = line.require(values.identifiers, "withheld")
+    exempt = line.get(values.identifiers, "exempt") or []
+    return [
+        {
+            "item_id": item_id,
+            "is_withheld": is_withheld,
+            "holdout_rate": 0.0 if item_id in exempt else rate,
+            "design": design,
+        }
+        for is_withheld, ids in ((False, kept), (True, withheld))
+        for item_id in dict.fromkeys(ids)
+    ]
+
+
 class _Events:
     def __init__(self, intake: Intake) -> None:
         self.runs = Runs()
         self._intake = intake
         self._log = RequestLog(intake)
         # A line is written again when its file is deleted under its writer, and people copy files.
-        self._seen: dict[str, set[str]] = {"read": set(), "delivery": set()}
+        self._seen: dict[str, set[str]] = defaultdict(set)
+        self._readers = {
+            "read": self._read,
+            "delivery": self._delivery,
+            "use": self._use,
+            "outcome": self._outcome,
+        }
 
     def add(self, run: str, line: Fields) -> None:
         if (version := line.require(values.whole_number, "v")) > VERSION:
@@ -59,11 +85,13 @@ class _Events:
             add_row(self._intake, "sessions", session_id=run, seen_at=at, event="running")
         if event == "dropped":
             self.runs.add_drop(run, at, line)
-        elif event in self._seen:
-            request_id = line.require(values.identifier, "id")
-            if request_id not in self._seen[event]:
-                (self._read if event == "read" else self._delivery)(request_id, at, line)
-                self._seen[event].add(request_id)
+        elif event in self._readers:
+            event_id = line.require(values.identifier, "id")
+            # A read may have several uses.
+            key = f"{event_id} {at}" if event == "use" else event_id
+            if key not in self._seen[event]:
+                self._readers[event](event_id, at, line)
+                self._seen[event].add(key)
 
     def _read(self, request_id: str, at: datetime, line: Fields) -> None:
         error = line.get(labels.error_class, "error")
@@ -75,6 +103,7 @@ class _Events:
             "session_id": line.get(values.identifier, "conversation"),
             "agent": line.get(values.text, "agent"),
         }
+        drawn = _holdout_rows(ids or [], line)
         self._log.add(
             request,
             at,
@@ -84,6 +113,9 @@ class _Events:
             latency_ms=line.get(values.number, "latency_ms"),
             error=error,
         )
+        shared = {"request_id": request_id, "session_id": request["session_id"], "requested_at": at}
+        for row in drawn:
+            add_row(self._intake, "holdouts", **shared, **row)
 
     def _delivery(self, request_id: str, at: datetime, line: Fields) -> None:
         ids: list[str | None] = [*line.require(values.identifiers, "ids")]
@@ -91,6 +123,24 @@ class _Events:
             add_row(
                 self._intake, "deliveries", request_id=request_id, item_id=item_id, delivered_at=at
             )
+
+    def _use(self, request_id: str, at: datetime, line: Fields) -> None:
+        ids: list[str | None] = [*line.require(values.identifiers, "ids")]
+        shared = {"request_id": request_id, "used_at": at, "origin": "logged", "is_used": True}
+        for item_id in ids or [None]:
+            add_row(self._intake, "uses", item_id=item_id, **shared)
+
+    def _outcome(self, _: str, at: datetime, line: Fields) -> None:
+        add_row(
+            self._intake,
+            "outcomes",
+            session_id=line.require(values.identifier, "conversation"),
+            outcome_at=at,
+            name=line.get(values.text, "name"),
+            value=line.require(values.number, "value"),
+            denominator=line.get(values.number, "denominator"),
+            arm=line.get(labels.arm, "arm"),
+        )
 
 
 def _read_file(path: Path, run: str, events: _Events, intake: Intake) -> None:
@@ -126,8 +176,9 @@ def read(spec: SourceSpec, intake: Intake) -> None:
     # Looked for last, since rotation goes on while the files are read.
     marks = (values.from_epoch(int(x[1])) for _, x in _named(spec.path, _DELETED_UNTIL))
     intake.uptime = events.runs.uptime(max(filter(None, marks), default=None))
-    if intake.read["deliveries"]:
-        intake.observe("deliveries", "events")
+    for table in ("deliveries", "uses", "outcomes"):
+        if intake.read[table]:
+            intake.observe(table, "events")
 
 
 SOURCE = SourceKind(

@@ -12,8 +12,13 @@ from memcensus.readers.jsonl import Fields
 
 # A live run writes a line every five minutes.
 _LONGEST_SILENCE = timedelta(minutes=10)
-_SUBJECTS = {"read": ["search", "searches"], "delivery": ["deliveries"]}
-_PLURALS = {"read": "reads", "delivery": "deliveries"}
+_SUBJECTS = {
+    "read": ["search", "searches"],
+    "delivery": ["deliveries"],
+    "use": ["uses"],
+    "outcome": ["outcomes"],
+}
+_PLURALS = {"read": "reads", "delivery": "deliveries", "use": "uses", "outcome": "outcomes"}
 _REASONS = {
     "disk_full": "the disk was full",
     "cannot_write": "the folder could not be written",
@@ -21,6 +26,8 @@ _REASONS = {
     "too_large": "a result was too large for one file",
     "unknown_shape": "a result had no ids that the recorder knows how to find",
     "unknown_read": "`of` was not the result of a recorded read",
+    "not_a_number": "an outcome was not a number",
+    "no_conversation": "an outcome named no conversation",
 }
 
 
