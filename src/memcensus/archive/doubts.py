@@ -24,6 +24,8 @@ _AFFECTED = {
     "searches": ("search", "searches"),
     "deliveries": ("deliveries",),
     "shadow": ("brief", "shadow"),
+    "uses": ("uses",),
+    "outcomes": ("outcomes",),
 }
 
 

@@ -15,7 +15,8 @@ from memcensus.archive.tables import TABLES
 from memcensus.core import sql
 from memcensus.core.sql import literal
 
-_OTHER_LOGS = ("deliveries", "shadow", "searches")
+_OF_REQUESTS = ("deliveries", "shadow", "searches")
+_OTHER_LOGS = (*_OF_REQUESTS, "uses", "holdouts", "outcomes")
 _SNAPSHOT_TABLES = [table.name for table in TABLES.values() if table.is_snapshot]
 
 
@@ -52,7 +53,8 @@ class _Batch:
         for name in filter(self._has, _OTHER_LOGS):
             for at, extent in self._add(name, self._rows(name)).extents.items():
                 reading = self.readings[at]
-                reading.lacks_request_ids |= "request_id" not in extent.shape.filled
+                if name in _OF_REQUESTS and "request_id" not in extent.shape.filled:
+                    reading.lacks_request_ids = True
                 if extent.first_at and extent.last_at:
                     reading.spans[name] = Span(first_at=extent.first_at, last_at=extent.last_at)
         if self._has("sessions"):

@@ -76,7 +76,7 @@ class Observation(BaseModel, frozen=True):
     """Something that a source can see. What no source declares is not measurable."""
 
     source: str
-    subject: Literal["corpus", "brief", "search", "deliveries", "shadow"]
+    subject: Literal["corpus", "brief", "search", "deliveries", "shadow", "uses", "outcomes"]
     evidence: Literal["snapshot", "events", "counter", "supersession", "expiry", "tombstones"]
     # When logging began, if that is known to be before the first event.
     since: datetime | None = None

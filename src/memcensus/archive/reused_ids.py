@@ -17,6 +17,12 @@ _CALL = f"source, {_ID}, caller"
 _CALLER = "hash(if(has_agents, agent, ''), if(has_users, user_id, ''))"
 # The rows of one request may be written this far apart, and this far across a rotation.
 _AT_ONCE, _AT_ROTATION = "interval 50 millisecond", "interval 2 second"
+# The other tables that name a request, and what stands for a delivery's columns in each.
+_LIKE_DELIVERIES = {
+    "uses": "used_at as delivered_at",
+    "holdouts": "requested_at as delivered_at",
+    "outcomes": "outcome_at as delivered_at, coalesce(name, value_column) as item_id",
+}
 
 
 def resolve(
@@ -49,7 +55,12 @@ def resolve(
             from {numbered["serves"]} where not coalesce({is_repeated}, false) union all by name
             select * replace (own_id as request_id) from archive.named_serves
         )"""
-        queries["deliveries"] = _name_deliveries(db, numbered["deliveries"])
+        queries["deliveries"] = _name_responses(db, "deliveries", numbered["deliveries"])
+        for name in filter(manifest.files, _LIKE_DELIVERIES):
+            rows = f"""(
+                select *, {_LIKE_DELIVERIES[name]}, null::varchar as agent from {numbered[name]}
+            )"""
+            queries[name] = _name_responses(db, name, rows)
         if sql.count(db, "archive.named_deliveries where delivered_at is null"):
             reason = "Request ids repeat, and deliveries have no time to tell them apart. Log one."
             gaps.append(
@@ -178,12 +189,12 @@ def _merged_requests(db: Connection) -> list[Gap]:
     ]
 
 
-def _name_deliveries(db: Connection, deliveries: str) -> str:
+def _name_responses(db: Connection, table: str, deliveries: str) -> str:
     """A response is to the latest request with its id. Of several then, to the one most like it."""
     is_reused = "request_id in (select request_id from archive.named_requests where nth > 1)"
     in_order = "(partition by request_id order by requested_at, own_id)"
     db.execute(f"""
-        create or replace table archive.named_deliveries as
+        create or replace table archive.named_{table} as
         with calls as materialized (
             select *, max(if(is_start, requested_at, null)) over {in_order} as wave from (
                 select request_id, own_id, agent, requested_at, coalesce(
@@ -232,5 +243,5 @@ def _name_deliveries(db: Connection, deliveries: str) -> str:
     """)
     return f"""(
         from {deliveries} where not coalesce({is_reused}, false) union all by name
-        select * replace (own_id as request_id) from archive.named_deliveries
+        select * replace (own_id as request_id) from archive.named_{table}
     )"""

@@ -27,6 +27,8 @@ class Table:
     strict_key: tuple[str, ...] = ()
     # Columns that the archive fills in, and no source does.
     own_columns: dict[str, str] = field(default_factory=dict)
+    # A row may correct another, so its view has each row's `number` and `last_load_id`.
+    has_corrections: bool = False
 
     @property
     def schema(self) -> pa.Schema:
@@ -124,6 +126,29 @@ _ALL = [
         parse_columns("request_id item_id delivered_at:timestamp agent"),
         key=("request_id", "item_id"),
         time="delivered_at",
+    ),
+    Table(
+        "uses",
+        # A row with no item, or one that is not `is_used`, shows that the request has a record.
+        parse_columns("request_id item_id used_at:timestamp origin is_used:boolean"),
+        key=("request_id", "item_id", "is_used"),
+        time="used_at",
+        has_corrections=True,
+    ),
+    Table(
+        "holdouts",
+        parse_columns("""request_id session_id requested_at:timestamp item_id is_withheld:boolean
+            holdout_rate:double design"""),
+        key=("request_id", "session_id", "item_id", "is_withheld"),
+        time="requested_at",
+    ),
+    Table(
+        "outcomes",
+        parse_columns("""session_id request_id outcome_at:timestamp name value:double
+            denominator:double arm value_column"""),
+        key=("session_id", "request_id", "name", "value", "denominator", "arm", "value_column"),
+        time="outcome_at",
+        has_corrections=True,
     ),
     Table(
         "shadow",

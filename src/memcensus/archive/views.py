@@ -39,9 +39,33 @@ def create(db: Connection, archive: Archive, manifest: Manifest) -> tuple[list[s
     renamed, doubts = reused_ids.resolve(db, manifest, rows["requests"], numbered)
     rows |= renamed
     for name, table in TABLES.items():
-        columns = ", ".join(table.stored_columns)
-        db.execute(f"create or replace view archive.{name} as select {columns} from {rows[name]}")
+        query = f"select {', '.join(table.stored_columns)} from {rows[name]}"
+        if table.has_corrections:
+            query = _with_last_load(db, manifest, table, renamed.get(name, numbered[name]))
+        db.execute(f"create or replace view archive.{name} as {query}")
     return [name for name in TABLES if rows[name] != stored[name]], gaps + doubts
+
+
+def _with_last_load(db: Connection, manifest: Manifest, table: Table, numbered: str) -> str:
+    """A value that is changed and changed back is stored once, so `load_id` cannot order them."""
+    every, runs = manifest.readings(), []
+    left = ranges.union(*(file.numbers for file in manifest.files(table.name)))
+    for load in reversed(manifest.active):
+        if left and (seen := ranges.common(left, counted.seen_by([load], every))):
+            runs += [[start, end, load.load_id] for start, end in seen]
+            left = ranges.minus(left, seen)
+    columns = f"{', '.join(table.stored_columns)}, number"
+    if not runs:
+        return f"select {columns}, load_id as last_load_id from {numbered}"
+    db.execute(f"""
+        create or replace table archive.seen_{table.name} as
+        select run[1] as first_row, run[2] as end_row, run[3] as seen_in
+        from unnest('{runs}'::bigint[][]) as runs(run)
+    """)
+    return f"""
+        select {columns}, if(number < end_row, seen_in, load_id) as last_load_id
+        from {numbered} asof left join archive.seen_{table.name} on number >= first_row
+    """
 
 
 def _without(archive: Archive, manifest: Manifest, table: Table, unwanted: Ranges) -> str:

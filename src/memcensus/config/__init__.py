@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from contextlib import nullcontext, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import Field, PrivateAttr, ValidationInfo, field_validator
 
@@ -36,6 +36,13 @@ class Owners(Strict):
     shared: list[str] = Field(
         [], description="Owners whose items any user may be served. See [Users](users.md)."
     )
+
+
+class Outcomes(Strict):
+    name: str | None = Field(
+        None, description="The [outcome](use.md#outcomes) to analyse, where there are several."
+    )
+    better: Literal["higher", "lower"] = Field("higher", description="Which values are better.")
 
 
 class Limits(Strict):
@@ -99,6 +106,7 @@ class Config(Strict):
     alerts: Alerts = Alerts()
     probes: Probes = Probes()
     owners: Owners = Owners()
+    outcomes: Outcomes = Outcomes()
     policy: Policy = Policy()
     replay: Replay = Replay()
     store: Store = Store()

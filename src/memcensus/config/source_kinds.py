@@ -16,7 +16,7 @@ BUILT_IN = (
     *("nox-mem", "mcp-memory-service", "mem0", "langgraph", "chroma"),
     *("openclaw", "claude-code", "markdown", "otlp", "phoenix", "recorder"),
     *("nox-shadow-log", "canary", "items", "serves", "deliveries", "searches", "index"),
-    "table",
+    *("uses", "outcomes", "table"),
 )
 ENTRY_POINT_GROUP = "memcensus.sources"
 Part = Literal[

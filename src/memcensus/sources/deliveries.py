@@ -12,10 +12,9 @@ from memcensus.readers.tables.batches import Batches
 from memcensus.readers.tables.reader import HINTS, KEYS, TableReader
 from memcensus.readers.tables.shapes import DELIVERIES
 
-_LINES = "delivery records"
 
-
-def _row_for_each_item(rows: pa.Table) -> pa.Table:
+def row_for_each_item(rows: pa.Table) -> pa.Table:
+    """In place of `item_ids`, where a row has that list."""
     lists, rows = rows["item_ids"].combine_chunks(), rows.drop_columns("item_ids")
     if lists.null_count == len(lists):
         return rows
@@ -29,18 +28,22 @@ def _row_for_each_item(rows: pa.Table) -> pa.Table:
     return rows.drop_columns("item_id").append_column("item_id", item_ids)
 
 
+def count_lines(intake: Intake, table: str, lines: str, readable: int) -> None:
+    """Ten ids to a readable line must not dilute the share of unreadable lines."""
+    if rejected := intake.rejected[table]:
+        intake.read[lines], intake.rejected[lines] = readable + rejected, rejected
+        intake.first_reject[lines] = intake.first_reject[table]
+
+
 def read(spec: SourceSpec, intake: Intake) -> None:
     intake.observe("deliveries", "events")
     records = 0
     for rows in Batches(TableReader(spec, intake, DELIVERIES)):
         records += len(rows)
-        deliveries = _row_for_each_item(rows)
+        deliveries = row_for_each_item(rows)
         intake.expect("deliveries", len(deliveries))
         intake.write("deliveries", deliveries)
-    if rejected := intake.rejected["deliveries"]:
-        # Ten ids to a readable line must not dilute the share of unreadable lines.
-        intake.read[_LINES], intake.rejected[_LINES] = records + rejected, rejected
-        intake.first_reject[_LINES] = intake.first_reject["deliveries"]
+    count_lines(intake, "deliveries", "delivery records", records)
 
 
 SOURCE = SourceKind(read, keys=KEYS, hints=HINTS, reads="files")

@@ -212,7 +212,7 @@ class Judge:
     def _guess_another_kind(self, says: str | None, names: tuple[str, ...]) -> bool:
         with suppress(InputError):
             kinds = {keys["kind"] for keys in guess(says or "", names)}
-            if says in ("serves", "deliveries") and says != self._spec.kind:
+            if says in ("serves", "deliveries", "uses", "outcomes") and says != self._spec.kind:
                 return self._spec.kind not in kinds
             return kinds == {"items"} and not self._spec.columns
         return False

@@ -16,6 +16,7 @@ from memcensus.readers.tables.batches import Batches
 from memcensus.readers.tables.layout import Column, column_key
 from memcensus.readers.tables.reader import HINTS, KEYS, TableReader
 from memcensus.readers.tables.shapes import SERVES
+from memcensus.sources import holdouts, uses
 from memcensus.sources.assigned_ids import AssignedIds
 from memcensus.sources.requests import with_request_ids
 
@@ -29,6 +30,7 @@ _OF_REQUESTS = [
     "id_origin",
     "is_probe",
 ]
+_OF_LATER_STAGES = ["used_ids", "is_used", *holdouts.FIELDS]
 # A stretch of this many rows that all have a request id takes no part in inference. Another
 # length could change ids that archives hold.
 _STRETCH_ROWS = 50_000
@@ -87,7 +89,10 @@ class _Log:
                 self.write(_with(serves, id_origin=pa.repeat(text("logged"), len(serves))))
 
     def write(self, serves: pa.Table) -> None:
-        self._write("serves", serves.drop_columns("is_probe"))
+        self._write_uses(serves)
+        if holdouts.are_in(serves):
+            serves = self._with_holdouts(serves, serves, np.arange(len(serves)))
+        self._write("serves", serves.drop_columns(["is_probe", *_OF_LATER_STAGES]))
         # The archive derives the other requests from their serves, which carry no such mark.
         if (is_probe := arrays.mask(serves["is_probe"])).any():
             self._write_requests(arrays.select(serves, is_probe))
@@ -96,6 +101,18 @@ class _Log:
         self._intake.expect(table, len(rows))
         if rows:
             self._intake.write(table, rows)
+
+    def _write_uses(self, rows: pa.Table) -> None:
+        if found := uses.of_serves(rows):
+            self._write("uses", found)
+
+    def _with_holdouts(self, requests: pa.Table, serves: pa.Table, row: Positions) -> pa.Table:
+        """Write what was kept and withheld, and give the serves that were not withheld."""
+        found, is_withheld = holdouts.of_serves(requests, serves["item_id"], row)
+        self._write("holdouts", found)
+        if requests is serves and is_withheld.any():
+            self._write_requests(arrays.select(serves, is_withheld))
+        return arrays.select(serves, ~is_withheld)
 
     def _write_requests(self, rows: pa.Table) -> None:
         self._write("requests", _with(rows.select(_OF_REQUESTS), requested_at=rows["served_at"]))
@@ -111,6 +128,7 @@ class _Log:
         for rows in Batches(self._table, {"surface": self._surface}, table_of_lists="requests"):
             rows = rows.rename_columns({"user": "user_id"})
             self.surfaces.update(rows["surface"].unique().to_pylist())
+            rows = holdouts.with_empty_lists(rows)
             is_list = arrays.mask(rows["item_ids"].is_valid())
             slots = np.where(is_list, arrays.integers(pc.list_value_length(rows["item_ids"])), 1)
             log_order = before + np.cumsum(slots) - slots + 1
@@ -132,7 +150,8 @@ class _Log:
         self._write_requests(rows)
         row = np.repeat(np.arange(len(rows)), slots)
         place = np.arange(len(row)) - (np.cumsum(slots) - slots)[row]
-        shared = rows.drop_columns(["item_ids", "item_id", "rank", "is_probe", *scores.FIELDS])
+        own = ["item_ids", "item_id", "rank", "is_probe", *scores.FIELDS, *_OF_LATER_STAGES]
+        shared = rows.drop_columns(own)
         serves = _with(
             shared.take(arrays.from_numpy(row)),
             item_id=pc.list_flatten(rows["item_ids"]),
@@ -140,6 +159,9 @@ class _Log:
             score=_slot_scores(rows, slots),
             log_order=arrays.from_numpy(log_order[row] + place),
         )
+        self._write_uses(rows)
+        if holdouts.are_in(rows):
+            serves = self._with_holdouts(rows, serves, row)
         self._write("serves", serves)
 
 
@@ -157,6 +179,8 @@ def read(spec: SourceSpec, intake: Intake) -> None:
         log.write(_with_caller_in_ids(serves))
     for surface in sorted(log.surfaces):
         intake.observe(surface, "events", is_complete=spec.complete, since=spec.since)
+    if intake.written["uses"]:
+        intake.observe("uses", "events")
 
 
 SOURCE = SourceKind(

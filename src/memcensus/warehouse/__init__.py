@@ -24,7 +24,7 @@ from memcensus.warehouse import replay_tables, rollup
 # DuckDB names a database after its file and dbt writes that name into views, so it never changes.
 FILE_NAME = "warehouse.duckdb"
 # Users' copies of stg_row_counts do not list these tables, so their rows are counted here.
-_LATER_TABLES = ("index_files", "sessions")
+_LATER_TABLES = ("index_files", "sessions", "uses", "holdouts", "outcomes")
 _FILLED_LATER = {
     "dbt_tests": "test status failures:bigint",
     "figures": """system week:date figure_id label unit value:double basis as_of:timestamp
@@ -64,6 +64,7 @@ def prepare(
         _add_policy(db, config, manifest)
         shared = {(unicodedata.normalize("NFC", each),) for each in config.owners.shared}
         _add(db, "shared_owners", "owner_id", shared)
+        _add(db, "outcome", "name better", [(config.outcomes.name, config.outcomes.better)])
         rollup.carry(db, config, plan, manifest)
         settings = dict(_numbers(config.model_dump() | {"what_if": dict(what_if or {})}))
         for check in checks.catalog(config.project):

@@ -36,6 +36,8 @@ _TYPES: dict[Type, pa.DataType] = {
     "whole": pa.int64(),
     "count": pa.int64(),
     "switch": pa.bool_(),
+    "share": pa.float64(),
+    "outcome": pa.float64(),
     **dict.fromkeys(_REALS, pa.float64()),
 }
 
@@ -65,7 +67,8 @@ class Batches:
         self._table_of_lists = table_of_lists or reader.table
         fields = [x for x in reader.layout.shape.fields if x.type != "unread"]
         fields += [scores.IN_ENTRIES] if reader.has_scores else []
-        self._schema = pa.schema({x.name: _TYPES.get(x.type, pa.string()) for x in fields})
+        types = {x.name: _TYPES.get(x.type, pa.string()) for x in fields}
+        self._schema = pa.schema(types | {x: pa.string() for x in self._defaults if x not in types})
         self._block: Block | None = None
         self._learnt = reader.learnt
         # The block's parts, cast. By row of the block: its row there, and whether it is a list.
@@ -183,7 +186,7 @@ class Batches:
             if (value := default(columns)) is not None:
                 usual = pa.repeat(arrays.text(value), size)
                 found[name] = casts.either(found[name], usual) if name in found else usual
-        for group in (*self._reader.layout.shape.needs, *([x] for x in self._defaults)):
+        for group in (*self._reader.row_needs, *([x] for x in self._defaults)):
             has_one = np.zeros(size, bool)
             for name in found.keys() & group:
                 has_one |= arrays.mask(found[name].is_valid())
@@ -231,8 +234,8 @@ class Batches:
             return time_casts.times(cells, spec.timezone)
         if kind == "scores":
             return scores.cast(cells, spec.decimal)
-        if kind in _REALS:
-            return casts.reals(cells, read, _REALS[kind])
+        if kind in _REALS or kind == "outcome":
+            return casts.reals(cells, read, _REALS.get(kind, 1))
         if kind == "count" and pa.types.is_list(cells.type):
             return pc.list_value_length(cells).cast(pa.int64())
         # The other types have few distinct values.

@@ -4,11 +4,13 @@ import re
 from collections.abc import Sequence
 
 from memcensus.errors import InputError
-from memcensus.readers.tables.layout import Layout, column_key
+from memcensus.readers.tables.layout import Column, Layout, column_key
 from memcensus.readers.tables.shapes import SHAPES
 
 # What a table's or a file's name may say. The first that fits counts.
 _NAMES = {
+    "outcomes": r"outcome",
+    "uses": r"(?<![a-z])(use[sd]|citations|cited)(?![a-z])",
     "deliveries": r"deliver|(?<![a-z])sent",
     "searches": r"search|quer(y|ies)",
     "serves": r"serve[sd]|brief|recall|retriev|inject|access|(?<![a-z])logs?(?![a-z])",
@@ -23,12 +25,38 @@ def kind_by_name(name: str) -> str | None:
     return next((kind for kind, words in _NAMES.items() if re.search(words, name.lower())), None)
 
 
+def _is_of_outcomes(found: dict[str, dict[str, Column]], named: str | None) -> bool:
+    if not (outcomes := found["outcomes"]) or named == "outcomes":
+        return bool(outcomes)
+    # Other logs have a score or a success too, and a bare `id` may be the row's own.
+    listed = [x for name, x in found["serves"].items() if name in ("item_id", "item_ids")]
+    if any(column_key(x.name) != "id" for x in listed) or found["searches"].keys() & _OF_SEARCHES:
+        return False
+    is_plain = column_key(outcomes["value"].name) not in ("score", "result", "rating")
+    is_other = named or found["items"].keys() & _OF_A_CORPUS
+    return not is_other and (is_plain or "arm" in outcomes)
+
+
+def _is_of_uses(found: dict[str, dict[str, Column]], named: str | None) -> bool:
+    uses = found["uses"]
+    if "used_ids" in uses:
+        # Beside the ids that were served, they are a column of that log.
+        return not found["serves"] or not uses.keys() & {"item_id", "item_ids"}
+    time = uses.get("used_at")
+    is_timed_so = time and kind_by_name(time.name) == "uses"
+    return bool(uses and (named == "uses" or is_timed_so))
+
+
 def guess(name: str, names: Sequence[str]) -> list[dict[str, str]]:
     """The sources that a table gives, as config keys. A search log with ids gives two."""
     layouts = {kind: Layout(shape, {}, name) for kind, shape in SHAPES.items()}
     found = {kind: x.likeliest(names) if x.score(names) else {} for kind, x in layouts.items()}
     items, serves, deliveries = found["items"], found["serves"], found["deliveries"]
     named = kind_by_name(name)
+    if _is_of_outcomes(found, named):
+        return [{"kind": "outcomes"}]
+    if _is_of_uses(found, named):
+        return [{"kind": "uses"}]
     if deliveries:
         sent = deliveries.get("delivered_at")
         if (

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+from collections.abc import Callable
 from decimal import Decimal
 from unicodedata import normalize
 from uuid import UUID
@@ -15,6 +16,9 @@ from memcensus.readers.signature import signature
 NULLS = {"", "NULL", "\\N"}
 _TRUE = {"true", "t", "yes", "y", "1", "1.0"}
 _FALSE = {"false", "f", "no", "n", "0", "0.0"}
+_GOOD = "true t yes y pass passed success succeeded successful ok resolved solved correct up"
+_BAD = "false f no n fail failed failure unsuccessful unresolved unsolved incorrect down"
+_OUTCOMES = dict.fromkeys(_GOOD.split(), 1.0) | dict.fromkeys(_BAD.split(), 0.0)
 _SURFACES = {
     **dict.fromkeys(("brief", "briefs", "push", "inject", "injection", "injected"), "brief"),
     **dict.fromkeys(("search", "searches", "pull", "query", "recall", "retrieval"), "search"),
@@ -40,6 +44,18 @@ def switch(value: object) -> bool | None:
     if word is not None and word not in _TRUE | _FALSE:
         raise values.refuse(value, "true or false")
     return None if word is None else word in _TRUE
+
+
+def outcome(value: object, number: Callable[[object], float]) -> float:
+    """A yes is 1, and a no is 0."""
+    if isinstance(value, bool):
+        return float(value)
+    if isinstance(value, str) and (word := keyword(value)) in _OUTCOMES:
+        return _OUTCOMES[word]
+    try:
+        return number(value)
+    except values.Unreadable:
+        raise values.refuse(value, "a number, or a word such as yes, no, pass or fail") from None
 
 
 def surface(value: object) -> str | None:

@@ -12,7 +12,7 @@ from memcensus.errors import InputError
 
 Type = (
     Literal["id", "id_or_ids", "ids", "request", "time", "real", "whole", "count"]
-    | Literal["milliseconds", "seconds", "scores", "entry_scores"]
+    | Literal["milliseconds", "seconds", "scores", "entry_scores", "share", "outcome"]
     | Literal["label", "keyword", "switch", "surface", "content", "error", "unread"]
 )
 _SHOWN_COLUMNS = 20
@@ -52,6 +52,8 @@ class Shape:
     is_log: bool = True
     # The columns of a CSV file that has no header, if it may have none.
     default_header: tuple[str, ...] = ()
+    # What a row must have a value for, if that is less than `needs`.
+    row_needs: tuple[tuple[str, ...], ...] = ()
 
 
 class Column(NamedTuple):

@@ -64,6 +64,13 @@ class Numbers:
             raise values.refuse(value, "a count")
         return found
 
+    def share(self, value: object) -> float:
+        # No share has thousands, so 0,125 and 1.000 need no convention.
+        readings = _readings(value).values() if isinstance(value, str) else [self.real(value)]
+        if (found := next((x for x in readings if 0 <= x <= 1), None)) is None:
+            raise values.refuse(value, "a share from 0 to 1")
+        return found
+
     def duration_ms(self, value: object, unit: str) -> float:
         """`unit` is the column's, which a value with one of its own overrides."""
         if isinstance(value, timedelta):

@@ -43,6 +43,7 @@ HINTS = {
 _NO_VALUE = {"", "null", "\\n", "none", "nan", "nat", "n/a", "na", "-", "never"}
 _TIME_OF_DAY = re.compile(r"\s*\d\d?:\d\d")
 _NUMBER_TYPES: tuple[Type, ...] = ("real", "whole", "count", "milliseconds", "seconds")
+_NUMBER_TYPES += ("share", "outcome")
 _CACHED_VALUES = 4096
 _CACHED_HEADERS = 1000
 
@@ -100,6 +101,7 @@ class TableReader:
         self.fields_seen: set[str] = set()
         self.spec = spec
         self.layout = Layout(shape, spec.columns, spec.label)
+        self.row_needs = shape.row_needs or shape.needs
         self._names: tuple[str, ...] | None = None
         self._unfit: tuple[str, ...] | None = None
         self._has_fit = self._is_reading_ahead = False
@@ -123,6 +125,8 @@ class TableReader:
             "milliseconds": _nullable(partial(self._numbers.duration_ms, unit="ms")),
             "seconds": _nullable(partial(self._numbers.duration_ms, unit="s")),
             "whole": _nullable(self._numbers.whole),
+            "share": _nullable(self._numbers.share),
+            "outcome": _nullable(partial(labels.outcome, number=self._numbers.real)),
             "scores": _nullable(of_items.listed),
             "entry_scores": of_items.in_entries,
             "label": labels.label,
@@ -292,7 +296,7 @@ class TableReader:
             else:
                 if value is not None:
                     record[name] = value
-        for group in self.layout.shape.needs:
+        for group in self.row_needs:
             if record.keys().isdisjoint(group):
                 present = (self.columns[x].name.strip() for x in group if x in self.columns)
                 raise Unreadable(f"{next(present, group[0])} is missing")

@@ -24,6 +24,7 @@ _SERVED = (
         is_vital=True,
     ),
 )
+_USED_IDS = Field("used_ids", "ids", "used_item_ids used_memory_ids used_chunk_ids cited_ids")
 # The day, where it has a column apart from the time of day.
 _DAY = Field("date", "unread", possible="day")
 
@@ -95,11 +96,18 @@ SERVES = Shape(
         Field("scores", "scores"),
         Field("channel", "label"),
         Field("is_probe", "switch", "probe"),
+        _USED_IDS,
+        Field("is_used", "switch", "was_used"),
+        Field("withheld_ids", "ids", "withheld_item_ids held_out_ids holdout_ids"),
+        Field("exempt_ids", "ids"),
+        Field("holdout_rate", "share"),
+        Field("holdout_design", "keyword"),
         # Never read. That a log has one shows that it is of searches.
         Field("query", "unread", "query_text search_query query_hash"),
         _DAY,
     ),
     needs=(("item_id", "item_ids"), ("served_at", "date")),
+    row_needs=(("item_id", "item_ids", "withheld_ids"), ("served_at", "date")),
 )
 DELIVERIES = Shape(
     "deliveries",
@@ -133,4 +141,52 @@ SEARCHES = Shape(
     ),
     needs=(("searched_at", "date"),),
 )
-SHAPES = {shape.kind: shape for shape in (ITEMS, SERVES, DELIVERIES, SEARCHES)}
+USES = Shape(
+    "uses",
+    (
+        *_SERVED,
+        replace(_USED_IDS, is_vital=True),
+        Field("request_id", "request", _REQUEST, "trace_id id", is_vital=True),
+        Field("used_at", "time", f"cited_at {_TIME}", _MAYBE_TIME, is_vital=True),
+        Field("is_used", "switch", "was_used used cited", is_vital=True),
+        _DAY,
+    ),
+    needs=(("request_id",), ("item_id", "item_ids", "used_ids")),
+    row_needs=(("request_id",),),
+)
+OUTCOMES = Shape(
+    "outcomes",
+    (
+        Field(
+            "session_id",
+            "request",
+            "task_id",
+            "session task conversation_id thread_id episode_id unit_id unit",
+            is_vital=True,
+        ),
+        Field("request_id", "request", _REQUEST, "trace_id", is_vital=True),
+        Field(
+            "outcome_at",
+            "time",
+            f"{_TIME} finished_at ended_at completed_at",
+            f"{_MAYBE_TIME} epoch",
+            is_vital=True,
+        ),
+        Field("name", "label", "outcome_name metric metric_name", is_vital=True),
+        Field(
+            "value",
+            "outcome",
+            "outcome_value numerator",
+            "outcome success succeeded passed resolved reward result score rating",
+            is_vital=True,
+        ),
+        Field("denominator", "real", "out_of", is_vital=True),
+        Field("arm", "keyword", possible="variant", is_vital=True),
+        _DAY,
+    ),
+    # A trial's row needs no id, since it is a unit of its own.
+    needs=(("session_id", "request_id", "arm"), ("outcome_at", "date"), ("value",)),
+    # A task that has no value yet is no fault.
+    row_needs=(("session_id", "request_id", "arm"), ("outcome_at", "date")),
+)
+SHAPES = {x.kind: x for x in (ITEMS, SERVES, DELIVERIES, SEARCHES, USES, OUTCOMES)}
