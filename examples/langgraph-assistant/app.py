@@ -12,9 +12,15 @@ Then, where memcensus is installed:
 
 It has four faults for the audit to find. Trip planning searches every user's memories. Ana's diet
 is stored twice, which pushes her drink out of the prompt. Nothing ever asks for a hobby.
+
+A fifth fault takes an experiment to find: one memory is out of date, and spoils the answers that
+rest on it. `python app.py --holdout` simulates 3,000 conversations, withholds each memory from 30%
+of them, and logs whether the user was satisfied. The audit then names that memory.
 """
 
+import argparse
 import json
+import random
 from typing import TypedDict
 
 import memcensus_recorder
@@ -45,6 +51,9 @@ QUESTIONS = [
     ("ana", "food"),
 ]
 MEMORIES_IN_PROMPT = 2
+OUT_OF_DATE = "chen/hours"
+# No experiment may hide an allergy.
+HOLDOUT = memcensus_recorder.Holdout(0.3, salt="first", exempt=["memories.bo/diet"])
 
 
 class Turn(TypedDict, total=False):
@@ -57,12 +66,14 @@ class Turn(TypedDict, total=False):
 def recall(turn: Turn, config: RunnableConfig, store: BaseStore) -> Turn:
     user = config["configurable"]["user_id"]
     namespace = ("memories",) if turn["topic"] == "trip" else ("memories", user)
-    return {"found": store.search(namespace, filter={"topic": turn["topic"]})}
+    return {"found": store.search(namespace, query=turn["topic"], filter={"topic": turn["topic"]})}
 
 
 def write_prompt(turn: Turn) -> Turn:
     shown = turn["found"][:MEMORIES_IN_PROMPT]
     memcensus_recorder.delivered(shown, of=turn["found"])  # optional
+    # A model would cite its sources. This assistant answers from the first memory.
+    memcensus_recorder.used(shown[:1], of=turn["found"])  # optional
     return {"shown": shown, "prompt": " ".join(item.value["text"] for item in shown)}
 
 
@@ -70,18 +81,36 @@ def names(items: list[SearchItem]) -> list[str]:
     return [f"{item.namespace[1]}/{item.key}" for item in items]
 
 
+def is_satisfied(turn: Turn, chance: random.Random) -> bool:
+    """Stands for a thumbs-up, a solved ticket or a passed test."""
+    return chance.random() < (0.25 if OUT_OF_DATE in names(turn["shown"]) else 0.8)
+
+
 def main() -> None:
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--holdout", action="store_true", help="run the experiment")
+    is_experiment, chance = parser.parse_args().holdout, random.Random(0)
+    questions = chance.choices(QUESTIONS, k=3000) if is_experiment else QUESTIONS
+
     with SqliteStore.from_conn_string("memories.db") as store:
-        store = memcensus_recorder.wrap(store, "memory-reads")
+        store = memcensus_recorder.wrap(
+            store, "memory-reads", holdout=HOLDOUT if is_experiment else None
+        )
         for user, key, topic, text in MEMORIES:
             store.put(("memories", user), key, {"text": text, "topic": topic})
 
         graph = StateGraph(Turn).add_sequence([recall, write_prompt]).add_edge(START, "recall")
         assistant = graph.compile(store=store)
-        for number, (user, topic) in enumerate(QUESTIONS):
-            config = {"configurable": {"user_id": user, "thread_id": f"chat-{number}"}}
+        for number, (user, topic) in enumerate(questions):
+            chat = f"{'trial' if is_experiment else 'chat'}-{number}"
+            config = {"configurable": {"user_id": user, "thread_id": chat}}
             turn = assistant.invoke({"topic": topic}, config)
             seen = {"found": names(turn["found"]), "shown": names(turn["shown"])}
+            if is_experiment:
+                seen["satisfied"] = is_satisfied(turn, chance)
+                memcensus_recorder.outcome(
+                    seen["satisfied"], "memory-reads", name="satisfied", conversation=chat
+                )
             print(json.dumps({"user": user, "topic": topic, **seen}))
 
 

@@ -102,6 +102,37 @@ def test_it_reads_what_the_recorder_writes(tmp_path, reading):
     assert rows.rejects == []
 
 
+def test_it_reads_a_holdout_with_its_uses_and_outcomes(tmp_path, reading):
+    script = """if 1:
+        import memcensus_recorder as r
+        holdout = r.Holdout(0.5, exempt=["m3"])
+        with r.context(conversation="t1"):
+            found = r.record(["m0", "m1", "m3"], "reads", holdout=holdout)
+            r.used([], of=found)
+            r.used(["m3"], of=found)
+            r.outcome(True, "reads", name="success")
+        r.record(["m0"], "reads", holdout=holdout)
+        r.outcome(3, "reads", conversation="t2", denominator=4, arm="Control")
+    """
+    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, env=ENV, check=True)
+    (file,) = (tmp_path / "reads").iterdir()
+    shutil.copy(file, file.with_stem(f"{file.stem} copy"))
+    rows = reading("recorder", tmp_path / "reads")
+    first, _ = rows("requests", "request_id")
+    assert rows("serves", "item_id rank") == [("m1", 1), ("m3", 2), ("m0", 1)]
+    assert rows("holdouts", "request_id session_id item_id is_withheld holdout_rate design") == [
+        (first, "t1", "m1", False, 0.5, "item"),
+        (first, "t1", "m3", False, 0, "item"),
+        (first, "t1", "m0", True, 0.5, "item"),
+    ]
+    assert rows("uses", "request_id item_id") == [(first, None), (first, "m3")]
+    assert rows("outcomes", "session_id name value denominator arm") == [
+        ("t1", "success", 1, None, None),
+        ("t2", None, 3, 4, "control"),
+    ]
+    assert rows.rejects == []
+
+
 @slow
 def test_the_recorders_own_rotation_and_drops_become_gaps(app):
     script = """if 1:

@@ -52,7 +52,7 @@ def demo(
         bool, typer.Option("--airflow", help="Audit the last week through the Airflow DAG.")
     ] = False,
 ) -> None:
-    """Simulate a small fleet for a few weeks, and an assistant with many users, and audit both."""
+    """Simulate a small fleet for a few weeks, and an assistant with a holdout, and audit both."""
     from memcensus.cli import console
     from memcensus.tools.demo.run import run_demo, run_users_demo
 

@@ -43,7 +43,7 @@ def _holdout_rows(kept: list[str], line: Fields) -> list[dict[str, object]]:
     if not line.has("holdout_rate"):
         return []
     rate = line.require(values.number, "holdout_rate")
-    design = line.require(labels.design, "holdout_design")
+    design = line.require(labels.keyword, "holdout_design")
     withheld = line.require(values.identifiers, "withheld")
     exempt = line.get(values.identifiers, "exempt") or []
     return [
@@ -139,7 +139,7 @@ class _Events:
             name=line.get(values.text, "name"),
             value=line.require(values.number, "value"),
             denominator=line.get(values.number, "denominator"),
-            arm=line.get(labels.arm, "arm"),
+            arm=line.get(labels.keyword, "arm"),
         )
 
 

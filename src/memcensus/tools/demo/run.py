@@ -35,7 +35,7 @@ _USERS_CONFIG = f"""\
 name: {NAME}-users
 simulated: true
 home: home
-sources: ["items:items.jsonl", "serves:serves.jsonl"]
+sources: ["items:items.jsonl", "serves:serves.jsonl", "outcomes:outcomes.jsonl"]
 owners: {{shared: [{users.SHARED_OWNER}]}}
 """
 

@@ -20,6 +20,10 @@ _SEARCHES_A_DAY = 60
 _MISROUTED, _DORMANT = "dara", "fay"
 # Days before the end: a release drops one agent's user filter, and later the embedding key expires.
 _LEAK_DAYS, _OUTAGE_DAYS = 5, 1
+# A holdout runs all along. One handbook entry is out of date, and spoils the tasks that get it.
+HARMFUL = f"{SHARED_OWNER}-0"
+_HOLDOUT_RATE = 0.2
+_SUCCESS, _SUCCESS_IF_HARMED = 0.8, 0.35
 _VERBS = ("Prefers", "Avoids", "Asked about", "Booked", "Recommends", "Is saving for", "Cancelled")
 _THINGS = (
     "night trains",
@@ -69,26 +73,45 @@ def _searches(stored: dict[str, list[Row]], end: datetime, draw: random.Random) 
         scores = {item["content"]: draw.random() for item in pool}
         ranked = sorted((scores[item["content"]], item["id"]) for item in pool)
         found = [item_id for _, item_id in ranked[: RESULTS - 1]]
-        found.append(draw.choice(stored[SHARED_OWNER][:24])["id"])
+        entry = draw.choice(stored[SHARED_OWNER][:24])["id"]
+        found.append(HARMFUL if number % 2 else entry)
         if user == _MISROUTED or days_left < _OUTAGE_DAYS or draw.random() < 0.05:
             found = []
         yield {
             "request_id": f"search-{number}",
             "ts": now,
             "surface": "search",
+            "session_id": f"task-{number}",
             "agent": agent,
             "user_id": user,
             "item_ids": found,
         }
 
 
+def _with_holdout(search: Row, draw: random.Random) -> Row:
+    withheld = [each for each in search["item_ids"] if draw.random() < _HOLDOUT_RATE]
+    kept = [each for each in search["item_ids"] if each not in withheld]
+    used = [each for each in kept if draw.random() < 0.4]
+    holdout = {"withheld_ids": withheld, "holdout_rate": _HOLDOUT_RATE, "holdout_design": "item"}
+    return search | {"item_ids": kept, "used_ids": used} | holdout
+
+
+def _outcome(search: Row, draw: random.Random) -> Row:
+    chance = _SUCCESS_IF_HARMED if HARMFUL in search["item_ids"] else _SUCCESS
+    task = {"session_id": search["session_id"], "ts": search["ts"]}
+    return task | {"name": "success", "value": int(draw.random() < chance)}
+
+
 def simulate(folder: Path, end: datetime, seed: int = 0) -> None:
-    """Write items.jsonl and serves.jsonl, for the three weeks before `end`."""
+    """Write the items, serves and outcomes as JSON Lines, for the three weeks before `end`."""
     draw = random.Random(seed)
     stored = {owner: _memories(owner, end, draw) for owner in (*USERS, SHARED_OWNER)}
+    searches = list(_searches(stored, end, draw))
+    serves = [_with_holdout(each, draw) for each in searches]
     tables = {
         "items": [item for items in stored.values() for item in items],
-        "serves": list(_searches(stored, end, draw)),
+        "serves": serves,
+        "outcomes": [_outcome(each, draw) for each in serves],
     }
     for name, rows in tables.items():
         (folder / f"{name}.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
