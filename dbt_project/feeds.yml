@@ -41,3 +41,16 @@ from archive.serves where rank is not null or score is not null: [int_lever_slot
 from archive.uses: [stg_uses]
 from archive.holdouts: [stg_holdouts]
 from archive.outcomes: [stg_outcomes, int_outcome_names, int_outcomes]
+select 1 from archive.holdouts:
+  - int_holdout_draws
+  - int_holdout_outcomes
+  - int_holdout_sums
+  - int_comparisons
+  - int_effects
+  - item_effects
+  - memory_effects
+  - holdout_summary
+  - check_no_item_hurts
+from archive.outcomes where arm is not null: [trial_arms, trial_summary]
+select 1 from archive.holdouts union all select 1 from archive.outcomes where arm is not null:
+  - check_holdout_balanced

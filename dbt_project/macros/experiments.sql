@@ -72,3 +72,13 @@
             + 2.555850 / pow({{ freedom }}, 3) + 1.589534 / pow({{ freedom }}, 4)
     end
 {%- endmacro %}
+
+{# Whether an instant is on or after the config's `experiment.since`. #}
+{% macro is_in_experiment(instant) -%}
+    coalesce(epoch({{ instant }}) >= {{ setting('experiment.since') }}, true)
+{%- endmacro %}
+
+{# The unit that was randomised: the task, else the request. The two may share an id. #}
+{% macro unit_id(session_id, request_id) -%}
+    coalesce('task ' || {{ session_id }}, 'request ' || {{ request_id }})
+{%- endmacro %}

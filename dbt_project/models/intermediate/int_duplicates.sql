@@ -36,6 +36,7 @@ copies as (
         items.content_hash,
         items.role,
         stale.item_id is not null as is_stale,
+        effects.verdict is not distinct from 'helps' as is_helpful,
         items.owner_id is null
         and items.source in (select unowned.source from unowned) as is_owner_unknown,
         -- With no owner, a folder may be all that keeps two agents' or projects' items apart.
@@ -50,6 +51,7 @@ copies as (
                 is_stale asc,
                 items.role is not distinct from 'always_loaded' desc,
                 items.role is not distinct from 'machine_written' asc,
+                is_helpful desc,
                 {{ expiry('items') }} desc nulls first,
                 items.created_at asc nulls last,
                 items.item_id asc
@@ -57,6 +59,7 @@ copies as (
     from items
     semi join repeated on hash(items.content_hash) = repeated.content_key
     left join stale on items.item_id = stale.item_id
+    left join {{ ref('item_effects') }} as effects on items.item_id = effects.item_id
     where items.content_hash is not null and items.size is distinct from 0
 ),
 
@@ -77,7 +80,7 @@ exact as (
         case
             -- The system itself would write these again, or needs each where it is.
             when is_stale or role in ('machine_written', 'always_loaded') then null
-            when is_owner_unknown or nearest_id = item_id then 'review'
+            when is_owner_unknown or is_helpful or nearest_id = item_id then 'review'
             else 'merge'
         end as action,
         case when action = 'merge' then nearest_id else first_id end as keep_id

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Sequence
 from contextlib import nullcontext, suppress
+from datetime import date
 from pathlib import Path
 from typing import Any, Literal
 
@@ -43,6 +44,24 @@ class Outcomes(Strict):
         None, description="The [outcome](use.md#outcomes) to analyse, where there are several."
     )
     better: Literal["higher", "lower"] = Field("higher", description="Which values are better.")
+
+
+class Experiment(Strict):
+    since: date | None = Field(
+        None,
+        description="Analyse only the tasks from this day on, as after mending a broken "
+        "[experiment](usefulness.md).",
+    )
+    smallest_effect: float | None = Field(
+        None,
+        gt=0,
+        allow_inf_nan=False,
+        description="The effect for which a holdout's remaining weeks are forecast. Without it, "
+        "0.05 for a yes-or-no outcome, and else a tenth of the outcome's standard deviation.",
+    )
+    treatment_share: float = Field(
+        0.5, gt=0, lt=1, description="The share of units that your own trial assigns to treatment."
+    )
 
 
 class Limits(Strict):
@@ -107,6 +126,7 @@ class Config(Strict):
     probes: Probes = Probes()
     owners: Owners = Owners()
     outcomes: Outcomes = Outcomes()
+    experiment: Experiment = Experiment()
     policy: Policy = Policy()
     replay: Replay = Replay()
     store: Store = Store()

@@ -35,6 +35,8 @@ _COVERS = {
     "loaded_files": ("loading",),
     "sessions": ("sessions",),
     "shadow_log": ("shadow",),
+    "holdout": ("holdout",),
+    "trial": ("trial",),
     "growing_log": ("log_append_only",),
     # These have a value wherever they have a meaning.
     "other": ("search.week.truncated", "search.week.unrecorded", "store.unwritten_links"),
@@ -86,6 +88,8 @@ class Parts:
             "loaded_files": not shows("loading.cap"),
             "sessions": not shows("sessions", "index.cap"),
             "shadow_log": not system.observers("shadow"),
+            "holdout": not shows("holdout.logged"),
+            "trial": not shows("trial.logged"),
             "growing_log": not self._has_cursor or (lacks("growing_log") and is_alone),
             "other": True,
         }

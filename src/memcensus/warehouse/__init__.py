@@ -1,8 +1,10 @@
 """What dbt starts from: views over the archive, and the run's settings as tables."""
 
 import unicodedata
+from calendar import timegm
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
+from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -142,12 +144,14 @@ def _add_row(db: Connection, name: str, **fields: tuple[str, Any]) -> None:
 
 
 def _numbers(section: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, float]]:
-    """The config's numbers and switches by dotted key. Text is left out: it may be a secret."""
+    """The config's numbers, switches and dates (as epoch seconds). Text may be a secret."""
     for key, value in section.items():
         if isinstance(value, dict):
             yield from _numbers(value, f"{prefix}{key}.")
         elif isinstance(value, int | float):
             yield prefix + key, float(value)
+        elif isinstance(value, date):
+            yield prefix + key, float(timegm(value.timetuple()))
 
 
 def _add_run(db: Connection, config: Config, plan: Plan, manifest: Manifest) -> None:

@@ -1,6 +1,15 @@
-with stale as (
-    select * from {{ ref('int_stale_items') }}
-    where is_live
+with effects as (
+    select * from {{ ref('item_effects') }}
+    where verdict <> 'unknown'
+),
+
+stale as (
+    select
+        stale.*,
+        effects.verdict is not distinct from 'helps' as is_helpful
+    from {{ ref('int_stale_items') }} as stale
+    left join effects on stale.item_id = effects.item_id
+    where stale.is_live
 ),
 
 duplicates as (
@@ -22,6 +31,14 @@ costs as (
     group by costs.item_id
 ),
 
+harmful as (
+    select
+        item_id,
+        format('A holdout shows that it hurts: it changes the outcome by {:.3g}.', effect) as reason
+    from effects
+    where verdict = 'hurts'
+),
+
 removals as (
     select
         stale.item_id,
@@ -37,7 +54,7 @@ removals as (
     from stale
     left join stale as latest on stale.latest_id = latest.item_id
     left join duplicates as merged on stale.latest_id = merged.item_id and merged.action = 'merge'
-    where stale.is_retired
+    where stale.is_retired and not stale.is_helpful
     union all
     select
         item_id,
@@ -63,8 +80,26 @@ repairs as (
     union all
     select
         item_id,
+        'review' as action,
+        case when latest_id is null then 'It is past its expiry' else 'It is superseded' end
+        || ', but a holdout shows that it helps.' as reason,
+        null as keep_id
+    from stale
+    where is_retired and is_helpful
+    union all
+    select
+        item_id,
+        'review' as action,
+        reason,
+        null as keep_id
+    from harmful
+    union all
+    select
+        item_id,
         action,
         case
+            when is_exact and item_id in (select item_id from effects where verdict = 'helps')
+                then 'It has the same text as another, and a holdout shows that it helps.'
             when is_exact and is_owner_unknown then 'It has the same text as another.'
             when is_exact then 'It is an exact copy, but in another folder or source.'
             else 'It has nearly the same words as another. Both may be true.'
@@ -104,7 +139,9 @@ repairs as (
 ),
 
 listed as (
-    select * from removals
+    select removals.* replace (concat_ws(' ', removals.reason, harmful.reason) as reason)
+    from removals
+    left join harmful on removals.item_id = harmful.item_id
     union all
     select
         repairs.item_id,

@@ -1,0 +1,23 @@
+models:
+  - name: holdout_summary
+    description: >-
+      One row of a holdout's counts, cumulative to as-of.
+    columns:
+      - name: tasks
+        data_type: bigint
+        description: Tasks with a random draw.
+      - name: tasks_with_outcome
+        data_type: bigint
+        description: Those that have an outcome.
+      - name: items
+        data_type: bigint
+        description: Rows of item_effects.
+      - name: helps
+        data_type: bigint
+        description: Items that help.
+      - name: hurts
+        data_type: bigint
+        description: Items that hurt.
+      - name: unknown
+        data_type: bigint
+        description: Items with no verdict.

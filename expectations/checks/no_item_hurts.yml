@@ -1,0 +1,21 @@
+kind: health
+severity: warn
+title: No item is shown to make outcomes worse
+problem: Some memories make outcomes worse
+priority: 9
+rule: No item that is live, or was selected this week, has the verdict `hurts` in a holdout.
+needs: [holdout.items]
+applies_with: [holdout.items]
+lists_faults: true
+subject: item_id
+alerts_per_subject: true
+seen: >-
+  A holdout shows harm from {{ rows | length | things('item') }}{{ ', such as' if rows[3:] else ':' }}
+  {% for row in rows[:3] %}{{ row.item_id | truncate(120, true) }}, which changes the outcome by
+  {{ '%.3g' % row.effect }} ({{ '%.3g' % row.low }} to {{ '%.3g' % row.high }}){{ '.' if loop.last else '; ' }}{% endfor %}
+why: It was withheld at random, so the item itself is the cause, and not the tasks that draw it.
+advice: >-
+  Read the item with `memcensus explain ID`, and delete it. Store any correction under a new id, so
+  that it is judged afresh. `memcensus export item_effects` has every verdict.
+sample: [item_id, effect, low, high, kept, withheld]
+sample_order: abs(effect) desc, item_id
