@@ -1,4 +1,4 @@
-"""A trial of replay's bonus: how many briefs a dose changes, and how long its items stay eligible."""
+"""A trial of replay's bonus: how many briefs a dose changes, and when its items age out."""
 
 from datetime import timedelta
 from typing import Any

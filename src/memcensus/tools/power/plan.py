@@ -57,7 +57,7 @@ def _trial(asked: Asked, baseline: Baseline, config: Config) -> tuple[Trial, flo
         if not baseline.is_yes_or_no or abs(effect) <= trial.largest_effect + 1e-12:
             return trial, abs(effect)
     raise InputError(
-        f"a share of {baseline.mean:.3g} cannot change by {abs(effect):g}; 5 points is --effect 0.05"
+        f"a share of {baseline.mean:.3g} cannot change by {abs(effect):g}; write 5 points as 0.05"
     )
 
 
