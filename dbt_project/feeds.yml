@@ -38,6 +38,12 @@ from audit.gaps: [archive_gaps]
 from audit.left_out: [files_left_out]
 from archive.rejects: [rejected_rows]
 from archive.serves where rank is not null or score is not null: [int_lever_slots, result_levers]
-from archive.uses: [stg_uses]
+from archive.uses: [stg_uses, int_uses, item_use, use_funnel, use_stages, use_summary]
 from archive.holdouts: [stg_holdouts]
-from archive.outcomes: [stg_outcomes, int_outcome_names, int_outcomes]
+from archive.outcomes:
+  - stg_outcomes
+  - int_outcome_names
+  - int_outcomes
+  - int_outcome_requests
+  - outcome_summary
+  - outcome_associations

@@ -12,6 +12,10 @@ with searches as (
     group by all
 ),
 
+withheld as (
+    {{ withheld_by_request(ref('stg_holdouts')) }}
+),
+
 kept as (
     select
         source,
@@ -31,6 +35,7 @@ select
     kept.ids is not null as is_truncated
 from searches
 left join kept on searches.source = kept.source and searches.request_id = kept.request_id
+left join withheld on searches.request_id = withheld.request_id
 where
-    searches.returned > coalesce(kept.ids, 0)
+    searches.returned > coalesce(kept.ids, 0) + coalesce(withheld.withheld, 0)
     or (searches.returned is null and (kept.ids is not null or not searches.has_failed))

@@ -8,10 +8,9 @@ with settled as (
     )
 )
 
-select
+select distinct
     request_id,
     case when is_used is not false then item_id end as item_id,
-    min(used_at) as used_at,
+    used_at,
     coalesce(origin, 'logged') as origin
 from settled
-group by all

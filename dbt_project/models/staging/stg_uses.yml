@@ -1,7 +1,7 @@
 models:
   - name: stg_uses
     description: >-
-      One row per item that a request used before as-of. A row with no item says that the request
+      One row per time that a request used an item before as-of. A row with no item says that the request
       has a use record. The origin is logged or judged.
     columns:
       - {name: request_id, data_type: varchar}

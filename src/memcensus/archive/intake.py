@@ -91,6 +91,8 @@ class Intake:
         self.guessed_encoding: str | None = None
         # Set where the file ends before its end, as a compressed file that was cut does.
         self.is_cut_short = False
+        # Set where the same file may give more rows once another file has grown.
+        self.waits_for_others = False
         # From a source whose log marks when it was being written.
         self.uptime: Uptime | None = None
         self.first_reject: dict[str, str] = {}

@@ -36,7 +36,7 @@ def reading_of(intake: Intake, digest: str | None = None) -> Reading:
     return Reading(
         name=intake.label,
         # Whether a last line is whole can depend on the file's age.
-        digest=None if is_open else digest,
+        digest=None if is_open or intake.waits_for_others else digest,
         observations=[*dict.fromkeys(intake.observations)],
         guessed_encoding=intake.guessed_encoding,
         is_numbered=bool(intake.continuity),

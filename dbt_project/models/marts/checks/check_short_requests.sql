@@ -2,13 +2,19 @@ with run as (
     select * from {{ source('audit', 'run') }}
 ),
 
+-- A holdout shortens briefs on purpose.
+withheld as (
+    {{ withheld_by_request(ref('stg_holdouts')) }}
+),
+
 -- Last week too, so that a week in which every brief is short still fails the check.
 last_week as (
     select
         serves.request_id,
         serves.agent,
-        count(*) as slots
+        count(*) + coalesce(max(withheld.withheld), 0) as slots
     from {{ ref('int_serves') }} as serves
+    left join withheld on serves.request_id = withheld.request_id
     inner join run
         on serves.served_at >= run.week_start - interval 7 day and serves.served_at < run.week_start
     where serves.surface = 'brief'
@@ -19,8 +25,9 @@ this_week as (
     select
         requests.request_id,
         requests.agent,
-        count(serves.item_id) as slots
+        count(serves.item_id) + coalesce(max(withheld.withheld), 0) as slots
     from {{ ref('int_week_requests') }} as requests
+    left join withheld on requests.request_id = withheld.request_id
     left join {{ ref('int_week_serves') }} as serves
         on requests.surface = serves.surface and requests.request_id = serves.request_id
     -- As-of may cut the last request short. An index that is sent whole has no set size.

@@ -245,6 +245,7 @@ unit_tests:
           log,brief,small,steady,2026-01-06,false
           log,brief,empty_probe,steady,2026-01-06,true
           log,brief,halved,shrunk,2026-01-06,false
+          log,brief,withheld,steady,2026-01-06,false
       - input: ref('int_week_serves')
         format: csv
         rows: |
@@ -254,6 +255,8 @@ unit_tests:
           brief,short,a
           brief,small,a
           brief,halved,a
+      - input: ref('stg_holdouts')
+        rows: [{request_id: withheld, item_id: a, is_withheld: true}]
       - {input: "source('audit', 'source_kinds')", rows: []}
     expect:
       rows:

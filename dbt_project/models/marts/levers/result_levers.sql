@@ -30,12 +30,20 @@ counted as (
     having ranked + scored > 0
 ),
 
+-- No lever changes a request whose items were all withheld, and it is not an empty one.
+all_withheld as (
+    select request_id from {{ ref('stg_holdouts') }}
+    group by request_id
+    having bool_and(is_withheld)
+),
+
 requests as (
     select
         surface,
         count(*) as requests,
         count(distinct source) as logs
-    from {{ ref('int_week_requests') }}
+    from {{ ref('int_week_requests') }} as week_requests
+    anti join all_withheld on week_requests.request_id = all_withheld.request_id
     where not is_probe and surface in (select counted.surface from counted)
     group by surface
 ),

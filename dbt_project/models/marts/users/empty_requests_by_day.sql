@@ -73,14 +73,20 @@ filled as (
     from {{ ref('int_week_serves') }}
 ),
 
+-- A request whose items were all withheld did find something.
+withheld as (
+    {{ withheld_by_request(ref('stg_holdouts')) }}
+),
+
 calls as (
     select
         requests.surface,
         cast(null as varchar) as searches_source,
         requests.requested_at,
-        filled.request_id is null as is_empty,
+        filled.request_id is null and withheld.request_id is null as is_empty,
         logged.user_id
     from {{ ref('int_week_requests') }} as requests
+    left join withheld on requests.request_id = withheld.request_id
     left join filled
         on requests.surface = filled.surface and requests.request_id = filled.request_id
     left join logged
@@ -95,9 +101,10 @@ calls as (
         logged.surface,
         null as searches_source,
         logged.requested_at,
-        logged.slots = 0 as is_empty,
+        logged.slots = 0 and withheld.request_id is null as is_empty,
         logged.user_id
     from logged
+    left join withheld on logged.request_id = withheld.request_id
     left join {{ ref('int_named_probes') }} as named
         on logged.surface = named.surface and logged.request_id = named.request_id
     where
@@ -109,9 +116,10 @@ calls as (
         'search' as surface,
         searches.source as searches_source,
         searches.searched_at as requested_at,
-        searches.result_count = 0 as is_empty,
+        searches.result_count = 0 and withheld.request_id is null as is_empty,
         null as user_id
     from searches
+    left join withheld on searches.request_id = withheld.request_id
     anti join probe_searches on searches.request_id = probe_searches.request_id
     where
         not {{ is_probe(is_canary, 'searches.caller', logs_callers) }}

@@ -85,6 +85,10 @@ versions as (
     window history as (partition by item_id order by snapshot_id)
 ),
 
+withheld as (
+    {{ withheld_by_request(ref('stg_holdouts')) }}
+),
+
 placed as (
     select
         requests.*,
@@ -93,7 +97,7 @@ placed as (
         versions.tokens,
         serves.requested_at < versions.as_of and versions.since is not null as is_unsettled,
         case
-            when serves.item_id is null then 'empty'
+            when serves.item_id is null then if(withheld.request_id is null, 'empty', 'withheld')
             when versions.item_id is null then 'unknown_item'
             when versions.is_anyones then 'anyones'
             when requests.user_id is null then 'no_user'
@@ -105,6 +109,7 @@ placed as (
             else 'cross'
         end as verdict
     from requests
+    left join withheld on requests.request_id = withheld.request_id
     left join {{ ref('int_week_serves') }} as serves
         on requests.surface = serves.surface and requests.request_id = serves.request_id
     -- Bounds in place of NULLs keep this a hash join.

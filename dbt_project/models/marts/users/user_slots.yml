@@ -20,8 +20,8 @@ models:
         description: The owner that the items had.
       - name: verdict
         data_type: varchar
-        description: own, anyones, cross or empty; or why the slots cannot be judged, as no_user,
-          unknown_item, moved, alias or other_scheme.
+        description: own, anyones, cross, empty or withheld; or why the slots cannot be judged, as
+          no_user, unknown_item, moved, alias or other_scheme.
       - name: slots
         data_type: bigint
         description: The slots.

@@ -232,9 +232,9 @@ class TableReader:
 
     def _find_columns(self, names: tuple[str, ...]) -> dict[str, Column]:
         columns = self.layout.columns(names)
-        main_time = next(x for x in self.layout.shape.fields if x.type == "time")
-        if "date" in columns and main_time.name not in columns:
-            columns[main_time.name] = columns["date"]._replace(field=main_time)
+        if "date" in columns:
+            main_time = next(x for x in self.layout.shape.fields if x.type == "time")
+            columns.setdefault(main_time.name, columns["date"]._replace(field=main_time))
         listed = columns.get("item_ids") or columns.get("item_id")
         # `columns: {score: null}` leaves these out too.
         if self.has_scores and listed and self.spec.columns.keys().isdisjoint(scores.FIELDS):

@@ -3,11 +3,12 @@
 import hashlib
 import pickle
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from memcensus.archive.intake import Intake
 from memcensus.config import source_kinds
 from memcensus.config.sources import SourceSpec
 from memcensus.errors import InputError
@@ -67,7 +68,16 @@ def _status(spec: SourceSpec) -> tuple[float, int] | None:
     return None
 
 
+def have_spans(specs: Iterable[SourceSpec]) -> list[SourceSpec]:
+    return [each for each in specs if _reader(each.kind)]
+
+
 class Index:
+    @classmethod
+    def of(cls, intake: Intake) -> "Index":
+        """The files of one load share an index."""
+        return cls(intake.folder.parent if intake.beside else intake.folder)
+
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._db = sqlite3.connect(folder / "spans.sqlite")
@@ -135,7 +145,7 @@ class Index:
         day = min(first / 1e9, written[0] if written else first) // _DAY_SECONDS - 1
         if self._db.execute("select 1 from horizons where day <= ?", [day]).fetchone():
             return
-        for other in (each for each in beside if _reader(each.kind)):
+        for other in have_spans(beside):
             status = _status(other)
             if not status or status[0] >= day * _DAY_SECONDS:
                 with suppress(InputError):  # its own reading will say so
@@ -164,6 +174,10 @@ class Index:
             for way in ("asc", "desc")
         )
         return map(self._trace, {trace for rows in ends for (trace,) in rows})
+
+    def traces_of_spans(self, span_ids: Container[str]) -> Iterator[Trace]:
+        listed = self._db.execute("select trace, span from spans order by rowid")
+        return map(self._trace, dict.fromkeys(trace for trace, span in listed if span in span_ids))
 
     def last_end(self) -> int:
         return int(self._db.execute("select max(end) from spans").fetchone()[0] or 0)

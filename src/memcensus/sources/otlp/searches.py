@@ -77,8 +77,7 @@ def read(spec: SourceSpec, intake: Intake) -> None:
     intake.expect("searches", 0)
     intake.has_new_rules = True
     log = RequestLog(intake)
-    # The files of one load share an index.
-    with closing(Index(intake.folder.parent if intake.beside else intake.folder)) as index:
+    with closing(Index.of(intake)) as index:
         file = index.add(spec)
         index.add_context(file, spec, intake.beside)
         for fault in index.faults(file):

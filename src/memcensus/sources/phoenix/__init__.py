@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from memcensus.archive.intake import Intake
 from memcensus.config.source_kinds import SourceKind
 from memcensus.config.sources import SourceSpec
 from memcensus.errors import InputError
@@ -9,17 +10,34 @@ from memcensus.readers import sqlite
 from memcensus.readers.streams import File
 from memcensus.sources.otlp import searches
 from memcensus.sources.otlp.files import Spans
-from memcensus.sources.phoenix import database, exports
+from memcensus.sources.phoenix import annotations, database, exports
 
 
 def _recognise(path: Path) -> bool:
-    return path.is_file() and (
-        database.has_spans(sqlite.columns_by_table(path)) or exports.is_export(File(path))
-    )
+    if not path.is_file():
+        return False
+    if tables := sqlite.columns_by_table(path):
+        return database.has_spans(tables)
+    return exports.is_export(File(path)) or exports.has_annotations(File(path))
+
+
+def _is_database(spec: SourceSpec, file: File) -> bool:
+    return bool(spec.url) or file.head(len(sqlite.MAGIC)) == sqlite.MAGIC
+
+
+def read(spec: SourceSpec, intake: Intake) -> None:
+    file = File(spec.path, spec.encoding, spec.max_decompressed_mb)
+    if _is_database(spec, file):
+        searches.read(spec, intake)
+        annotations.add(intake, database.annotations(spec, intake.folder))
+    elif exports.has_annotations(file):
+        annotations.read_export(spec, intake)
+    else:
+        searches.read(spec, intake)
 
 
 def spans_of(spec: SourceSpec, file: File, scratch: Path) -> Spans:
-    if spec.url or file.head(len(sqlite.MAGIC)) == sqlite.MAGIC:
+    if _is_database(spec, file):
         return database.read(spec, scratch)
     if spec.project:
         raise InputError(
@@ -29,7 +47,7 @@ def spans_of(spec: SourceSpec, file: File, scratch: Path) -> Spans:
 
 
 SOURCE = SourceKind(
-    searches.read,
+    read,
     recognise=_recognise,
     recognise_tables=database.has_spans,
     keys=("url", "project", "complete", "since", "encoding", "max_decompressed_mb"),

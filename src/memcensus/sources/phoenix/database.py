@@ -1,6 +1,7 @@
 """Phoenix's own tables, which are the same in SQLite and in Postgres."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,15 @@ _SPANS = """
     from spans join traces on spans.trace_rowid = traces.id
     {} order by spans.id
 """
+_HAS_ANNOTATIONS = {
+    "sqlite": "select 1 as one from sqlite_master where name = 'document_annotations'",
+    "postgres": "select 1 as one where to_regclass('document_annotations') is not null",
+}
+_ANNOTATIONS = """
+    select spans.span_id, notes.document_position, notes.score
+    from document_annotations as notes join spans on notes.span_rowid = spans.id
+    where notes.score is not null
+"""
 
 
 def has_spans(tables: Mapping[str, set[str]]) -> bool:
@@ -34,6 +44,14 @@ def _span(row: dict[str, Any]) -> Span:
         except values.Unreadable as error:
             raise values.Unreadable(f"attributes {error}") from None
     return span_from(row | {"context": row, "attributes": attributes})
+
+
+def annotations(spec: SourceSpec, scratch: Path) -> Iterator[tuple[str, int, float]]:
+    if list(select(spec, _HAS_ANNOTATIONS["postgres" if spec.url else "sqlite"], scratch)):
+        for row in select(spec, _ANNOTATIONS, scratch):
+            with suppress(values.Unreadable):  # a score may be NaN
+                position = values.whole_number(row["document_position"])
+                yield row["span_id"], position, values.number(row["score"])
 
 
 def read(spec: SourceSpec, scratch: Path) -> Spans:

@@ -16,6 +16,7 @@ from memcensus.readers.streams import File, is_ended
 from memcensus.readers.values import Unreadable
 from memcensus.sources.otlp.files import Spans, converted, values_in
 from memcensus.sources.otlp.spans import Span
+from memcensus.sources.phoenix import annotations
 from memcensus.sources.phoenix.records import span_from, with_losses
 
 _PARQUET = b"PAR1"
@@ -51,6 +52,19 @@ def is_export(file: File) -> bool:
     if _PAGE.match(head):
         return bool(_SPAN_FIELD.search(head)) and '"span_id"' in head and '"attributes"' in head
     return bool(_HEADER.search(head[:65_536]))
+
+
+def has_annotations(file: File) -> bool:
+    """Whether it is a table of document annotations, and not of spans."""
+    if file.head(len(_PARQUET)) == _PARQUET:
+        try:
+            with _parquet(file) as table:
+                head = " ".join(table.schema_arrow.names)
+        except (pa.ArrowException, OSError):
+            return False
+    else:
+        head = file.head_text()[:2000]
+    return annotations.are_named_in(head) and not is_export(file)
 
 
 def _parquet_rows(file: File) -> Iterator[Value]:
@@ -141,6 +155,8 @@ def _of_json(value: Any) -> list[Span]:
 
 
 def read(file: File) -> Spans:
+    if has_annotations(file):
+        return iter(())
     if file.head(len(_PARQUET)) == _PARQUET:
         return converted(_parquet_rows(file), _of_row)
     head = file.head_text()

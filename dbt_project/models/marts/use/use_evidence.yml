@@ -1,0 +1,13 @@
+models:
+  - name: use_evidence
+    description: One row per kind of evidence for use and outcomes.
+    columns:
+      - name: evidence_id
+        data_type: varchar
+        description: What figures and checks name under needs.
+      - name: basis
+        data_type: varchar
+        description: exact, lower_bound, upper_bound, estimate or not_measurable.
+      - name: reason
+        data_type: varchar
+        description: Why the basis is not exact, and what to log to fix that.
