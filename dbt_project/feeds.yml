@@ -40,7 +40,6 @@ from archive.rejects: [rejected_rows]
 from archive.serves where rank is not null or score is not null: [int_lever_slots, result_levers]
 from archive.uses: [stg_uses, int_uses, item_use, use_funnel, use_stages, use_summary]
 from archive.holdouts: [stg_holdouts]
-from archive.outcomes: [stg_outcomes, int_outcome_names, int_outcomes]
 select 1 from archive.holdouts:
   - int_holdout_draws
   - int_holdout_outcomes
