@@ -9,6 +9,9 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from statistics import fmean
+
+import pytest
 
 import memcensus_recorder
 
@@ -22,20 +25,28 @@ def test_the_wheel_is_installed_alone():
     assert not importlib.util.find_spec("memcensus")
 
 
-def test_the_report_equals_what_the_application_saw(tmp_path):
-    def run(*command, status=0):
+@pytest.fixture
+def run(tmp_path):
+    def in_a_copy(*command, status=0):
         done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
         assert done.returncode == status, done.stdout + done.stderr
         return done.stdout
 
     shutil.copy(EXAMPLE, tmp_path)
-    turns = [json.loads(line) for line in run(sys.executable, "app.py").splitlines()]
+    return in_a_copy
+
+
+def audit(run, folder):
     run(os.environ["MEMCENSUS"], "init", ".")
     # The planted faults fail health checks.
     run(os.environ["MEMCENSUS"], "run", "--config", "memcensus.yml", status=1)
+    (file,) = {x.resolve() for x in folder.rglob("report.json")}
+    return json.loads(file.read_text())
 
-    (file,) = {x.resolve() for x in tmp_path.rglob("report.json")}
-    report = json.loads(file.read_text())
+
+def test_the_report_equals_what_the_application_saw(run, tmp_path):
+    turns = [json.loads(line) for line in run(sys.executable, "app.py").splitlines()]
+    report = audit(run, tmp_path)
     memories = runpy.run_path(str(EXAMPLE))["MEMORIES"]
     slots = [(turn["user"], name) for turn in turns for name in turn["found"]]
     saw = {
@@ -47,6 +58,7 @@ def test_the_report_equals_what_the_application_saw(tmp_path):
         "search.week.requests": len(turns),
         "search.week.empty": sum(not turn["found"] for turn in turns),
         "search.week.slots": len(slots),
+        "use.week.slots": sum(bool(turn["shown"]) for turn in turns),
         "delivery.dropped": len(slots) - sum(len(turn["shown"]) for turn in turns),
     }
     assert all(saw.values())
@@ -56,3 +68,25 @@ def test_the_report_equals_what_the_application_saw(tmp_path):
     assert figures["delivery.unlogged"] == (0, "exact")
     failed = {x["id"] for x in report["checks"] if x["status"] == "fail"}
     assert failed == {"owner_isolation", "logged_vs_delivered"}
+
+
+def test_the_audit_of_a_holdout_finds_the_memory_that_hurts_and_no_other(run, tmp_path):
+    turns = [json.loads(line) for line in run(sys.executable, "app.py", "--holdout").splitlines()]
+    report = audit(run, tmp_path)
+    planted = runpy.run_path(str(EXAMPLE))["OUT_OF_DATE"]
+    rows = {x["item_id"].removeprefix("memories."): x for x in report["tables"]["item_effects"]}
+    verdicts = {name: x["verdict"] for name, x in rows.items() if x["verdict"] != "unknown"}
+    assert verdicts == {planted: "hurts"} and len(rows) == 10
+
+    # Each of these conversations selected it.
+    arms = {True: [], False: []}
+    for turn in turns:
+        if (turn["user"], turn["topic"]) == ("chen", "work"):
+            arms[planted in turn["found"]].append(turn["satisfied"])
+    found = rows[planted]
+    assert (found["kept"], found["withheld"]) == (len(arms[True]), len(arms[False]))
+    assert found["effect"] == pytest.approx(fmean(arms[True]) - fmean(arms[False]))
+    assert found["low"] < 0.25 - 0.8 < found["high"]
+    assert all(x["found"] for x in turns if (x["user"], x["topic"]) == ("bo", "food"))
+    checks = {x["id"]: x["status"] for x in report["checks"]}
+    assert (checks["holdout_balanced"], checks["no_item_hurts"]) == ("pass", "warn")
