@@ -1,5 +1,3 @@
-{{ config(materialized='view') }}
-
 with facts as (
     select
         exists (from {{ ref('stg_holdouts') }}) as has_holdout,

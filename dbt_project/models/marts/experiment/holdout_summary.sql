@@ -16,6 +16,8 @@ tasks as (
 )
 
 select
+    (select min(name) from {{ ref('int_outcomes') }}) as outcome,
+    (select better from {{ source('audit', 'outcome') }}) as better,
     tasks.*,
     items.*
 from tasks

@@ -4,7 +4,7 @@ with arms as (
         *,
         case when is_yes_or_no then (total + 1.920729) / (units + 3.841459) end as centre,
         case
-            when is_yes_or_no
+            when is_yes_or_no and units > 2
                 then 1.959964 * sqrt(total * (1 - total / units) + 0.960365) / (units + 3.841459)
         end as reach,
         mean - (centre - reach) as below,
@@ -32,6 +32,7 @@ compared as (
 trial as (
     select
         (select coalesce(sum(arms.units), 0) from arms) as units,
+        better,
         better = 'lower' as is_lower_better,
         exists (from {{ ref('check_holdout_balanced') }} where faults > 0) as is_broken
     from {{ source('audit', 'outcome') }}
@@ -39,6 +40,8 @@ trial as (
 )
 
 select
+    (select min(name) from {{ ref('int_outcomes') }}) as outcome,
+    trial.better,
     cast(coalesce(compared.units, trial.units) as bigint) as units,
     round(compared.effect, 12) as effect,
     round(compared.low, 12) as low,

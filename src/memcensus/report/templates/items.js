@@ -241,6 +241,15 @@ function serves(item, surface, plural) {
   return [capital(plural), says, reason];
 }
 
+function effect(found) {
+  if (!found) return [];
+  const [size, low, high] = found.ends.map((end) => end === null ? null : Number(end.toPrecision(3)));
+  return [
+    ["Verdict", capital(found.verdict), found.reason],
+    ["Effect on the outcome", low !== null && `${size} (${low} to ${high})`],
+  ];
+}
+
 function events(item) {
   const span = (surface) => (item[`${surface}_first_at`] === item[`${surface}_last_at`]
     ? [[item[`${surface}_last_at`], `Served (${words[surface]})`]]
@@ -268,6 +277,7 @@ function described(at) {
     element("p", { className: "soft" }, (about.caveats[state] ?? []).join(" ")),
     facts("What to do", (item.actions ?? []).map(([action, why, other]) =>
       [capital(action), [why, ...(other === null ? [] : [action === "review" ? " Compare it with " : " Keep ", itemLink(other), "."])]])),
+    facts("In the holdout", effect(item.effect)),
     facts("Reach", [
       serves(item, "brief", words.briefs),
       serves(item, "search", words.searches),

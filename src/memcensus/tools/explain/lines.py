@@ -15,6 +15,8 @@ _POOLS = {"agent": "the agent's pool", "scope": "the scope's pool", "corpus": "t
 def _score(score: Row) -> Iterator[str]:
     ties = f", tied with {score['tied_with']:,}" if score["tied_with"] else ""
     yield f"{score['salience']:.4f}, rank {score['rank']:,} of {score['items']:,}{ties}"
+    if score["why_no_terms"]:
+        yield f"Its terms are not shown. {score['why_no_terms']}"
     for term in score["terms"]:
         note = "  (not stored, so the default)" if term["is_default"] else ""
         if term["term"] == "recency" and score["never_decays"]:
@@ -158,7 +160,15 @@ def _replacement(found: Row) -> Iterator[str]:
         yield f"{'expired' if found['has_expired'] else 'expires'} {value(found['expires_at'])}"
 
 
+def _effect(found: Row) -> Iterator[str]:
+    yield found["verdict"] + (f": {found['reason_unknown']}" if found["reason_unknown"] else "")
+    if found["low"] is not None:
+        yield "it changes the outcome by {effect:.3g} ({low:.3g} to {high:.3g})".format_map(found)
+    yield f"kept in {things(found['kept'], 'task')}, withheld in {found['withheld']:,}"
+
+
 _SECTIONS: dict[str, tuple[str, Callable[[Row], Iterator[str]]]] = {
+    "effect": ("In the holdout", _effect),
     "score": ("Score", _score),
     "cut": ("Distance from the cut", _cut),
     "coverage": ("Coverage pool", _coverage),
