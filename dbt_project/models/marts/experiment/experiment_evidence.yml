@@ -1,5 +1,6 @@
 models:
   - name: experiment_evidence
+    config: {tags: [evidence]}
     description: >-
       One row for each thing that a holdout or a trial can show.
     columns:

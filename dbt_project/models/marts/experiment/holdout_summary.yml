@@ -3,6 +3,12 @@ models:
     description: >-
       One row of a holdout's counts, cumulative to as-of.
     columns:
+      - name: outcome
+        data_type: varchar
+        description: The outcome's name.
+      - name: better
+        data_type: varchar
+        description: higher or lower.
       - name: tasks
         data_type: bigint
         description: Tasks with a random draw.
