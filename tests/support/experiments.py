@@ -36,7 +36,9 @@ def connect():
 def add(db, table, **columns):
     """Insert arrays, and single values that stand for every row."""
     arrays = np.broadcast_arrays(*map(np.asarray, columns.values()))
-    db.register("given", pa.table({name: x.ravel() for name, x in zip(columns, arrays, strict=True)}))
+    db.register(
+        "given", pa.table({name: x.ravel() for name, x in zip(columns, arrays, strict=True)})
+    )
     db.execute(f"insert into {table} by name from given")
     db.unregister("given")
 

@@ -59,14 +59,14 @@ units as (
 centred as (
     select
         *,
-        value - weight * sum(value) over () / nullif(sum(weight) over (), 0) as deviation
+        value - weight * fsum(value) over () / nullif(fsum(weight) over (), 0) as deviation
     from units
 )
 
 select
     unit_id,
     -- Rounding error must not pass for a difference between outcomes that are all the same.
-    case when abs(deviation) > 1e-10 * abs(value) then deviation else 0 end as deviation,
+    case when abs(deviation) > 1e-13 * abs(value) then deviation else 0 end as deviation,
     weight,
     is_yes_or_no
 from centred

@@ -53,7 +53,8 @@ units as (
 centred as (
     select
         *,
-        sum(total) over in_arm / nullif(sum(weight) over in_arm, 0) as mean
+        fsum(total) over in_arm / nullif(fsum(weight) over in_arm, 0) as mean,
+        total - mean * weight as deviation
     from units
     window in_arm as (partition by arm)
 )
@@ -67,10 +68,10 @@ select
     round(min(centred.mean), 12) as mean,
     -- The delta method, over units. With no denominators it is the usual variance of a mean.
     case
-        when bool_or(abs(centred.total - centred.mean * centred.weight) > 1e-10 * abs(centred.total))
+        when bool_or(abs(centred.deviation) > 1e-13 * abs(centred.total))
             then
-                sum(pow(centred.total - centred.mean * centred.weight, 2))
-                / pow(sum(centred.weight), 2) * count(*) / nullif(count(*) - 1, 0)
+                sum(pow(centred.deviation, 2)) / pow(sum(centred.weight), 2)
+                * count(*) / nullif(count(*) - 1, 0)
     end as mean_variance,
     bool_and(centred.is_yes_or_no) as is_yes_or_no,
     count(*) filter (where centred.is_in_both_arms) as in_both_arms,
