@@ -145,6 +145,7 @@ def test_an_exempt_item_is_neither_judged_nor_a_fault(db, random):
         pytest.param(20, TASKS % 20 == 0, True, id="one event"),
         pytest.param(20, (TASKS >= 20) & (TASKS % 10 == 0), True, id="no event in one arm"),
         pytest.param(20, np.where(TASKS, TASKS % 2, 1e9), True, id="one outlier"),
+        pytest.param(20, np.where(TASKS, TASKS % 2, 1e200), False, id="overflow"),
     ],
 )
 def test_thin_evidence_gives_no_verdict(db, withheld, value, has_interval):
@@ -232,7 +233,7 @@ def test_a_trial_of_yes_or_no_combines_scipys_wilson_intervals(db):
     assert ends == pytest.approx((-0.360419, 0.038396), abs=1e-6)
 
 
-@pytest.mark.parametrize("arms", [([2, 2, 2], [3, 4, 3]), ([1, 1], [0, 0]), ([9], [1, 2])])
+@pytest.mark.parametrize("arms", [([2, 2, 2], [3, 4, 3]), ([1, 1], [0, 0]), ([9], [1, 2]), ([0, 1e200], [1, 2])])
 def test_a_trial_with_no_spread_to_go_by_has_no_interval(db, arms):
     row = trial(db, *arms)
     assert (row["low"], row["verdict"]) == (None, "unknown") and row["effect"]

@@ -63,8 +63,9 @@ scored as (
 tested as (
     select
         *,
-        k_w > 0 and k_w < n_w and slope > 0 as has_effect,
-        coalesce(most_y > least_y, false) as has_spread,
+        slope > 1e-9 * n_w as has_effect,
+        -- Squares that overflow give NaN, which DuckDB holds to be above 0.
+        coalesce(most_y > least_y and isfinite(score_variance), false) as has_spread,
         coalesce(has_effect and is_compared and o >= 20 and least(o_k, o_n - o_k) >= 10, false)
             as has_enough,
         z * z / {{ draw_variance('z_z', 'v') }} as share_chi_square,

@@ -36,7 +36,7 @@ copies as (
         items.content_hash,
         items.role,
         stale.item_id is not null as is_stale,
-        effects.verdict is not distinct from 'helps' as is_helpful,
+        coalesce(effects.verdict = 'helps', false) as is_helpful,
         items.owner_id is null
         and items.source in (select unowned.source from unowned) as is_owner_unknown,
         -- With no owner, a folder may be all that keeps two agents' or projects' items apart.

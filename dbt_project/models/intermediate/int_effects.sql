@@ -4,9 +4,8 @@ with comparisons as (
 
 experiment as (
     select
-        exists (
-            from {{ ref('check_holdout_balanced') }} as tests where tests.faults > 0
-        ) as is_broken,
+        (select coalesce(max(faults), 0) > 0 from {{ ref('check_holdout_balanced') }})
+            as is_broken,
         (select better = 'lower' from {{ source('audit', 'outcome') }}) as is_lower_better,
         (
             select max(sums.last_at) >= min(run.week_start)
@@ -17,7 +16,8 @@ experiment as (
         coalesce(
             {{ setting('experiment.smallest_effect') }},
             case
-                when (select bool_and(is_yes_or_no) from {{ ref('int_holdout_outcomes') }}) then 0.05
+                when (select bool_and(is_yes_or_no) from {{ ref('int_holdout_outcomes') }})
+                    then 0.05
                 else cast(format('{:.1e}', sqrt(usual_variance) / 10) as double)
             end
         ) as target_effect
@@ -34,7 +34,7 @@ judged as (
         end as verdict,
         case
             when comparisons.low is null then experiment.usual_variance else comparisons.variance
-        end as planned_variance
+        end as own_variance
     from comparisons
     cross join experiment
 ),
@@ -42,14 +42,12 @@ judged as (
 forecast as (
     select
         *,
+        {{ information_needed('own_variance', 'target_effect', 'alpha') }} as needed, -- noqa: PRS
         case
             when verdict <> 'unknown' or is_broken or is_missing_unevenly then null
             when greatest(-low, high) < target_effect then 0
-            when is_running and weekly_information > 0 and planned_variance > 0
-                then greatest(1, ceil(
-                    ({{ information_needed('planned_variance', 'target_effect', 'alpha') }} - information)
-                    / weekly_information
-                ))
+            when is_running and weekly_information > 0 and own_variance > 0
+                then greatest(1, ceil((needed - information) / weekly_information))
         end as weeks_needed
     from judged
 )
@@ -71,16 +69,16 @@ select
         when is_broken then 'The experiment is broken: see the check holdout_balanced.'
         when is_missing_unevenly then 'Outcomes are missing more often in one arm.'
         when tasks = 0 then 'None of its tasks has an outcome yet.'
-        when forecast.weeks_needed = 0 then format('Any effect is smaller than {:g}.', target_effect)
-        when forecast.weeks_needed > 520
+        when weeks_needed = 0 then format('Any effect is smaller than {:g}.', target_effect)
+        when weeks_needed > 520
             then format('An effect of {:g} would take over 10 years to show.', target_effect)
-        when forecast.weeks_needed is not null
+        when weeks_needed is not null
             then format(
                 'An effect of {:g} would show in about {} more {}.', target_effect,
-                cast(forecast.weeks_needed as bigint),
-                case when forecast.weeks_needed = 1 then 'week' else 'weeks' end
+                cast(weeks_needed as bigint),
+                case when weeks_needed = 1 then 'week' else 'weeks' end
             )
-        when planned_variance is null then 'Every task had the same outcome.'
+        when own_variance is null then 'The outcomes are all the same, or too large to square.'
         when not is_running then 'The holdout did not run this week.'
         else 'No task of the last four weeks selected it and has an outcome.'
     end as reason

@@ -28,15 +28,15 @@ exempt as (
     group by item_id
     having
         not bool_or(is_withheld) and sum(ln(1 - rate)) < ln(0.001)
-        and exists (from firsts as others where others.is_withheld)
+        and (select bool_or(others.is_withheld) from firsts as others)
 ),
 
 rated as (
     select
-        firsts.* replace (
-            case when firsts.design is null and exempt.item_id is not null then 0 else firsts.rate end
-                as rate
-        )
+        firsts.* exclude (rate),
+        case
+            when firsts.design is null and exempt.item_id is not null then 0 else firsts.rate
+        end as rate
     from firsts
     left join exempt on firsts.item_id = exempt.item_id
 ),

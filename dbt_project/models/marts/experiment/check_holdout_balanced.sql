@@ -80,7 +80,8 @@ tests as (
         null as chi_square,
         in_both_arms > 0 as is_broken,
         format(
-            'The trial has {:,} of its units in two arms, such as {}.', in_both_arms, example_unit_id
+            'The trial has {:,} of its units in two arms, such as {}.',
+            in_both_arms, example_unit_id
         ) as problem
     from trial
     union all

@@ -30,7 +30,7 @@ reasons as (
             when joined = 0 then 'No outcome has the session_id or request_id of a holdout''s task.'
         end) as holdout,
         coalesce(holdout, case
-            when not has_items then 'All memory is withheld at once, which tells nothing of one item.'
+            when not has_items then 'Withholding all memory at once tells nothing of one item.'
         end) as holdout_items,
         case when not has_trial then 'No outcome has an arm.' end as trial_logged,
         coalesce(trial_logged, broken, case

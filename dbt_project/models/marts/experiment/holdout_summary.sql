@@ -1,17 +1,22 @@
 with items as (
     select
-        count(*) as items,
         {% for verdict in ['helps', 'hurts', 'unknown'] %}
             count(*) filter (where verdict = '{{ verdict }}') as {{ verdict }},
         {% endfor %}
+        count(*) as items
     from {{ ref('item_effects') }}
+),
+
+drawn as (
+    select distinct unit_id from {{ ref('int_holdout_draws') }}
+    where is_random
 ),
 
 tasks as (
     select
         count(*) as tasks,
         count(outcomes.unit_id) as tasks_with_outcome
-    from (select distinct unit_id from {{ ref('int_holdout_draws') }} where is_random) as drawn
+    from drawn
     left join {{ ref('int_holdout_outcomes') }} as outcomes on drawn.unit_id = outcomes.unit_id
 )
 

@@ -15,9 +15,6 @@ models:
       - name: tasks_with_outcome
         data_type: bigint
         description: Those that have an outcome.
-      - name: items
-        data_type: bigint
-        description: Rows of item_effects.
       - name: helps
         data_type: bigint
         description: Items that help.
@@ -27,3 +24,6 @@ models:
       - name: unknown
         data_type: bigint
         description: Items with no verdict.
+      - name: items
+        data_type: bigint
+        description: Rows of item_effects.

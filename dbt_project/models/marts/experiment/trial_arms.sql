@@ -68,7 +68,9 @@ select
     round(min(centred.mean), 12) as mean,
     -- The delta method, over units. With no denominators it is the usual variance of a mean.
     case
-        when bool_or(abs(centred.deviation) > 1e-13 * abs(centred.total))
+        when
+            bool_or(abs(centred.deviation) > 1e-13 * abs(centred.total))
+            and isfinite(sum(pow(centred.deviation, 2)))
             then
                 sum(pow(centred.deviation, 2)) / pow(sum(centred.weight), 2)
                 * count(*) / nullif(count(*) - 1, 0)

@@ -34,9 +34,10 @@ trial as (
         (select coalesce(sum(arms.units), 0) from arms) as units,
         better,
         better = 'lower' as is_lower_better,
-        exists (from {{ ref('check_holdout_balanced') }} where faults > 0) as is_broken
+        (select coalesce(max(faults), 0) > 0 from {{ ref('check_holdout_balanced') }})
+            as is_broken
     from {{ source('audit', 'outcome') }}
-    where exists (from {{ ref('stg_outcomes') }} where arm is not null)
+    where (select count(arm) > 0 from {{ ref('stg_outcomes') }})
 )
 
 select

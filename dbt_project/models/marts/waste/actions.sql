@@ -1,14 +1,14 @@
-with effects as (
-    select * from {{ ref('item_effects') }}
-    where verdict <> 'unknown'
+with helpful as (
+    select item_id from {{ ref('item_effects') }}
+    where verdict = 'helps'
 ),
 
 stale as (
     select
         stale.*,
-        effects.verdict is not distinct from 'helps' as is_helpful
+        helpful.item_id is not null as is_helpful
     from {{ ref('int_stale_items') }} as stale
-    left join effects on stale.item_id = effects.item_id
+    left join helpful on stale.item_id = helpful.item_id
     where stale.is_live
 ),
 
@@ -35,7 +35,7 @@ harmful as (
     select
         item_id,
         format('A holdout shows that it hurts: it changes the outcome by {:.3g}.', effect) as reason
-    from effects
+    from {{ ref('item_effects') }}
     where verdict = 'hurts'
 ),
 
@@ -98,7 +98,7 @@ repairs as (
         item_id,
         action,
         case
-            when is_exact and item_id in (select item_id from effects where verdict = 'helps')
+            when is_exact and item_id in (select helpful.item_id from helpful)
                 then 'It has the same text as another, and a holdout shows that it helps.'
             when is_exact and is_owner_unknown then 'It has the same text as another.'
             when is_exact then 'It is an exact copy, but in another folder or source.'
