@@ -3,15 +3,18 @@ models:
     description: >-
       One row of a holdout's counts, cumulative to as-of.
     columns:
+      - name: outcome
+        data_type: varchar
+        description: The outcome's name.
+      - name: better
+        data_type: varchar
+        description: higher or lower.
       - name: tasks
         data_type: bigint
         description: Tasks with a random draw.
       - name: tasks_with_outcome
         data_type: bigint
         description: Those that have an outcome.
-      - name: items
-        data_type: bigint
-        description: Rows of item_effects.
       - name: helps
         data_type: bigint
         description: Items that help.
@@ -21,3 +24,6 @@ models:
       - name: unknown
         data_type: bigint
         description: Items with no verdict.
+      - name: items
+        data_type: bigint
+        description: Rows of item_effects.

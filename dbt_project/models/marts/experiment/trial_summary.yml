@@ -4,6 +4,12 @@ models:
       One row for the user's own two-arm trial, cumulative to as-of. It is empty unless an outcome
       has an arm.
     columns:
+      - name: outcome
+        data_type: varchar
+        description: The outcome's name.
+      - name: better
+        data_type: varchar
+        description: higher or lower.
       - name: units
         data_type: bigint
         description: Randomised units with an outcome, in both arms.

@@ -3,7 +3,9 @@ title: Did the memory help?
 when_any: [holdout.tasks is measurable]
 lead:
   - A holdout has covered {holdout.tasks} tasks so far, and {holdout.tasks_with_outcome} of them have an outcome.
-  - It shows a benefit from {holdout.helps} items and harm from {holdout.hurts}, and leaves {holdout.unknown} unknown.
+  - The outcome is {holdout_summary[0].outcome}, and {holdout_summary[0].better} is better.
+  - "{holdout.helps:reason}"
+  - The holdout shows a benefit from {holdout.helps} items and harm from {holdout.hurts}, and leaves {holdout.unknown} unknown.
   - "Serving memory, against none, changes the outcome by {all_memory_effect[0].effect} ({all_memory_effect[0].low} to {all_memory_effect[0].high}). Verdict: {all_memory_effect[0].verdict}."
   - "{all_memory_effect[0].reason}"
 caveat: >-
@@ -53,6 +55,9 @@ tables:
     needs: [holdout.logged]
     order_by: scope, kind
     columns: {comparison: Effect of, kind: Kind, verdict: Verdict, effect: Effect, low: Low, high: High, tasks: Tasks, reason: Why unknown}
+  - id: holdout_summary
+    title: The holdout's outcome and counts
+    needs: [holdout.logged]
   - id: all_memory_effect
     title: The effect of all memory
     model: memory_effects

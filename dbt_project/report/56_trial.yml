@@ -2,7 +2,8 @@ id: trial
 title: Your trial
 when_any: [trial.units is measurable]
 lead:
-  - Over {trial.units} units, treatment less control is {trial.effect}, with a 95% interval from {trial.low} to {trial.high}.
+  - Over {trial.units} units, treatment less control is {trial.effect}, with a 95% interval from {trial.low} to {trial.high} for a single look.
+  - The outcome is {trial_summary[0].outcome}, and {trial_summary[0].better} is better.
   - "Verdict on the treatment: {trial_summary[0].verdict}."
   - "{trial.effect:reason}"
 caveat: >-
@@ -29,7 +30,7 @@ figures:
     unit: number
     universe: *units
     needs: [trial]
-    undefined: &no_spread An arm has only one unit, or all of its units have the same outcome.
+    undefined: &no_spread An arm has too few units, or all of its units have the same outcome.
   - id: trial.high
     label: Upper end of the 95% interval, for a single look
     value: trial_summary.high
