@@ -66,6 +66,13 @@ def test_the_demo_is_labelled_warns_and_exits_0(command, home):
     (with_users,) = home.glob("simulated-users/home/reports/*/report.json")
     found = checks(json.loads(with_users.read_text()))
     assert {found[x]["status"] for x in ("owners_served", "searches_find_results")} == {"warn"}
+    effects = json.loads(with_users.read_text())["tables"]["item_effects"]
+    verdicts = {x["item_id"]: x["verdict"] for x in effects if x["verdict"] != "unknown"}
+    assert verdicts == {"handbook-0": "hurts"}
+    assert "Some memories make outcomes worse" in done.stdout
+    assert "Simulated data" in with_users.with_suffix(".html").read_text()
+    planned = command("power", "--home", home).stdout
+    assert "Briefs changed" in planned and "The first ages out in" in planned
     ran = printed.run_all(command, home)
     assert {"what-if", "what-if --rotation-penalty 0.3", "export important_no_record"} <= ran
     assert "export user_slots" in printed.run_all(command, with_users.parents[2], ran)

@@ -3,12 +3,14 @@
 import csv
 import json
 import shutil
+import sqlite3
 from collections import defaultdict
-from datetime import date, datetime
+from contextlib import closing
+from datetime import date, datetime, timedelta
 
 import pytest
 
-from memcensus.config import Config
+from memcensus.config import Config, load_config
 from memcensus.config.policy import Policy
 from memcensus.core import sql
 from memcensus.errors import TooLarge
@@ -19,6 +21,7 @@ from memcensus.replay.corpus import Scorer
 from memcensus.replay.designation import designate
 from memcensus.replay.traffic import Traffic
 from memcensus.tools.explain.facts import explain
+from memcensus.tools.power import plan
 from tests.replay.plain import microseconds
 from tests.support.models import quick_run
 from tests.support.stores import checks, values
@@ -179,3 +182,23 @@ def test_the_papers_designation(samples):
     published = json.loads((samples / "paper/designation.json").read_text())
     chosen = designate(read_candidates(samples / "paper/candidates.csv"), published["seed"])
     assert sorted(int(each.item_id) for each in chosen) == published["designados_ids"]
+
+
+def test_power_says_what_a_dose_changes_and_when_its_items_age_out(sample, samples, place):
+    truth, _, db = sample
+    found = plan.make(load_config(place / "memcensus.yml"), db, plan.Asked([4], []))["replay"]
+    moved = {x["w"]: x["states_moved"] for x in truth["summary"]["by_dose"] if x["w"]}
+    assert {x["dose"]: x["moved"] for x in found["doses"]} == moved
+    assert found["doses"][2]["briefs_a_week"] == pytest.approx(found["briefs_a_week"] * 25 / 350)
+    with closing(
+        sqlite3.connect(f"file:{samples}/nox-mem/memory.db?immutable=1", uri=True)
+    ) as store:
+        dated = dict(store.execute("select id, coalesce(source_date, created_at) from chunks"))
+    ends = sorted(
+        datetime.fromisoformat(dated[each]) + timedelta(days=30)
+        for each in truth["designation"]["designated_ids"]
+    )
+    days = [str(each.date()) for each in ends if each >= AS_OF]
+    assert (found["treated"]["items"], found["treated"]["in_pool"]) == (len(ends), len(days))
+    leaving = [each["on"] for each in found["treated"]["leaving"].values()]
+    assert leaving == [days[0], days[(len(days) - 1) // 2], days[-1]]

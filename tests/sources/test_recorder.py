@@ -149,6 +149,26 @@ def test_the_recorders_own_rotation_and_drops_become_gaps(app):
     assert {x.cause for x in found} == {"skipped", "dropped"}
 
 
+@slow
+def test_outcomes_that_one_arm_drops_give_no_verdict(app):
+    """No item has an effect, but most failures without m0 have no value, so it seems to hurt."""
+    script = """if 1:
+        import memcensus_recorder as r
+        for task in range(1200):
+            found = r.record(["m0", "m1"], "reads", conversation=task, holdout=0.5)
+            is_lost = "m0" not in found and task % 2 and task % 10 > 1
+            r.outcome(None if is_lost else task % 2 == 0, "reads", conversation=task)
+    """
+    subprocess.run([sys.executable, "-c", script], cwd=app.system.folder, env=ENV, check=True)
+    now = datetime.now(UTC).replace(tzinfo=None)
+    db = app.audit(week=now.date() - timedelta(days=now.weekday()), as_of=now).db
+    (seeming,) = (x for x in models.rows("int_comparisons", db) if x["subject"] == "m0")
+    assert seeming["effect"] < -0.25
+    assert [x["verdict"] for x in models.rows("item_effects", db)] == ["unknown"] * 2
+    (doubt,) = (x for x in models.rows("archive_evidence", db) if x["evidence_id"] == "holdout")
+    assert doubt["basis"] == "estimate" and "an outcome was not a number" in doubt["reason"]
+
+
 def test_copied_and_compressed_files_and_unknown_fields_add_nothing(app, reading):
     app.run(0, more=line("running", at(hours=9), host="x"))
     Path(f"{app.file(0)}.gz").write_bytes(gzip.compress(app.file(0).read_bytes()))

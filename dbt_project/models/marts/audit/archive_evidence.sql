@@ -13,6 +13,8 @@
     ('deliveries', 'week', 'comparison', ['delivery']),
     ('shadow', 'week', 'estimate', ['shadow']),
     ('searches', 'week', 'estimate', ['retrieval.calls', 'retrieval.asked', 'retrieval.modes', 'retrieval.time']),
+    ('surface', 'lost', 'estimate', ['holdout', 'holdout.items']),
+    ('outcomes', 'lost', 'estimate', ['holdout', 'holdout.items', 'trial']),
     ('rejects', 'ever', 'lower_bound', ['extract.rejects']),
 ] %}
 
@@ -50,6 +52,8 @@ weakened as (
             when 'last week' then gaps.is_in_last_week
             -- Where there is a counter, reach rests on it and not on the log.
             when 'uncounted' then not surfaces.has_counter
+            -- A day with no log has no draws, and takes nothing from those of other days.
+            when 'lost' then gaps.cause not in ('removed', 'stopped')
             else true
         end
         -- Deliveries are compared only with the requests that there are.

@@ -9,14 +9,14 @@ from memcensus.warehouse import published
 from memcensus.warehouse.evidence import Evidence
 
 _TABLES = """
-    create temp table power_requests as
+    create or replace temp table power_requests as
     select
         surface, request_id, requested_at, session_id,
         coalesce('task ' || session_id, 'request ' || request_id) as task
     from stg_request_details;
 
     -- A task is drawn once, so one that began in an earlier week adds nothing.
-    create temp table power_selected as
+    create or replace temp table power_selected as
     with requests as (
         select * from power_requests
         semi join (from int_week_requests where not is_probe) using (surface, request_id)
@@ -28,7 +28,7 @@ _TABLES = """
     union
     select task, requests.session_id, item_id from requests join stg_holdouts using (request_id);
 
-    create temp table power_outcomes as
+    create or replace temp table power_outcomes as
     select
         coalesce(named.task, 'task ' || session_id, 'request ' || request_id) as task,
         if(count(denominator) = 0, avg(value), sum(value)) as total,
