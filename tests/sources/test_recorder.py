@@ -102,6 +102,37 @@ def test_it_reads_what_the_recorder_writes(tmp_path, reading):
     assert rows.rejects == []
 
 
+def test_it_reads_a_holdout_with_its_uses_and_outcomes(tmp_path, reading):
+    script = """if 1:
+        import memcensus_recorder as r
+        holdout = r.Holdout(0.5, exempt=["m3"])
+        with r.context(conversation="t1"):
+            found = r.record(["m0", "m1", "m3"], "reads", holdout=holdout)
+            r.used([], of=found)
+            r.used(["m3"], of=found)
+            r.outcome(True, "reads", name="success")
+        r.record(["m0"], "reads", holdout=holdout)
+        r.outcome(3, "reads", conversation="t2", denominator=4, arm="Control")
+    """
+    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, env=ENV, check=True)
+    (file,) = (tmp_path / "reads").iterdir()
+    shutil.copy(file, file.with_stem(f"{file.stem} copy"))
+    rows = reading("recorder", tmp_path / "reads")
+    first, _ = rows("requests", "request_id")
+    assert rows("serves", "item_id rank") == [("m1", 1), ("m3", 2), ("m0", 1)]
+    assert rows("holdouts", "request_id session_id item_id is_withheld holdout_rate design") == [
+        (first, "t1", "m1", False, 0.5, "item"),
+        (first, "t1", "m3", False, 0, "item"),
+        (first, "t1", "m0", True, 0.5, "item"),
+    ]
+    assert rows("uses", "request_id item_id") == [(first, None), (first, "m3")]
+    assert rows("outcomes", "session_id name value denominator arm") == [
+        ("t1", "success", 1, None, None),
+        ("t2", None, 3, 4, "control"),
+    ]
+    assert rows.rejects == []
+
+
 @slow
 def test_the_recorders_own_rotation_and_drops_become_gaps(app):
     script = """if 1:
@@ -116,6 +147,26 @@ def test_the_recorders_own_rotation_and_drops_become_gaps(app):
     app.system.extract(app.source, as_of=now)
     found = gaps.find(app.system.archive.open(None), now)
     assert {x.cause for x in found} == {"skipped", "dropped"}
+
+
+@slow
+def test_outcomes_that_one_arm_drops_give_no_verdict(app):
+    """No item has an effect, but most failures without m0 have no value, so it seems to hurt."""
+    script = """if 1:
+        import memcensus_recorder as r
+        for task in range(1200):
+            found = r.record(["m0", "m1"], "reads", conversation=task, holdout=0.5)
+            is_lost = "m0" not in found and task % 2 and task % 10 > 1
+            r.outcome(None if is_lost else task % 2 == 0, "reads", conversation=task)
+    """
+    subprocess.run([sys.executable, "-c", script], cwd=app.system.folder, env=ENV, check=True)
+    now = datetime.now(UTC).replace(tzinfo=None)
+    db = app.audit(week=now.date() - timedelta(days=now.weekday()), as_of=now).db
+    (seeming,) = (x for x in models.rows("int_comparisons", db) if x["subject"] == "m0")
+    assert seeming["effect"] < -0.25
+    assert [x["verdict"] for x in models.rows("item_effects", db)] == ["unknown"] * 2
+    (doubt,) = (x for x in models.rows("archive_evidence", db) if x["evidence_id"] == "holdout")
+    assert doubt["basis"] == "estimate" and "an outcome was not a number" in doubt["reason"]
 
 
 def test_copied_and_compressed_files_and_unknown_fields_add_nothing(app, reading):

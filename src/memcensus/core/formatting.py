@@ -35,7 +35,16 @@ def in_unit(value: float, unit: str) -> str:
         return count(value)
     if unit == "share":
         return share(value)
-    return f"{value:,.1f}\N{MULTIPLICATION SIGN}" if unit == "ratio" else f"{value:,.3f}"
+    if unit == "ratio":
+        return f"{value:,.1f}\N{MULTIPLICATION SIGN}"
+    return _tiny(value, 3) or f"{value:,.3f}"
+
+
+def _tiny(value: float, places: int) -> str | None:
+    """Two digits of a number that would print as zero, unless it is only rounding error."""
+    if round(value, places) or abs(value) < 1e-9:
+        return None
+    return f"{Decimal(f'{value:.2g}'):f}"
 
 
 def change(difference: float, unit: str) -> str:
@@ -57,7 +66,8 @@ def cell(value: Any, column: str, unit: str | None = None) -> str:
     if isinstance(value, int):
         return count(value)
     if isinstance(value, float):
-        return f"{value:,.1f}" if abs(value) >= 10 else f"{value:.4f}".rstrip("0").rstrip(".")
+        small = _tiny(value, 4) or f"{value:.4f}".rstrip("0").rstrip(".")
+        return f"{value:,.1f}" if abs(value) >= 10 else small
     return plain(str(value))
 
 

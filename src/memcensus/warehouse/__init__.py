@@ -1,8 +1,10 @@
 """What dbt starts from: views over the archive, and the run's settings as tables."""
 
 import unicodedata
+from calendar import timegm
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
+from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -26,7 +28,7 @@ FILE_NAME = "warehouse.duckdb"
 # dbt's results, beside a run's warehouse and then beside its report.
 RUN_RESULTS = "run_results.json"
 # Users' copies of stg_row_counts do not list these tables, so their rows are counted here.
-_LATER_TABLES = ("index_files", "sessions")
+_LATER_TABLES = ("index_files", "sessions", "uses", "holdouts", "outcomes")
 _FILLED_LATER = {
     "dbt_tests": "test status failures:bigint",
     "figures": """system week:date figure_id label unit value:double basis as_of:timestamp
@@ -67,6 +69,7 @@ def prepare(
         _add_policy(db, config, manifest)
         shared = {(unicodedata.normalize("NFC", each),) for each in config.owners.shared}
         _add(db, "shared_owners", "owner_id", shared)
+        _add(db, "outcome", "name better", [(config.outcomes.name, config.outcomes.better)])
         _add(db, "changes", _FILLED_LATER["changes"], [(x.date, x.note) for x in config.changes])
         rollup.carry(db, config, plan, manifest)
         settings = dict(_numbers(config.model_dump() | {"what_if": dict(what_if or {})}))
@@ -145,12 +148,14 @@ def _add_row(db: Connection, name: str, **fields: tuple[str, Any]) -> None:
 
 
 def _numbers(section: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, float]]:
-    """The config's numbers and switches by dotted key. Text is left out: it may be a secret."""
+    """The config's numbers, switches and dates (as epoch seconds). Text may be a secret."""
     for key, value in section.items():
         if isinstance(value, dict):
             yield from _numbers(value, f"{prefix}{key}.")
         elif isinstance(value, int | float):
             yield prefix + key, float(value)
+        elif isinstance(value, date):
+            yield prefix + key, float(timegm(value.timetuple()))
 
 
 def _add_run(db: Connection, config: Config, plan: Plan, manifest: Manifest) -> None:

@@ -44,6 +44,7 @@ HINTS = {
 _NO_VALUE = {"", "null", "\\n", "none", "nan", "nat", "n/a", "na", "-", "never"}
 _TIME_OF_DAY = re.compile(r"\s*\d\d?:\d\d")
 _NUMBER_TYPES: tuple[Type, ...] = ("real", "whole", "count", "milliseconds", "seconds")
+_NUMBER_TYPES += ("share", "outcome")
 _CACHED_VALUES = 4096
 _CACHED_HEADERS = 1000
 
@@ -101,6 +102,7 @@ class TableReader:
         self.fields_seen: set[str] = set()
         self.spec = spec
         self.layout = Layout(shape, spec.columns, spec.label)
+        self.row_needs = shape.row_needs or shape.needs
         self._names: tuple[str, ...] | None = None
         self._unfit: tuple[str, ...] | None = None
         self._has_fit = self._is_reading_ahead = False
@@ -124,6 +126,8 @@ class TableReader:
             "milliseconds": _nullable(partial(self._numbers.duration_ms, unit="ms")),
             "seconds": _nullable(partial(self._numbers.duration_ms, unit="s")),
             "whole": _nullable(self._numbers.whole),
+            "share": _nullable(self._numbers.share),
+            "outcome": _nullable(partial(labels.outcome, number=self._numbers.real)),
             "scores": _nullable(of_items.listed),
             "entry_scores": of_items.in_entries,
             "label": labels.label,
@@ -246,9 +250,9 @@ class TableReader:
 
     def _find_columns(self, names: tuple[str, ...]) -> dict[str, Column]:
         columns = self.layout.columns(names)
-        main_time = next(x for x in self.layout.shape.fields if x.type == "time")
-        if "date" in columns and main_time.name not in columns:
-            columns[main_time.name] = columns["date"]._replace(field=main_time)
+        if "date" in columns:
+            main_time = next(x for x in self.layout.shape.fields if x.type == "time")
+            columns.setdefault(main_time.name, columns["date"]._replace(field=main_time))
         listed = columns.get("item_ids") or columns.get("item_id")
         # `columns: {score: null}` leaves these out too.
         if self.has_scores and listed and self.spec.columns.keys().isdisjoint(scores.FIELDS):
@@ -310,7 +314,7 @@ class TableReader:
             else:
                 if value is not None:
                     record[name] = value
-        for group in self.layout.shape.needs:
+        for group in self.row_needs:
             if record.keys().isdisjoint(group):
                 present = (self.columns[x].name.strip() for x in group if x in self.columns)
                 raise Unreadable(f"{next(present, group[0])} is missing")

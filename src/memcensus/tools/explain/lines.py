@@ -160,7 +160,15 @@ def _replacement(found: Row) -> Iterator[str]:
         yield f"{'expired' if found['has_expired'] else 'expires'} {value(found['expires_at'])}"
 
 
+def _effect(found: Row) -> Iterator[str]:
+    yield found["verdict"] + (f": {found['reason_unknown']}" if found["reason_unknown"] else "")
+    if found["low"] is not None:
+        yield "it changes the outcome by {effect:.3g} ({low:.3g} to {high:.3g})".format_map(found)
+    yield f"kept in {things(found['kept'], 'task')}, withheld in {found['withheld']:,}"
+
+
 _SECTIONS: dict[str, tuple[str, Callable[[Row], Iterator[str]]]] = {
+    "effect": ("In the holdout", _effect),
     "score": ("Score", _score),
     "cut": ("Distance from the cut", _cut),
     "coverage": ("Coverage pool", _coverage),

@@ -1,4 +1,4 @@
-"""Who received an item, and what duplicates or replaces it."""
+"""Who received an item, what it did for them, and what duplicates or replaces it."""
 
 from datetime import datetime
 
@@ -24,6 +24,7 @@ def sections(audit: Audit, item_id: str, versions: list[Row]) -> dict[str, Row]:
     stored = [each for each in history.audited(audit, versions) if each["change"] != "removed"]
     item = stored[-1] if stored else None
     found = {"recipients": _recipients(audit, item_id, item["owner_id"] if item else None)}
+    found |= _effect(audit, item_id)
     corpus = audit.basis("corpus")
     if item and is_known(corpus):
         return found | {
@@ -32,6 +33,18 @@ def sections(audit: Audit, item_id: str, versions: list[Row]) -> dict[str, Row]:
         }
     section = lacking("No snapshot of this audit holds it.") if is_known(corpus) else corpus
     return found | {"duplicates": section, "replacement": section}
+
+
+def _effect(audit: Audit, item_id: str) -> dict[str, Row]:
+    """No section for an item that no holdout has selected."""
+    if not states.has_model(audit.db, "item_effects"):
+        return {}
+    row = audit.first(
+        "select * exclude (item_id) rename (reason as reason_unknown) from item_effects "
+        "where item_id = $id",
+        id=item_id,
+    )
+    return {"effect": audit.basis("holdout.logged") | row} if row else {}
 
 
 def _logs(audit: Audit, *needs: str) -> Row:
