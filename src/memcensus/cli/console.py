@@ -72,7 +72,10 @@ def summary(report: dict[str, Any], path: Path, project: Path | None = None) -> 
     _field("Health", f"{view.verdict(report)}.", _STYLES.get(lead.health.tone, ""))
     reach = lead.reach.figure
     share = f"{reach.qualifier}{reach.number}".capitalize() if reach else "Not measurable"
-    _field("Reach", f"{share}. {lead.reach.text}")
+    if lead.outcome:
+        _field("Outcome", f"{lead.outcome.number}. {lead.outcome.text}")
+    else:
+        _field("Reach", f"{share}. {lead.reach.text}")
     changes = [f"{each.label}: {each.text}" for each in lead.changes]
     for at, line in enumerate(filter(None, [*changes, lead.changes_note])):
         _field("" if at else "Changes", line)

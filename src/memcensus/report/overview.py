@@ -24,6 +24,14 @@ _CHANGES = {
 }
 _SURFACES = {"brief": "briefs", "search": "searches"}
 _EXPLAINED = {"briefs": "briefs (context sent unasked)"}
+# A number and its sentence. The first that is known is shown.
+_OUTCOMES = (
+    (
+        "{trial.effect}",
+        "Treatment less control, with a 95% interval from {trial.low} to {trial.high}.",
+    ),
+    ("{outcomes.mean}", "The mean of {outcome_summary[0].name}, over {outcomes.count} outcomes."),
+)
 # The rows of corpus_partition, by `part_order`.
 _PARTS = {1: "{Brief} only", 2: "Both", 3: "{Search} only", 4: "{No_record}"}
 
@@ -34,6 +42,12 @@ class Reach:
     # Out of how many and on which surfaces, or else why it is not measurable.
     text: str
     parts: list[dict[str, Any]]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    number: str
+    text: str
 
 
 @dataclass(frozen=True)
@@ -52,6 +66,8 @@ class Overview:
     # Why there is no change to list, or no comparison.
     changes_note: str | None
     findings: list[findings.Finding]
+    # It takes the place of the reach, where outcomes are all that was given.
+    outcome: Outcome | None = None
 
 
 def of(report: Report, project: Path | None = None) -> Overview:
@@ -67,7 +83,19 @@ def of(report: Report, project: Path | None = None) -> Overview:
         listed.append(Change("Redefined", "skipped", text, "edits"))
     quiet = None if checks else "No check changed its result."
     quiet = quiet if listed else "No check changed its result, and no key figure moved much."
-    return Overview(health.of(report), _reach(report), listed, changed.get("reason", quiet), found)
+    note = changed.get("reason", quiet)
+    return Overview(health.of(report), _reach(report), listed, note, found, _outcome(report))
+
+
+def _outcome(report: Report) -> Outcome | None:
+    if report["figures"].get("corpus.live", {}).get("applies", True):
+        return None
+    for templates in _OUTCOMES:
+        number, text = (sentences.fill(report, each) for each in templates)
+        if number and text:
+            return Outcome(number, text)
+    reason = sentences.fill(report, "{outcomes.mean:reason}")
+    return Outcome("Not measurable", reason) if reason else None
 
 
 def _reach(report: Report) -> Reach:

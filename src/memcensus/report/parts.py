@@ -9,6 +9,7 @@ from memcensus.warehouse.evidence import Evidence
 from memcensus.warehouse.system import System
 
 _POLICY = ("salience", "pool", "replay")
+_OF_OUTCOMES = ("outcome", "trial")
 # Each part, with the ids of its evidence, checks and figures. Evidence covers the ids below it.
 _COVERS = {
     "briefs": ("brief", *_POLICY),
@@ -29,6 +30,9 @@ _COVERS = {
     "access_counter": ("history.counter", "history.rises", "search.uncounted"),
     "coverage_slots": ("pool",),
     "brief_ranks": ("brief.result_levers",),
+    "outcomes": ("outcomes",),
+    "log_to_join": ("outcomes.join", "outcomes.associations"),
+    "associations": ("outcomes.associations",),
     "links": ("store",),
     "index": ("index",),
     "index_file": ("index.listing", "index.cap"),
@@ -37,7 +41,10 @@ _COVERS = {
     "shadow_log": ("shadow",),
     "growing_log": ("log_append_only",),
     # These have a value wherever they have a meaning.
-    "other": ("search.week.truncated", "search.week.unrecorded", "store.unwritten_links"),
+    "other": (
+        *("search.week.truncated", "search.week.unrecorded", "store.unwritten_links"),
+        "use.week.judged_slots",
+    ),
 }
 
 
@@ -46,10 +53,13 @@ class Parts:
         self._evidence = evidence
         # Only a log that should never lose a row is read from a cursor.
         self._has_cursor = any(manifest.cursors.values())
+        self._has_only_outcomes = system.observers("outcomes") == system.kinds != set()
         self._absent = {each for part in self._lacking(system) for each in _COVERS[part]}
 
     def apply_to(self, name: str, needs: Iterable[str]) -> bool:
         """Whether a skipped check, or a figure or table with no value, has a meaning here."""
+        if self._has_only_outcomes and not name.startswith(_OF_OUTCOMES):
+            return False
         unknown = [f"{need}." for need in needs if not self._shows(need)]
         below = tuple(f"{each}." for each in self._absent)
         return name not in self._absent and not any(x.startswith(below) for x in unknown)
@@ -80,6 +90,9 @@ class Parts:
             "coverage_slots": shows("salience"),
             # Replay tries its levers on such briefs.
             "brief_ranks": has_policy,
+            "outcomes": not system.observers("outcomes"),
+            "log_to_join": self._has_only_outcomes,
+            "associations": shows("holdout.logged"),
             "links": not shows("store"),
             "index": not shows("index"),
             "index_file": not shows("index.listing"),

@@ -300,7 +300,7 @@ class TableReader:
             if record.keys().isdisjoint(group):
                 present = (self.columns[x].name.strip() for x in group if x in self.columns)
                 raise Unreadable(f"{next(present, group[0])} is missing")
-        for name, reason in scores.misfits(record):
+        for name, reason in scores.misfits(record) if self.has_scores else ():
             del record[name]
             self.unreadable[name] = f"{self.columns[name].name.strip()} {reason}"
         return record

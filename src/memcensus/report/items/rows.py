@@ -38,6 +38,7 @@ _VALUES = (
     *("brief_serves", "brief_requests", "search_serves", "search_requests", "counter"),
     *("dropped", "unlogged", "importance", "pain", "salience", "links_in", "links_out"),
     *("listing", "retrieval", "is_dated", "latest_id", "earlier_item_id", "actions"),
+    *("recorded_slots", "used_slots"),
 )
 # What only an opened item shows. The page parses one line of these when it is asked for.
 DETAILS = (*_TIMES, *_VALUES)
@@ -64,12 +65,14 @@ def read(db: Connection, config: Config, report: Report, listings: list[Listing]
         select chosen.rowid as place, states.*, stale.replaced_at, stale.is_dated, stale.latest_id,
             if(stale.is_expired, stale.expires_at, null) as expires_at,
             round(scores.salience, 4) as salience, records.links_in, records.links_out,
-            todo.action, todo.actions
+            todo.action, todo.actions, uses.recorded_slots, uses.used_slots
         from ({states.query(db, evidence, "chosen")}) as states
         join chosen using (item_id)
         left join int_stale_items as stale using (item_id)
         left join (from item_salience semi join chosen using (item_id)) as scores using (item_id)
         left join store_records as records using (item_id)
+        left join (from item_use where {evidence.weakest(["use.ever"]).is_measurable}) as uses
+            using (item_id)
         left join (
             select item_id, string_agg(action, ' ' order by action) as action,
                 list([action, reason, keep_id] order by action) as actions

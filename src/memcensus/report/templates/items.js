@@ -271,6 +271,7 @@ function described(at) {
     facts("Reach", [
       serves(item, "brief", words.briefs),
       serves(item, "search", words.searches),
+      ["Used", item.recorded_slots > 0 && `In ${count(item.used_slots)} of ${things(item.recorded_slots, "serve")} with a use record`],
       ["Access counter", item.counter !== null && count(item.counter)],
       ["Logged, but not delivered", item.dropped > 0 && `${bound}${things(item.dropped, "request")} this week`],
       ["Delivered, but not logged", item.unlogged > 0 && `${things(item.unlogged, "request")} this week`],

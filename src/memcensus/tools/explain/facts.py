@@ -24,6 +24,7 @@ def explain(config: Config, text: str, *, titles: bool = False) -> Row:
             **history.serves(audit, item_id),
             "counter": history.counter(audit, item),
             "delivery": history.delivery(audit, item_id),
+            **history.use(audit, item_id),
             **relations.sections(audit, item_id, versions),
         }
         state = audit.state(item_id)

@@ -1,6 +1,7 @@
 """What the snapshots and the logs hold of one item."""
 
 from memcensus.archive.forget import MARK
+from memcensus.report.items import states
 from memcensus.tools.explain.audit import Audit, is_known, lacking
 from memcensus.warehouse.published import Row
 
@@ -127,6 +128,22 @@ def exposure(audit: Audit, item_id: str) -> Row:
     if not found:
         return lacking("The census counts only the items of the snapshot.")
     return section | found if is_known(section) else section
+
+
+def use(audit: Audit, item_id: str) -> dict[str, Row]:
+    """No section for a system that has no use records."""
+    if not states.has_model(audit.db, "item_use") or not audit.first("from use_summary"):
+        return {}
+    section = audit.basis("use.ever")
+    if not is_known(section):
+        return {"use": section}
+    counts = audit.first(
+        """select recorded_slots, used_slots, week_recorded_slots, week_used_slots, last_used_at
+        from item_use where item_id = $id""",
+        id=item_id,
+    )
+    unknown = lacking("No request that was served it has a use record.")
+    return {"use": section | counts if counts else unknown}
 
 
 def delivery(audit: Audit, item_id: str) -> Row:

@@ -120,6 +120,14 @@ def _delivery(delivery: Row) -> Iterator[str]:
     )
 
 
+def _use(use: Row) -> Iterator[str]:
+    last = f", last {value(use['last_used_at'])}" if use["last_used_at"] else ""
+    slots = things(use["recorded_slots"], "serve")
+    yield f"used in {use['used_slots']:,} of {slots} with a use record{last}"
+    if use["week_recorded_slots"]:
+        yield f"this week, in {use['week_used_slots']:,} of {use['week_recorded_slots']:,}"
+
+
 def _recipients(found: Row) -> Iterator[str]:
     if found["owner"] is not None:
         shared = ", whose items any user may be served" * found["is_shared"]
@@ -174,6 +182,7 @@ _SECTIONS: dict[str, tuple[str, Callable[[Row], Iterator[str]]]] = {
     "replacement": ("Replacement and expiry", _replacement),
     "counter": ("Search counter", _counter),
     "delivery": ("Delivery this week", _delivery),
+    "use": ("Use", _use),
 }
 
 

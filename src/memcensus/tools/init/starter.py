@@ -28,6 +28,9 @@ _REST = """
 # Requests that are health checks, not an agent's work.
 # probes: {{without_agent: true, agents: [monitor]}}
 
+# Which outcome to analyse, and whether higher or lower is better.
+# outcomes: {{name: success, better: higher}}
+
 # The run stops when more than this share of a table is unreadable.
 # limits: {{max_rejected_share: 0.25}}
 """

@@ -23,6 +23,9 @@ _NOUNS = {
     "items": "items",
     "serves": "served ids",
     "deliveries": "delivered ids",
+    "uses": "use records",
+    "holdouts": "ids under a holdout",
+    "outcomes": "outcomes",
     "searches": "searches",
     "index_entries": "index entries",
     "links": "links",
@@ -30,12 +33,17 @@ _NOUNS = {
 # Facts that hold where a column has any value.
 _FILLED = {
     "deliveries": ("deliveries", "request_id"),
+    "uses": ("uses", "request_id"),
+    "outcomes": ("outcomes", "value"),
+    "holdout": ("holdouts", "holdout_rate"),
+    "arms": ("outcomes", "arm"),
     "index": ("index_entries", "item_id"),
     "links": ("links", "target"),
     "latency": ("searches", "latency_ms"),
     "mode_requested": ("searches", "mode_requested"),
     "mode_used": ("searches", "mode_used"),
 }
+_NO_TEXT = pa.chunked_array([], pa.string())
 _ADD_A_CORPUS = "Export each stored item's id, kind and created_at, and add items:FILE."
 _ADD_A_LOG = "Log the time and item ids of each {}, and add serves:FILE{}."
 
@@ -53,6 +61,7 @@ class Survey:
     found: list[str] = field(default_factory=list)
     last_event_at: datetime | None = None
     users: set[str] = field(default_factory=set)
+    outcomes: set[str] = field(default_factory=set)
 
     def take(self, spec: SourceSpec, progress: Progress) -> None:
         counts = dict.fromkeys([*_NOUNS.values(), "unreadable rows"], 0)
@@ -84,6 +93,8 @@ class Survey:
         if len(_column(intake, "sessions", "event")):
             logged |= {"brief", "search"}
         self.users |= set(pc.unique(_column(intake, "requests", "user_id")).to_pylist())
+        names = (_column(intake, "outcomes", x) for x in ("name", "value_column"))
+        self.outcomes |= set(pc.unique(next(filter(len, names), _NO_TEXT)).to_pylist())
         for seen in intake.observations:
             if (seen.subject, seen.evidence) == ("search", "events"):
                 self.facts.add("search_log")
@@ -134,12 +145,27 @@ class Survey:
                 has("latency"),
                 "Log latency_ms for each call, and add searches:FILE.",
             ),
+            (
+                "Which served items were used?",
+                has("uses") and has_events,
+                either_log if has("uses") else "Log used_ids with each request, or add uses:FILE.",
+            ),
+            (
+                "Did the memory help?",
+                has("outcomes") and (has("holdout") or has("arms")),
+                "Run a holdout. Without one, outcomes give only associations."
+                if has("outcomes")
+                else "Run a holdout, log each task's result, and add outcomes:FILE.",
+            ),
         ]
         answers = [
             Answer(text, bool(yes), "" if yes else advice) for text, yes, advice in questions
         ]
         if has("counter") and not has("search"):
             answers[3] = answers[3]._replace(remark=f"Only roughly, by a counter. {search_log}")
+        if len(names := sorted({each.lower() for each in self.outcomes})) > 1:
+            choice = f"Set outcomes.name to one of: {', '.join(f'{x!a:.40}' for x in names[:8])}."
+            answers[-1] = answers[-1]._replace(remark=f"{answers[-1].remark} {choice}".strip())
         extras = {
             "index": "Is the index in step with the store?",
             "links": "Which links dangle, and which records are isolated?",
@@ -150,7 +176,7 @@ class Survey:
 
 def _column(intake: Intake, table: str, name: str) -> pa.ChunkedArray:
     if table not in intake.staged:
-        return pa.chunked_array([], pa.string())
+        return _NO_TEXT
     return pq.read_table(intake.staged[table], columns=[name])[name].drop_null()
 
 
