@@ -3,7 +3,7 @@ title: Use
 lead:
   - "{use.week.slots} slots were used, or {use.week.share} of those in requests with a use record."
   - "For {use.week.judged_slots} of them that is a judgement, from an annotation with a score above 0, and not a record of what the agent did."
-  - "{use.week.recorded_share} of the week's requests have a use record."
+  - Of the week's requests, {use.week.recorded_share} have a use record.
 caveat: A request with no use record is unknown, not unused. That an item was used does not show that it helped.
 
 figures:
@@ -23,6 +23,11 @@ figures:
     universe: &recorded The week's slots in requests with a use record, without probes. Use is marked {marked_by}
     needs: &shares [use.shares, brief.result_shares, search.result_shares]
     undefined: The requests with a use record were served nothing.
+  - id: use.week.recorded_slots
+    label: Slots with a use record
+    value: use_summary.recorded_slots
+    universe: The week's slots, without probes
+    needs: [use.week, brief.results, search.results]
   - id: use.week.judged_slots
     label: Slots judged to be used
     value: use_summary.judged_slots
@@ -58,7 +63,7 @@ figures:
   - id: use.week.passed_over_items
     label: Items often served and never used
     value: use_summary.passed_over_items
-    universe: The week's items with at least 10 slots that have a use record, and enough to expect 3 uses
+    universe: The week's items that were never used, in so many slots with a use record that the chance of that is at most 5%
     needs: [use.shares]
   - id: use.week.passed_over_token_share
     label: Share of tokens in items often served and never used
@@ -100,7 +105,7 @@ tables:
     where: grouped_by = 'kind'
     order_by: stored desc, name
     needs: *funnel
-    note: &note Live items at each stage, in any week. The share is of their slots that have a use record.
+    note: &note Live items on record at each stage, in any week. The share is of their slots that have a use record.
     columns: {name: Kind, stored: Stored, selected: Selected, delivered: Delivered, recorded: With a use record, used: Used, used_slot_share: Slots used}
   - id: use_by_owner
     model: use_funnel
@@ -118,13 +123,13 @@ tables:
     order_by: week_tokens desc nulls last, recorded_slots desc, item_id
     needs: *tokens
     note: Only slots with a use record count. With few of them, no use may be chance.
-    columns: {item_id: Item, path: Path, kind: Kind, owner: Owner, week_tokens: Tokens this week, week_recorded_slots: Slots this week, recorded_slots: Slots ever, is_passed_over: Beyond chance}
+    columns: {item_id: Item, path: Path, kind: Kind, owner: Owner, week_tokens: Tokens this week, week_recorded_slots: Slots this week, recorded_slots: Slots ever, is_passed_over: Unlikely by chance}
 
 findings:
   - id: never_used
     title: Items that are never used take many tokens
     priority: 35
-    when: [use.week.passed_over_token_share >= 0.1, use.week.slots >= 1]
+    when: [use.week.passed_over_token_share >= 0.1]
     says:
       - "{use.week.passed_over_items} items were often served and never used."
       - "They took {use.week.passed_over_token_share} of the week's tokens in requests with a use record."
@@ -132,6 +137,13 @@ findings:
     why: They are paid for in every request that holds them, and take slots from other items. An instruction can work without being cited, so read them first.
     next_step: Read the items in the list, and shorten, rewrite or retire those that the agent has no need of.
     table: never_used
+  - id: nothing_used
+    title: No served item was used this week
+    priority: 25
+    when: [use.week.share <= 0, use.week.recorded_slots >= 20]
+    says: "None of the {use.week.recorded_slots} slots with a use record is marked as used."
+    why: Either the memories no longer reach the agent's prompt, or whatever records their use has stopped working.
+    next_step: Take one recent request, and check that its items are in the prompt and that a use would be recorded.
   - id: uses_unmatched
     title: Use records do not match the log
     priority: 30

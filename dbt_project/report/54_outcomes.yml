@@ -4,7 +4,7 @@ when_any: [outcomes.names is measurable]
 lead:
   - The mean of {outcome_summary[0].name} is {outcomes.mean}, over {outcomes.count} outcomes.
   - In the week it is {outcomes.week.mean}, over {outcomes.week.count}.
-  - "{outcomes.joined_share} of the outcomes joined a logged request."
+  - Of all outcomes, {outcomes.joined_share} joined a logged request.
 caveat: Nothing in this section shows that memory helped or hurt. Only a randomised comparison can.
 
 figures:

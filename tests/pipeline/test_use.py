@@ -96,7 +96,7 @@ def test_outcomes_alone_lead_with_the_outcome(tmp_path, write):
     report = models.quick_audit(tmp_path, source, week=WEEK, as_of=AS_OF)
     lead = overview.of(report)
     assert lead.outcome == overview.Outcome("0.250", "The mean of won, over 3 outcomes.")
-    assert lead.health.unmade == 0
+    assert (lead.health.unmade, lead.findings) == (0, [])
     assert view.missing_sections(report, view.sections(report)) == {}
 
 
@@ -113,6 +113,21 @@ def test_the_latest_outcome_counts_however_it_arrives(tmp_path, write):
     assert loaded(("a", 15, 1))["a"] == 1
     upkeep.retract(Home(tmp_path / "home"), None, 3)
     assert loaded()["a"] == 0
+
+
+def test_a_damaged_file_of_outcomes_is_a_gap_until_it_is_read_again(tmp_path, write):
+    def counted(rows):
+        write("outcomes.csv", HEADER + rows)
+        select = """select basis, (select outcomes from outcome_summary) from model
+            where evidence_id = 'outcomes.count'"""
+        return query(tmp_path, "use_evidence", select, "outcomes.csv")
+
+    first, second = "a,2026-12-15,won,1\n", "b,2026-12-16,won,0\n"
+    counted(first)
+    next(tmp_path.glob("home/archive/outcomes/*")).write_bytes(b"damaged")
+    upkeep.repair(Home(tmp_path / "home"), None)
+    assert counted(second) == [("lower_bound", 1)]
+    assert counted(first + second) == [("exact", 2)]
 
 
 @pytest.mark.parametrize(

@@ -69,6 +69,8 @@ def _of_census(report: Report, rule: layout.Finding, section_id: str) -> Finding
     names += [name for each in said for name in sentences.figures_in(each)]
     entries = {name: report["figures"][name] for name in names}
     unknown = [each for each in entries.values() if each["basis"] == NOT_MEASURABLE]
+    if view.has_only_outcomes(report) and not all(x.get("applies", True) for x in unknown):
+        return None
     inexact = [each for each in entries.values() if each["basis"] in sentences.QUALIFIERS]
     return {
         "id": rule.id,

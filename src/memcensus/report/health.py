@@ -35,8 +35,6 @@ class Health:
 
     @property
     def detail(self) -> str:
-        if not self.made + self.unmade:
-            return "0 health checks apply to these sources"
         total = formatting.things(self.made + self.unmade, "health check")
         unmade = f", and {self.unmade} lacked evidence" if self.unmade else ""
         return f"{self.passed} of {total} passed{unmade}"

@@ -88,7 +88,7 @@ def of(report: Report, project: Path | None = None) -> Overview:
 
 
 def _outcome(report: Report) -> Outcome | None:
-    if report["figures"].get("corpus.live", {}).get("applies", True):
+    if not view.has_only_outcomes(report):
         return None
     for templates in _OUTCOMES:
         number, text = (sentences.fill(report, each) for each in templates)

@@ -53,7 +53,7 @@ class Parts:
         self._evidence = evidence
         # Only a log that should never lose a row is read from a cursor.
         self._has_cursor = any(manifest.cursors.values())
-        self._has_only_outcomes = system.observers("outcomes") == system.kinds != set()
+        self._has_only_outcomes = bool(system.observers("outcomes")) and not system.kinds
         self._absent = {each for part in self._lacking(system) for each in _COVERS[part]}
 
     def apply_to(self, name: str, needs: Iterable[str]) -> bool:

@@ -123,6 +123,11 @@ def _change(entry: dict[str, Any]) -> str | None:
     return formatting.change(entry["change"], entry["unit"])
 
 
+def has_only_outcomes(report: Report) -> bool:
+    """Any other system has a corpus, even if no source shows it."""
+    return not report["figures"].get("corpus.live", {}).get("applies", True)
+
+
 def headline_ids(project: Path | None = None) -> list[str]:
     leading = [each for each in layout.figures(project) if each.headline]
     return [each.id for each in sorted(leading, key=lambda each: each.headline or 0)]

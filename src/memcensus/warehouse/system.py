@@ -4,13 +4,18 @@ from memcensus.config import source_kinds
 from memcensus.core import words
 from memcensus.core.sql import Connection
 
+_LATER_STAGES = ("uses", "outcomes")
+
 
 class System:
     def __init__(self, db: Connection) -> None:
         seen = db.execute("select source, subject, evidence from audit.observations").fetchall()
         read = db.execute("select distinct source from audit.ledger").fetchall()
         self._seen: list[tuple[str, str, str]] = seen
-        self.kinds: set[str] = {row[0] for row in seen + read}
+        # A table of uses or outcomes says nothing of which parts the system has, or of its words.
+        later = {row[0] for row in seen if row[1] in _LATER_STAGES}
+        later -= {row[0] for row in seen if row[1] not in _LATER_STAGES}
+        self.kinds: set[str] = {row[0] for row in seen + read} - later
         # A plug-in may have been removed since its rows were archived.
         self._descriptors = {x: source_kinds.get(x) for x in self.kinds if source_kinds.is_kind(x)}
         self.stores = self.observers("corpus")

@@ -200,7 +200,9 @@ judged as (
             -- Only a log can show that the whole system is idle.
             else uses.used_days is not null or not exists (
                 select 1 from {{ source('audit', 'observations') }} as seen
-                where seen.evidence = 'events'
+                where
+                    seen.evidence = 'events'
+                    and coalesce(seen.subject, '') not in ('uses', 'outcomes')
             )
         end as is_overdue
     from feeds

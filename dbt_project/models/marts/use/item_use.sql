@@ -1,6 +1,5 @@
-{# So many slots with no use are unlikely by chance, at the rate at which all slots are used. #}
-{% set fewest_slots = 10 %}
-{% set least_expected_uses = 3 %}
+{% set fewest_slots = 3 %}
+{% set chance = 0.05 %}
 
 with uses as (
     select * from {{ ref('int_uses') }}
@@ -66,10 +65,8 @@ select
     ever.item_id is null as is_never_used,
     is_never_used
     and items.recorded_slots >= {{ fewest_slots }}
-    and (
-        totals.used_share = 0
-        or items.recorded_slots * totals.used_share >= {{ least_expected_uses }}
-    ) as is_passed_over
+    -- The chance of no use in so many slots, at the rate at which all slots are used.
+    and pow(1 - totals.used_share, items.recorded_slots) <= {{ chance }} as is_passed_over
 from items
 cross join totals
 left join {{ ref('int_live_item_details') }} as live on items.item_id = live.item_id

@@ -48,4 +48,4 @@ models:
         description: No record says that any request used it.
       - name: is_passed_over
         data_type: boolean
-        description: It is never used, in too many slots for that to be chance.
+        description: It is never used, in so many slots that the chance of that is at most 5%.

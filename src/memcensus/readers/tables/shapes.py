@@ -172,7 +172,7 @@ OUTCOMES = Shape(
             f"{_MAYBE_TIME} epoch",
             is_vital=True,
         ),
-        Field("name", "label", "outcome_name metric metric_name", is_vital=True),
+        Field("name", "keyword", "outcome_name metric metric_name", is_vital=True),
         Field(
             "value",
             "outcome",
