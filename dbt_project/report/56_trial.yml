@@ -20,20 +20,23 @@ figures:
   - id: trial.effect
     label: Treatment less control
     value: trial_summary.effect
+    headline: 201
     unit: number
     universe: *units
     needs: [trial]
     undefined: An arm's denominators add up to 0.
   - id: trial.low
-    label: Lower end of the 95% interval, for a single look
+    label: Lower end of its 95% interval, for a single look
     value: trial_summary.low
+    headline: 202
     unit: number
     universe: *units
     needs: [trial]
     undefined: &no_spread An arm has too few units, or all of its units have the same outcome.
   - id: trial.high
-    label: Upper end of the 95% interval, for a single look
+    label: Upper end of its 95% interval, for a single look
     value: trial_summary.high
+    headline: 203
     unit: number
     universe: *units
     needs: [trial]

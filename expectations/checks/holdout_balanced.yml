@@ -21,7 +21,7 @@ cases:
   - when: from failing where test = 'share'
     advice: >-
       Log the `holdout_rate` that was applied, on every request under the holdout, even one that
-      withheld nothing. Do not fill a withheld item's place with one that had no draw.
+      withheld nothing, and list its `exempt_ids`. Do not fill a withheld item's place with one that had no draw.
   - when: from failing where test = 'together'
     advice: Draw for each item by itself, or once for all memory, and do not mix the two in one log.
   - when: from failing where test = 'missing'
