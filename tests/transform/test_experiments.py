@@ -233,7 +233,9 @@ def test_a_trial_of_yes_or_no_combines_scipys_wilson_intervals(db):
     assert ends == pytest.approx((-0.360419, 0.038396), abs=1e-6)
 
 
-@pytest.mark.parametrize("arms", [([2, 2, 2], [3, 4, 3]), ([1, 1], [0, 0]), ([9], [1, 2]), ([0, 1e200], [1, 2])])
+@pytest.mark.parametrize(
+    "arms", [([2, 2, 2], [3, 4, 3]), ([1, 1], [0, 0]), ([9], [1, 2]), ([0, 1e200], [1, 2])]
+)
 def test_a_trial_with_no_spread_to_go_by_has_no_interval(db, arms):
     row = trial(db, *arms)
     assert (row["low"], row["verdict"]) == (None, "unknown") and row["effect"]
