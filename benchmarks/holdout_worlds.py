@@ -53,7 +53,7 @@ PLANTED = (
 
 
 def simulate(db: Connection, scenario: Scenario, seed: int) -> None:
-    """Hard tasks do worse and draw item 0. Outcomes drift, a tenth are lost, and the store grows."""
+    """Hard tasks do worse and draw item 0. Outcomes drift, a tenth are lost, the store grows."""
     random = np.random.default_rng([seed, *scenario.name.encode()])
     week = np.repeat(np.arange(WEEKS), scenario.weekly_tasks)
     task, size = np.arange(len(week)), len(week)

@@ -65,7 +65,7 @@ def figures() -> str:
         for model in content.get("models", []) + tables:
             described[model["name"]] = model["description"]
             for column in model.get("columns", []):
-                described[f"{model['name']}.{column['name']}"] = column["description"]
+                described[f"{model['name']}.{column['name']}"] = column.get("description")
     text = ""
     for section in layout.sections():
         text += f"\n## {section.title}\n"

@@ -81,7 +81,7 @@ def test_a_fall_a_number_and_unequal_arms():
         == (1251, 1251, False)
     )
     assert arms(baseline=0.98)[2] is False
-    # 2 (1.96 + 0.8416)² / 0.1² an arm, and with a fifth treated 6.25 (1.96 + 0.8416)² / 0.1² in all.
+    # 2 (1.96 + 0.8416)² / 0.1² an arm. With a fifth treated, 6.25 (1.96 + 0.8416)² / 0.1² in all.
     assert arms(sd=20) == (1570, 1570, True)
     fifth = Config.model_validate({"experiment": {"treatment_share": 0.2}})
     assert arms(sd=20, config=fifth) == (982, 3925, True)

@@ -175,12 +175,13 @@ BREAKS = {
     "share": "update stg_holdouts set holdout_rate = 0.1",
     "both_arms": """insert into stg_holdouts
         select * replace (not is_withheld as is_withheld) from stg_holdouts limit 1""",
-    "missing": """delete from int_outcomes where value < 0
-        and session_id in (select session_id from stg_holdouts where is_withheld and item_id = 'b')""",
+    "missing": """delete from int_outcomes where value < 0 and session_id in (
+        select session_id from stg_holdouts where is_withheld and item_id = 'b')""",
     "together": """update stg_holdouts set is_withheld = session_id::int % 5 = 0
         where session_id::int < 1000""",
     "trial_share": "update int_outcomes set arm = 'control' where session_id::int < 800",
-    "trial_both_arms": "insert into int_outcomes (session_id, value, arm) values ('0', 1, 'control')",
+    "trial_both_arms": """insert into int_outcomes (session_id, value, arm)
+        values ('0', 1, 'control')""",
 }
 
 

@@ -19,7 +19,8 @@ from memcensus.core.connections import airflow_connection
 from memcensus.core.urls import Url
 from memcensus.errors import InputError, StepError
 
-_T, _R = TypeVar("_T"), TypeVar("_R")
+_T = TypeVar("_T")
+_R = TypeVar("_R")
 _AT_ONCE = 8
 _CHUNK_BYTES = 8 << 20
 _ONE_REQUEST_BYTES = 32 << 20

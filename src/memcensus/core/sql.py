@@ -28,7 +28,7 @@ def identifier(name: str) -> str:
 
 def file_literal(path: Path) -> str:
     """Exactly this file, whatever characters its folders hold."""
-    return literal(str(path).translate(str.maketrans({char: f"[{char}]" for char in "[*?"})))
+    return literal(str(path).translate({ord(char): f"[{char}]" for char in "[*?"}))
 
 
 def read_parquet(paths: list[Path]) -> str:

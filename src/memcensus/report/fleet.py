@@ -86,7 +86,9 @@ class Row:
 
     @property
     def report(self) -> str | None:
-        return self.reports and self.week and f"{self.reports}/{self.week.start}/report.html"
+        if not (self.reports and self.week):
+            return None
+        return f"{self.reports}/{self.week.start}/report.html"
 
 
 @dataclass(frozen=True)

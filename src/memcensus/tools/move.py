@@ -91,13 +91,9 @@ def move(source: Home, target: Home, *, delete: bool = False, progress: Progress
             for lock in mirror.KEPT:
                 stack.enter_context(home.locked(lock))
         progress("reading")
-        for name in (
-            source.archive,
-            source.reports,
-            source.warehouse,
-            source.root / "canary.jsonl",
-        ):
-            mirror.fetched(name)
+        canary = source.root / "canary.jsonl"
+        for path in (source.archive, source.reports, source.warehouse, canary):
+            mirror.fetched(path)
         archive.require_intact(archive.open(None))
         _require_free(source, target)
         names = _names(source)

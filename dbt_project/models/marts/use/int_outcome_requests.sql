@@ -31,7 +31,9 @@ by_session as (
         requests.request_id as logged_id
     from outcomes
     anti join by_request
-        on outcomes.request_id = by_request.request_id and outcomes.session_id = by_request.session_id
+        on
+            outcomes.request_id = by_request.request_id
+            and outcomes.session_id = by_request.session_id
     inner join requests on outcomes.session_id = requests.session_id
 )
 

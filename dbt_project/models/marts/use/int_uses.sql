@@ -16,13 +16,15 @@ requests as (
         this_week.request_id is not null as is_in_week,
         coalesce(
             this_week.is_probe,
-            {{ is_probe('named.request_id is not null', 'requests.agent', "requests.surface = 'brief'") }}
+            {{ is_probe(
+                'named.request_id is not null', 'requests.agent', "requests.surface = 'brief'"
+            ) }}
         ) as is_probe
     from {{ ref('stg_requests') }} as requests
     semi join uses on requests.request_id = uses.request_id
     semi join {{ ref('int_event_logs') }} as logs
         on requests.source = logs.source and requests.surface = logs.surface
-    inner join {{ source('audit', 'run') }} as run on requests.requested_at < run.as_of
+    inner join {{ source('audit', 'run') }} as audited on requests.requested_at < audited.as_of
     left join {{ ref('int_week_requests') }} as this_week
         on requests.surface = this_week.surface and requests.request_id = this_week.request_id
     left join {{ ref('int_named_probes') }} as named

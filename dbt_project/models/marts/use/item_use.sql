@@ -53,6 +53,10 @@ items as (
     group by slots.item_id
 ),
 
+ever as (
+    select distinct item_id from uses
+),
+
 totals as (
     select {{ ratio('sum(used_slots)', 'sum(recorded_slots)') }} as used_share from items
 )
@@ -70,4 +74,4 @@ select
 from items
 cross join totals
 left join {{ ref('int_live_item_details') }} as live on items.item_id = live.item_id
-left join (select distinct uses.item_id from uses) as ever on items.item_id = ever.item_id
+left join ever on items.item_id = ever.item_id

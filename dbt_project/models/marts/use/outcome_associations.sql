@@ -7,10 +7,11 @@ with outcomes as (
         sum(coalesce(denominator, 1)) as denominator
     from {{ ref('int_outcomes') }}
     -- A holdout gives effects, and an association beside one would only mislead.
-    where not exists (
-        select 1 from {{ ref('stg_holdouts') }} as holdouts
-        where holdouts.is_withheld and holdouts.holdout_rate > 0
-    )
+    where
+        not exists (
+            select 1 from {{ ref('stg_holdouts') }} as holdouts
+            where holdouts.is_withheld and holdouts.holdout_rate > 0
+        )
     group by all
 ),
 
@@ -71,6 +72,10 @@ members as (
     where has_used
 ),
 
+levels as (
+    select distinct level from members
+),
+
 -- Use is compared only among the outcomes that have a use record.
 totals as (
     select
@@ -81,8 +86,7 @@ totals as (
     from outcomes
     semi join requests on outcomes.unit = requests.unit
     left join recorded on outcomes.unit = recorded.unit
-    inner join (select distinct members.level from members) as levels
-        on levels.level <> 'used' or recorded.unit is not null
+    inner join levels on levels.level <> 'used' or recorded.unit is not null
     group by levels.level
 ),
 

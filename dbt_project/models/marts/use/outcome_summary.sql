@@ -46,17 +46,19 @@ totals as (
     from outcomes
 ),
 
+covered as (
+    select distinct
+        surface,
+        logged_id
+    from {{ ref('int_outcome_requests') }}
+),
+
 requests as (
     select
         count(*) as requests,
         count(covered.logged_id) as covered_requests
     from {{ ref('int_week_requests') }} as requests
-    left join (
-        select distinct
-            surface,
-            logged_id
-        from {{ ref('int_outcome_requests') }}
-    ) as covered
+    left join covered
         on requests.surface = covered.surface and requests.request_id = covered.logged_id
     where not requests.is_probe
 )

@@ -22,8 +22,9 @@ items as (
 
 grouped as (
     select
-        case when grouping(kind) = 0 then 'kind' when grouping(owner) = 0 then 'owner' else 'all' end
-            as grouped_by,
+        case
+            when grouping(kind) = 0 then 'kind' when grouping(owner) = 0 then 'owner' else 'all'
+        end as grouped_by,
         coalesce(kind, owner, 'all') as name,
         count(*) as stored,
         count(*) filter (where is_exposed) as selected,

@@ -1,7 +1,7 @@
 with records as (
     select
         count(surface) as matched_records,
-        count(distinct (surface, request_id)) filter (where is_in_week and surface is not null)
+        count(distinct [surface, request_id]) filter (where is_in_week and surface is not null)
             as recorded_requests,
         count(distinct request_id) filter (where is_in_week and surface is null)
             as unmatched_requests,
