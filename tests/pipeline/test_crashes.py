@@ -122,7 +122,7 @@ def test_each_step_can_be_killed_or_run_out_of_disk(original, config, tmp_path, 
     plan = extract(config, request)
     assert harm("transform", "fill: *int_live_items*", "kill: *int_live_items*") == 60
     without_dbt()(transform)(config, plan)
-    assert harm("validate", "kill: frozen_top") == 60
+    assert harm("validate", "kill: before */checks.json") == 60
     validate(config, plan)
     assert harm("publish", "fill: drawing charts", "kill: before reports/2026-01-05") == 60
     assert fingerprint(home / "reports") == before

@@ -140,7 +140,7 @@ from unittest.mock import Mock
 from memcensus.config.sources import SourceSpec
 from memcensus.sources import serves
 for path in sys.argv[1:]:
-    serves.read(SourceSpec(kind="serves", path=path), Mock())
+    serves.read(SourceSpec(kind="serves", path=path), Mock(pieces=()))
 print("pandas" in sys.modules)"""
     command = [sys.executable, "-c", script, *files, write("c.parquet", forms.parquet(LOG))]
     assert subprocess.check_output(command, text=True) == "False\n"

@@ -67,6 +67,7 @@ def test_explain_and_dbt_work_before_any_new_run(release, cli):
     done = cli("explain", "3.md", "--config", release / "acme.yml", "--json")
     facts = json.loads(done.stdout)
     assert facts["verdict"].pop("reason") == "never_picked"
+    assert facts["score"].pop("why_no_terms") is None
     assert facts == json.loads((release / "explain.json").read_text())
     done = cli("dbt", "--config", release / "acme.yml", "run", "--select", "+int_search_gaps")
     assert done.returncode == 0, done.stdout

@@ -118,7 +118,10 @@ unit_tests:
           traces,cut somewhere,2026-01-09,,
           traces,unknown,2026-01-09,,
           traces,later,2026-01-10,,
+          traces,withheld,2026-01-09,1,
           searches,calls only,2026-01-09,3,
+      - input: ref('stg_holdouts')
+        rows: [{request_id: withheld, item_id: a, is_withheld: true}]
       - input: ref('stg_serves')
         rows:
           - {source: traces, request_id: whole}
