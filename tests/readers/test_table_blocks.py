@@ -136,11 +136,11 @@ def test_reading_logs_does_not_import_pandas(write):
     files = [write("a.csv", forms.text([row[1:] for row in LOG])), write("b.jsonl", lists)]
     script = """
 import sys
-from unittest.mock import Mock
+from unittest.mock import MagicMock
 from memcensus.config.sources import SourceSpec
 from memcensus.sources import serves
 for path in sys.argv[1:]:
-    serves.read(SourceSpec(kind="serves", path=path), Mock(pieces=()))
+    serves.read(SourceSpec(kind="serves", path=path), MagicMock())
 print("pandas" in sys.modules)"""
     command = [sys.executable, "-c", script, *files, write("c.parquet", forms.parquet(LOG))]
     assert subprocess.check_output(command, text=True) == "False\n"

@@ -42,7 +42,7 @@ def test_the_published_json_fits_the_schema(published):
 def test_a_report_that_the_model_refuses_is_not_published(config, published, monkeypatch):
     before = published.html_path.with_suffix(".json").read_bytes()
     monkeypatch.setattr(publish, "passed_results", lambda *_: [])
-    monkeypatch.setattr(warehouse, "open_built", lambda *_: open_warehouse(config))
+    monkeypatch.setattr(warehouse, "open_built", lambda *_, **__: open_warehouse(config))
     monkeypatch.setattr(build, "SCHEMA", "one")
     with pytest.raises(InputError, match=r"report\.json: schema: "):
         publish.publish(config, plan_and_manifest(config)[0])
@@ -111,8 +111,10 @@ def test_a_check_of_a_part_that_the_system_lacks_does_not_apply(published):
     assert {name for name, applies in skipped.items() if not applies} == {
         "counter_agrees",
         "deletions_marked",
+        "holdout_balanced",
         "loads_whole",
         "memory_loaded",
+        "no_item_hurts",
         "records_read",
         "stale_served",
         "index_in_sync",

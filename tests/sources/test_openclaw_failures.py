@@ -196,7 +196,7 @@ def test_moved_notes_and_dream_reports_are_no_low_reach(claw, tmp_path):
     }
     assert {name: values(report)[name] for name in expected} == expected
     assert report["findings"] == []
-    assert overview.of(report).reach.text.endswith("about 1 of 16 have no record.")
+    assert "No record: about 1 of 16, without new" in overview.of(report).reach.text
 
 
 @pytest.mark.slow

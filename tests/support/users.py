@@ -30,6 +30,7 @@ _BELOW = f"""
     create table audit.source_kinds (kind text, capability text);
     create table audit.blind_spots (kind text, subject text, note text);
     create table archive_gaps (subject text, is_in_week boolean, reason text);
+    create table stg_holdouts (request_id text, is_withheld boolean);
     create table int_named_probes (surface text, request_id text);
     create table int_canary_calls (request_id text);
     create table int_canary_echoes (request_id text);

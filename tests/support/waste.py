@@ -28,7 +28,8 @@ _STAND_INS = f"""
     create table int_week_serves (surface text, request_id text, item_id text,
         requested_at timestamp, is_probe boolean, user_id text);
     create view int_week_requests as
-    select distinct * exclude (item_id), 'serves' as source from int_week_serves;
+    select distinct * exclude (item_id), 'serves' as source, null::text as session_id
+    from int_week_serves;
     create view stg_request_details as from int_week_requests;
     create view week_items as
     select surface, item_id, true as is_live, count(*) filter (not is_probe) as organic_slots,

@@ -8,6 +8,7 @@ import pytest
 from memcensus.errors import InputError
 from memcensus.tools.export import marts, target, write
 from memcensus.warehouse import published
+from tests.support import models
 from tests.support.stores import fingerprint
 
 
@@ -74,7 +75,7 @@ def test_unmeasurable_exposure_is_an_error_and_not_a_list(altered, cli):
     done = cli("export", "important_no_record", "--home", config.home)
     assert (done.returncode, done.stdout) == (2, "") and "not measurable. No log." in done.stderr
     with published.opened(config) as db:
-        assert db.execute("from important_no_record").fetchall() == []
+        assert models.rows("important_no_record", db) == []
 
 
 @pytest.mark.parametrize(

@@ -110,7 +110,7 @@ def test_traffic_is_the_weeks_new_tasks_with_what_they_selected(db):
     found = planned(db)
     assert (found["tasks_per_week"], found["rate"], found["notes"]) == (TASKS, RATE, [])
     assert found["outcome_share"] == 6 / 7
-    assert found["baseline"]["mean"] == db.sql("select avg(value) from int_outcomes").fetchone()[0]
+    assert found["baseline"]["mean"] == db.execute("select avg(value) from int_outcomes").fetchone()[0]
     thirds = dict.fromkeys(("third0", "third1", "third2"), 700)
     others = {"all_memory": 2100, "average_item": 4200, "rule": 2100, "fact": 1400, "always": 2100}
     assert {x: y["draws_a_week"] for x, y in by_subject(found).items()} == thirds | others
@@ -130,8 +130,9 @@ def test_it_foresees_the_audits_own_intervals_and_weeks(db):
     assert len(audited) == 7
     for subject, scope, half_width, error, weeks_left in audited:
         foreseen = found[subject or scope]
+        # The audit's width follows the number really withheld, which for one item varies by 7%.
         assert foreseen["detectable"] == [
-            pytest.approx(half_width + norm.ppf(0.8) * error, rel=0.05)
+            pytest.approx(half_width + norm.ppf(0.8) * error, rel=0.1 if scope == "item" else 0.02)
         ]
         assert foreseen["weeks_needed"] == pytest.approx(1 + weeks_left, rel=0.08, abs=1)
 
