@@ -191,12 +191,9 @@ def test_each_reader_rebuilds_the_snapshot_that_was_archived(states):
                 # Replay adds the items that were born before the next snapshot.
                 assert {item: found.get(item) for item in state} == state
                 assert found.keys() <= state.keys() | live[min(number, len(live) - 1)].keys()
-            for item, (importance, _) in states[-1].items():
-                shown = history.identity(audit, item, history.versions(audit, item), False)
-                assert (shown["importance"], shown["state"] == "live") == (
-                    importance,
-                    item in live[-1],
-                )
+            for item, (importance, is_gone) in states[-1].items():
+                shown = history.audited(audit, history.versions(audit, item))[-1]
+                assert (shown["importance"], bool(shown["deleted_at"])) == (importance, is_gone)
 
 
 def test_a_checks_threshold_reaches_the_models_from_its_file_or_the_config(tmp_path):
