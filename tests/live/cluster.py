@@ -234,8 +234,8 @@ class Cluster:
         change = {"url": f"/api/v2/dags/{dag}", "json": {"is_paused": is_paused}}
         wait_for(f"{dag} to be parsed", lambda: self.api.patch(**change).is_success)
 
-    def trigger(self, dag, **params):
-        return self.post(f"dags/{dag}/dagRuns", logical_date=None, conf=params)
+    def trigger(self, dag, due=None, **params):
+        return self.post(f"dags/{dag}/dagRuns", logical_date=None, run_after=due, conf=params)
 
     def runs(self, dag):
         found = self.api.get(f"/api/v2/dags/{dag}/dagRuns").json().get("dag_runs", [])

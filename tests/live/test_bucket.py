@@ -319,7 +319,7 @@ def test_two_publishers_at_once_both_reach_the_index(audited):
         ["explain", "1"],
         ["explain", "1", "--week", WEEK],
         ["export", "item_exposure"],
-        ["what-if", "--week", WEEK],
+        ["power"],
         ["preview"],
         ["dbt", "-q", "show", "--inline", "select count(*) from archive.serves"],
     ],
@@ -335,6 +335,12 @@ def test_a_command_on_a_new_machine_prints_what_it_does_locally(audited, local, 
     assert audited.names() - {".lock"} == before
     if arguments == ["loads"]:
         assert not any(name.endswith((".parquet", ".duckdb")) for name in audited.calls("GET"))
+
+
+def test_what_if_replays_the_bucket_s_requests(audited, command):
+    done = command("what-if", "--week", WEEK, "--config", audited.file)
+    # No ranker chose this store's briefs.
+    assert done.returncode == 2 and "Replay reproduces 0 of 30" in done.stderr
 
 
 def test_retract_and_backfill_from_two_machines(audited, command):
@@ -374,7 +380,8 @@ def test_damage_in_the_cache_is_no_loss_and_damage_in_the_bucket_is_found(audite
 
 def test_forget_deletes_in_the_bucket_and_a_stale_mirror_drops_it(site, command):
     def holders(folder):
-        files = filter(Path.is_file, folder.rglob("*"))
+        # A mirror's placeholder is all zeros, and no decoder opens it.
+        files = [x for x in folder.rglob("*") if x.is_file() and any(x.read_bytes())]
         return {x.suffix for x in files if "quagga" in "".join(decoded(x))}
 
     items = [{"id": "a", "title": "The quagga"}, {"id": "b", "title": "Another"}]

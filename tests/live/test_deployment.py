@@ -21,6 +21,7 @@ from tests.support.s3 import BUCKET
 from tests.support.servers import Webhook
 from tests.support.stores import NO_REPLAY, NoxStore, archived, checks, values, write_lines
 
+pytestmark = pytest.mark.slow
 # The interval that unpausing starts: the last one that ended at 03:00 on a Monday.
 _THEN = clock.now() - timedelta(hours=3)
 WEEK = _THEN.date() - timedelta(days=_THEN.weekday() + 7)
@@ -70,7 +71,9 @@ def add_system(cluster, name, make, *, thin=False, **settings):
 def begin_two_weeks(cluster, dag):
     """The first week is run by hand, and the scheduler then starts the second."""
     cluster.pause(dag)
-    cluster.trigger(dag, week=str(BEFORE), as_of=clock.iso(clock.midnight(WEEK)))
+    # Of two queued runs, the scheduler starts the one that was due first.
+    due = clock.iso(clock.midnight(WEEK))
+    cluster.trigger(dag, due, week=str(BEFORE), as_of=due)
     cluster.pause(dag, False)
 
 
@@ -258,6 +261,7 @@ def test_a_browser_sees_the_report_inside_airflow(live, browser):
     assert "1 slot logged and never delivered" in frame.locator(".finding").first.inner_text()
     page.screenshot(path=live.folder / "report.png")
     page.frames[-1].evaluate("location = 'items.html#list=week_items'")
+    page.frames[-1].wait_for_url(re.compile("items.html"))
     for name in ("Download CSV", "The whole list as CSV"):
         with page.expect_download() as download:
             frame.get_by_text(name).click()
