@@ -179,7 +179,7 @@ def test_a_killed_worker_and_a_stopped_bucket_cost_only_retries(live, mishaps):
     assert (mishaps["publish"], second["publish"]["try_number"]) == ("up_for_retry", 2)
     assert mishaps["reports"] == [f"{BUCKET}/homes/big/reports/{BEFORE}/report.json"]
     assert "CRASH" not in json.dumps(alerts(live, "big"))
-    assert live.s3.files().find(f"{BUCKET}/homes/big/work") == []
+    assert [x for x in live.s3.files().find(f"{BUCKET}/homes/big") if "/work/" in x] == []
 
 
 def test_the_steps_of_one_run_pass_between_workers(live, mishaps):
