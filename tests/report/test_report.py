@@ -44,8 +44,10 @@ def test_a_report_that_the_model_refuses_is_not_published(config, published, mon
     monkeypatch.setattr(publish, "passed_results", lambda *_: [])
     monkeypatch.setattr(warehouse, "open_built", lambda *_, **__: open_warehouse(config))
     monkeypatch.setattr(build, "SCHEMA", "one")
+    plan, _ = plan_and_manifest(config)
+    warehouse.path_for(config, plan).parent.mkdir(parents=True)
     with pytest.raises(InputError, match=r"report\.json: schema: "):
-        publish.publish(config, plan_and_manifest(config)[0])
+        publish.publish(config, plan)
     assert published.html_path.with_suffix(".json").read_bytes() == before
 
 
