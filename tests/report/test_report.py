@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import duckdb
 import pytest
@@ -42,10 +43,11 @@ def test_the_published_json_fits_the_schema(published):
 def test_a_report_that_the_model_refuses_is_not_published(config, published, monkeypatch):
     before = published.html_path.with_suffix(".json").read_bytes()
     monkeypatch.setattr(publish, "passed_results", lambda *_: [])
-    monkeypatch.setattr(warehouse, "open_built", lambda *_, **__: open_warehouse(config))
     monkeypatch.setattr(build, "SCHEMA", "one")
     plan, _ = plan_and_manifest(config)
-    warehouse.path_for(config, plan).parent.mkdir(parents=True)
+    built = warehouse.path_for(config, plan)
+    built.parent.mkdir(parents=True)
+    shutil.copy(Home(config.home).warehouse, built)
     with pytest.raises(InputError, match=r"report\.json: schema: "):
         publish.publish(config, plan)
     assert published.html_path.with_suffix(".json").read_bytes() == before

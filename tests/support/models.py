@@ -38,10 +38,14 @@ def _module():
 
 
 @cache
+def _files():
+    return {file.stem: file for file in sorted(PROJECT.glob("models/**/*.sql"))}
+
+
+@cache
 def render(name):
     """A model's SQL, and the names of the models that it refers to."""
-    (file,) = PROJECT.glob(f"models/**/{name}.sql")
-    parents = []
+    file, parents = _files()[name], []
 
     def ref(parent):
         parents.append(parent)
@@ -56,7 +60,7 @@ def _build(names, db, present):
         if name not in present:
             query, parents = render(name)
             _build(parents, db, present)
-            (file,) = PROJECT.glob(f"models/**/{name}.sql")
+            file = _files()[name]
             is_view = file.parent.name in ("staging", "checks") or "='view'" in file.read_text()
             db.execute(f"create {'view' if is_view else 'table'} {name} as {query}")
             present.add(name)
@@ -125,7 +129,7 @@ def without_dbt():
 
     def build(command, path, config, _):
         assert not config.project, "a project needs dbt"
-        names = sorted(each.stem for each in PROJECT.glob("models/**/*.sql"))
+        names = sorted(_files())
         with closing(sql.connect(path)) as db:
             # Every audit tests the claim that the marts which a run leaves out would be empty.
             unfed = command[-1].split() if "--exclude" in command else []
