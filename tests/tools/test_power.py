@@ -110,7 +110,9 @@ def test_traffic_is_the_weeks_new_tasks_with_what_they_selected(db):
     found = planned(db)
     assert (found["tasks_per_week"], found["rate"], found["notes"]) == (TASKS, RATE, [])
     assert found["outcome_share"] == 6 / 7
-    assert found["baseline"]["mean"] == db.execute("select avg(value) from int_outcomes").fetchone()[0]
+    assert (
+        found["baseline"]["mean"] == db.execute("select avg(value) from int_outcomes").fetchone()[0]
+    )
     thirds = dict.fromkeys(("third0", "third1", "third2"), 700)
     others = {"all_memory": 2100, "average_item": 4200, "rule": 2100, "fact": 1400, "always": 2100}
     assert {x: y["draws_a_week"] for x, y in by_subject(found).items()} == thirds | others
