@@ -113,6 +113,13 @@ def test_an_unsent_alert_stays_pending_for_that_target_alone(alerting, webhook, 
     assert "s3cret" not in written and "b3at" not in written
 
 
+def test_the_alert_of_a_dbt_test_says_its_problem(alerting, webhook):
+    failed = report(observed="It found 1 faulty row.", has_team="fail")
+    failed["checks"][0]["problem"] = "A kind has no team"
+    notify.after_report(alerting(webhook.target("hook")), failed)
+    assert "A kind has no team. It found 1 faulty row." in webhook.messages[0]["message"]
+
+
 def test_users_text_stays_text_in_mail_and_chat(alerting, webhook):
     with Mailbox() as mail:
         mails = mail.target, f"{mail.target}&format=html"

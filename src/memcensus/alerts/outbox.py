@@ -142,9 +142,15 @@ class Outbox(BaseModel):
                     kind="check",
                     severity=severity,
                     name=check["id"],
-                    text=check.get("observed") or check["reason"],
+                    text=_what_failed(check),
                     advice=check.get("advice"),
                     week=week,
                     has_items="file" in check and bool(item_column(check["sample"][0])),
                 )
             )
+
+
+def _what_failed(check: dict[str, Any]) -> str:
+    found: str = check.get("observed") or check["reason"]
+    # A dbt test observes only a count of rows, which does not say what is wrong with them.
+    return f"{check['problem'].rstrip('.')}. {found}" if check.get("problem") else found
