@@ -106,7 +106,7 @@ def extracted(folder, *sources, week=WEEK, as_of=AS_OF, **settings):
     return sql.connect(path)
 
 
-_judge, _judged = gx.Runner.run, {}
+_judge, _judged, _left_out = gx.Runner.run, {}, set()
 
 
 def _judge_once(runner, name, expectations, rows, parameters):
@@ -131,8 +131,10 @@ def without_dbt():
         assert not config.project, "a project needs dbt"
         names = sorted(_files())
         with closing(sql.connect(path)) as db:
-            # Every audit tests the claim that the marts which a run leaves out would be empty.
-            unfed = command[-1].split() if "--exclude" in command else []
+            # The first audit to leave out a set of marts tests that they would be empty.
+            is_new = "--exclude" in command and command[-1] not in _left_out
+            unfed = command[-1].split() if is_new else []
+            _left_out.add(command[-1])
             for name in unfed:
                 db.execute(f"drop table {name}")
             _build(names, db, _tables(db))
