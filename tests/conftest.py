@@ -29,7 +29,6 @@ ROOT = Path(__file__).parent.parent
 gc_tuning.collect_rarely()
 # Workers take whole files in order, so the longest start first and none is left for last.
 LONGEST_FIRST = (
-    "test_dag",
     "test_mishaps",
     "test_operation",
     "test_upkeep",
@@ -38,7 +37,8 @@ LONGEST_FIRST = (
     "test_tutorial",
     "test_run_step",
     "test_paper",
-    "test_crashes",
+    "test_validate",
+    "test_own_models",
     "test_history",
     "test_cli",
 )
