@@ -44,10 +44,7 @@ def _next_week(case: str, store: Store, first: Path, url: str, relay: Proxy | No
         shutil.copytree(first, home)
         return _run(store, home)
     module("memcensus", "move", first, url)  # which leaves the cache as a run would
-    if case == CASES[1]:
-        (mirror,) = cache.glob("*/*")
-        shutil.copytree(first / "cache/dbt", mirror / "cache/dbt")
-    else:
+    if case == CASES[2]:
         shutil.rmtree(cache)
     direct = os.environ["AWS_ENDPOINT_URL"]
     os.environ["AWS_ENDPOINT_URL"] = relay.endpoint if relay else direct

@@ -19,8 +19,8 @@ def main() -> None:
         config.write_text(f"{config.read_text()}project: {folder / 'project'}\n")
         model = next(folder.glob("project/dbt_project/models/**/exposure_by_kind.sql"))
         shipped, seconds = model.read_text(), []
-        for rows in range(1, REPEATS + 2):
-            model.write_text(f"from ({shipped}) order by kind limit {rows}")
+        for least in range(1, REPEATS + 2):
+            model.write_text(f"from ({shipped}) where items >= {least}")
             shown = module("memcensus", "dbt", "--config", config, "show", "--select", model.stem)
             if "kind" not in shown.output:
                 raise SystemExit(f"dbt showed no rows:\n{shown.output}")

@@ -49,6 +49,6 @@ def module(name: str, *arguments: object, exit_codes: tuple[int, ...] = (0,)) ->
     seconds = time.perf_counter() - started
     done.set()
     if child.returncode not in exit_codes:
-        sys.exit(f"{' '.join(command)} exited {child.returncode}:\n{errors}")
+        sys.exit(f"{' '.join(command)} exited {child.returncode}:\n{output[-2000:]}{errors}")
     steps = {step: float(took) for step, took in _STEP.findall(errors)}
     return Measured(seconds, peak / 1e6, steps, output)
