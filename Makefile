@@ -45,7 +45,7 @@ install-recorder: install
 test-recorder: install-recorder
 	MEMCENSUS=$(abspath $(BIN))/memcensus $(RECORDER_VENV)/bin/pytest recorder/tests
 
-# 45 minutes, on a machine that does nothing else. BENCH='--scales 1 --year-scale 0' is a short one.
+# Over an hour, on a machine that does nothing else. BENCH='--scales 1 --year-scale 0' is a short one.
 bench: install-recorder
 	$(BIN)/python -m benchmarks.bucket
 	$(BIN)/python -m benchmarks.extraction

@@ -25,13 +25,14 @@ def main() -> None:
             if "kind" not in shown.output:
                 raise SystemExit(f"dbt showed no rows:\n{shown.output}")
             seconds.append(shown.seconds)
+        # The first command also copies the warehouse, and parses every file.
         first, later = seconds[0], statistics.median(seconds[1:])
-        print(f"first edit {first:.1f} s, later edits {later:.1f} s (limit {MOST_SECONDS} s)")
+        print(f"first command {first:.1f} s, later edits {later:.1f} s (limit {MOST_SECONDS} s)")
         for command in ("preview", "run"):
             week = ["--week", max(folder.glob("home/reports/2*")).name]
             took = module("memcensus", command, "--config", config, *week, exit_codes=(0, 1))
             print(f"{command} {took.seconds:.1f} s")
-    if max(first, later) > MOST_SECONDS:
+    if later > MOST_SECONDS:
         raise SystemExit("an edit took too long")
 
 
