@@ -120,6 +120,13 @@ def test_the_alert_of_a_dbt_test_says_its_problem(alerting, webhook):
     assert "A kind has no team. It found 1 faulty row." in webhook.messages[0]["message"]
 
 
+def test_a_dbt_test_that_could_not_run_does_not_claim_its_problem(alerting, webhook):
+    broken = report(observed=None, has_team="error")
+    broken["checks"][0] |= {"problem": "A kind has no team", "reason": "It has no such column."}
+    notify.after_report(alerting(webhook.target("hook")), broken)
+    assert "(week of 2026-01-05): It has no such column." in webhook.messages[0]["message"]
+
+
 def test_users_text_stays_text_in_mail_and_chat(alerting, webhook):
     with Mailbox() as mail:
         mails = mail.target, f"{mail.target}&format=html"

@@ -152,5 +152,7 @@ class Outbox(BaseModel):
 
 def _what_failed(check: dict[str, Any]) -> str:
     found: str = check.get("observed") or check["reason"]
+    if check["status"] == "error" or not check.get("problem"):
+        return found
     # A dbt test observes only a count of rows, which does not say what is wrong with them.
-    return f"{check['problem'].rstrip('.')}. {found}" if check.get("problem") else found
+    return f"{check['problem'].rstrip('.')}. {found}"
