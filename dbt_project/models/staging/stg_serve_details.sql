@@ -9,6 +9,10 @@ select
     session_id,
     rank,
     score,
-    channel
+    channel,
+    purpose,
+    is_user_from_filter,
+    owner_id,
+    writer_id
 from {{ source('archive', 'serves') }}
 where item_id is not null

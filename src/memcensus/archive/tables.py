@@ -73,7 +73,7 @@ _ALL = [
             access_count:bigint last_accessed_at:timestamp retention_days:double content_hash
             size:bigint title one_liner deleted_at:timestamp unreadable:varchar[] attributes
             owner_id superseded_by_id supersedes_ids:varchar[] expires_at:timestamp tokens:bigint
-            signature role characters_beyond_cap:bigint lines_beyond_cap:bigint"""),
+            signature role characters_beyond_cap:bigint lines_beyond_cap:bigint merge_key"""),
         key=("item_id",),
         is_snapshot=True,
     ),
@@ -116,7 +116,8 @@ _ALL = [
     Table(
         "serves",
         parse_columns("""item_id served_at:timestamp surface log_order:bigint request_id id_origin
-            agent scope rank:bigint channel user_id session_id score:double"""),
+            agent scope rank:bigint channel user_id session_id score:double purpose
+            is_user_from_filter:boolean owner_id writer_id"""),
         key=("item_id", *_CALL),
         strict_key=("item_id", *_CALL, "assigned_id"),
         time="served_at",

@@ -12,6 +12,7 @@ from pydantic import Field, PrivateAttr, ValidationInfo, field_serializer, field
 
 from memcensus.config.alerts import Alerts
 from memcensus.config.changes import Change
+from memcensus.config.owners import Owners
 from memcensus.config.policy import Policy
 from memcensus.config.replay import Replay
 from memcensus.config.retrieval import Canary, Retrieval
@@ -33,12 +34,6 @@ class Probes(Strict):
     without_agent: bool = Field(False, description="Requests with no agent are probes.")
     request_ids: list[str] = Field([], description="These requests are probes.")
     agents: list[str] = Field([], description="Requests from these agents are probes.")
-
-
-class Owners(Strict):
-    shared: list[str] = Field(
-        [], description="Owners whose items any user may be served. See [Users](users.md)."
-    )
 
 
 class Outcomes(Strict):
