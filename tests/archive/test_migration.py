@@ -52,7 +52,7 @@ def test_a_migration_that_is_killed_at_any_write_loses_nothing(archive, home, wr
         except Killed:
             assert counts(home) == ROWS
         versions.append(json.loads(archive.manifest_path.read_text())["format_version"])
-    assert versions == [1, 1, 1, 2]
+    assert versions == [1, 1, 1, 3]
     assert counts(home) == ROWS | {"searches": ROWS["searches"] + 1}
 
 

@@ -154,7 +154,7 @@ def test_first_lines_are_archived_only_for_replay(settings, tmp_path, home, load
     store = NoxStore(tmp_path / "m.db").chunk(1)
     load(store.source, **settings)
     load(store.source)
-    assert archived(home, "items", "one_liner", "load_id") == [(None,), ("heading1",)]
+    assert archived(home, "items", "one_liner[:10]", "load_id") == [(None,), ("[hashed 8 ",)]
 
 
 @pytest.mark.parametrize(

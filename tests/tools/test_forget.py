@@ -20,6 +20,7 @@ from memcensus.core import files, sql
 from memcensus.core.home import Home
 from memcensus.extract import extract_only
 from memcensus.plan import Request
+from memcensus.readers.first_line import Signature
 from memcensus.tools.forget import forget_everywhere
 from tests.support import models, notes, servers
 from tests.support.models import quick_run, without_dbt
@@ -31,6 +32,7 @@ pytestmark = pytest.mark.slow
 MARKER = "quökka"
 # An escape of any kind may stand for the accent, so the search does not depend on decoding it.
 FOUND = re.compile("qu.{1,12}kka", re.I)
+TITLED = {"report": {"titles": True}, **NO_REPLAY}
 LAST_WEEK = Request(at(weeks=1).date(), at(weeks=2))
 
 
@@ -46,10 +48,15 @@ def decoded(path):
                 yield str(db.execute(f'from {schema}."{name}"').fetchall())
 
 
-def holders(home):
+def holders(home, found=FOUND):
     """The files that hold the marker. Archive files go by their table."""
-    paths = (x for x in home.rglob("*") if x.is_file() and any(map(FOUND.search, decoded(x))))
+    paths = (x for x in home.rglob("*") if x.is_file() and any(map(found.search, decoded(x))))
     return {re.sub(r"/\d{6}-.*", "", str(path.relative_to(home))) for path in paths}
+
+
+def as_earlier_releases():
+    """Archive names, titles, first lines and rejected values as they are."""
+    return patch.object(redaction, "hashed", lambda *_, **__: {})
 
 
 def figures(home):
@@ -87,7 +94,7 @@ def audited(tmp_path_factory, configure):
     with servers.Webhook() as server:
         server.status = 500  # so that the alerts stay pending
         alerts = {"targets": [server.target("all")]}
-        config = configure(folder, ["markdown:store"], alerts=alerts, **NO_REPLAY)
+        config = configure(folder, ["markdown:store"], alerts=alerts, **TITLED)
         extract_only(config, at(days=0))
         (store / "gone.md").unlink()
         (store / "a0.md").unlink()
@@ -106,11 +113,11 @@ def config(audited, tmp_path, configure):
     (home / "work/failed").mkdir(parents=True)
     shutil.copy(home / "warehouse.duckdb", home / "work/failed")
     shutil.copy(next(home.glob("archive/links/000001*")), home / "archive/links/000009-0.parquet")
-    damaged = {"items-000001-0.parquet": MARKER, "serves-000001-0.parquet": "kept"}
+    damaged = {"items-000001-0.parquet": MARKER, "serves-000001-0.parquet": "a.md"}
     notes.write(home / "archive/damaged", damaged)
     notes.write(home / "reports", {"2025-12-29/report.json": "{" + MARKER})
     notes.write(home / "reports", {"2026-01-05/.report.md.0a": MARKER})
-    return configure(tmp_path, ["markdown:store"], **NO_REPLAY)
+    return configure(tmp_path, ["markdown:store"], **TITLED)
 
 
 @pytest.mark.slow
@@ -124,13 +131,14 @@ def test_no_byte_of_the_home_keeps_the_text_and_no_figure_changes(config, home, 
 
     said = forgetting(config, "a.md")
     assert holders(home) == set()
+    assert holders(home, re.compile(r"(?<![\w-])a[01]?\.md")) == set()
     assert figures(home) == marts
     after = json.loads(report.read_text())
     assert after["figures"] == before["figures"]
     assert "nowhere" in report.read_text() and "Other title" in str(archived(home, "items"))
     assert "ids: a.md, a0.md, a1.md" in said[0]
     assert "reports/2025-12-29, archive/damaged/items-000001-0.parquet" in said[-1]
-    assert [path.name for path in home.glob("archive/damaged/*")] == ["serves-000001-0.parquet"]
+    assert not any(home.glob("archive/damaged/*"))  # a log's file may hold the note's name too
 
     stored = [archived(home, table) for table in ("items", "links")]
     extract_only(config, at(weeks=2, days=1))
@@ -172,15 +180,18 @@ def test_a_reingested_chunk_and_its_unreadable_values_in_an_open_week(tmp_path, 
     store = NoxStore(tmp_path / "m.db").chunk(1, **fields).chunk(2).brief("b", at(hours=1), [1, 2])
     store.brief("c", f"{MARKER} o'clock", [2]).brief("d", at(hours=2), [2])
     config = configure(tmp_path, [store.source], replay={"levers": False, "draws": 0})
-    extract_only(config, at(days=1))
-    store.sql("update chunks set id = 3 where id = 1")
-    before = quick_run(config, Request(WEEK, at(days=3))).report
+    with as_earlier_releases():
+        extract_only(config, at(days=1))
+        store.sql("update chunks set id = 3 where id = 1")
+        before = quick_run(config, Request(WEEK, at(days=3))).report
     assert before["partial"] and FOUND.search(checks(before)["rows_readable"]["observed"])
     assert holders(home) > {"archive/items", "archive/rejects"}
     marts = figures(home)
     forgetting(config, "3")
     assert (holders(home), figures(home)) == (set(), marts)
-    assert archived(home, "items", "one_liner", "item_id")[-2:] == [("heading2",), (forget.MARK,)]
+    (kept,), blanked = archived(home, "items", "one_liner", "item_id")[-2:]
+    assert Signature.archived("", kept) == Signature.archived("2", "heading2")
+    assert blanked == (forget.MARK,)
 
 
 def test_an_unreadable_value_is_not_archived_again(tmp_path, home, configure):
@@ -260,7 +271,7 @@ def test_a_blanked_target_has_the_keys_that_the_models_give_its_text():
 def test_a_rewritten_file_keeps_its_rows_in_order_and_its_columns(tmp_path, home, configure):
     ids = "(n * 7919 % 300007)::varchar as id, 't' || n as title"
     sql.connect().execute(f"copy (select {ids} from range(130000) t(n)) to '{tmp_path}/i.parquet'")
-    extract_only(configure(tmp_path, ["items:i.parquet"]), AS_OF)
+    extract_only(configure(tmp_path, ["items:i.parquet"], **TITLED), AS_OF)
     before = pq.read_table(next(home.glob("archive/items/*")))
     assert forget.forget(Home(home), None, "7919") == 1
     (after,) = map(pq.read_table, home.glob("archive/items/*"))

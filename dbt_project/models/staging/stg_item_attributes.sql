@@ -6,6 +6,6 @@ select
     kind,
     size,
     name,
-    coalesce(title, name) as title,
+    {{ unless_hashed('coalesce(title, name)') }} as title,
     attributes
 from {{ source('archive', 'items') }}

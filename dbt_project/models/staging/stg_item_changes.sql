@@ -4,7 +4,7 @@ select
     item_id,
     path,
     kind,
-    coalesce(title, name) as title,
+    {{ unless_hashed('coalesce(title, name)') }} as title,
     one_liner,
     created_at,
     updated_at,

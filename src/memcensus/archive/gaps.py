@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import NamedTuple
 
-from memcensus.archive import continuity, counted, ranges, uptime
+from memcensus.archive import continuity, counted, ranges, retention, uptime
 from memcensus.archive.doubts import SURFACES, hull, subjects
 from memcensus.archive.manifest import Gap, Load, Manifest, Reading, Source
 from memcensus.archive.ranges import Ranges
@@ -23,6 +23,7 @@ def find(manifest: Manifest, as_of: datetime) -> list[Gap]:
     found += _unopened_files(manifest)
     found += _rewritten_files(manifest, rows)
     found += _retracted_from_format_1(manifest)
+    found += retention.gaps(manifest)
     found += uptime.gaps(manifest, as_of)
     for surface in SURFACES:
         found += continuity.breaks(manifest, surface, rows, as_of)

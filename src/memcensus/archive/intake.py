@@ -15,6 +15,7 @@ import pyarrow.parquet as pq
 
 from memcensus.archive.manifest import Observation, Uptime
 from memcensus.archive.pieces import Draft, Piece, Reject
+from memcensus.archive.pseudonyms import Pseudonyms
 from memcensus.archive.tables import TABLES
 from memcensus.config.sources import SourceSpec
 from memcensus.config.store import Store
@@ -65,6 +66,8 @@ class Intake:
         *,
         rows_in_memory: int = 0,
         load_id: int | None = None,
+        pseudonyms: Pseudonyms | None = None,
+        expired_before: datetime | None = None,
     ) -> None:
         self.kind = kind
         # The file being read; a source with several files sets it for each.
@@ -74,7 +77,7 @@ class Intake:
         self.cursor = dict(cursor)
         # Rows before the cursor may be gone from the archive, so none may be skipped.
         self.must_reread = False
-        # Replay needs each item's first line to deduplicate as the system does. Nothing else does.
+        # Replay deduplicates by each item's first line, of which the archive keeps hashes.
         self.keeps_one_liners = False
         self.store = Store()
         # Every file of the load, for a source whose events may be split between files.
@@ -90,6 +93,8 @@ class Intake:
         self.read: Counter[str] = Counter()
         self.rejected: Counter[str] = Counter()
         self.deferred: Counter[str] = Counter()
+        # Rows that were left out, being older than the retention period.
+        self.expired: Counter[str] = Counter()
         # LedgerLine fields by table, from a source whose log should only ever grow.
         self.continuity: dict[str, dict[str, Any]] = {}
         # For the ledger: the file's detected encoding, if it was a guess.
@@ -112,6 +117,7 @@ class Intake:
         # The load that it expects to be in. Its logs' files then have the archive's columns.
         self.load_id = load_id
         self._rows_in_memory = rows_in_memory
+        self._pseudonyms, self._expired_before = pseudonyms, expired_before
         self._progress = progress
         self._writers: dict[str, pq.ParquetWriter] = {}
         self._buffers: dict[str, list[dict[str, Any]]] = defaultdict(list)
@@ -143,9 +149,14 @@ class Intake:
         for name in TABLES[table].ids:
             batch = batch.set_column(schema.get_field_index(name), name, _in_nfc(batch[name]))
         if time := TABLES[table].time:
+            if self._expired_before:
+                is_kept = pc.greater_equal(batch[time], self._expired_before).fill_null(True)
+                batch = batch.filter(is_kept)
+                self.expired[table] += len(rows) - len(batch)
             self.times += filter(None, pc.min_max(batch[time]).as_py().values())
         self.filled |= {x for x in rows.column_names if rows[x].null_count < len(rows)}
-        self.written[table] += len(rows)
+        batch = self._pseudonyms.rows(batch) if self._pseudonyms else batch
+        self.written[table] += len(batch)
         self._spill_if_large(table)
         if table in self.in_memory:
             self.in_memory[table].append(batch)

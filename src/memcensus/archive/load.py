@@ -9,6 +9,7 @@ from memcensus.archive.intake import Intake
 from memcensus.archive.logs import Logs
 from memcensus.archive.manifest import Load, Manifest, Source
 from memcensus.archive.parts import Part, SourceParts, reading_of
+from memcensus.archive.pseudonyms import Pseudonyms
 from memcensus.archive.snapshots import Snapshot
 from memcensus.archive.store import Archive
 from memcensus.core import clock, files
@@ -19,9 +20,18 @@ class LoadBuilder:
     """Build one load on top of a manifest. The caller holds the home's lock."""
 
     def __init__(
-        self, archive: Archive, manifest: Manifest, db: Connection, scratch: Path, as_of: datetime
+        self,
+        archive: Archive,
+        manifest: Manifest,
+        db: Connection,
+        scratch: Path,
+        as_of: datetime,
+        *,
+        titles: bool = False,
     ) -> None:
         self._archive = archive
+        self._titles = titles
+        self._pseudonyms = Pseudonyms(manifest)
         self._manifest = manifest
         self.load = Load(load_id=manifest.next_load_id, extracted_at=clock.now(), as_of=as_of)
         self._drafts = Drafts(archive, manifest, self.load, db, scratch)
@@ -42,6 +52,8 @@ class LoadBuilder:
     def add_sources(self, sources: list[SourceParts]) -> None:
         """Add their logs."""
         self._sources += sources
+        readings = (part.reading for each in sources for part in each.parts)
+        self._pseudonyms.label((each.source for each in sources), readings)
         Logs(self._drafts, sources).add()
         for intake in (part.intake for each in sources for part in each.parts if part.intake):
             if intake.cursor and intake.cursor != self._manifest.cursors.get(intake.kind):
@@ -54,9 +66,14 @@ class LoadBuilder:
 
     def add_snapshot(self, intakes: object = None) -> None:
         """Store the corpus of the sources that were added. `intakes` has no effect."""
-        Snapshot(self._drafts).add(self._sources)
+        Snapshot(self._drafts, titles=self._titles).add(self._sources)
 
     def add_own_table(self, staged: own_tables.Staged) -> None:
+        if self._pseudonyms:
+            renamed = staged.draft.with_suffix(".renamed")
+            staged = staged._replace(
+                draft=self._pseudonyms.file(staged.draft, renamed, is_own=True)
+            )
         own_tables.add(self._drafts, staged)
 
     def commit(self, manifest: Manifest) -> None:

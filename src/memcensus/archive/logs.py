@@ -166,6 +166,7 @@ class Logs:
             for at, rows in batch.add_rejects(self._earlier).items():
                 intake, reading = batch.intakes[at], batch.readings[at]
                 self._load.gaps += doubts.rejected_rows(self._drafts, intake, reading, rows)
+        self._load.expired_rows += sum(x.intake.expired.total() for x in self._parsed if x.intake)
         self._load.restored = doubts.restored(self._drafts)
         for each in self._sources:
             self._to_ledger(each)
@@ -253,10 +254,11 @@ class Logs:
             if table != "rejects":
                 reading.counts[table] = intake.read[table] + implied, intake.rejected[table]
             if table not in (*_SNAPSHOT_TABLES, "rejects"):
+                known = intake.written[table] + intake.expired[table] + implied
                 counts[table] = {
                     "read": intake.read[table] + implied,
                     "archived": batch.new[at][table],
-                    "held": intake.written[table] + implied - batch.new[at][table],
+                    "held": known - batch.new[at][table],
                     "rejected": intake.rejected[table],
                     "deferred": intake.deferred[table],
                     **intake.continuity.get(table, {}),

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from memcensus.archive.ranges import Ranges
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 # What comes before the name of a table of the user's own, in `File.table`.
 OWN = "own."
 # An as-of that is further ahead of the clock than this is most likely mistyped.
@@ -200,6 +200,17 @@ class Pin(BaseModel):
     tables: dict[str, int] = {}
 
 
+class Pseudonym(BaseModel):
+    """What stands for a forgotten user's ids, or for a forgotten note's."""
+
+    name: str
+    is_owner: bool
+    # The length of each id, by its salted hash.
+    ids: dict[str, int]
+    # The same of others' ids that contain one of those, as ana-maria does ana.
+    spared: dict[str, int] = {}
+
+
 class Load(BaseModel):
     load_id: int
     extracted_at: datetime
@@ -225,6 +236,8 @@ class Load(BaseModel):
     pins: dict[date, Pin] = {}
     # A file with this snapshot's changes, or with those of one before it, was damaged.
     is_snapshot_lost: bool = False
+    # How many rows its sources had from before `Manifest.expired_before`.
+    expired_rows: int = 0
 
     @property
     def is_far_ahead(self) -> bool:
@@ -242,6 +255,11 @@ class Manifest(BaseModel):
     must_reread: list[str] = []
     # Items whose text is blanked, in old snapshots and in new ones.
     forgotten: list[str] = []
+    pseudonyms: list[Pseudonym] = []
+    salt: str = ""
+    # No log row from before this is stored. These are the numbers of those that were.
+    expired_before: datetime | None = None
+    expired: Ranges = []
 
     @property
     def active(self) -> list[Load]:

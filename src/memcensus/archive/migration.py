@@ -1,4 +1,4 @@
-"""Format 1 as format 2. Only the manifest changes, so the next save is the whole migration."""
+"""Format 1 as today's. Only the manifest changes, so the next save is the whole migration."""
 
 from collections import Counter
 

@@ -1,6 +1,7 @@
-"""The SQL that takes forgotten text out of a row. Applying it twice changes nothing more.
+"""The SQL that takes text out of a row. Applying it twice changes nothing more.
 
-Where a figure counts or joins on a text, hashes take its place, and macros/store.sql reads them.
+`hashed` is for every row, and `columns` for what is forgotten. Where a figure counts or joins on a
+text, hashes take its place, and macros/store.sql reads them.
 """
 
 from functools import cache
@@ -12,6 +13,12 @@ from memcensus.core.sql import literal
 MARK = "[forgotten]"
 MARKED = r"\[forgotten[ 0-9a-f]*\]"
 TEXT_COLUMNS = ("name", "description", "title", "one_liner")
+HASHED = "[hashed "
+# What is left of a path without this is the title by which replay knows an item that has none.
+AROUND_TITLE = r"(?is)^.*/|\.(md|txt|jsonl?)$"
+# A value that a reject's reason quotes, and all after it. An id may stay.
+VALUE = r"""(?s)(^|[\s(\[=])b?['"`“«].*"""
+_QUOTES_AN_ID = r"""^[^'"]*the id ['"]"""
 # Where a reject's reason begins to quote the source. A long quote is cut, and has no end mark.
 QUOTE = r"""(?s)(: |=|(^|[\s(\[])b?['"`“«]).*"""
 # Every empty item has the same hash.
@@ -19,7 +26,7 @@ CONTENT = "if(size = 0, null, md5(content_hash || ':' || coalesce(size, -1)))"
 
 
 def entry(kind: str, digest: str) -> str:
-    """How `manifest.forgotten` lists the hash of a content or of a name, among its ids."""
+    """How `manifest.forgotten` lists an owner, or a content's or name's hash, among its ids."""
     return f"[{kind} {digest}]"
 
 
@@ -58,11 +65,18 @@ def is_marked(text: str) -> str:
     return f"regexp_full_match({text}, '{MARKED}')"
 
 
+def _of_an_owner(forgotten: list[str], *columns: str) -> str:
+    names = [x[7:-1] for x in forgotten if x.startswith("[owner ")]
+    ids = f"concat_ws(' ', {', '.join(columns)})"
+    return f"regexp_matches({ids}, {literal('|'.join(names))})" if names else "false"
+
+
 def _target(origin: str, target: str, forgotten: list[str]) -> str:
     """It depends on a link's key alone, so that all the link's changes keep one key."""
     key = f"md5({link_key(target)})"
     hashes = f"left(md5({target}), 8) || ' ' || left({key}, 8) || ' ' || {name_key(target)}"
-    is_hit = f"({_listed(origin, forgotten)} or {_listed(key, forgotten, 'name')})"
+    hits = _listed(origin, forgotten), _listed(key, forgotten, "name")
+    is_hit = f"({' or '.join(hits)} or {_of_an_owner(forgotten, origin)})"
     return f"if({is_hit} and not {is_marked(target)}, '[forgotten ' || {hashes} || ']', {target})"
 
 
@@ -107,6 +121,58 @@ def _attributes(is_forgotten: str, forgotten: list[str]) -> str:
     end"""
 
 
+def label_key(text: str) -> str:
+    """The hash of a name or a title, from either form of it."""
+    return f"if(starts_with({text}, '{HASHED}'), {text}[9:-2], md5({link_key(text)}))"
+
+
+def _label(name: str) -> str:
+    """One that the item's path spells out is no more than an identifier."""
+    stays = f"{name} = '{MARK}' or contains(coalesce(path, item_id), {name})"
+    return f"if({stays}, {name}, '{HASHED}' || {label_key(name)} || ']')"
+
+
+def _first_line(*, with_words: bool) -> str:
+    """[hashed LENGTH KEY WORD ...], which is the `Signature` of readers/first_line.py."""
+    stem = f"regexp_replace(coalesce(path, ''), {literal(AROUND_TITLE)}, '', 'g')"
+    title = f"coalesce(nullif(coalesce(title, name), ''), {stem})"
+    key = f"left(md5({title} || '|' || one_liner), 16)"
+    is_done = f"one_liner = '{MARK}' or starts_with(one_liner, '{HASHED}')"
+    if not with_words:
+        return f"if({is_done}, split_part(one_liner, ' ', 3)[:16], {key})"
+    text = f"replace({title} || ' ' || one_liner, '_', ' ')"
+    # As Python lowers them: a dotted I keeps its dot, and a word's last sigma is another letter.
+    cased, skipped = r"\p{Lu}\p{Ll}\p{Lt}", r"\p{Mn}\p{Lm}\p{Sk}\p{Cf}.:''\x{2019}"
+    last_sigma = rf"([{cased}][{skipped}]*)\x{{3A3}}([{skipped}]*(?:[^{cased}{skipped}]|$))"
+    special = rf"regexp_replace({text}, '{last_sigma}', '\1' || chr(962) || '\2', 'g')"
+    special = f"lower(replace({special}, chr(304), 'i' || chr(775)))"
+    words = rf"""if(strlen({text}) = length({text}),
+        regexp_extract_all(lower({text}), '[a-z0-9.]{{4,}}'),
+        regexp_extract_all({special}, '[\p{{L}}\p{{N}}.]{{4,}}'))"""
+    hashes = f"list_sort([' ' || left(md5(word), 8) for word in {words}])"
+    line = f"length(one_liner) || ' ' || {key} || array_to_string({hashes}, '')"
+    return f"if({is_done}, one_liner, '{HASHED}' || {line} || ']')"
+
+
+def hashed(table: str, *, titles: bool = False) -> dict[str, str]:
+    """An expression for each column that a source fills with text. `titles` keeps the labels."""
+    if table == "rejects":
+        cut = f"rtrim(regexp_replace(reason, {literal(VALUE)}, ''), ': ')"
+        is_safe = f"regexp_matches(reason, {literal(_QUOTES_AN_ID)})"
+        is_safe += f" or not regexp_matches(reason, {literal(VALUE)})"
+        return {"reason": f"if({is_safe}, reason, {cut})"}
+    if table != "items":
+        return {}
+    labels = {} if titles else {name: _label(name) for name in TEXT_COLUMNS[:-1]}
+    return labels | {"one_liner": _first_line(with_words=True)}
+
+
+def compared(table: str, *, titles: bool) -> dict[str, str]:
+    """Quicker expressions, which are equal where those of `hashed` are."""
+    quicker = {"one_liner": _first_line(with_words=False)} if table == "items" else {}
+    return hashed(table, titles=titles) | quicker
+
+
 def _reason(forgotten: list[str]) -> str:
     """A reject names a line, not an item, so any quote may be the item's, and every quote goes."""
     mark = f"regexp_extract(reason, '{MARKED}$')"
@@ -128,7 +194,8 @@ def columns(table: str, forgotten: list[str]) -> dict[str, str]:
         return {"reason": _reason(forgotten)}
     if table != "items":
         return {}
-    is_hit = f"({_listed('item_id', forgotten)} or {_listed(CONTENT, forgotten, 'content')})"
+    hits = _listed("item_id", forgotten), _listed(CONTENT, forgotten, "content")
+    is_hit = f"({' or '.join(hits)} or {_of_an_owner(forgotten, 'owner_id', 'item_id', 'path')})"
     blanked = {x: f"if({x} is not null and {is_hit}, '{MARK}', {x})" for x in TEXT_COLUMNS}
     # Guessed words can be tested against a signature.
     blanked["signature"] = f"if({is_hit}, null, signature)"

@@ -2,8 +2,9 @@
 
 from collections import Counter
 
+from memcensus.archive import redaction
 from memcensus.archive.drafts import Drafts
-from memcensus.archive.forget import without_text
+from memcensus.archive.forget import replacing, without_text
 from memcensus.archive.intake import Intake
 from memcensus.archive.manifest import LedgerLine
 from memcensus.archive.parts import SourceParts, staged
@@ -13,6 +14,8 @@ from memcensus.errors import InputError
 
 _TABLES = [table for table in TABLES.values() if table.is_snapshot]
 _NAMES = [table.name for table in _TABLES]
+# These may differ because the audit's release or settings do.
+_OF_THE_AUDIT = ("one_liner", "signature", "merge_key")
 
 
 def _same(columns: list[str], left: str, right: str) -> str:
@@ -20,7 +23,8 @@ def _same(columns: list[str], left: str, right: str) -> str:
 
 
 class Snapshot:
-    def __init__(self, drafts: Drafts) -> None:
+    def __init__(self, drafts: Drafts, *, titles: bool) -> None:
+        self._titles = titles
         self._drafts = drafts
         self._db = drafts.db
         self._manifest = drafts.before
@@ -56,6 +60,10 @@ class Snapshot:
         elif all(digests):
             self.load.snapshot_of = digests
 
+    def _write(self, table: Table, query: str) -> None:
+        hashed = redaction.hashed(table.name, titles=self._titles)
+        self._drafts.write(table, replacing(hashed, f"({query})"))
+
     def _staged(self, table: Table, intakes: list[Intake]) -> str:
         kinds = ", ".join(literal(each.kind) for each in intakes)
         return f"""(
@@ -74,10 +82,10 @@ class Snapshot:
 
         rows = self._by_part("seen")
         if self._manifest.files(table.name):
-            self._drafts.write(table, self._differences(table))
+            self._write(table, self._differences(table))
             same = self._by_part("compared where change is null")
         else:
-            self._drafts.write(table, "select *, 'added' as change from seen")
+            self._write(table, "select *, 'added' as change from seen")
             same = Counter()
         for index, part in enumerate(parts):
             self._to_ledger(part, table.name, archived=rows[index] - same[index], held=same[index])
@@ -92,7 +100,7 @@ class Snapshot:
         keys, held = list(table.key), self._drafts.rows(table, self._manifest.files(table.name))
         listed = ", ".join(keys)
         # Rows are compared by a 64-bit digest, so that the join holds keys and not whole rows.
-        digest = f"hash({', '.join(table.columns)}) as digest"
+        digest = self._digests(table)
         self._db.execute(f"""
             create or replace temp table compared as
             with previous as (
@@ -108,7 +116,11 @@ class Snapshot:
                 case
                     when previous.digest is null then 'added'
                     when seen.digest is null then 'removed'
-                    when seen.digest <> previous.digest then 'changed'
+                    when seen.digest = previous.digest then null
+                    when seen.facts = previous.facts
+                        and (previous.details is null or seen.details = previous.details)
+                        then 'restated'
+                    else 'changed'
                 end as change,
                 {", ".join(f"coalesce(seen.{key}, previous.{key}) as {key}" for key in keys)}
             from (select {listed}, part, {digest} from seen) as seen
@@ -121,6 +133,19 @@ class Snapshot:
             union all by name
             select {listed}, last_source as source, change from differing where change = 'removed'
         """
+
+    def _digests(self, table: Table) -> str:
+        """Of all that is stored, and of what only a change to the item itself can change.
+
+        Text counts as its hash, so that the rows of a release that stored it compare equal.
+        """
+        own = {name: name for name in table.columns}
+        stored = own | redaction.compared(table.name, titles=self._titles)
+        facts = own | redaction.compared(table.name, titles=False)
+        facts = {name: x for name, x in facts.items() if name not in _OF_THE_AUDIT}
+        details = "merge_key" if "merge_key" in own else "null"
+        return f"""hash({", ".join(stored.values())}) as digest,
+            hash({", ".join(facts.values())}) as facts, {details} as details"""
 
     def _to_ledger(self, intake: Intake, table: str, *, archived: int, held: int) -> None:
         self.load.ledger.append(

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import uuid
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -94,7 +95,8 @@ class Archive:
                 raise IntegrityError(
                     f"{path} does not match its checksum, so an entry was lost or changed; {REPAIR}"
                 )
-            return Manifest.model_validate(data)
+            # Format 3 only added to the manifest, so the next save is the whole migration.
+            return Manifest.model_validate(data | {"format_version": FORMAT_VERSION})
         except FileNotFoundError:
             raise IntegrityError(f"{path} is missing; {REPAIR}") from None
         except (ValueError, KeyError, TypeError):
@@ -125,6 +127,13 @@ class Archive:
         for path in (self.spare_path, self.manifest_path):
             files.write_atomically(path, text)
         mirror.send(self.root)
+
+    def replace(self, file: File, draft: Path) -> None:
+        """Under a new name, so that the old manifest stays valid until the new one is saved."""
+        folder, _, name = file.path.rpartition("/")
+        file.path = f"{folder}/{name.partition('-')[0]}-{uuid.uuid4().hex[:8]}.parquet"
+        file.sha256 = files.sha256(draft)
+        files.move_into_place(draft, self.root / file.path)
 
     def paths(self, listed: list[File]) -> list[Path]:
         return [self.root / file.path for file in listed]

@@ -18,7 +18,7 @@ def create(db: Connection, archive: Archive, manifest: Manifest) -> tuple[list[s
 
     Gives the tables whose view is not simply their files, and the gaps that their rows show.
     """
-    counting = counted.counted(manifest)
+    counting = ranges.minus(counted.counted(manifest), manifest.expired)
     stored = {name: archive.rows(table, manifest.files(name)) for name, table in TABLES.items()}
     rows, numbered = dict(stored), {}
     for name, table in TABLES.items():
@@ -33,7 +33,11 @@ def create(db: Connection, archive: Archive, manifest: Manifest) -> tuple[list[s
             rows[name] = f"(select * exclude (number) from {numbered[name]})"
     gaps: list[Gap] = []
     is_lost = any(file.table in ("serves", "requests") for file in manifest.lost_files())
-    if is_lost or any(rows[name] != stored[name] for name in ("serves", "requests")):
+    if (
+        is_lost
+        or manifest.expired
+        or any(rows[name] != stored[name] for name in ("serves", "requests"))
+    ):
         rows["requests"] = _requests(db, manifest, stored, rows)
         gaps += _unmarked(db, manifest)
     renamed, doubts = reused_ids.resolve(db, manifest, rows["requests"], numbered)
@@ -114,7 +118,7 @@ def _requests(
         from {rows["requests"]} where slots = 0
         union all by name
         from {rows["requests"]} anti join {stored["serves"]} using ({_REQUEST})
-        where slots is null and load_id not in {[0, *lost]}
+        where slots is null and requested_at is not null and load_id not in {[0, *lost]}
         union all by name
         select {_REQUEST}, served_at as requested_at, agent, scope, user_id, session_id,
             id_origin, load_id, true as is_implied

@@ -12,7 +12,7 @@ from memcensus.core.yaml_models import Strict
 
 
 class Replay(Strict):
-    enabled: bool = Field(True, description="Run replay, and archive items' first lines for it.")
+    enabled: bool = Field(True, description="Run replay, and archive hashes of first lines for it.")
     states: Annotated[int, Field(ge=1)] | Literal["all"] = Field(
         350,
         description="How many of the week's last organic requests the experiments use, or `all`.",

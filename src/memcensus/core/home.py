@@ -13,7 +13,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from memcensus.core import mirror, urls
+from memcensus.core import mirror, permissions, urls
 from memcensus.errors import InputError, StepError
 
 LOCK_WAIT_SECONDS = mirror.WAIT_SECONDS
@@ -38,6 +38,11 @@ class Home:
         """Call it before reading a home that may be in a bucket. See `Mirror.pull`."""
         if copy := self._mirror():
             copy.pull(rows=rows, anew=anew)
+            self.restrict()
+
+    def restrict(self) -> None:
+        """Give the files that were just written the home's mode."""
+        permissions.apply(self.root)
 
     @property
     def archive(self) -> Path:
@@ -61,6 +66,7 @@ class Home:
 
     def put_work(self, name: str, is_kept: Callable[[str], bool] = bool) -> None:
         """Make the bucket's work/NAME equal to this machine's. A local home needs nothing."""
+        self.restrict()
         if copy := self._mirror():
             copy.put_folder(f"work/{name}", is_kept)
 
@@ -81,11 +87,14 @@ class Home:
     def locked(self, purpose: str = "") -> Iterator[None]:
         """In a bucket, the mirror is brought up to date first, and its changes are sent last."""
         copy, file = self._mirror(purpose), self.root / f".{purpose}lock"
+        permissions.establish(self.root)
         try:
             with copy.transaction() if copy else FileLock(file, timeout=LOCK_WAIT_SECONDS):
                 yield
         except Timeout:
             raise StepError(f"another run has held {self} for an hour") from None
+        finally:
+            self.restrict()
 
     def locked_here(self) -> AbstractContextManager[object]:
         """Against the other runs on this machine only."""
@@ -96,8 +105,9 @@ class Home:
         """A temporary folder on the home's disk. A home created only for it is removed too."""
         path = self.work(f"scratch-{uuid.uuid4().hex}")
         created = [parent for parent in path.parents if not parent.exists()]
+        permissions.establish(self.root)
         try:
-            path.mkdir(parents=True)
+            path.mkdir(0o700, parents=True)
         except (NotADirectoryError, FileExistsError, PermissionError) as error:
             raise InputError(f"cannot use {self.root} as a home: {error.strerror}") from None
         try:
@@ -105,10 +115,13 @@ class Home:
         finally:
             shutil.rmtree(path, ignore_errors=True)
             if self.root in created and not self.archive.exists():
-                (self.root / ".lock").unlink(missing_ok=True)
+                for name in (".lock", permissions.RULE):
+                    (self.root / name).unlink(missing_ok=True)
             for parent in created:
+                # Where the home's folder is open, work/ stays, as it closes what runs write in it.
                 with suppress(OSError):
-                    parent.rmdir()
+                    if not self.archive.exists() or self.root.stat().st_mode & 0o077 == 0:
+                        parent.rmdir()
 
     def clear_old_work(self, *, in_bucket: bool = True) -> None:
         """Delete old work folders. A failed run's is kept for a while, for debugging."""

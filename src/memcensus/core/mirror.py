@@ -17,7 +17,7 @@ from typing import TypeVar
 
 from filelock import FileLock, Timeout
 
-from memcensus.core import copies, files, lease, urls
+from memcensus.core import copies, files, lease, permissions, urls
 from memcensus.core.bucket import Bucket, Entry, Overtaken, in_parallel
 from memcensus.errors import InputError, StepError
 
@@ -56,7 +56,8 @@ def local_names(root: Path, purpose: str) -> set[str]:
 
 def _forgotten(manifest: Path) -> object:
     with suppress(OSError, ValueError, LookupError, TypeError):
-        return json.loads(manifest.read_bytes())["forgotten"]
+        data = json.loads(manifest.read_bytes())
+        return data["forgotten"], data.get("pseudonyms", [])
     return None
 
 
@@ -72,6 +73,7 @@ class Mirror:
         self.root, self.bucket, self._purpose = root, Bucket(url), purpose
         self._state = root / _STATE / (purpose or "home")
         private_folder(root.parent)
+        permissions.establish(root, "owner")
         self.lock = FileLock(root / f".{purpose}lock", WAIT_SECONDS, is_singleton=True)
 
     def _adapt(self, file: Path) -> None:

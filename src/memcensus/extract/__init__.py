@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager
 from datetime import date, datetime
 from pathlib import Path
 
-from memcensus.archive import gaps
+from memcensus.archive import gaps, retention
 from memcensus.archive.intake import Intake
 from memcensus.archive.load import LoadBuilder
 from memcensus.archive.manifest import OWN, Manifest
@@ -16,7 +16,8 @@ from memcensus.archive.pieces import Piece
 from memcensus.archive.store import Archive
 from memcensus.config import Config
 from memcensus.config.sources import OWN_TABLE
-from memcensus.core import clock, source_copies, sql
+from memcensus.core import clock, permissions, source_copies, sql
+from memcensus.core.bucket import Overtaken
 from memcensus.core.formatting import things
 from memcensus.core.home import Home
 from memcensus.core.progress import Progress, log
@@ -46,8 +47,9 @@ def extract(
         progress("nothing read; the week comes from the archive")
         return plan
     as_of = _instant(request.as_of)
-    with _loading(config, as_of, progress, pieces) as builder:
+    with _loading(config, as_of, progress, pieces, config.privacy.retention_days) as builder:
         week = choose_week(builder.manifest, request, as_of)
+        _keep_expired_report(config, builder.manifest, week)
         pin = standing_pin(builder.manifest, week, request)
         # A rerun's as-of is in the past, so today's corpus must not be archived with it.
         if pin is None or pin.snapshot_id is None:
@@ -109,9 +111,26 @@ def _from_archive(config: Config, week: date, request: Request) -> Plan | None:
         manifest = archive.open(config.name)
         if not closed_weeks(manifest, week, week):
             return None
+        _keep_expired_report(config, manifest, week)
         plan = make_plan(manifest, week, request)
         archive.save(with_pin(manifest, plan))
     return plan
+
+
+def _keep_expired_report(config: Config, manifest: Manifest, week: date) -> None:
+    report, limit = Home(config.home).reports / week.isoformat(), manifest.expired_before
+    if limit and week < limit.date() and report.exists():
+        raise InputError(
+            f"the week of {week} cannot be audited again: its rows from before {limit:%Y-%m-%d} "
+            "are deleted, and its report would lose its figures; name later weeks only"
+        )
+
+
+def _set_permissions(home: Home, config: Config) -> None:
+    permissions.establish(home.root, config.privacy.readable_by)
+    metrics = config.alerts.prometheus
+    if metrics and Path(metrics.get_secret_value()).is_relative_to(home.root):
+        permissions.let_through(home.root)
 
 
 def _instant(asked: datetime | None) -> datetime:
@@ -121,23 +140,41 @@ def _instant(asked: datetime | None) -> datetime:
 
 @contextmanager
 def _loading(
-    config: Config, as_of: datetime, progress: Progress, pieces: Iterable[Piece] = ()
+    config: Config,
+    as_of: datetime,
+    progress: Progress,
+    pieces: Iterable[Piece] = (),
+    retention_days: int | None = None,
 ) -> Iterator[LoadBuilder]:
-    """A load with the sources' logs in it, under the home's lock, for the caller to commit."""
+    """A load with the sources' logs in it, under the home's lock, for the caller to commit.
+
+    Only an audit gives `retention_days`, since the warehouse reads the files that it replaces.
+    """
     _check_sources(config)
     home = Home(config.home)
     home.refresh(rows=False)
     archive = Archive(home.archive)
     with home.scratch() as scratch:
+        before = archive.open(config.name)
+        if not home.url:
+            _set_permissions(home, config)
         specs = [spec for spec in config.sources if spec.kind != OWN_TABLE]
-        reader = Reader(config, archive.open(config.name), scratch, progress, pieces)
+        before.expired_before = retention.limit(before, retention_days, as_of)
+        reader = Reader(config, before, scratch, progress, pieces)
         tables, sources = _own_tables(config, scratch, progress), reader.read(specs)
         settings = {"memory_limit": f"{config.limits.memory_mb}MB", "temp_directory": str(scratch)}
         with home.locked(), closing(sql.connect(None, read_only=False, **settings)) as db:
             progress("archiving new rows")
             manifest = archive.open(config.name)
             archive.require_intact(manifest)
-            builder = LoadBuilder(archive, manifest, db, scratch, as_of)
+            limit = retention.limit(manifest, retention_days, as_of)
+            if (manifest.pseudonyms, limit) != (before.pseudonyms, before.expired_before):
+                raise Overtaken(f"rows were deleted from {home} during this extract")
+            if limit and retention_days:
+                retention.expire(archive, manifest, limit, scratch)
+            builder = LoadBuilder(
+                archive, manifest, db, scratch, as_of, titles=config.report.titles
+            )
             builder.add_sources(sources)
             for staged in tables:
                 builder.add_own_table(staged)

@@ -17,6 +17,7 @@ from memcensus.archive.intake import Intake
 from memcensus.archive.manifest import Manifest, Reading, Source
 from memcensus.archive.parts import Part, SourceParts, reading_of
 from memcensus.archive.pieces import Piece
+from memcensus.archive.pseudonyms import Pseudonyms
 from memcensus.config import Config, source_kinds
 from memcensus.config.source_kinds import Capability
 from memcensus.config.sources import SourceSpec
@@ -66,6 +67,10 @@ def identified(spec: SourceSpec, kind: str, label: str) -> Source:
     )
 
 
+def _has_corpus(kind: str) -> bool:
+    return source_kinds.has(kind, Capability.HAS_CORPUS)
+
+
 def _listed(specs: list[SourceSpec]) -> list[tuple[Source, list[SourceSpec]]]:
     """Each source with its files. A path with no kind is one source for each kind that it holds."""
     found, taken = [], set()
@@ -82,7 +87,7 @@ def _listed(specs: list[SourceSpec]) -> list[tuple[Source, list[SourceSpec]]]:
         for kind, files in by_kind.items():
             named = files[0] if len(by_kind) > 1 and len(files) == 1 else spec
             own.append((identified(spec, kind, named.label), files))
-        logs = [x for x, _ in own if not source_kinds.has(x.kind, Capability.HAS_CORPUS)]
+        logs = [x for x, _ in own if not _has_corpus(x.kind)]
         for source in logs[:1] or [x for x, _ in own[:1]]:
             source.left_out, source.unopened = listing.left_out, listing.unopened
         found += own
@@ -117,6 +122,7 @@ class Reader:
             self._pieces[piece.key].append(piece)
         self._config = config
         self._manifest = manifest
+        self._pseudonyms = Pseudonyms(manifest)
         self._folders = (scratch / str(number) for number in itertools.count())
         self._progress = progress
         self._rows_in_memory = 0
@@ -218,7 +224,8 @@ class Reader:
                 content = hashlib.file_digest(stream, "sha256").hexdigest()
                 keys = spec.complete, spec.since, spec.options, self._keeps_one_liners(spec)
                 limit = self._config.limits.max_rejected_share
-                return _digest(content, source.id, __version__, keys, limit)
+                titles = [True] * (self._config.report.titles and _has_corpus(spec.kind))
+                return _digest(content, source.id, __version__, keys, limit, *titles)
         return None
 
     def _keeps_one_liners(self, spec: SourceSpec) -> bool:
@@ -237,6 +244,8 @@ class Reader:
             self._progress,
             rows_in_memory=min(_SMALL_FILE_ROWS, max(0, _ROWS_IN_MEMORY - self._rows_in_memory)),
             load_id=self._manifest.next_load_id,
+            pseudonyms=self._pseudonyms,
+            expired_before=self._manifest.expired_before,
         )
         intake.must_reread = must_reread or spec.kind in self._manifest.must_reread
         intake.keeps_one_liners = self._keeps_one_liners(spec)

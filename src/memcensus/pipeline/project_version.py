@@ -6,7 +6,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import TypeVar
 
+from pydantic import BaseModel
+
+from memcensus.archive.pseudonyms import Pseudonyms
+from memcensus.archive.store import Archive
 from memcensus.config import Config
 from memcensus.core import urls
 from memcensus.core.home import Home
@@ -15,6 +20,7 @@ from memcensus.plan import Plan
 from memcensus.project import assembly, folders, overlay
 
 _NAMED = 5
+_Model = TypeVar("_Model", bound=BaseModel)
 # A plan is shown in Airflow's UI, and these may hold secrets. No figure depends on them.
 _NOT_HELD = {
     "sources": True,
@@ -47,6 +53,31 @@ def home(config: Config, plan: Plan) -> Home:
     return Home(urls.home_path(plan.settings["home"]) if plan.settings else config.home)
 
 
+def with_pseudonyms(config: Config) -> Config:
+    """The config may still name a forgotten user or note, and must go on meaning them."""
+    if not (names := Pseudonyms(Archive(Home(config.home).archive).open(config.name))):
+        return config
+    owners, probes = config.owners, config.probes
+    aliases = names.data([*map(list, owners.aliases.items())], "user_id")
+    new = {"shared": names.data(owners.shared, "owner_id"), "aliases": dict(aliases)}
+    checks = {}
+    for check, override in config.checks.items():
+        column = "user" if check.startswith("owner") else ""
+        exceptions = [
+            each.model_copy(update={k: names.data(x, column, True) for k, x in each})
+            for each in override.exceptions
+        ]
+        checks[check] = _updated(override, exceptions=exceptions)
+    ids = names.data(probes.request_ids, "request_id")
+    probes = _updated(probes, request_ids=ids, agents=names.data(probes.agents, "agent"))
+    return _updated(config, owners=_updated(owners, **new), probes=probes, checks=checks)
+
+
+def _updated(model: _Model, **fields: object) -> _Model:
+    """A field that keeps its value stays unset."""
+    return model.model_copy(update={k: x for k, x in fields.items() if x != getattr(model, k)})
+
+
 def held(config: Config, plan: Plan, *, one_machine: bool = False) -> Plan:
     """The plan with the config's settings in it. A user's project is copied into the home."""
     project = config.project and assembly.assemble(config.project)
@@ -56,7 +87,9 @@ def held(config: Config, plan: Plan, *, one_machine: bool = False) -> Plan:
             assembly.keep(project, _copy_in(own, digest))
             if own.url and not one_machine:
                 _store(own, _copy_in(own, digest))
-    settings = config.model_dump(mode="json", exclude_unset=True, exclude=_NOT_HELD)  # type: ignore[arg-type]
+    settings = with_pseudonyms(config).model_dump(
+        mode="json", exclude_unset=True, exclude=_NOT_HELD
+    )  # type: ignore[arg-type]
     settings["home"] = str(own)
     return with_conflict_notes(config, plan).model_copy(
         update={"settings": settings, "project_digest": digest}

@@ -1,10 +1,12 @@
 """An item's first line, by which the default policy tells that two items say the same thing."""
 
+import hashlib
 import re
 from typing import NamedTuple
 
-# A title is what is left of a path without this.
-AROUND_TITLE = r"(?is)^.*/|\.(md|txt|jsonl?)$"
+from memcensus.archive.redaction import AROUND_TITLE as AROUND_TITLE
+from memcensus.archive.redaction import HASHED
+
 _LONGEST = 140  # in UTF-16 units, as JavaScript counts
 _FEWEST_TOKENS = 3
 _SHARED_TOKENS = 0.6
@@ -33,6 +35,10 @@ def one_liner(text: str) -> str:
     return ""
 
 
+def _md5(text: str) -> str:
+    return hashlib.md5(text.encode(), usedforsecurity=False).hexdigest()
+
+
 class Signature(NamedTuple):
     key: str
     tokens: frozenset[str]
@@ -41,6 +47,15 @@ class Signature(NamedTuple):
     def of(cls, title: str, line: str) -> "Signature":
         words = f"{title} {line}".lower().replace("_", " ")
         return cls(f"{title}|{line}", frozenset(_TOKEN.findall(words)))
+
+    @classmethod
+    def archived(cls, title: str, line: str) -> "Signature":
+        """With hashes in place of the text, which only earlier releases archived."""
+        if line.startswith(HASHED):
+            _, _, key, *tokens = line[:-1].split(" ")
+            return cls(key, frozenset(tokens))
+        plain = cls.of(title, line)
+        return cls(_md5(plain.key)[:16], frozenset(_md5(token)[:8] for token in plain.tokens))
 
     def repeats(self, other: "Signature") -> bool:
         fewer = min(len(self.tokens), len(other.tokens))

@@ -112,7 +112,8 @@ class Corpus:
             title = self._titles[item].as_py() or re.sub(
                 AROUND_TITLE, "", self._paths[item].as_py()
             )
-            self._signatures[item] = None if line in (None, MARK) else Signature.of(title, line)
+            is_known = line not in (None, MARK)
+            self._signatures[item] = Signature.archived(title, line) if is_known else None
         return self._signatures[item]
 
 

@@ -1,19 +1,21 @@
-"""Taking a forgotten item's text out of the published reports. No figure is computed again."""
+"""Taking forgotten text and ids out of the published reports. No figure is computed again."""
 
 import csv
-import io
 import json
 import re
 import shutil
-import sys
+from collections.abc import Callable, Collection
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
-from memcensus.archive.redaction import MARK, MARKED, QUOTE, TEXT_COLUMNS
+from memcensus.archive.pseudonyms import Pseudonyms
+from memcensus.archive.redaction import MARK, MARKED, QUOTE
 from memcensus.archive.traces import Traces
 from memcensus.core import csv_text, files, formatting
 from memcensus.core.mirror import fetched
 from memcensus.readers.markdown.names import composed
-from memcensus.report import render
+from memcensus.report import renaming, render
 from memcensus.report.items import lists, page, weeks
 from memcensus.report.view import Report
 
@@ -24,6 +26,44 @@ _DISTINCT_LENGTH = 8
 
 def blank(folder: Path, found: Traces, project: Path | None) -> list[Path]:
     """Rewrite each week that holds the text. Return those that were damaged, and are deleted."""
+    # A list shows control characters otherwise than the archive has them.
+    texts = (*found.item_ids, *(text for pair in found.replacements for text in pair))
+    original = {re.sub(csv_text.CONTROLS, "\ufffd", text): text for text in texts}
+    holders = {*found.item_ids, *(holder for holder, _ in found.replacements)}
+
+    def in_row(shown: dict[str, str]) -> dict[str, str]:
+        row = {column: original.get(text, text) for column, text in shown.items()}
+        is_reject = "location" in row or "example" in row
+        if not is_reject and holders.isdisjoint(map(composed, row.values())):
+            return {}
+        return {column: text for column, (_, text) in _changes(row, found).items()}
+
+    in_page = partial(page.blank_titles, item_ids=set(found.item_ids))
+    return _rewrite(folder, project, partial(_blank, found=found), in_row, in_page)
+
+
+def rename(folder: Path, names: Pseudonyms, project: Path | None) -> list[Path]:
+    """The same for the ids that have pseudonyms."""
+    edits = (renaming.in_report, renaming.row, renaming.in_page)
+    return _rewrite(folder, project, *(partial(each, names=names) for each in edits))
+
+
+def name(folder: Path, users: Collection[str]) -> bool:
+    """Whether a report has a row for one of the users."""
+    for file in folder.glob("????-??-??/report.json"):
+        with suppress(ValueError, LookupError):
+            if {*renaming.users_in(json.loads(fetched(file).read_bytes()))}.intersection(users):
+                return True
+    return False
+
+
+def _rewrite(
+    folder: Path,
+    project: Path | None,
+    in_report: Callable[[Report], None],
+    in_row: Callable[[dict[str, str]], dict[str, str]],
+    in_page: Callable[[Path], None],
+) -> list[Path]:
     damaged = []
     for week in sorted(fetched(folder).glob("????-??-??")):
         for draft in (*week.glob(".report.*"), *week.glob(".items.*"), *week.glob("*/.*.csv.*")):
@@ -35,52 +75,26 @@ def blank(folder: Path, found: Traces, project: Path | None) -> list[Path]:
             shutil.rmtree(week)
             damaged.append(week)
             continue
-        _blank(report, found)
+        in_report(report)
         if report != json.loads(saved):
             # report.json follows the pages, so it has the text for as long as they do.
-            for name, text in render.week_files(report, project, folder).items():
-                files.write_atomically(week / name, text)
+            pages = render.week_files(report, project, folder)
+            for each in sorted(pages, key=lambda each: each == "report.json"):
+                files.write_atomically(week / each, pages[each])
         try:
             for file in week.glob(f"{lists.FOLDER}/*"):
-                _blank_list(file, found)
+                renaming.in_list(file, in_row)
             if (week / page.NAME).exists():
-                page.blank_titles(week / page.NAME, set(found.item_ids))
+                in_page(week / page.NAME)
         except (ValueError, LookupError, csv.Error):
             weeks.remove(week, project, "were damaged, and are deleted")
             damaged += [week / page.NAME, week / lists.FOLDER]
     return damaged
 
 
-def _blank_list(file: Path, found: Traces) -> None:
-    """By the rules for a report's rows. The lines that do not change keep their bytes."""
-    texts = (*found.item_ids, *(text for pair in found.replacements for text in pair))
-    original = {csv_text.cell(text): text for text in texts}
-    holders = {*found.item_ids, *(holder for holder, _ in found.replacements)}
-    lines = io.StringIO(file.read_bytes().decode(), newline="").readlines()
-    csv.field_size_limit(sys.maxsize)
-    reader = csv.reader(lines, strict=True)
-    names = next(reader, [])
-    has_rejects = not {"location", "example"}.isdisjoint(names)
-    done, is_changed = reader.line_num, False
-    for values in reader:
-        start, done = done, reader.line_num
-        row = {k: original.get(v, v) for k, v in zip(names, values or [""], strict=True) if v}
-        is_suspect = has_rejects or not holders.isdisjoint(map(composed, row.values()))
-        if is_suspect and (changes := _changes(row, found)):
-            new = {column: csv_text.cell(text) for column, (_, text) in changes.items()}
-            cells = (new.get(name, value) for name, value in zip(names, values, strict=True))
-            quoted = ('"' + cell.replace('"', '""') + '"' if cell else "" for cell in cells)
-            lines[start:done] = [",".join(quoted) + "\n"] + [""] * (done - start - 1)
-            is_changed = True
-    if is_changed:
-        files.write_atomically(file, "".join(lines))
-
-
 def _blank(report: Report, found: Traces) -> None:
-    rows = [row for table in report["tables"].values() for row in table]
-    rows += [row for check in report["checks"] for row in check.get("sample", [])]
     replacements = dict(found.replacements)
-    for row in rows:
+    for row in renaming.rows_of(report):
         for column, (holder, new) in _changes(row, found).items():
             replacements[holder, row[column]] = new
             row[column] = new
@@ -109,7 +123,7 @@ def _changed(
     is_reject = (column == "reason" and "location" in cells) or (
         column == "example" and "source" in cells
     )
-    if holder in found.item_ids and (is_reject or column in (*TEXT_COLUMNS, "target", "shared")):
+    if holder in found.item_ids and (is_reject or column in found.columns):
         return holder, MARK
     if is_reject and re.search(QUOTE, text):
         return holder, f"{re.sub(QUOTE, '', text)} {MARK}".strip()

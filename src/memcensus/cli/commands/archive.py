@@ -6,7 +6,7 @@ import typer
 
 from memcensus.cli.options import AsOf, ConfigFile, HomeFolder, Name, Sources
 from memcensus.core import commands
-from memcensus.errors import IntegrityError
+from memcensus.errors import InputError, IntegrityError
 
 
 def extract(
@@ -100,21 +100,38 @@ def repair(config_file: ConfigFile = None, home: HomeFolder = None, name: Name =
 
 
 def forget(
-    item: Annotated[str, typer.Argument(metavar="ITEM", help="The item's id.")],
+    item: Annotated[str | None, typer.Argument(metavar="ITEM", help="The item's id.")] = None,
+    owner: Annotated[
+        str | None,
+        typer.Option(metavar="ID", help="Forget this user instead, and their items' text."),
+    ] = None,
+    text: Annotated[
+        bool, typer.Option("--text", help="Purge the text that an earlier release archived.")
+    ] = False,
     config_file: ConfigFile = None,
     home: HomeFolder = None,
     name: Name = None,
 ) -> None:
-    """Remove an item's text from the home, permanently. Its id, path and counts stay."""
+    """Remove an item's text, or a user, from the home, permanently. The figures stay."""
     from memcensus.cli import console
     from memcensus.cli.homes import archive_of
-    from memcensus.tools.forget import forget_everywhere
+    from memcensus.tools import forget as forgetting
 
+    if (item is not None) + (owner is not None) + text != 1:
+        raise InputError("give one of ITEM, --owner and --text")
     config, _, manifest = archive_of(config_file, home, name)
-    forget_everywhere(config, item, console.step)
-    console.say(f"The text of {item} is gone from {config.home}. Backups still hold it.")
+    if owner is not None:
+        pseudonym = forgetting.forget_owner(config, owner, console.step)
+        done = f"{owner} is now {pseudonym} in"
+    elif item is not None:
+        forgetting.forget_everywhere(config, item, console.step)
+        done = f"The text of {item} is gone from"
+    else:
+        forgetting.forget_text(config, console.step)
+        done = "The text that earlier releases archived is gone from"
+    console.say(f"{done} {config.home}. Backups are not changed.")
     if own := ", ".join(sorted({table for load in manifest.loads for table in load.tables})):
-        console.say(f"Your own tables were not searched, and keep any text that they hold: {own}.")
+        console.say(f"Your own tables were not searched for text, and keep any they hold: {own}.")
 
 
 def register(app: typer.Typer) -> None:

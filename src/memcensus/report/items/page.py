@@ -107,11 +107,13 @@ def blank_titles(path: Path, item_ids: Collection[str]) -> None:
             for item_id, title in zip(columns["id"], columns["title"], strict=True)
         ]
         if titles != columns["title"]:
-            data = json.dumps(
-                columns | {"title": titles}, ensure_ascii=False, separators=(",", ":")
-            )
+            data = inert_json(columns | {"title": titles})
             before, after = page[: match.start(1)], page[match.end(1) :]
-            files.write_atomically(path, f"{before}{_inert(data)!s}{after}")
+            files.write_atomically(path, f"{before}{data}{after}")
+
+
+def inert_json(data: object) -> str:
+    return str(_inert(json.dumps(data, ensure_ascii=False, separators=(",", ":"))))
 
 
 def _words(report: Report) -> dict[str, str]:

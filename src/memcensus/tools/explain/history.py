@@ -1,6 +1,6 @@
 """What the snapshots and the logs hold of one item."""
 
-from memcensus.archive.forget import MARK
+from memcensus.archive.redaction import HASHED, MARK, label_key
 from memcensus.report.items import states
 from memcensus.tools.explain.audit import Audit, is_known, lacking
 from memcensus.warehouse.published import Row
@@ -8,12 +8,13 @@ from memcensus.warehouse.published import Row
 _SHOWN = ("path", "kind", "importance", "pain", "access_count", "retention_days", "size")
 _TIMES = ("created_at", "updated_at", "content_at", "last_accessed_at", "deleted_at")
 # A change to these is reported, but never their text.
-_NAMED_ONLY = {"content_hash": "content", "name": "name", "title": "title"}
+_NAMED_ONLY = {"content_hash": "content", "name_key": "name", "title_key": "title"}
 
 
 def versions(audit: Audit, item_id: str) -> list[Row]:
     return audit.rows(
-        """select items.*, loads.as_of as seen_at
+        f"""select items.*, loads.as_of as seen_at,
+            {label_key("name")} as name_key, {label_key("title")} as title_key
         from archive.items as items join audit.loads as loads using (load_id)
         where item_id = $id order by load_id""",
         id=item_id,
@@ -31,7 +32,8 @@ def identity(audit: Audit, item_id: str, every: list[Row], with_title: bool) -> 
     last = stored[-1] if stored else {}
     item = {"item_id": item_id} | {name: last.get(name) for name in (*_SHOWN, *_TIMES)}
     if with_title:
-        item["title"] = last.get("title") or last.get("name")
+        title = last.get("title") or last.get("name")
+        item["title"] = None if title and title.startswith(HASHED) else title
     state = audit.state(item_id)
     gone = {"gone_by": state["gone_by"]} if state["state"] == "deleted" else {}
     return item | {"state": state["state"]} | gone
@@ -45,7 +47,8 @@ def snapshots(audit: Audit, every: list[Row]) -> Row:
     before: Row = {}
     for now in audited(audit, every):
         fields = _differences(before, now) if before and now["change"] == "changed" else []
-        changes.append({"seen_at": now["seen_at"], "change": now["change"], "fields": fields})
+        if now["change"] != "restated":
+            changes.append({"seen_at": now["seen_at"], "change": now["change"], "fields": fields})
         before = now
     return section | {"snapshots": audit.run["snapshots"], "changes": changes}
 
@@ -59,7 +62,7 @@ def _differences(before: Row, now: Row) -> list[Row]:
     return shown + [
         {"field": label}
         for name, label in _NAMED_ONLY.items()
-        if before[name] != now[name] and now[name] != MARK
+        if before[name] != now[name] and now[name.removesuffix("_key")] != MARK
     ]
 
 

@@ -2,13 +2,14 @@
 
 import unicodedata
 
-from memcensus.archive.forget import MARK
+from memcensus.archive.redaction import HASHED, MARK, label_key
 from memcensus.errors import InputError
 from memcensus.tools.explain.audit import Audit
 from memcensus.warehouse.published import Row
 
 _SHOWN = 8
 _STEM = r"regexp_replace({}, '^.*/|\.(md|txt|jsonl?)$', '', 'g')"
+_IS_HASHED = f"'{HASHED}' || {label_key('cast($text as varchar)')} || ']' in (name, title)"
 # Ranks how closely any version of an item matches the text, and keeps the best matches.
 _NAMED = f"""
     with named as (
@@ -17,11 +18,12 @@ _NAMED = f"""
                 when path = $text then 1
                 when lower($text) in (lower(item_id), lower(path)) then 2
                 when ends_with(lower(coalesce(path, item_id)), '/' || lower($text)) then 3
-                when lower($text) in (lower(name), lower(title)) then 4
+                when lower($text) in (lower(name), lower(title)) or {_IS_HASHED} then 4
                 when lower($text) = {_STEM.format("lower(coalesce(path, item_id))")} then 4
             end) as closeness
         from archive.items
         where contains(lower(concat_ws('/', item_id, path, name, title)), lower($text))
+            or {_IS_HASHED}
         group by item_id having closeness is not null
     ),
     closest as (

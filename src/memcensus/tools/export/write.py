@@ -1,13 +1,13 @@
 """A mart's rows as a file."""
 
-import uuid
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import duckdb
 
 from memcensus.config import Config
-from memcensus.core import csv_text, files, formatting, sql
+from memcensus.core import csv_text, files, formatting, permissions, sql
 from memcensus.core.sql import Connection, identifier, literal
 from memcensus.core.yaml_models import suggestion
 from memcensus.errors import InputError
@@ -15,6 +15,7 @@ from memcensus.tools.export import marts
 from memcensus.warehouse import models
 
 GRACE_DAYS = 7
+_DRAFT = ".memcensus-"
 _WITH_GRACE = "important_no_record"
 
 
@@ -23,6 +24,8 @@ class Selection:
     rows: str
     types: dict[str, str]
     notes: list[str]
+    # The file's, since its rows are as private as the home's.
+    mode: int = permissions.MODES["owner"]
 
 
 def select(
@@ -56,7 +59,7 @@ def select(
             count = formatting.things(undated, "item")
             notes.append(f"kept {count} with no creation date, which may be new.")
         rows += f" where coalesce(days_stored >= {grace_days}, true)"
-    return Selection(rows, types, notes)
+    return Selection(rows, types, notes, permissions.MODES[config.privacy.readable_by or "owner"])
 
 
 def stacked(selection: Selection) -> Selection:
@@ -67,7 +70,7 @@ def stacked(selection: Selection) -> Selection:
         select (select system from audit.run) as {system},
             (select week_start::date from audit.run) as {week}, *
         from {selection.rows})"""
-    return Selection(rows, {system: "VARCHAR", week: "DATE", **selection.types}, selection.notes)
+    return replace(selection, rows=rows, types={system: "VARCHAR", week: "DATE", **selection.types})
 
 
 def _copy(selection: Selection, form: str, path: Path) -> str:
@@ -84,21 +87,19 @@ def _copy(selection: Selection, form: str, path: Path) -> str:
 
 def write(db: Connection, selection: Selection, form: str, path: Path) -> int:
     """Write the file atomically, and return the number of rows."""
-    draft = path.with_name(f".memcensus-{uuid.uuid4().hex}")
     try:
-        draft.touch()
-        ((count,),) = db.execute(_copy(selection, form, draft)).fetchall()
-        files.move_into_place(draft, path)
+        # A closed folder, since DuckDB takes no mode for the files that it makes.
+        with TemporaryDirectory(prefix=_DRAFT, dir=path.parent) as folder:
+            draft = Path(folder, "rows")
+            ((count,),) = db.execute(_copy(selection, form, draft)).fetchall()
+            draft.chmod(selection.mode)
+            files.move_into_place(draft, path)
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}") from None
     except duckdb.IOException as error:
-        if draft.name not in str(error):
+        if _DRAFT not in str(error):
             raise
         raise InputError(f"cannot write {path}: {str(error).rpartition(': ')[2]}") from None
     except duckdb.DataError as error:
         raise InputError(f"the mart's query fails: {str(error).splitlines()[0]}") from None
-    finally:
-        for each in (draft, draft.with_name(f"tmp_{draft.name}")):
-            if each.exists():
-                each.unlink()
     return int(count)
