@@ -30,6 +30,9 @@ def first_day(archive: Archive, manifest: Manifest) -> tuple[date | None, list[t
     with closing(sql.connect()) as db:
         query = f"select day, max(rows) from ({' union all '.join(days)}) group by day order by day"
         found: list[tuple[date, int]] = db.execute(query).fetchall()
+    if limit := manifest.expired_before:
+        # Only a week that begins after the limit is whole.
+        found = [each for each in found if each[0] >= limit.date() + timedelta(days=6)]
     before, start = [*accumulate(rows for _, rows in found)], 0
     for at in range(1, len(found)):
         silence = found[at][0] - found[at - 1][0]

@@ -147,9 +147,9 @@ def _first_line(*, with_words: bool) -> str:
     special = rf"regexp_replace({text}, '{last_sigma}', '\1' || chr(962) || '\2', 'g')"
     special = f"lower(replace({special}, chr(304), 'i' || chr(775)))"
     words = rf"""if(strlen({text}) = length({text}),
-        regexp_extract_all(lower({text}), '[a-z0-9.]{{4,}}'),
+        string_split(regexp_replace(lower({text}), '[^a-z0-9. ]', ' ', 'g'), ' '),
         regexp_extract_all({special}, '[\p{{L}}\p{{N}}.]{{4,}}'))"""
-    hashes = f"list_sort([' ' || left(md5(word), 8) for word in {words}])"
+    hashes = f"list_sort([' ' || left(md5(word), 8) for word in {words} if strlen(word) > 3])"
     line = f"length(one_liner) || ' ' || {key} || array_to_string({hashes}, '')"
     return f"if({is_done}, one_liner, '{HASHED}' || {line} || ']')"
 

@@ -116,7 +116,7 @@ class Snapshot:
                 case
                     when previous.digest is null then 'added'
                     when seen.digest is null then 'removed'
-                    when seen.digest = previous.digest then null
+                    when (seen.facts, seen.digest) = (previous.facts, previous.digest) then null
                     when seen.facts = previous.facts
                         and (previous.details is null or seen.details = previous.details)
                         then 'restated'
@@ -135,7 +135,7 @@ class Snapshot:
         """
 
     def _digests(self, table: Table) -> str:
-        """Of all that is stored, and of what only a change to the item itself can change.
+        """Of what only a change to the item itself can change, and of the rest that is stored.
 
         Text counts as its hash, so that the rows of a release that stored it compare equal.
         """
@@ -143,8 +143,9 @@ class Snapshot:
         stored = own | redaction.compared(table.name, titles=self._titles)
         facts = own | redaction.compared(table.name, titles=False)
         facts = {name: x for name, x in facts.items() if name not in _OF_THE_AUDIT}
+        stored = {name: x for name, x in stored.items() if x != facts.get(name)}
         details = "merge_key" if "merge_key" in own else "null"
-        return f"""hash({", ".join(stored.values())}) as digest,
+        return f"""hash({", ".join(stored.values()) or 0}) as digest,
             hash({", ".join(facts.values())}) as facts, {details} as details"""
 
     def _to_ledger(self, intake: Intake, table: str, *, archived: int, held: int) -> None:
