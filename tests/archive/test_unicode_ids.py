@@ -48,7 +48,7 @@ def load_as_written(load, home, monkeypatch):
     def run(source):
         with monkeypatch.context() as patch:
             patch.setattr(intake, "_in_nfc", lambda ids: ids)
-            load(source, week=at(weeks=-1).date(), as_of=at())
+            load(source, week=at(weeks=-1).date(), as_of=at(), report={"titles": True})
         archive = Archive(home / "archive")
         manifest = archive.open(None)
         for file in manifest.files():
@@ -59,7 +59,7 @@ def load_as_written(load, home, monkeypatch):
 
 
 def census(folder, source):
-    with closing(models.extracted(folder, source)) as db:
+    with closing(models.extracted(folder, source, report={"titles": True})) as db:
         exposed = models.run("item_exposure", db).select("item_id, is_exposed, title").fetchall()
         counts = [len(db.sql(f"from archive.{name}")) for name in ("items", "serves", "requests")]
     return sorted(exposed), counts

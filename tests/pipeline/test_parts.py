@@ -204,7 +204,7 @@ def test_a_part_commits_nothing_and_stages_no_text(tmp_path, write):
     config = configured(tmp_path / "home", write("log.csv", as_csv(searches)), "searches")
     parts = pipeline.split(config, REQUEST, quiet)
     texts = [*parts, *(pipeline.read_part(config, part, quiet) for part in parts)]
-    assert [x.name for x in config.home.iterdir()] == ["work"]
+    assert {x.name for x in config.home.iterdir()} == {"work", ".permissions"}
     texts += [file.read_text() for file in config.home.glob("work/*/pieces.json")]
     tables = [pa.ipc.open_file(x).read_all() for x in config.home.glob("work/*/rows.arrow")]
     assert sum(map(len, tables)) > 2500

@@ -110,9 +110,9 @@ def test_unreadable_rows_are_rejected_and_unreadable_values_keep_their_item(fold
         (None, None, None, ["content_at", "access_count", "pain"])
     ]
     assert archived(home, "rejects", "location, reason")[:3] == [
-        ("brief_log id 2", "chunk_id is not a number: 'x'"),
+        ("brief_log id 2", "chunk_id is not a number"),
         ("brief_log id 3", "chunk_id is not a whole number: 2.5"),
-        ("brief_log id 4", "served_at is not an ISO 8601 time: 'yesterday'"),
+        ("brief_log id 4", "served_at is not an ISO 8601 time"),
     ]
 
 

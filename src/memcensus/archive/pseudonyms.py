@@ -117,7 +117,7 @@ class Pseudonyms:
             rule = self._rules[last := min(due)]
             found = self._stretches(text, {*rule.ids.values(), *rule.spared.values()})
             spans = [(a, b, x) for a, b, x in found if x in rule.ids or x in rule.spared]
-            done, parts = 0, []
+            done, parts = 0, list[str]()
             for start, end, digest in sorted(spans, key=lambda span: (span[0], -span[1])):
                 is_inner = any(a <= start and end <= b and b - a > end - start for a, b, _ in spans)
                 is_free = digest in rule.ids and start >= done and not is_inner

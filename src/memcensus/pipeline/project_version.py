@@ -87,9 +87,8 @@ def held(config: Config, plan: Plan, *, one_machine: bool = False) -> Plan:
             assembly.keep(project, _copy_in(own, digest))
             if own.url and not one_machine:
                 _store(own, _copy_in(own, digest))
-    settings = with_pseudonyms(config).model_dump(
-        mode="json", exclude_unset=True, exclude=_NOT_HELD
-    )  # type: ignore[arg-type]
+    renamed = with_pseudonyms(config)
+    settings = renamed.model_dump(mode="json", exclude_unset=True, exclude=_NOT_HELD)  # type: ignore[arg-type]
     settings["home"] = str(own)
     return with_conflict_notes(config, plan).model_copy(
         update={"settings": settings, "project_digest": digest}

@@ -9,7 +9,7 @@ from memcensus import warehouse
 from memcensus.archive.manifest import Manifest
 from memcensus.config import Config
 from memcensus.core.home import Home
-from memcensus.pipeline import Step, steps_on_one_machine, warm_process
+from memcensus.pipeline import Step, project_version, steps_on_one_machine, warm_process
 from memcensus.plan import STEPS, Plan, Request, choose_week, make_plan
 from memcensus.report import summaries
 from memcensus.transform import transform
@@ -35,7 +35,7 @@ def built(
     """
     if week is None and (reports := summaries.read(Home(config.home).reports)):
         week = date.fromisoformat(reports[-1]["week"])
-    request = Request(week)
+    request, config = Request(week), project_version.with_pseudonyms(config)
     plan = make_plan(manifest, choose_week(manifest, request, manifest.active[-1].as_of), request)
     with ExitStack() as stack:
         stack.callback(shutil.rmtree, warehouse.path_for(config, plan).parent, ignore_errors=True)

@@ -21,6 +21,8 @@ _OWN_WORDS = {
     *("section", "table", "figures", "definition", "label", "universe", "title", "why", "surface"),
 }
 _BLOCK = re.compile(r'(<script type="[\w/]+" id="(about|columns|details)">)([^<]*)')
+# A value among the page's details that can hold text.
+_CELL = re.compile(r'(?<![^\t\n])["\[{][^\t\n]*')
 
 
 def row(cells: Report, names: Pseudonyms) -> Report:
@@ -67,7 +69,7 @@ def in_page(path: Path, names: Pseudonyms) -> None:
     def renamed(block: re.Match[str]) -> str:
         opening, name, text = block.groups()
         if name == "details":
-            return opening + re.sub(r'(?m)(?<![^\t\n])["\[{][^\t\n]*', lambda x: cell(x[0]), text)
+            return opening + _CELL.sub(cell, text)
         data = json.loads(text)
         if name == "about":
             new = data | {x: _entry(data[x], x, names) for x in ("lists", "surfaces", "caveats")}
@@ -75,9 +77,9 @@ def in_page(path: Path, names: Pseudonyms) -> None:
             new = row(data, names)
         return opening + (text if new == data else page.inert_json(new))
 
-    def cell(text: str) -> str:
-        new = names.data(data := json.loads(text), "", True)
-        return text if new == data else page.inert_json(new)
+    def cell(found: re.Match[str]) -> str:
+        new = names.data(data := json.loads(found[0]), "", True)
+        return found[0] if new == data else page.inert_json(new)
 
     old = path.read_bytes().decode()
     if (new := _BLOCK.sub(renamed, old)) != old:

@@ -44,8 +44,9 @@ def blank(folder: Path, found: Traces, project: Path | None) -> list[Path]:
 
 def rename(folder: Path, names: Pseudonyms, project: Path | None) -> list[Path]:
     """The same for the ids that have pseudonyms."""
-    edits = (renaming.in_report, renaming.row, renaming.in_page)
-    return _rewrite(folder, project, *(partial(each, names=names) for each in edits))
+    in_report = partial(renaming.in_report, names=names)
+    in_row, in_page = partial(renaming.row, names=names), partial(renaming.in_page, names=names)
+    return _rewrite(folder, project, in_report, in_row, in_page)
 
 
 def name(folder: Path, users: Collection[str]) -> bool:
