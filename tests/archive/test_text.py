@@ -2,8 +2,11 @@
 
 import json
 import random
+import re
+import shutil
 import sqlite3
 from contextlib import closing, nullcontext
+from pathlib import Path
 
 import pyarrow as pa
 import pytest
@@ -18,7 +21,7 @@ from memcensus.extract import extract_only
 from memcensus.plan import Request
 from memcensus.readers.first_line import Signature
 from memcensus.tools.explain.facts import explain
-from memcensus.tools.forget import forget_text
+from memcensus.tools.forget import forget_owner, forget_text
 from tests.support import applications, notes, spans
 from tests.support.models import quick_run, without_dbt
 from tests.support.stores import AS_OF, WEEK, NoxStore, archived, at, values, write_lines
@@ -152,3 +155,17 @@ def test_the_hashes_of_a_first_line_are_those_of_its_signature():
         assert line.startswith("[hashed ") and Signature.archived("", line) == wanted, row
     twice = forget.replacing(redaction.hashed("items"), f"({once})")
     assert db.sql(twice).fetchall() == db.sql(once).fetchall()
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_an_old_archive_is_whole_after_a_purge_and_a_forgotten_user(version, home, configure):
+    fixture = Path(__file__).parents[1] / f"fixtures/archive-format-{version}"
+    shutil.copytree(fixture / "archive", home / "archive")
+    rows = json.loads((fixture / "expected.json").read_text())["rows"]
+    config, step = configure(home.parent, []), lambda _: nullcontext(print)
+    forget_text(config, step)
+    forget_owner(config, "ada", step)
+    assert {table: len(archived(home, table)) for table in rows} == rows
+    assert archived(home, "items", "distinct coalesce(one_liner[1], '[')") == [("[",)]
+    assert holders(home, re.compile(r"'ada'")) == set()
+    assert json.loads((home / "archive/manifest.json").read_text())["format_version"] == 3

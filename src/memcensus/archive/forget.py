@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 
-from memcensus.archive import redaction, traces
+from memcensus.archive import migration, redaction, traces
 from memcensus.archive.manifest import Manifest
 from memcensus.archive.pseudonyms import Pseudonyms
 from memcensus.archive.redaction import MARK as MARK
@@ -54,6 +54,7 @@ def rewrite(
     with home.scratch() as scratch, home.locked(), closing(sql.connect()) as db:
         manifest = archive.open(system)
         enter(manifest)
+        migration.hash_cursors(manifest)
         names, rewritten = Pseudonyms(manifest), 0
         manifest.forgotten = sorted(set(names.data(manifest.forgotten, "item_id")))
         for load in manifest.loads:

@@ -1,5 +1,6 @@
 """Format 1 as today's. Only the manifest changes, so the next save is the whole migration."""
 
+import hashlib
 from collections import Counter
 
 from memcensus.archive import ranges
@@ -18,6 +19,14 @@ def _unlisted(load: Load) -> list[File]:
         File(table=name, path=f"{name}/{load.load_id:06d}-unlisted.parquet", rows=rows, sha256="")
         for name, rows in (+short).items()
     ]
+
+
+def hash_cursors(manifest: Manifest) -> None:
+    """Format 1 kept a log's last row in its cursor, where later ones keep that row's hash."""
+    for cursors in (manifest.cursors, *(load.cursors for load in manifest.loads)):
+        for cursor in (x for own in cursors.values() for x in own.values()):
+            if isinstance(cursor, dict) and str(row := cursor.get("last_row")).startswith("("):
+                cursor["last_row"] = hashlib.sha256(str(row).encode()).hexdigest()
 
 
 def from_format_1(manifest: Manifest) -> Manifest:
