@@ -79,6 +79,7 @@ exposures:
       - ref('index_evidence')
       - ref('index_items')
       - ref('index_summary')
+      - ref('isolation_evidence')
       - ref('item_effects')
       - ref('item_exposure')
       - ref('item_use')

@@ -64,25 +64,3 @@ tables:
     needs: *table
     note: Owners with no item on record as served, and users whose every request of the week was empty.
     columns: {owner: Owner, items: Items, exposed: On record as served, requests: Requests, empty_requests: Empty}
-
-findings:
-  - &unknown
-    id: isolation_unknown
-    title: The audit cannot tell whether users get each other's memories
-    priority: 30
-    when: [owners.count >= 2, owners.week.cross_slots is not measurable, search.week.repeated_requests is measurable]
-    says: "{owners.week.cross_slots:reason}"
-    why: A search that loses its user filter raises no error, and shows only when each request's user is compared with each item's owner.
-    next_step: Log a `user_id` with every request, and make it the id that the items have as their owner.
-  - <<: *unknown
-    id: isolation_unknown_in_briefs
-    when: [owners.count >= 2, owners.week.cross_slots is not measurable, brief.week.repeated_requests is measurable]
-    unless: [isolation_unknown]
-  - id: isolation_partly_known
-    title: Some slots could not be checked for a leak between users
-    priority: 45
-    when: [owners.week.unjudged_slots >= 10, owners.week.cross_slots is measurable]
-    unless: [owner_isolation]
-    says: "{owners.week.cross_slots:reason}"
-    why: A request that lost its user is also the one most likely to have lost its filter.
-    next_step: List them with `memcensus export user_slots`, and log the owner's id as `user_id` with every request.

@@ -11,6 +11,7 @@ needs: [corpus, search.ids]
 when_empty: No search in this week's log returned an item that has a counter.
 applies_if_empty: false
 subject: agent
+public: [counter]
 seen: >-
   {% for row in rows[:2] %}The {{ row.counter }} shows 0 recalls for {{ row.uncounted_items | count }} of the
   {{ row.returned_items | things('item') }} that this week's searches

@@ -10,6 +10,7 @@ rule: >-
 threshold: 1
 needs: [index]
 subject: item_id
+public: [problem]
 seen: >-
   The index is out of step for {{ rows | map(attribute='item_id') | unique(true) | list | length | things('item') }}:
   {% for problem, group in rows | groupby('problem') %}{{ group | length | count }}

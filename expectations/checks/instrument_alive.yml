@@ -12,6 +12,7 @@ threshold: 5
 when_empty: Nothing shows the system at work.
 subject: instrument
 alerts_per_subject: true
+public: [instrument, cause, note]
 seen: >-
   {% for row in rows | unique(attribute='instrument') %}
   {%- set cause, days = row.get('cause'), row.silent_days | count %}{{ ' ' if not loop.first }}

@@ -11,6 +11,7 @@ when_empty: No new row has a time, a count or a latency.
 applies_if_empty: false
 takes_over: load_schema
 subject: source
+public: [table, column, source]
 seen: >-
   {% for row in rows[:3] %}{{ row.table }}.{{ row.column }} {{ row.problem }} in load {{ row.load_id }},
   from {{ row.source }}{{ '; ' if not loop.last }}{% endfor %}{% if rows[3:] %}; and {{ rows[3:] |

@@ -9,6 +9,7 @@ rule: >-
 threshold: 0
 when_empty: No log that should only grow has been read twice yet.
 subject: source
+public: [source]
 seen: >-
   The {{ rows[0].source }} log has lost {{ rows | sum(attribute='rows_gone') | things('row') }} that it
   had before{{ ', and older rows were edited' if rows | selectattr('is_edited') | list }}.

@@ -4,24 +4,49 @@ title: Users are served only their own memories
 problem: Users were served other users' memories
 priority: 1
 rule: >-
-  No user has more slots than the threshold with an item that another user owned. An item with no
-  owner, or with one in `owners.shared`, is anyone's.
+  No user has more slots than the threshold with another owner's item, in the week or since. The
+  items of an owner in `owners.shared` are anyone's. It passes only if every slot shows who asked,
+  apart from the search's filter, and who owned the item.
 threshold: 0
-needs: [owners.cross]
+urgent: true
+passes_with: [owners.isolation]
 applies_with: [owners.either]
+blind_spot:
+  without: owners.isolation_seen
+  id: isolation_unknown
+  headline: leaks not ruled out
+  title: The audit cannot tell whether users get each other's memories
+  says: This system has several users. No leak was seen, but one could have gone unseen.
+  why: A search that loses its user filter raises no error. It shows only where the audit knows who asked, and who owned each result.
 lists_faults: true
 subject: user_id
+applies_own_exceptions: true
+alerts_per: [user_id, owner_id]
 seen: >-
   {% set users = rows | unique(true, 'user_id') | list -%}
+  {% set first, last = rows | map(attribute='first_day') | min, rows | map(attribute='last_day') | max -%}
   {{ users | sum(attribute='user_requests') | things('request') }} by {{ users | length | things('user') }}
-  returned someone else's memories, in {{ users | sum(attribute='user_slots') | things('result') }}. The first
-  this week was on {{ rows | map(attribute='first_day') | min }}.
+  returned someone else's memories, in {{ users | sum(attribute='user_slots') | things('result') }},
+  {{ 'on' if first == last else 'from ' ~ first ~ ' to' }} {{ last }}.
   {% for row in rows[:3] %}{{ 'User ' if loop.first }}{{ row.user_id | truncate(60, true) }} got
   {{ row.slots | count }} from {{ row.owner_id | truncate(60, true) }}{{ '.' if loop.last else '; ' }}{% endfor %}
 why: One person's private memories reached a request made for another.
-advice: >-
+advice: &advice >-
   Look up the first request, see what was deployed that day, and make every search filter by user.
-  `memcensus export user_slots` lists who got whose items. If an owner's items are meant for
-  everyone, add it to `owners.shared` in the config.
-sample: [user_id, owner_id, slots, requests, first_day, first_request_id, example_item_id]
+  `memcensus export user_slots` lists who got whose items. Add an owner to `owners.shared` only if
+  their items were written for everyone.
+cases:
+  - when: from failing
+    advice: *advice
+  - when: from slot_verdicts where own_slots + filter_only_slots = 0 and cross_slots > 0
+    advice: >-
+      No user got an item of their own. If the log and the store spell one person's id differently,
+      say how in `owners.pattern` or `owners.aliases`.
+  - when: >-
+      from audit.exceptions where check_id = 'owner_isolation' and owner is null and last_day is null
+      and subject in (select user_id from failing)
+    advice: >-
+      An exception for one of these users has no `owner` and no `until`, and so covers nothing. Add
+      the last day of a mended incident as `until`, or the owner whose items the user may have.
+sample: [user_id, owner_id, slots, requests, first_day, last_day, first_request_id, example_item_id]
 sample_order: slots desc, user_id, owner_id

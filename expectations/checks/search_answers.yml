@@ -9,6 +9,7 @@ rule: >-
 threshold: 0.05
 needs: [retrieval.answers]
 subject: witness
+public: [witness]
 seen: >-
   {% for row in rows %}{{ row.failed_calls | count }} of {{ row.calls | count }}
   {{ 'logged calls for semantic ranking' if row.witness == 'log' else 'canary queries' }} got no

@@ -9,6 +9,7 @@ rule: >-
 threshold: 0.05
 needs: [retrieval.either]
 subject: period
+public: [witness, period]
 seen: >-
   {% for row in rows | unique(attribute='witness') %}{% if row.witness == 'log' %}{{ row.fallback_calls
   | count }} of {{ row.calls | things('call') }} for semantic ranking {{ 'in' if row.period == 'the week'

@@ -48,6 +48,10 @@ class Plan(BaseModel):
     # By table of the user's own, the load whose version the week sees.
     tables: dict[str, int] = {}
     is_backfill: bool = False
+    # A check between audits: only the urgent checks, from `week` until as-of, however long that is.
+    is_check: bool = False
+    # Where the latest full week is audited, the urgent checks also judge the time up to this.
+    checked_until: datetime | None = None
     notes: list[str] = []
     # The kind and the label of each source of the newest load.
     sources: list[tuple[str, str]] = []
@@ -61,7 +65,7 @@ class Plan(BaseModel):
 
     @property
     def week_end(self) -> datetime:
-        return self.week_start + WEEK
+        return max(self.week_start, self.as_of) if self.is_check else self.week_start + WEEK
 
     @property
     def is_partial(self) -> bool:
@@ -128,6 +132,8 @@ def make_plan(manifest: Manifest, week: date, request: Request) -> Plan:
         snapshot_id=snapshot.load_id if snapshot else None,
         is_backfill=request.backfill,
     )
+    if not request.backfill and plan.week_end < newest.as_of < plan.week_end + WEEK:
+        plan.checked_until = newest.as_of
     if pin and not request.backfill:
         asked = f", not the {iso(request.as_of)} asked for" if request.as_of else ""
         plan.notes.append(
@@ -149,6 +155,14 @@ def make_plan(manifest: Manifest, week: date, request: Request) -> Plan:
     elif snapshot and (baseline := _baseline(manifest, week, snapshot)):
         plan.baseline_id = baseline.load_id
     return plan
+
+
+def plan_check(manifest: Manifest, audited: date | None) -> Plan:
+    """Plan a check of the time since the `audited` week, or else since the last full week began."""
+    as_of = manifest.active[-1].as_of
+    first = audited + WEEK if audited else week_of(manifest, as_of.date()) - WEEK
+    plan = make_plan(manifest, first, Request(first, as_of, refresh=True))
+    return plan.model_copy(update={"is_check": True, "checked_until": None, "notes": []})
 
 
 def _weekday(manifest: Manifest) -> int:

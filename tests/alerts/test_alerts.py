@@ -9,18 +9,18 @@ from memcensus.alerts import notify
 from memcensus.alerts.fitting import fit
 from memcensus.core import clock
 from memcensus.errors import InputError
+from memcensus.project import checks
+from memcensus.validate import for_alerts
 from tests.support.servers import Mailbox, free_port
 from tests.support.stores import NO_REPLAY, NoxStore, at, healthy_system
 
 HOSTILE = "<!channel> @all <b>x</b> [a](http://x.test) *b*\r\nBcc: x@example.com"
 
 
-def report(week="2026-01-05", *, sample=(), observed="It was seen.", **statuses):
-    checks = [
-        {"id": name, "title": name, "status": status, "observed": observed, "sample": sample}
-        for name, status in statuses.items()
-    ]
-    return {"week": week, "partial": False, "checks": checks}
+def report(week="2026-01-05", *, sample=(), subjects=(), observed="It was seen.", **statuses):
+    found = {"observed": observed, "counts": observed, "sample": sample, "subjects": subjects}
+    results = [{"id": name, "title": name, "status": x} | found for name, x in statuses.items()]
+    return {"week": week, "partial": False, "checks": results}
 
 
 @pytest.fixture
@@ -69,8 +69,9 @@ def test_a_target_gets_the_checks_that_it_chose(alerting, webhook):
 def test_a_second_feed_that_stops_is_news(alerting, webhook):
     config = alerting(webhook.target("all"))
     for prefixes in ("a", "a", "ab", "b"):
-        sample = [{"path_prefix": prefix} for prefix in prefixes]
-        notify.after_report(config, report(sample=sample, ingestion_fresh="warn"))
+        rows = [{"path_prefix": prefix} for prefix in prefixes]
+        subjects = for_alerts.subjects(checks.catalog()["ingestion_fresh"], rows)
+        notify.after_report(config, report(subjects=subjects, ingestion_fresh="warn"))
     assert len(webhook.messages) == 2
 
 
@@ -191,23 +192,40 @@ def weeks_ahead(count):
     return (clock.now().date() + timedelta(weeks=count)).isoformat()
 
 
-def test_a_mistyped_week_changes_no_alert(alerting, webhook):
+@pytest.mark.parametrize("ahead", [1, 10, 156])
+def test_a_week_that_has_not_begun_changes_no_alert(alerting, webhook, ahead):
     config = alerting(webhook.target("all"))
-    for each in [
-        report(weeks_ahead(-1), frozen_top="warn", log_gaps="pass"),
-        report(weeks_ahead(156), frozen_top="pass", log_gaps="fail"),
-        report(weeks_ahead(-2), frozen_top="pass", log_gaps="fail"),
-        report(weeks_ahead(0), frozen_top="warn", log_gaps="fail"),
-    ]:
-        notify.after_report(config, each)
+    notify.after_report(config, report(weeks_ahead(-1), frozen_top="warn", log_gaps="pass"))
+    mistyped = report(weeks_ahead(ahead), frozen_top="pass", log_gaps="fail")
+    assert "has not begun" in notify.after_report(config, mistyped)[0]
+    notify.after_report(config, report(weeks_ahead(-2), frozen_top="pass", log_gaps="fail"))
+    notify.after_report(config, report(weeks_ahead(0), frozen_top="warn", log_gaps="fail"))
     assert titles(webhook) == ["1 warning", "1 failed check"]
 
 
-def test_weeks_that_run_ahead_of_the_clock_in_order_still_alert(alerting, webhook):
+def test_this_week_dated_as_ended_does_not_silence_the_last(alerting, webhook, write):
     config = alerting(webhook.target("all"))
-    for ahead, status in [(1, "warn"), (20, "pass"), (1, "warn"), (40, "fail"), (41, "pass")]:
-        notify.after_report(config, report(weeks_ahead(ahead), frozen_top=status))
-    assert titles(webhook) == ["1 warning", "1 recovered", "1 failed check", "1 recovered"]
+    write(f"home/reports/{weeks_ahead(0)}/report.json", json.dumps({"partial": False}))
+    notify.after_report(config, report(weeks_ahead(0), log_gaps="pass"))
+    notify.after_report(config, report(weeks_ahead(-1), log_gaps="fail"))
+    assert titles(webhook) == ["1 failed check"]
+
+
+def test_a_report_that_was_dated_ahead_silences_nothing_once_its_week_is_past(
+    alerting, webhook, write
+):
+    early = {"partial": False, "provenance": {"generated_at": "2025-11-03T00:00:00Z"}}
+    write("home/reports/2026-01-12/report.json", json.dumps(early))
+    notify.after_report(alerting(webhook.target("all")), report(log_gaps="fail"))
+    assert titles(webhook) == ["1 failed check"]
+
+
+def test_a_crash_alert_quotes_no_value_unless_its_target_asks(alerting, webhook, home):
+    error = InputError("""serves.csv, line 3: the log's user "ana@x.test" has 'it\\'s bad' here""")
+    notify.after_crash(alerting(webhook.target("all")), "extract", error)
+    assert "line 3: the log's user [hidden] has [hidden] here" in webhook.messages[0]["message"]
+    notify.after_crash(alerting({"url": webhook.target("all"), "details": True}), "replay", error)
+    assert "ana@x.test" in webhook.messages[1]["message"]
 
 
 def test_a_home_that_is_stuck_on_a_mistyped_week_goes_on(alerting, webhook, write):

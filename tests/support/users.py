@@ -12,6 +12,7 @@ from tests.support.stores import AS_OF, START, at, write_lines
 
 _OWN_MODELS = (
     "users_evidence",
+    "isolation_evidence",
     "check_owner_isolation",
     "check_owners_served",
     "check_searches_find_results",
@@ -20,21 +21,27 @@ _OWN_MODELS = (
 _BELOW = f"""
     create schema audit;
     create table audit.run as select timestamp '{START}' as week_start, 9 as snapshot_id,
-        timestamp '{AS_OF}' as window_end, false as probes_without_agent;
+        timestamp '{AS_OF}' as window_end, window_end as as_of, window_end as checked_until,
+        false as probes_without_agent;
     create table audit.loads as from (values (1, timestamp '{START}', 1), (2, '{AS_OF}', 1))
         as loads(load_id, as_of, snapshot_items);
     create table audit.probes as select null::text as request_id, 'monitor' as agent;
     create table audit.shared_owners as select 'everyone' as owner_id;
+    create table audit.owners as select '{{user}}' as pattern, false as unowned_are_shared;
+    create table audit.owner_aliases (user_id text, owner_id text);
+    create table audit.exceptions (check_id text, subject text, owner text, last_day date);
+    create table int_hashed_ids (hashed_id text, item_id text);
     create table audit.settings as
         select 'checks.searches_find_results.threshold' as key, 0.3 as value;
     create table audit.source_kinds (kind text, capability text);
     create table audit.blind_spots (kind text, subject text, note text);
     create table archive_gaps (subject text, is_in_week boolean, reason text);
     create table stg_holdouts (request_id text, is_withheld boolean);
-    create table int_named_probes (surface text, request_id text);
+    create table int_named_probes (source text, surface text, request_id text);
     create table int_canary_calls (request_id text);
     create table int_canary_echoes (request_id text);
-    create table int_event_logs as select 'log' as source, 'search' as surface;
+    create table int_event_logs as select 'log' as source, 'search' as surface,
+        (select max(ts) from requests) as last_event_at;
     create table int_surfaces as select 'search' as surface;
     create table exposure_evidence as
         select 'exposure.reached' as evidence_id, 'exact' as basis, null::text as reason;
@@ -54,6 +61,8 @@ _BELOW = f"""
     create table int_week_requests as select *, agent = 'monitor' as is_probe
         from stg_request_details where ts >= '{START}';
     create table int_week_serves as select *, unnest(item_ids) as item_id from int_week_requests;
+    create table stg_serve_details as select *, ts as served_at, unnest(item_ids) as item_id
+        from stg_request_details;
     create table stg_searches as select 'calls' as source, request_id, ts as searched_at,
         result_count, agent as caller from searches;
 """
@@ -62,7 +71,10 @@ _CALL = {"request_id": _TEXT, "ts": _TIME, "agent": _TEXT}
 _SCHEMAS = {
     "items": dict.fromkeys(("id", "user_id", "change"), _TEXT)
     | {"created_at": _TIME, "deleted_at": _TIME, "tokens": _WHOLE, "snapshot": _WHOLE},
-    "requests": _CALL | {"surface": _TEXT, "user_id": _TEXT, "item_ids": pa.list_(_TEXT)},
+    "requests": _CALL
+    | {"surface": _TEXT, "user_id": _TEXT, "item_ids": pa.list_(_TEXT)}
+    # What a recorder adds, here for all of a request's items.
+    | {"owner_id": _TEXT, "writer_id": _TEXT, "is_user_from_filter": pa.bool_()},
     "searches": _CALL | {"result_count": _WHOLE},
 }
 
@@ -92,7 +104,7 @@ class System:
             self.ask(name, found, when)
         self.requests.sort(key=lambda each: each["ts"])
 
-    def ask(self, user, item_ids, when=None, agent="main"):
+    def ask(self, user, item_ids, when=None, agent="main", **recorded):
         number = len(self.requests)
         self.requests.append(
             {
@@ -103,6 +115,7 @@ class System:
                 "user_id": user,
                 "item_ids": item_ids,
             }
+            | recorded
         )
         return self
 
@@ -129,13 +142,23 @@ class System:
                 ]
                 yield f"{kind}:{write_lines(folder / f'{kind}.jsonl', texts)}"
 
-    def marts(self):
+    def marts(self, settings="", only=_OWN_MODELS):
+        """`settings` is SQL that changes the audit's tables."""
         db = sql.connect(threads="1")
         for name, schema in _SCHEMAS.items():
             db.register(name, pa.Table.from_pylist(getattr(self, name), pa.schema(schema)))
-        db.execute(_BELOW)
-        models.build(db, *_OWN_MODELS)
+        db.execute(_BELOW + settings)
+        models.build(db, *only)
         return Marts(db)
+
+    def isolation(self, settings=""):
+        """The status of owner_isolation."""
+        marts = self.marts(settings, ("isolation_evidence", "check_owner_isolation"))
+        if marts.rows("check_owner_isolation"):
+            return "fail"
+        if marts.basis("owners.isolation") == "exact":
+            return "pass"
+        return "skipped" if marts.basis("owners.isolation_seen") == "exact" else "blind"
 
 
 class Marts:

@@ -78,7 +78,7 @@ def test_who_is_served():
     [
         ({"change": "removed"}, "u1", (1, "exact")),
         ({"change": "changed", "deleted_at": at(days=6)}, "u1", (1, "exact")),
-        ({"change": "changed", "user_id": "u1"}, "u1", (0, "exact")),
+        ({"change": "changed", "user_id": "u1"}, "u1", (0, "lower_bound")),
         ({"change": "changed", "user_id": "u1"}, "u0", (0, "lower_bound")),
         ({"change": "changed", "user_id": "u1"}, "u2", (1, "exact")),
     ],
@@ -87,24 +87,6 @@ def test_an_item_has_the_owner_that_it_had(later, user, expected):
     system = System(days=7)
     system.items += [{"id": "x", "user_id": "u0"}, {"id": "x", "snapshot": 2} | later]
     assert system.ask(user, ["x"]).marts().cross() == expected
-
-
-@pytest.mark.parametrize(
-    ("rename", "basis"),
-    [
-        (lambda user: f"{user}@example.com", "not_measurable"),
-        (lambda user: f"u{int(user[1:]) + 1}", "not_measurable"),
-        (lambda user: user.upper() if user == "u1" else user, "lower_bound"),
-        (lambda user: None if user == "u1" else user, "lower_bound"),
-        (lambda user: user if user == "u1" else None, "not_measurable"),
-    ],
-)
-def test_user_ids_that_are_not_owners_raise_no_alarm(rename, basis):
-    system = System(days=7)
-    for each in system.requests:
-        each["user_id"] = rename(each["user_id"])
-    marts = system.marts()
-    assert (marts.cross(), marts.alarms()) == ((0, basis), set())
 
 
 def test_a_filter_that_is_lost_for_everyone_is_a_leak_and_not_another_scheme():

@@ -32,12 +32,13 @@ def title(system: str, notices: list[Notice]) -> str:
     return f"memcensus {system}: {', '.join(parts)}"
 
 
-def lines(notices: list[Notice]) -> list[str]:
-    """One paragraph per notice. They hold users' text, such as ids and paths."""
+def lines(notices: list[Notice], *, with_details: bool = False) -> list[str]:
+    """One paragraph per notice. Details hold users' text, such as ids and paths."""
     paragraphs = []
     for notice in notices:
-        week = f" (week of {notice.week})" if notice.week else ""
-        text = formatting.plain(notice.text)
+        since = "week of" if notice.is_published else "since"
+        week = f" ({since} {notice.week})" if notice.week else ""
+        text = formatting.plain((with_details and notice.details) or notice.text)
         text = text if len(text) <= _LONGEST_TEXT else text[:_LONGEST_TEXT] + "..."
         advice = f"\n{notice.advice}" if notice.advice else ""
         paragraphs.append(f"{_label(notice)} {notice.name}{week}: {text}{advice}")
@@ -45,7 +46,7 @@ def lines(notices: list[Notice]) -> list[str]:
 
 
 def link(config: Config, notices: list[Notice]) -> str | None:
-    week = max((notice.week for notice in notices if notice.week), default=None)
+    week = max((x.week for x in notices if x.week and x.is_published), default=None)
     return _address(config, f"{week}/report.html" if week else "index.html")
 
 

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from datetime import date
 from functools import partial
@@ -11,21 +11,34 @@ from pathlib import Path
 from typing import Any, Literal
 
 from memcensus.alerts import channels, digest
-from memcensus.alerts.outbox import Notice, Outbox
+from memcensus.alerts.outbox import Notice, Outbox, has_ended
 from memcensus.archive.store import Archive
 from memcensus.config import UNNAMED, Config
-from memcensus.core import commands, files, mirror, urls
+from memcensus.core import clock, commands, files, mirror, urls
 from memcensus.core.home import Home
 from memcensus.errors import InputError, MemcensusError, describe
-from memcensus.project import checks
+from memcensus.plan import Plan
+from memcensus.project.checks import Result, Verdict
 
 
-def after_report(config: Config, report: dict[str, Any]) -> list[str]:
-    def note(outbox: Outbox) -> None:
-        published = partial(_last_closed_week, Home(config.home))
-        outbox.note_report(report, checks.catalog(config.project), published)
+def after_report(
+    config: Config, report: dict[str, Any], verdicts: Sequence[Verdict] = ()
+) -> list[str]:
+    """The `verdicts` have what an alert needs of each check, and a report leaves out."""
+    more = {each.id: each.model_dump(exclude=set(Result.model_fields)) for each in verdicts}
+    whole = report | {"checks": [each | more.get(each["id"], {}) for each in report["checks"]]}
+    published = partial(last_closed_week, Home(config.home))
+    problems = _update(config, lambda outbox: outbox.note_report(whole, published))
+    if config.alerts.targets and date.fromisoformat(report["week"]) > clock.now().date():
+        problems.append(f"the week of {report['week']} has not begun, so its checks send no alert")
+    return problems + (_heartbeat(config) if report.get("published", True) else [])
 
-    return _update(config, note) + _heartbeat(config)
+
+def after_check(config: Config, plan: Plan, verdicts: Sequence[Verdict]) -> list[str]:
+    advice = "`memcensus check` lists what it found."
+    advice = commands.runnable(advice, config.flags())
+    found = [each.model_dump() | {"advice": advice} for each in verdicts]
+    return _update(config, lambda outbox: outbox.note_check(found, plan.week, plan.as_of))
 
 
 def after_step(config: Config, step: str) -> list[str]:
@@ -41,7 +54,7 @@ def after_crash(
     cause = commands.runnable(urls.shown(cause), config.flags())
 
     def note(outbox: Outbox) -> None:
-        if not (week and outbox.is_old(week, partial(_last_closed_week, Home(config.home)))):
+        if not (week and outbox.is_old(week, partial(last_closed_week, Home(config.home)))):
             outbox.note_crash(step, cause)
 
     return _update(config, note)
@@ -60,11 +73,14 @@ def try_out(config: Config) -> list[tuple[str, str | None]]:
     return results
 
 
-def _last_closed_week(home: Home, limit: date) -> date | None:
+def last_closed_week(home: Home) -> date | None:
+    """The latest that was published after its end. One that was dated ahead never counts."""
     for path in sorted(home.reports.glob("*/report.json"), reverse=True):
         with suppress(OSError, ValueError, KeyError):
             week = date.fromisoformat(path.parent.name)
-            if week <= limit and not json.loads(mirror.fetched(path).read_bytes())["partial"]:
+            report = json.loads(mirror.fetched(path).read_bytes())
+            made_at = clock.from_iso(report.get("provenance", {}).get("generated_at", ""))
+            if not report["partial"] and has_ended(week, made_at):
                 return week
     return None
 
@@ -97,6 +113,8 @@ def _update(config: Config, note: Callable[[Outbox], None]) -> list[str]:
         place = hashlib.sha256(os.fsencode(str(home))).hexdigest()[:8]
         outbox.incident_prefix = outbox.incident_prefix or f"memcensus-{system[:40]}-{place}"
         note(outbox)
+        if not any(target.details for target in config.alerts.targets):
+            outbox.pending = [each.model_copy(update={"details": None}) for each in outbox.pending]
         save()
         ids_folder = home.root / "alerts" if is_own_home else None
         problems = _flush(config, system, outbox, save, ids_folder)
@@ -137,7 +155,8 @@ def _flush(
             if key in causes:  # a recovery must not overtake its problem
                 continue
             shown = digest.worst_first(notices)
-            words = digest.title(system, shown), digest.lines(shown), digest.link(config, shown)
+            lines = digest.lines(shown, with_details=target.details)
+            words = digest.title(system, shown), lines, digest.link(config, shown)
             incident = channels.Incident(key, ids_folder) if has_incidents else None
             item_links = digest.item_links(config, shown)
             if cause := channels.send(target, *words, _tone(shown), incident, item_links):

@@ -1,23 +1,26 @@
 """Alert state: open problems and unsent notices, kept in the home's alerts.json."""
 
+import re
 from collections.abc import Callable
-from datetime import date, timedelta
+from datetime import date, datetime
 from typing import Any, Literal
 
 from pydantic import BaseModel
 
 from memcensus.config.alerts import Severity, Target
 from memcensus.core import clock
-from memcensus.project.checks import Check
 from memcensus.warehouse.failing_rows import item_column
 
-# A week further ahead than this, of both the clock and the last audited week, is a mistake.
-_FURTHEST_AHEAD = timedelta(weeks=26)
+# Errors quote the values that they refuse.
+_QUOTED = re.compile(r"""(?<!\w)(['"])(?:\\.|.)*?(?:\1(?!\w)|$)""", re.S)
 
 
 class Problem(BaseModel):
     severity: Severity
+    # Hashes of those that the last audit found, and those told since.
     subjects: list[str] = []
+    # The as-of of the last check between audits that found it.
+    checked_at: datetime | None = None
     # A mistyped week may have opened it, so a real week's failure is still news.
     is_unconfirmed: bool = False
 
@@ -26,9 +29,13 @@ class Notice(BaseModel):
     kind: Literal["check", "crash", "recovery"]
     severity: Severity
     name: str
+    # It holds no id, and no other text from the system. `details` may.
     text: str
+    details: str | None = None
     advice: str | None = None
     week: date | None = None
+    # False if no report has it. `week` is then the first day that was judged.
+    is_published: bool = True
     # The week's items page lists the items that failed.
     has_items: bool = False
     sent_to: list[str] = []
@@ -58,9 +65,8 @@ class Outbox(BaseModel):
         if step not in self.crashed_steps:
             self.crashed_steps.append(step)
             advice = "The last report stays until this is mended."
-            self.pending.append(
-                Notice(kind="crash", severity="fail", name=step, text=cause, advice=advice)
-            )
+            said: dict[str, Any] = {"text": _unquoted(cause), "details": cause, "advice": advice}
+            self.pending.append(Notice(kind="crash", severity="fail", name=step, **said))
 
     def note_working(self, steps: list[str]) -> None:
         for step in steps:
@@ -70,89 +76,118 @@ class Outbox(BaseModel):
                 self.pending.append(Notice(kind="recovery", severity="fail", name=step, text=text))
 
     def note_report(
-        self,
-        report: dict[str, Any],
-        catalog: dict[str, Check],
-        last_closed_week: Callable[[date], date | None] = lambda _: None,
+        self, report: dict[str, Any], last_closed_week: Callable[[], date | None]
     ) -> None:
-        """`last_closed_week` gives the latest one that was published, up to a date."""
-        week, today = date.fromisoformat(report["week"]), clock.now().date()
-        if self._holds_mistyped_week(week):
-            self._go_back(today + _FURTHEST_AHEAD, last_closed_week)
-        if self.is_old(week, last_closed_week):
+        """`last_closed_week` gives the latest one that was published after its end."""
+        week, now = date.fromisoformat(report["week"]), clock.now()
+        if self.week and not has_ended(self.week):
+            self._go_back(last_closed_week())
+        if self._is_followed(week, last_closed_week):
             return
-        self.note_working([step for step in self.crashed_steps if step != "canary"])
-        if week - max(self.week or today, today) > _FURTHEST_AHEAD:
+        checks = report["checks"]
+        if self._is_overtaken(week):
+            # Those judge the time since the week's end too, so their failures may be news.
+            checks = [x for x in checks if x.get("is_urgent") and x["status"] != "pass"]
+        else:
+            self.note_working(
+                [step for step in self.crashed_steps if step not in ("canary", "check")]
+            )
+        if week > now.date():
             return
-        if report["partial"]:
+        if report["partial"] or not has_ended(week):
             self.open_week = week
         else:
             self.week = week
-        for check in report["checks"]:
-            # A skipped check has no evidence either way, so an open problem stays open.
-            if check["status"] == "pass":
+        as_of = clock.from_iso(report.get("as_of", "")) or now
+        for check in checks:
+            known = self.checks.get(check["id"])
+            # An audit with an earlier as-of has not seen what a check found since.
+            is_behind = bool(known and known.checked_at and known.checked_at > as_of)
+            if check["status"] not in ("pass", "skipped"):
+                self._note_failure(check, week, report.get("published", True), is_behind)
+            elif not known or is_behind:
+                continue
+            elif check["status"] == "pass":
                 self._note_pass(check, week)
-            elif check["status"] != "skipped":
-                self._note_failure(check, catalog.get(check["id"]), week)
+            else:
+                # With no evidence either way the problem stays open, but its return is news.
+                known.subjects = []
 
-    def is_old(self, week: date, last_closed_week: Callable[[date], date | None]) -> bool:
+    def note_check(self, checks: list[dict[str, Any]], since: date, as_of: datetime) -> None:
+        """A check between audits opens a problem. Only an audit's whole week closes one."""
+        self.note_working(["check"])
+        for check in checks if since <= clock.now().date() else ():
+            if check["status"] not in ("pass", "skipped"):
+                self._note_failure(check, since, is_published=False, keeps_subjects=True)
+                self.checks[check["id"]].checked_at = min(as_of, clock.now())
+
+    def is_old(self, week: date, last_closed_week: Callable[[], date | None]) -> bool:
         """Whether a later week says how the system is now."""
-        noted = None if self._holds_mistyped_week(week) else self.week
+        return self._is_followed(week, last_closed_week) or self._is_overtaken(week)
+
+    def _is_followed(self, week: date, last_closed_week: Callable[[], date | None]) -> bool:
+        noted = self.week if self.week and has_ended(self.week) else None
         # The outbox misses weeks that were backfilled, or audited before there was a target.
-        published = last_closed_week(clock.now().date())
-        if any(later and week < later for later in (noted, published)):
-            return True
-        # A week's first audit is news, even if the next has been looked at early.
-        return week == noted and week < (self.open_week or week)
+        return any(later and week < later for later in (noted, last_closed_week()))
 
-    def _holds_mistyped_week(self, week: date) -> bool:
-        today = clock.now().date()
-        is_real = week <= today + _FURTHEST_AHEAD
-        return bool(self.week and is_real and self.week - max(week, today) > _FURTHEST_AHEAD)
+    def _is_overtaken(self, week: date) -> bool:
+        """A week's first audit is news, even if the next has been looked at early."""
+        return week == self.week and week < (self.open_week or week)
 
-    def _go_back(self, limit: date, last_closed_week: Callable[[date], date | None]) -> None:
+    def _go_back(self, week: date | None) -> None:
         """Undo a mistyped week that an earlier release took for the latest."""
-        self.week = last_closed_week(limit)
-        self.pending = [each for each in self.pending if not each.week or each.week <= limit]
+        self.week, self.open_week, today = week, None, clock.now().date()
+        self.pending = [each for each in self.pending if not each.week or each.week <= today]
         for problem in self.checks.values():
             problem.is_unconfirmed = True
 
     def _note_pass(self, check: dict[str, Any], week: date) -> None:
-        if known := self.checks.pop(check["id"], None):
-            text = f"It passes again. {check['title']}."
-            self.pending.append(
-                Notice(
-                    kind="recovery", severity=known.severity, name=check["id"], text=text, week=week
-                )
-            )
+        severity, text = (
+            self.checks.pop(check["id"]).severity,
+            f"It passes again. {check['title']}.",
+        )
+        self.pending.append(
+            Notice(kind="recovery", severity=severity, name=check["id"], text=text, week=week)
+        )
 
-    def _note_failure(self, check: dict[str, Any], definition: Check | None, week: date) -> None:
+    def _note_failure(
+        self, check: dict[str, Any], week: date, is_published: bool, keeps_subjects: bool
+    ) -> None:
         severity: Severity = "warn" if check["status"] == "warn" else "fail"
-        subjects = []
-        if definition and definition.alerts_per_subject and definition.subject:
-            subjects = [str(row[definition.subject]) for row in check["sample"]]
-        known = self.checks.get(check["id"])
+        known, subjects = self.checks.get(check["id"]), set(check.get("subjects", ()))
         # Keep the worst severity, so that every target that got the failure gets the recovery.
         worst = "fail" if known and known.severity == "fail" else severity
-        self.checks[check["id"]] = Problem(severity=worst, subjects=subjects)
+        problem = self.checks[check["id"]] = Problem(severity=worst, subjects=sorted(subjects))
+        if known and keeps_subjects:
+            problem.subjects = sorted({*subjects, *known.subjects})
+            problem.checked_at = known.checked_at
         is_new = known is None or known.is_unconfirmed or worst != known.severity
-        if is_new or (known and set(subjects) - set(known.subjects)):
+        if is_new or (known and subjects - set(known.subjects)):
             self.pending.append(
                 Notice(
                     kind="check",
                     severity=severity,
                     name=check["id"],
-                    text=_what_failed(check),
+                    text=_what_failed(check, check.get("counts") or _unquoted(check.get("reason"))),
+                    details=_what_failed(check, check.get("observed") or check.get("reason")),
                     advice=check.get("advice"),
                     week=week,
+                    is_published=is_published,
                     has_items="file" in check and bool(item_column(check["sample"][0])),
                 )
             )
 
 
-def _what_failed(check: dict[str, Any]) -> str:
-    found: str = check.get("observed") or check["reason"]
+def has_ended(week: date, at: datetime | None = None) -> bool:
+    return clock.midnight(week) + clock.WEEK <= (at or clock.now())
+
+
+def _unquoted(text: str | None) -> str:
+    return _QUOTED.sub("[hidden]", text or "")
+
+
+def _what_failed(check: dict[str, Any], found: str | None) -> str:
     if check["status"] == "error" or not check.get("problem"):
-        return found
+        return found or "It did not pass."
     # A dbt test observes only a count of rows, which does not say what is wrong with them.
     return f"{check['problem'].rstrip('.')}. {found}"

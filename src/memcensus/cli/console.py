@@ -11,15 +11,18 @@ from typing import TYPE_CHECKING, Any
 from rich.console import Console
 from rich.text import Text
 
-from memcensus.core import formatting, urls
+from memcensus.core import clock, commands, formatting, urls
 from memcensus.core.progress import Progress
 
 if TYPE_CHECKING:
+    from memcensus.config import Config
+    from memcensus.pipeline import Checked
     from memcensus.report.fleet import Fleet
 
 _STYLES = {"pass": "green", "warn": "yellow", "fail": "red", "error": "red"}
 _SECONDS_BETWEEN_LOG_LINES = 10
 _FINDINGS = 3
+_ROWS = 10
 
 
 def _shown(text: str) -> str:
@@ -103,6 +106,23 @@ def summary(report: dict[str, Any], path: Path, project: Path | None = None) -> 
         change = (f"  {figure.change or ''}".rstrip(), "dim")
         say(f"  {figure.label:<{width}}  ", figure.qualifier, (figure.number, "bold"), change)
     say(f"Report: {path}")
+
+
+def checked(found: "Checked", config: "Config") -> None:
+    plan = found.plan
+    say()
+    say((f"{plan.system}, from {plan.week} to {clock.iso(plan.as_of)}", "bold"))
+    for result in found.results:
+        status = (f"{result.status.upper()} ", f"bold {_STYLES.get(result.status, 'cyan')}")
+        say(status, (result.id, "bold"), f": {result.blind_spot}" if result.blind_spot else "")
+        _field("", result.observed or result.reason or f"{result.title}.", indent=3, whole=True)
+        for row in result.sample[:_ROWS]:
+            say("   ", ", ".join(f"{name} {formatting.cell(x, name)}" for name, x in row.items()))
+        if result.failing_rows > _ROWS:
+            say(f"   And {formatting.count(result.failing_rows - _ROWS)} more.")
+    if any(each.failing_rows for each in found.results):
+        advice = "For a report, with the whole list and what to do: `memcensus run`"
+        say(commands.runnable(advice, config.flags()))
 
 
 def fleet_table(fleet: "Fleet") -> None:

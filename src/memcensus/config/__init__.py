@@ -122,8 +122,8 @@ class Config(Strict):
     )
     extract_schedule: str | None = Field(
         None,
-        description="A cron line, in UTC, for a second DAG that only extracts. Set it where logs "
-        "expire or items come and go within a week.",
+        description="A cron line, in UTC, for a second DAG that extracts and looks for leaks. Set "
+        "it where users share a system, logs expire, or items come and go within a week.",
     )
     alerts: Alerts = Alerts()
     probes: Probes = Probes()

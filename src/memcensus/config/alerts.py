@@ -19,6 +19,8 @@ class Target(Strict):
     # With `checks` it gets those alone, and no crashes. `except_checks` it never gets.
     checks: list[str] | None = Field(None, min_length=1)
     except_checks: list[str] = Field([])
+    # Its alerts may quote users' ids, items' ids and other text from the system.
+    details: bool = False
 
     @model_validator(mode="before")
     @classmethod
@@ -51,9 +53,10 @@ class Target(Strict):
 class Alerts(Strict):
     targets: list[Target] = Field(
         [],
-        description="Apprise URLs, each alone or as `{url, severity, checks, except_checks}`. A "
-        "target with severity `fail` gets failed checks and crashes, but no warnings. One with "
-        "`checks` gets only those, and no crashes.",
+        description="Apprise URLs, each alone or as `{url, severity, checks, except_checks, "
+        "details}`. A target with severity `fail` gets failed checks and crashes, but no warnings. "
+        "One with `checks` gets only those, and no crashes. Only one with `details: true` gets "
+        "the ids of users and items.",
     )
     report_url: str | None = Field(
         None, description="Where the `reports` folder is served, for links. Default: a file path."

@@ -50,6 +50,7 @@ class Capability(StrEnum):
     DELIVERS_WHOLE_INDEX = auto()
     ALLOWS_UNWRITTEN_LINKS = auto()
     IS_CANARY = auto()
+    WRAPS_STORE = auto()
 
 
 @dataclass(frozen=True)

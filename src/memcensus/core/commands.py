@@ -12,7 +12,7 @@ _OF_WEEK = (*_OF_HOME, "--probes-without-agent", "--week")
 _TAKES = {
     **dict.fromkeys(("explain", "export", "what-if"), _OF_WEEK),
     **dict.fromkeys(("backfill", "loads", "repair", "retract", "run"), _OF_HOME),
-    "canary": ("--config", "--home"),
+    **dict.fromkeys(("canary", "check"), ("--config", "--home")),
 }
 _COMMAND = re.compile(rf"`(memcensus ({'|'.join(_TAKES)})(?: [^`]*)?)`")
 

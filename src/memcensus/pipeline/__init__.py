@@ -3,14 +3,16 @@
 import shutil
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, nullcontext
+from dataclasses import dataclass, replace
 from datetime import date, datetime
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, cast
 
 from memcensus import warehouse
 from memcensus.alerts import notify
+from memcensus.archive.store import Archive
 from memcensus.config import Config
 from memcensus.core import files, mirror, source_copies, urls
 from memcensus.core.home import Home
@@ -20,7 +22,8 @@ from memcensus.extract import extract, extract_only, staging
 from memcensus.extract.splitting import split as split
 from memcensus.extract.staging import read_part as read_part
 from memcensus.pipeline import handover, project_version, resuming, warm_process
-from memcensus.plan import STEPS, Plan, Request
+from memcensus.plan import STEPS, Plan, Request, plan_check
+from memcensus.project.checks import Verdict
 from memcensus.publish import Published, publish
 from memcensus.replay.step import replay
 from memcensus.report import history
@@ -162,6 +165,58 @@ def archive(
     with _naming_urls(), staging.consumed(config, parts, progress) as pieces:
         warnings = mirror.redone(lambda: extract_only(config, as_of, progress, pieces))
     return warnings + notify.after_step(config, "extract")
+
+
+@dataclass(frozen=True)
+class Checked:
+    plan: Plan
+    results: list[Verdict]
+    problems: list[str]
+
+    @property
+    def exit_code(self) -> int:
+        return int(any(each.is_failure for each in self.results))
+
+
+def check(
+    config: Config, as_of: datetime | None = None, step: Step = _quiet, *, warm: bool = False
+) -> Checked:
+    """Extract, judge the time since the last audited week by the urgent checks, and alert."""
+    work: dict[str, warm_process.Work] = {"transform": transform, "validate": validate}
+    with ExitStack() as stack:
+        scratch = Path(stack.enter_context(TemporaryDirectory(prefix="memcensus-")))
+        loads: dict[str, Callable[[], object]] = {
+            "transform": partial(dbt.parse_early, config, scratch),
+            "validate": gx.load_library,
+        }
+        for name in work if warm else ():
+            work[name] = stack.enter_context(warm_process.started(work[name], loads[name]))
+        warnings = run_extract(config, as_of, step)
+        with _alerting(config, "check", step) as progress:
+            found = check_archive(config, progress, **work)
+    return replace(found, problems=warnings + found.problems)
+
+
+def check_archive(
+    config: Config,
+    progress: Progress = log,
+    transform: warm_process.Work = transform,
+    validate: warm_process.Work = validate,
+) -> Checked:
+    """As `check`, of what is archived, for a caller that sends the crash alert itself."""
+    home = Home(config.home)
+    with _naming_urls():
+        home.refresh()
+        manifest = Archive(home.archive).open_existing(config.name)
+        plan = plan_check(manifest, notify.last_closed_week(home))
+        plan = project_version.held(config, plan, one_machine=True)
+        held = project_version.restored(config, plan)
+        try:
+            transform(held, plan, progress)
+            results = cast(list[Verdict], validate(held, plan, progress))
+        finally:
+            shutil.rmtree(home.work(plan.run_id), ignore_errors=True)
+    return Checked(plan, results, notify.after_check(config, plan, results))
 
 
 def rebuild_warehouse(config: Config, request: Request | Plan, step: Step = _quiet) -> None:

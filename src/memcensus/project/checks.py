@@ -1,6 +1,7 @@
 """What each check means, as written in expectations/checks/, and what a config may change."""
 
 from collections.abc import Collection, Mapping
+from datetime import date
 from functools import cache
 from pathlib import Path
 from typing import Any, Literal
@@ -20,6 +21,18 @@ class Case(Strict):
     # A query, which may read the warehouse, `failing` and `capabilities`. It holds if it has a row.
     when: str
     advice: str
+
+
+class BlindSpot(Strict):
+    """How a report says, on its first screen, that the check could not be made."""
+
+    # It does so while this evidence is not measurable, whose reason says what to do.
+    without: str
+    id: str
+    headline: str
+    title: str
+    says: str
+    why: str
 
 
 class Check(Strict):
@@ -43,6 +56,11 @@ class Check(Strict):
     threshold: float | None = None
     # Ids from the evidence marts. The check is skipped while one is not measurable.
     needs: list[str] = Field(default_factory=list)
+    # Evidence ids. Without one of them it may fail, but is skipped where it would pass.
+    passes_with: list[str] = Field(default_factory=list)
+    blind_spot: BlindSpot | None = None
+    # `memcensus check` makes it between audits. Tag the marts of its evidence `urgent`.
+    urgent: bool = False
     # Evidence ids. With none of them measurable, the system lacks the part that is checked.
     applies_with: list[str] = Field(default_factory=list)
     # False where only some kinds of system ever put a row in its table.
@@ -51,10 +69,16 @@ class Check(Strict):
     takes_over: str | None = None
     # The column that a config's exceptions name.
     subject: str | None = None
+    # Its model leaves out the events that `audit.exceptions` cover.
+    applies_own_exceptions: bool = False
     # Subjects that an exception may still name, with those that took their place.
     former_subjects: dict[str, list[str]] = Field(default_factory=dict)
     # Alert again when another subject fails while the check is failing already.
     alerts_per_subject: bool = False
+    # The same, for another set of values in these columns.
+    alerts_per: list[str] = Field(default_factory=list)
+    # Columns whose text is the model's own. An alert hides the text of all others but `surface`.
+    public: list[str] = Field(default_factory=list)
     sample: list[str] = Field(default_factory=list)
     sample_order: str = "all"
 
@@ -93,16 +117,33 @@ class Result(BaseModel):
     examined_rows: int = Field(0, description="How many rows it examined.")
     failing_rows: int = Field(0, description="How many rows failed.")
     sample: list[dict[str, Any]] = Field([], description="The first 100 failing rows.")
-    exceptions: list[dict[str, str]] = Field([], description="The config's `subject` and `reason`.")
+    exceptions: list[dict[str, str]] = Field([], description="The config's exceptions.")
+    blind_spot: str | None = Field(
+        None, description="If its being skipped matters: the words that the headline adds."
+    )
 
     @property
     def is_failure(self) -> bool:
         return self.status in ("fail", "error")
 
 
+class Verdict(Result):
+    """A result, with what only its alert needs."""
+
+    # `observed`, with none of the users' text.
+    counts: str | None = None
+    # A hash of each subject that is alerted on its own.
+    subjects: list[str] = []
+    is_urgent: bool = False
+
+
 class Exemption(Strict):
     subject: str
     reason: str = Field(min_length=1)
+    # For `owner_isolation`: whose items the subject may have, or * for anyone's.
+    owner: str | None = None
+    # The last day of events that it covers.
+    until: date | None = None
 
 
 class Override(Strict):
@@ -115,6 +156,10 @@ class Override(Strict):
 def catalog(project: Path | None = None) -> dict[str, Check]:
     files = sorted((folders.folder("expectations", project) / "checks").glob("*.yml"))
     return {file.stem: validated(Check, read_mapping(file), file) for file in files}
+
+
+def urgent(project: Path | None) -> list[str]:
+    return [name for name, check in catalog(project).items() if check.urgent]
 
 
 def may_have_tests(project: Path | None) -> bool:
@@ -155,3 +200,5 @@ def check_overrides(
             raise ValueError(f"{check_id} is a dbt test, and takes only a severity")
         if override.exceptions and check.subject is None:
             raise ValueError(f"{check_id} judges the whole system, and takes no exceptions")
+        if not check.applies_own_exceptions and any(x.owner for x in override.exceptions):
+            raise ValueError(f"the exceptions of {check_id} take no owner")

@@ -1,7 +1,7 @@
 """Read the marts into report.json, whose keys model.py describes."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache, partial
 from importlib.metadata import version
 from typing import Any
@@ -28,7 +28,7 @@ _WORST_FIRST = ("fail", "error", "warn", "pass", "skipped")
 
 
 def build_report(
-    db: Connection, config: Config, plan: Plan, manifest: Manifest, results: list[Result]
+    db: Connection, config: Config, plan: Plan, manifest: Manifest, results: Sequence[Result]
 ) -> dict[str, Any]:
     evidence = Evidence(db)
     results = sorted(results, key=lambda each: _WORST_FIRST.index(each.status))
@@ -57,7 +57,7 @@ def build_report(
             for figure in layout.figures(config.project)
         },
         "checks": [
-            result.model_dump(exclude_none=True)
+            result.model_dump(exclude_none=True, include=set(Result.model_fields))
             | {"applies": _applies(result, config, evidence, parts)}
             for result in results
         ],
@@ -76,7 +76,7 @@ def build_report(
 
 def _applies(result: Result, config: Config, evidence: Evidence, parts: Parts) -> bool:
     """False for a check that is turned off, or is about a part that this system does not have."""
-    if result.status != "skipped":
+    if result.status != "skipped" or result.blind_spot:
         return True
     check, override = catalog(config.project).get(result.id), config.checks.get(result.id)
     if override and override.severity in ("off", False):

@@ -12,11 +12,16 @@ Finding = dict[str, Any]
 
 
 def ranked(report: Report, project: Path | None = None) -> list[Finding]:
-    """Failures, then warnings that are new this week, then the rest by their priority."""
+    """Failures, then a check's blind spot and new warnings, then the rest by their priority."""
     changed = report.get("changes", {}).get("checks", [])
     new = {each["id"] for each in changed if each["change"] == "started"}
     catalog = checks.catalog(project)
     found = [_of_check(report, x, catalog.get(x["id"]), new) for x in view.findings(report)]
+    found += [
+        _of_blind_spot(report, each, catalog[each["id"]])
+        for each in report["checks"]
+        if "blind_spot" in each and each["id"] in catalog
+    ]
     matched = [
         (rule, finding)
         for section in layout.sections(project)
@@ -28,7 +33,7 @@ def ranked(report: Report, project: Path | None = None) -> list[Finding]:
     found.sort(
         key=lambda each: (
             each["level"] not in ("fail", "error"),
-            not each["is_new"],
+            not (each["is_new"] or (each["level"], each["source"]) == ("gap", "check")),
             each["priority"],
             each["id"],
         )
@@ -56,6 +61,21 @@ def _of_check(
         "says": result.get("observed") or result["reason"],
         "why": result["why"],
         "next_step": next_step,
+    }
+
+
+def _of_blind_spot(report: Report, result: dict[str, Any], check: checks.Check) -> Finding:
+    assert check.blind_spot
+    return {
+        "id": check.blind_spot.id,
+        "source": "check",
+        "level": "gap",
+        "priority": check.priority,
+        "is_new": False,
+        "title": sentences.fixed(report, check.blind_spot.title),
+        "says": sentences.fixed(report, check.blind_spot.says),
+        "why": sentences.fixed(report, check.blind_spot.why),
+        "next_step": result["reason"],
     }
 
 

@@ -15,6 +15,8 @@ class Health:
     # Checks that lacked evidence, and those that are about a part that this system does not have.
     unmade: int
     inapplicable: int
+    # What the headline must say beside a lack of failures.
+    blind_spots: tuple[str, ...] = ()
 
     @property
     def made(self) -> int:
@@ -25,13 +27,14 @@ class Health:
         if self.failed or self.warned:
             return "fail" if self.failed else "warn"
         # Green would mislead unless more checks passed than lacked evidence.
-        return "pass" if self.passed > self.unmade else "skipped"
+        return "pass" if self.passed > self.unmade and not self.blind_spots else "skipped"
 
     @property
     def headline(self) -> str:
         parts = [f"{formatting.things(self.failed, 'check')} failed"] if self.failed else []
         parts += [formatting.things(self.warned, "warning")] if self.warned else []
-        return ", ".join(parts) or ("No check failed" if self.made else "Nothing could be checked")
+        parts = parts or ["No check failed" if self.made else "Nothing could be checked"]
+        return ", ".join([*parts, *self.blind_spots])
 
     @property
     def detail(self) -> str:
@@ -47,4 +50,6 @@ def of(report: dict[str, Any]) -> Health:
         if check["kind"] == "health"
     )
     failed = counts["fail"] + counts["error"]
-    return Health(failed, counts["warn"], counts["pass"], counts["skipped"], counts["inapplicable"])
+    warned, passed, unmade, other = (counts[x] for x in ("warn", "pass", "skipped", "inapplicable"))
+    blind = tuple(check["blind_spot"] for check in report["checks"] if "blind_spot" in check)
+    return Health(failed, warned, passed, unmade, other, blind)

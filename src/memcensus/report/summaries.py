@@ -11,7 +11,7 @@ from memcensus.report.view import Report
 NAME = "summary.json"
 _WEEK_KEYS = ("system", "week", "as_of", "partial", "late", "simulated", "status")
 _FIGURE_KEYS = ("value", "basis", "label", "unit", "definition")
-_CHECK_KEYS = ("id", "kind", "status", "applies", "definition")
+_CHECK_KEYS = ("id", "kind", "status", "applies", "definition", "blind_spot")
 _DAMAGE = (OSError, ValueError, LookupError, TypeError, AttributeError)
 
 

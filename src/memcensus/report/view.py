@@ -168,6 +168,11 @@ def checks(report: Report, project: Path | None = None) -> list[dict[str, Any]]:
     return [each for each in report["checks"] if each.get("applies", True)]
 
 
+def _scope(exception: dict[str, str]) -> str:
+    limits = ", ".join(f"{key} {exception[key]}" for key in ("owner", "until") if key in exception)
+    return limits and f"({limits}) "
+
+
 def exceptions(
     report: Report, check: dict[str, Any], project: Path | None, room: Room
 ) -> list[tuple[str, str]]:
@@ -175,7 +180,7 @@ def exceptions(
     spec, linker = catalog(project).get(check["id"]), links_of(report, room)
     column = (spec and spec.subject) or ""
     return [
-        (linker.cell(each["subject"], column, room.characters), each["reason"])
+        (linker.cell(each["subject"], column, room.characters), _scope(each) + each["reason"])
         for each in check["exceptions"][: room.rows]
     ]
 
@@ -243,8 +248,8 @@ def grid(
 def _list_of(report: Report, finding: dict[str, Any]) -> tuple[str, dict[str, Any], list[Row]]:
     """The id, the entry and the rows of the check or table behind a finding."""
     if finding["source"] == "check":
-        check = next(each for each in report["checks"] if each["id"] == finding["id"])
-        return check["id"], check, check["sample"]
+        check: Row = next((each for each in report["checks"] if each["id"] == finding["id"]), {})
+        return finding["id"], check, check.get("sample", [])
     name = finding["table"]
     return name, report["table_info"].get(name, {}), report["tables"].get(name, [])
 

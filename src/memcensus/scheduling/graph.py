@@ -40,7 +40,8 @@ Reads the system's logs and corpus, and publishes which memories ever reached an
 | replay | A candidates or rankings file is unreadable. | Fix it, and clear the task. |
 | validate | The audit's numbers do not add up. The last report stays. | See the runbook. |
 | publish | The report could not be written. The last one stays. | Check the home, then clear it. |
-| health | The audit worked, and **the memory system failed a check**. | Read the report. |
+| check | The search for leaks between audits could not run. | Try `memcensus check`. |
+| health | **The memory system failed a check.** | Read the report, or run `memcensus check`. |
 
 `read` is skipped unless a log is large. Any task may be cleared: the week keeps its snapshot, no
 row or alert is repeated, and a cleared run sends no crash alert. A run keeps the config and project
@@ -163,6 +164,21 @@ def _extraction(runner: Runner, step: str) -> tuple[Any, Any]:
     return parts, extract(read.expand(part=parts))
 
 
+def _health(failures: Any, linked_by: str | None = None) -> Any:
+    """Add the task that is red when the memory system is. Its alert is sent elsewhere."""
+
+    @task(retries=0, on_failure_callback=[])
+    def health(failures: Any) -> None:
+        for failure in failures or ():
+            _log.error("FAIL %s", failure)
+        if link := linked_by and get_current_context()["ti"].xcom_pull(linked_by, key="report"):
+            _link_to(link)
+        if failures:
+            raise AirflowFailException(" ".join(failures))
+
+    return health(failures)
+
+
 def _audit_dag(outline: Outline, runner: Runner) -> DAG:
     report = Asset(name=f"{outline.dag_id}_report", group="memcensus")
 
@@ -192,17 +208,6 @@ def _audit_dag(outline: Outline, runner: Runner) -> DAG:
         _link_to(answer["report"])
         return answer["file"]
 
-    # Parallel to publish, so that a failed health check fails the run but is still reported.
-    # Publishing sends its alert, so this task has no notifier.
-    @task(retries=0, on_failure_callback=[])
-    def health(failures: Any) -> None:
-        for failure in failures or ():
-            _log.error("FAIL %s", failure)
-        if link := get_current_context()["ti"].xcom_pull("validate", key="report"):
-            _link_to(link)
-        if failures:
-            raise AirflowFailException(" ".join(failures))
-
     with _dag(
         outline,
         runner,
@@ -219,7 +224,8 @@ def _audit_dag(outline: Outline, runner: Runner) -> DAG:
         first, plan = _extraction(runner, "extract")
         failures = validate(plan)
         transform(plan) >> transform.override(task_id="replay")(plan) >> failures >> publish(plan)
-        verdict = health(failures)
+        # Parallel to publish, so that a failed health check fails the run but is still reported.
+        verdict = _health(failures, linked_by="validate")
         if outline.has_canary:
             # A canary that cannot run fails the run through health, and does not stop the audit.
             canary() >> [first, verdict]
@@ -229,14 +235,19 @@ def _audit_dag(outline: Outline, runner: Runner) -> DAG:
 
 
 def _extract_dag(outline: Outline, runner: Runner) -> DAG:
+    @task(retries=1)
+    def check() -> Any:
+        return [] if is_backfill(get_current_context()) else _run(runner)["failures"]
+
     with _dag(
         outline,
         runner,
         f"{outline.dag_id}.extract",
-        description="Archives logs and a snapshot between audits",
+        description="Archives logs and a snapshot between audits, and looks for leaks",
         schedule=CronTriggerTimetable(str(outline.extract_schedule), timezone="UTC"),
     ) as dag:
-        _extraction(runner, "archive")
+        _, archived = _extraction(runner, "archive")
+        _health(archived >> check())
     return dag
 
 

@@ -18,6 +18,7 @@ from memcensus.core.yaml_models import Strict, suggestion, validated
 from memcensus.errors import InputError, IntegrityError, MemcensusError, describe
 from memcensus.extract.splitting import Description
 from memcensus.plan import Plan, Request
+from memcensus.project.checks import Verdict
 from memcensus.scheduling.systems import System
 
 Answer = dict[str, Any]
@@ -153,16 +154,27 @@ def _report_address(config: Config, plan: Plan, given: Given) -> str:
     return digest.address(config, f"{plan.week}/report.html", given.report_url)
 
 
-def _validate(system: System, given: Given) -> Answer:
-    config, plan, results = _later_step("validate", system, given)
+def _failures(config: Config, results: list[Verdict]) -> list[str]:
+    """Log each problem. Airflow shows and forwards these, so they are as private as an alert."""
     failures = []
     for each in (x for x in results if x.status not in ("pass", "skipped")):
-        found = formatting.plain(f"{each.id}: {each.observed or each.reason}")
+        found = formatting.plain(f"{each.id}: {each.counts or each.reason}")
         advice = commands.runnable(each.advice or "", config.flags())
         level = logging.ERROR if each.is_failure else logging.WARNING
         _log.log(level, "%s %s %s", each.status.upper(), found, advice)
         failures += [found] * each.is_failure
-    return {"failures": failures, "report": _report_address(config, plan, given)}
+    return failures
+
+
+def _validate(system: System, given: Given) -> Answer:
+    config, plan, results = _later_step("validate", system, given)
+    return {"failures": _failures(config, results), "report": _report_address(config, plan, given)}
+
+
+def _check(system: System, _: Given) -> Answer:
+    found = pipeline.check_archive(config := system.config())
+    _warn(found.problems + [x.reason for x in found.results if x.blind_spot and x.reason])
+    return {"failures": _failures(config, found.results)}
 
 
 def _publish(system: System, given: Given) -> Answer:
@@ -191,6 +203,7 @@ _STEPS: dict[str, Callable[[System, Given], Answer]] = {
     "read": _read,
     "extract": _extract,
     "archive": _archive,
+    "check": _check,
     "transform": partial(_build, "transform"),
     "replay": partial(_build, "replay"),
     "validate": _validate,

@@ -13,12 +13,18 @@ from memcensus.core.home import Home
 from memcensus.core.progress import Progress, log
 from memcensus.errors import StepError
 from memcensus.plan import Plan
-from memcensus.project import own_sources
+from memcensus.project import checks, own_sources, suites
 from memcensus.report import build, history, summaries
 from memcensus.transform import data_tests, dbt, definitions, project_lint, unfed
 from memcensus.warehouse import lineage, models, own_tables, own_tests, rollup
 
 _BUILD = ["build", "--resource-type", "seed", "--resource-type", "model"]
+
+
+def _urgent_models(config: Config) -> str:
+    by_check = suites.load(config.project)
+    tables = (table for check in checks.urgent(config.project) for table in by_check[check])
+    return " ".join(f"+{each}" for each in ("tag:urgent", *tables))
 
 
 def transform(
@@ -29,6 +35,7 @@ def transform(
     what_if: Mapping[str, float] | None = None,
 ) -> None:
     project_lint.check_files(config.project)
+    select = _urgent_models(config) if plan.is_check else select
     archive = Archive(Home(config.home).archive)
     manifest = archive.open(plan.system).up_to(plan.load_id)
     path = warehouse.path_for(config, plan)

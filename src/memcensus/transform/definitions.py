@@ -16,7 +16,7 @@ _INTERNAL = ("models/staging/", "models/intermediate/")
 # The parts of the config that reach a model whose SQL has these words.
 _SETTINGS = {
     r"'probes'|probes_without_agent": ("probes",),
-    r"'shared_owners'": ("owners",),
+    r"'(shared_)?owners'\)": ("owners",),
     r"(importance|pain)_floor": ("policy.floor",),
     r"'kind_importance'": ("policy.salience",),
     r"'path_patterns'|_window_days|coverage_slots": ("policy.coverage", "policy.routing"),

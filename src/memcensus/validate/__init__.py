@@ -18,8 +18,8 @@ from memcensus.core.progress import Progress, log
 from memcensus.core.sql import Connection, identifier
 from memcensus.plan import Plan
 from memcensus.project import checks, suites
-from memcensus.project.checks import Check, Override, Result
-from memcensus.validate import gx, loads
+from memcensus.project.checks import Check, Override, Verdict
+from memcensus.validate import for_alerts, gx, loads
 from memcensus.warehouse import check_results, failing_rows, own_tests, portable
 from memcensus.warehouse.evidence import Evidence
 from memcensus.warehouse.system import System
@@ -61,7 +61,7 @@ class _Inputs:
             yield table, expectations, partial(new.rows, table, load_ids - new.blocking, excepted)
 
 
-def validate(config: Config, plan: Plan, progress: Progress = log) -> list[Result]:
+def validate(config: Config, plan: Plan, progress: Progress = log) -> list[Verdict]:
     check_results.clear(config, plan)
     progress("loading Great Expectations")
     runner = gx.Runner()
@@ -70,32 +70,45 @@ def validate(config: Config, plan: Plan, progress: Progress = log) -> list[Resul
     with closing(warehouse.open_built(config, plan, read_only=False)) as db:
         portable.store_views(db, late=False)
         evidence, by_check = Evidence(db), suites.load(config.project)
+        if plan.is_check:
+            by_check = {x: by_check[x] for x in checks.urgent(config.project)}
         with closing(loads.NewLoads(db, config, plan, by_check)) as new:
             for check_id in by_check:
                 inputs = _Inputs(db, by_check, new, folder)
-                results.append(_judge(check_id, config, inputs, evidence, runner))
+                results.append(_judge(check_id, config, plan, inputs, evidence, runner))
         results += [_of_test(db, each, config, evidence, folder) for each in own_tests.read(db)]
     check_results.save(config, plan, results)
     made = sum(result.status != "skipped" for result in results)
-    progress(f"{made} checks made, {len(results) - made} skipped")
+    progress(f"{formatting.things(made, 'check')} made, {len(results) - made} skipped")
     return results
 
 
 def _judge(
-    check_id: str, config: Config, inputs: _Inputs, evidence: Evidence, runner: gx.Runner
-) -> Result:
+    check_id: str,
+    config: Config,
+    plan: Plan,
+    inputs: _Inputs,
+    evidence: Evidence,
+    runner: gx.Runner,
+) -> Verdict:
     check, override = (
         checks.catalog(config.project)[check_id],
         config.checks.get(check_id, Override()),
     )
     threshold = config.threshold(check_id)
-    result = Result(
+    result = Verdict(
         id=check_id,
         kind=check.kind,
         title=check.title,
         status="skipped",
         threshold=threshold,
-        exceptions=[each.model_dump() for each in override.exceptions],
+        is_urgent=check.urgent,
+        exceptions=[x.model_dump(mode="json", exclude_none=True) for x in override.exceptions],
+    )
+    # These rows have no time of their own, so an exception covers the weeks that it reaches into.
+    standing = [x for x in override.exceptions if (x.until or plan.week) >= plan.week]
+    override = override.model_copy(
+        update={"exceptions": [] if check.applies_own_exceptions else standing}
     )
     basis = evidence.weakest(check.needs)
     if override.severity in ("off", False):
@@ -120,13 +133,20 @@ def _judge(
         result.status, result.reason = "error", found.errors[0]
     elif found.failed_expectations:
         result.status = "warn" if (override.severity or check.severity) == "warn" else "fail"
-        result.observed = _describe(check, found, threshold, System(inputs.db).words())
+        words = System(inputs.db).words()
+        result.observed = _describe(check, found, threshold, words)
+        result.counts = for_alerts.counts(check, found.failing, threshold, words) or result.observed
+        result.subjects = for_alerts.subjects(check, found.failing)
         result.sample = [
             {column: row[column] for column in check.sample} if check.sample else row
             for row in found.failing[:SAMPLE_ROWS]
         ]
         if len(found.failing) > SAMPLE_ROWS:
             failing_rows.save(inputs.folder, check_id, found.failing, check.sample)
+    elif not (proof := evidence.weakest(check.passes_with)).is_measurable:
+        result.reason = proof.reason
+        if check.blind_spot and not evidence.weakest([check.blind_spot.without]).is_measurable:
+            result.blind_spot = check.blind_spot.headline
     elif found.is_judged or check.lists_faults:
         result.status = "pass"
     else:
@@ -138,9 +158,9 @@ def _judge(
 
 def _of_test(
     db: Connection, test: own_tests.OwnTest, config: Config, evidence: Evidence, folder: Path
-) -> Result:
+) -> Verdict:
     check, severity = test.check, config.checks.get(test.id, Override()).severity
-    result = Result(
+    result = Verdict(
         id=test.id, kind=check.kind, title=check.title, problem=check.problem, status="skipped"
     )
     basis = evidence.weakest(check.needs)
@@ -155,7 +175,9 @@ def _of_test(
     else:
         result.status = "warn" if (severity or test.status) == "warn" else "fail"
         result.failing_rows = test.failures
-        result.observed = f"It found {formatting.things(test.failures, 'faulty row')}."
+        result.counts = result.observed = (
+            f"It found {formatting.things(test.failures, 'faulty row')}."
+        )
         if test.relation:
             rows = db.sql(f"from {test.relation} order by all").to_arrow_table()
             if "title" in rows.column_names and not config.report.titles:

@@ -5,6 +5,7 @@ from calendar import timegm
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from datetime import date
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -67,8 +68,7 @@ def prepare(
         attach_archive(db, Archive(Home(config.home).archive), manifest)
         replay_tables.create(db)
         _add_policy(db, config, manifest)
-        shared = {(unicodedata.normalize("NFC", each),) for each in config.owners.shared}
-        _add(db, "shared_owners", "owner_id", shared)
+        _add_owners(db, config)
         _add(db, "outcome", "name better", [(config.outcomes.name, config.outcomes.better)])
         _add(db, "changes", _FILLED_LATER["changes"], [(x.date, x.note) for x in config.changes])
         rollup.carry(db, config, plan, manifest)
@@ -168,6 +168,7 @@ def _add_run(db: Connection, config: Config, plan: Plan, manifest: Manifest) -> 
         system=("varchar", plan.system),
         week_start=("timestamp", plan.week_start),
         window_end=("timestamp", min(plan.week_end, plan.as_of)),
+        checked_until=("timestamp", plan.checked_until or min(plan.week_end, plan.as_of)),
         as_of=("timestamp", plan.as_of),
         is_partial=("boolean", plan.is_partial),
         load_id=("bigint", plan.load_id),
@@ -186,6 +187,21 @@ def _add_run(db: Connection, config: Config, plan: Plan, manifest: Manifest) -> 
     )
     named: list[tuple[str | None, str | None]] = [(each, None) for each in probes.request_ids]
     _add(db, "probes", "request_id agent", named + [(None, agent) for agent in probes.agents])
+
+
+def _add_owners(db: Connection, config: Config) -> None:
+    owners, nfc = config.owners, partial(unicodedata.normalize, "NFC")
+    _add(db, "shared_owners", "owner_id", {(nfc(each),) for each in owners.shared})
+    aliases = {nfc(user): nfc(owner) for user, owner in owners.aliases.items()}
+    _add(db, "owner_aliases", "user_id owner_id", aliases.items())
+    settings = [(nfc(owners.pattern), owners.unowned_are_shared)]
+    _add(db, "owners", "pattern unowned_are_shared:boolean", settings)
+    exceptions = [
+        (check, nfc(each.subject), each.owner and nfc(each.owner), each.until)
+        for check, override in config.checks.items()
+        for each in override.exceptions
+    ]
+    _add(db, "exceptions", "check_id subject owner last_day:date", exceptions)
 
 
 def _add_policy(db: Connection, config: Config, manifest: Manifest) -> None:

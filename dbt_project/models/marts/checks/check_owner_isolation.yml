@@ -1,7 +1,7 @@
 models:
   - name: check_owner_isolation
-    description: One row per user and other owner whose items they were served in the week. It has
-      the 2,000 largest pairs, and each user's earliest.
+    description: One row per user and other owner whose items they were served in the week or since, unless
+      an exception covers that. It has the 2,000 largest pairs, each user's earliest, and the newest.
     columns:
       - name: user_id
         data_type: varchar
@@ -30,3 +30,6 @@ models:
       - name: user_requests
         data_type: bigint
         description: The user's requests with one.
+      - name: last_day
+        data_type: date
+        description: The day of the pair's last request.

@@ -13,12 +13,13 @@ with holders as (
 requests as (
     select
         slots.surface,
-        slots.user_id,
+        holders.owner,
         holders.items,
         count(distinct slots.request_id) as requests,
         count(*) filter (where slots.verdict = 'empty') as empty_requests
     from {{ ref('user_slots') }} as slots
-    inner join holders on slots.user_id = holders.owner
+    inner join holders on slots.user_owner_id = holders.owner
+    where not slots.is_after_week
     group by all
 ),
 
@@ -48,7 +49,7 @@ tested as (
 )
 
 select
-    user_id as owner,
+    owner,
     surface,
     items as items_owned,
     requests,

@@ -22,23 +22,21 @@ owners as (
 
 users as (
     select
-        user_id,
+        user_owner_id as user_id,
         count(distinct surface || request_id) as requests,
         count(*) filter (where verdict = 'empty') as empty_requests,
-        bool_or(verdict = 'other_scheme') as is_of_other_scheme,
         sum(unsized_slots) as unsized_slots,
         sum(tokens) as tokens
     from {{ ref('user_slots') }}
-    where user_id is not null
-    group by user_id
+    where user_owner_id is not null and not is_after_week
+    group by user_owner_id
 ),
 
 -- With ids of two schemes, a zero on either side would be false.
 known as (
     select
         (select count(*) from items) > 0 as has_owners,
-        count(*) > 0 and not bool_or(users.is_of_other_scheme)
-        and (count(owners.owner_id) > 0 or (select count(*) from items) = 0) as has_users,
+        count(*) > 0 and (count(owners.owner_id) > 0 or (select count(*) from items) = 0) as has_users,
         (
             select bool_and(evidence.basis <> 'not_measurable')
             from {{ ref('exposure_evidence') }} as evidence

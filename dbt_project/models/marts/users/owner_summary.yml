@@ -28,19 +28,19 @@ models:
         description: Slots whose item's owner is another user.
       - name: no_user_slots
         data_type: bigint
-        description: Slots of an owned item in a request with no user.
+        description: Slots in a request with no user, unless their item is anyone's.
+      - name: filter_only_slots
+        data_type: bigint
+        description: Slots that fit the search's filter, where nothing else says who asked.
       - name: unknown_item_slots
         data_type: bigint
-        description: Slots whose item is in no snapshot.
+        description: Slots whose item is in no snapshot, and has no logged owner.
+      - name: no_owner_slots
+        data_type: bigint
+        description: Slots whose item is stored with no owner.
       - name: moved_slots
         data_type: bigint
         description: Slots whose item may have changed owner before or after the request.
-      - name: alias_slots
-        data_type: bigint
-        description: Slots of a user who may be their owner under another id.
-      - name: other_scheme_slots
-        data_type: bigint
-        description: Slots of an owned item, where user ids are not owner ids.
       - name: unjudged_slots
         data_type: bigint
         description: The sum of the last five.

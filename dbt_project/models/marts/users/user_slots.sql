@@ -2,32 +2,53 @@ with run as (
     select * from {{ source('audit', 'run') }}
 ),
 
-callers as (
-    select details.*
+logged as (
+    select
+        details.*,
+        details.requested_at >= run.window_end as is_after_week,
+        details.surface = 'brief' or count(details.agent) over (partition by details.surface) > 0 as logs_agents
     from {{ ref('stg_request_details') }} as details
-    inner join run on details.requested_at >= run.week_start
-    where details.user_id is not null
+    inner join {{ ref('int_event_logs') }} as logs
+        on details.source = logs.source and details.surface = logs.surface
+    inner join run
+        on details.requested_at >= run.week_start and details.requested_at < run.checked_until
 ),
 
 -- Joins to this end at once when it is empty, so a log with no users costs nothing.
 has_users as (
-    select distinct true as is_true from callers
+    select distinct true as is_true from logged
+    where user_id is not null
 ),
 
 requests as (
     select
-        requests.surface,
-        requests.request_id,
-        requests.requested_at,
-        callers.user_id
-    from {{ ref('int_week_requests') }} as requests
+        logged.source,
+        logged.surface,
+        logged.request_id,
+        logged.requested_at,
+        logged.is_after_week,
+        logged.user_id,
+        {{ as_owner('logged.user_id', 'aliases.owner_id') }} as user_owner_id,
+        aliases.owner_id is not null as has_alias
+    from logged
     inner join has_users on has_users.is_true
-    left join callers
+    left join {{ source('audit', 'owner_aliases') }} as aliases on logged.user_id = aliases.user_id
+    left join {{ ref('int_named_probes') }} as named
         on
-            requests.source = callers.source
-            and requests.surface = callers.surface
-            and requests.request_id = callers.request_id
-    where not requests.is_probe
+            logged.source = named.source
+            and logged.surface = named.surface
+            and logged.request_id = named.request_id
+    where
+        not {{ is_probe('named.request_id is not null', 'logged.agent', 'logged.logs_agents') }}
+        and logged.request_id not in (select echoes.request_id from {{ ref('int_canary_echoes') }} as echoes)
+),
+
+serves as (
+    select details.* replace (coalesce(hashed.item_id, details.item_id) as item_id)
+    from {{ ref('stg_serve_details') }} as details
+    inner join has_users on has_users.is_true
+    left join {{ ref('int_hashed_ids') }} as hashed on details.item_id = hashed.hashed_id
+    where details.served_at >= (select run.week_start from run)
 ),
 
 snapshots as (
@@ -38,7 +59,7 @@ snapshots as (
             order by loads.load_id rows between unbounded preceding and 1 preceding
         ) as earlier_as_of
     from {{ source('audit', 'loads') }} as loads
-    inner join run on loads.load_id <= run.snapshot_id
+    inner join run on loads.load_id <= run.snapshot_id or run.checked_until > run.as_of
     inner join has_users on has_users.is_true
     where loads.snapshot_items is not null
 ),
@@ -50,25 +71,13 @@ changes as (
         changes.owner_id,
         coalesce(changes.tokens, changes.size / 4) as tokens,
         snapshots.as_of,
-        snapshots.earlier_as_of,
-        changes.owner_id is null or shared.owner_id is not null as is_anyones
+        snapshots.earlier_as_of
     from {{ ref('stg_item_details') }} as changes
     inner join snapshots on changes.snapshot_id = snapshots.snapshot_id
-    left join {{ source('audit', 'shared_owners') }} as shared
-        on changes.owner_id = shared.owner_id
     -- A deleted item keeps the owner that it had, even if its tombstone is blanked.
     where
         changes.change <> 'removed'
         and (changes.deleted_at is null or changes.owner_id is not null)
-),
-
-owners as (
-    select
-        owner_id,
-        min(snapshot_id) as first_snapshot_id
-    from changes
-    where owner_id is not null
-    group by owner_id
 ),
 
 -- A version may have begun at any time after the snapshot before the one that shows it.
@@ -77,11 +86,13 @@ versions as (
         *,
         case when lag(snapshot_id) over history is not null then earlier_as_of end as since,
         lead(earlier_as_of) over history as ends_at,
-        lag(owner_id) over history as earlier_owner_id,
-        lag(is_anyones) over history as was_anyones
+        lag(owner_id) over history as earlier_owner_id
     from changes
     -- Snapshots from before owners were read do not say that an item had none.
-    where snapshot_id >= (select coalesce(min(owners.first_snapshot_id), 0) from owners)
+    where snapshot_id >= (
+        select coalesce(min(owned.snapshot_id), 0) from changes as owned
+        where owned.owner_id is not null
+    )
     window history as (partition by item_id order by snapshot_id)
 ),
 
@@ -89,90 +100,90 @@ withheld as (
     {{ withheld_by_request(ref('stg_holdouts')) }}
 ),
 
+shared as (
+    select owner_id from {{ source('audit', 'shared_owners') }}
+),
+
 placed as (
     select
         requests.*,
-        versions.owner_id,
         serves.item_id,
         versions.tokens,
-        serves.requested_at < versions.as_of and versions.since is not null as is_unsettled,
+        versions.earlier_owner_id,
+        withheld.request_id is not null as has_withheld,
+        versions.item_id is not null as is_stored,
+        -- The read itself says best whose the item was then. Who wrote it is the last resort.
+        coalesce(serves.owner_id, versions.owner_id) as stated_owner_id,
+        coalesce(stated_owner_id, serves.writer_id) as item_owner_id,
+        serves.owner_id is null and serves.served_at < versions.as_of and versions.since is not null
+        and versions.earlier_owner_id is distinct from versions.owner_id as may_have_moved,
+        coalesce(serves.is_user_from_filter, requests.source in {{ kinds_with('wraps_store') }})
+            as is_user_from_filter,
+        -- A writer, and a user from a filter, may be spelt either way. An alias rules that out.
         case
-            when serves.item_id is null then if(withheld.request_id is null, 'empty', 'withheld')
-            when versions.item_id is null then 'unknown_item'
-            when versions.is_anyones then 'anyones'
-            when requests.user_id is null then 'no_user'
-            when requests.user_id = versions.owner_id then 'own'
-            when
-                is_unsettled
-                and (versions.was_anyones or versions.earlier_owner_id = requests.user_id)
-                then 'moved'
-            else 'cross'
-        end as verdict
+            when not requests.has_alias or stated_owner_id is null or serves.is_user_from_filter then requests.user_id
+            else requests.user_owner_id
+        end as other_own_id
     from requests
     left join withheld on requests.request_id = withheld.request_id
-    left join {{ ref('int_week_serves') }} as serves
-        on requests.surface = serves.surface and requests.request_id = serves.request_id
+    left join serves
+        on
+            requests.source = serves.source
+            and requests.surface = serves.surface
+            and requests.request_id = serves.request_id
     -- Bounds in place of NULLs keep this a hash join.
     left join versions
         on
             serves.item_id = versions.item_id
-            and serves.requested_at >= coalesce(versions.since, timestamp '-infinity')
-            and serves.requested_at < coalesce(versions.ends_at, timestamp 'infinity')
+            and serves.served_at >= coalesce(versions.since, timestamp '-infinity')
+            and serves.served_at < coalesce(versions.ends_at, timestamp 'infinity')
 ),
 
-grouped as materialized (
+judged as (
     select
-        surface,
-        request_id,
-        requested_at,
-        user_id,
-        owner_id,
-        verdict,
-        count(item_id) as slots,
-        count(item_id) - count(tokens) as unsized_slots,
-        coalesce(sum(tokens), 0) as tokens,
-        min(item_id) as example_item_id
+        placed.*,
+        case
+            when placed.item_id is null then if(placed.has_withheld, 'withheld', 'empty')
+            when placed.item_owner_id in (select shared.owner_id from shared) then 'anyones'
+            when placed.is_stored and placed.stated_owner_id is null and owners.unowned_are_shared then 'anyones'
+            when placed.user_id is null then 'no_user'
+            when placed.item_owner_id is null then if(placed.is_stored, 'no_owner', 'unknown_item')
+            when placed.item_owner_id in (placed.user_owner_id, placed.other_own_id)
+                then case
+                    when placed.is_user_from_filter then 'filter_only'
+                    when
+                        placed.may_have_moved
+                        and placed.earlier_owner_id not in (select shared.owner_id from shared)
+                        and placed.earlier_owner_id is not null
+                        then 'moved'
+                    else 'own'
+                end
+            when
+                placed.may_have_moved and (
+                    placed.earlier_owner_id is null
+                    or placed.earlier_owner_id in (placed.user_owner_id, placed.other_own_id)
+                    or placed.earlier_owner_id in (select shared.owner_id from shared)
+                )
+                then 'moved'
+            else 'cross'
+        end as verdict
     from placed
-    group by all
-),
-
-users as (
-    select
-        grouped.user_id,
-        owners.owner_id is not null as is_owner,
-        sum(grouped.slots) as slots,
-        bool_or(grouped.verdict <> 'cross') as got_own,
-        min(grouped.owner_id) = max(grouped.owner_id) as has_one_owner,
-        min(grouped.owner_id) as first_owner_id
-    from grouped
-    left join owners on grouped.user_id = owners.owner_id
-    where grouped.verdict in ('own', 'moved', 'cross')
-    group by grouped.user_id, owners.owner_id
-),
-
--- Two numberings can share ids by chance. Each user then gets one owner's items, and few their own.
-schemes as (
-    select
-        count(*) filter (where is_owner) as matched,
-        2 * count(*) filter (where got_own) < matched
-        and coalesce(avg(cast(has_one_owner as integer)) filter (where slots > 1), 1) >= 0.9
-        and min(first_owner_id) <> max(first_owner_id) as is_renumbered,
-        count(*) = 0 or (matched > 0 and not is_renumbered) as ids_match,
-        2 * matched >= least(count(*), (select count(*) from owners)) as most_match
-    from users
+    cross join {{ source('audit', 'owners') }} as owners
 )
 
 select
-    grouped.* replace (
-        case
-            when grouped.verdict not in ('own', 'moved', 'cross') then grouped.verdict
-            when not schemes.ids_match then 'other_scheme'
-            when users.is_owner then grouped.verdict
-            -- A user who owns nothing and gets one owner's items may be that owner, by another id.
-            when users.has_one_owner or not schemes.most_match then 'alias'
-            else grouped.verdict
-        end as verdict
-    )
-from grouped
-left join users on grouped.user_id = users.user_id
-cross join schemes
+    surface,
+    request_id,
+    requested_at,
+    user_id,
+    item_owner_id as owner_id,
+    verdict,
+    count(item_id) as slots,
+    count(item_id) - count(tokens) as unsized_slots,
+    coalesce(sum(tokens), 0) as tokens,
+    min(item_id) as example_item_id,
+    user_owner_id,
+    is_after_week
+from judged
+where not is_after_week or verdict = 'cross'
+group by all

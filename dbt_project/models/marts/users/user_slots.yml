@@ -1,7 +1,7 @@
 models:
   - name: user_slots
     description: One row per request of the week, owner of its items and verdict, without probes.
-      It is empty if no request names a user.
+      It also has the leaks since the week's end. It is empty if no request names a user.
     columns:
       - name: surface
         data_type: varchar
@@ -17,11 +17,11 @@ models:
         description: Its user, if it names one.
       - name: owner_id
         data_type: varchar
-        description: The owner that the items had.
+        description: The owner that the items had, or else the user for whom they were written.
       - name: verdict
         data_type: varchar
         description: own, anyones, cross, empty or withheld; or why the slots cannot be judged, as
-          no_user, unknown_item, moved, alias or other_scheme.
+          no_user, filter_only, unknown_item, no_owner or moved.
       - name: slots
         data_type: bigint
         description: The slots.
@@ -34,3 +34,9 @@ models:
       - name: example_item_id
         data_type: varchar
         description: One of the items.
+      - name: user_owner_id
+        data_type: varchar
+        description: The user's id as an owner, by the config's aliases and pattern.
+      - name: is_after_week
+        data_type: boolean
+        description: Whether the request came after the week's end. No figure counts those.

@@ -29,31 +29,17 @@ surfaces as (
 owners as (
     select
         *,
-        owners > 0 or own_slots + cross_slots > 0 as has_owners,
+        owners > 0 or own_slots + cross_slots + filter_only_slots > 0 as has_owners,
         case
             when not has_owners
                 then 'No item has an owner. Add an owner or user_id column to the items.'
             when users = 0
                 then {{ no_user }}
-            when other_scheme_slots > 0 or only_empty is null and own_slots + cross_slots = 0
+            when only_empty is null and own_slots + cross_slots + unjudged_slots = 0
                 then
-                    'The user ids in the log are not the ids of the items'' owners. Log the id '
-                    || 'that the store keeps as the owner.'
+                    'The user ids in the log are not the ids of the items'' owners. Map them with '
+                    || '`owners.pattern` or `owners.aliases`.'
         end as no_match,
-        concat_ws(
-            ' ',
-            {% for name, why in [
-                ('no_user', 'their request names no user'),
-                ('unknown_item', 'no snapshot holds their item'),
-                ('moved', 'their item changed owner between two snapshots'),
-                ('alias', 'their user owns nothing, and may be an owner under another id'),
-            ] %}
-                case
-                    when {{ name }}_slots > 0
-                        then format('Slots not judged, as {{ why }}: {:,}.', {{ name }}_slots)
-                end{{ ',' if not loop.last }}
-            {% endfor %}
-        ) as doubts,
         (select bool_or(surfaces.has_repeats) from surfaces) as has_repeats,
         (select bool_or(surfaces.shows_empty and surfaces.searches_source is null) from surfaces)
         is true
@@ -104,11 +90,6 @@ owners as (
         ('users > 0 and not shows_empty', 'lower_bound', no_empty),
     ],
     'owners.matched': [('no_match is not null', 'not_measurable', 'no_match')],
-    'owners.cross': [
-        ('no_match is not null', 'not_measurable', 'no_match'),
-        ('cross_slots = 0 and unjudged_slots > own_slots', 'not_measurable', 'doubts'),
-        ('unjudged_slots > 0', 'lower_bound', 'doubts'),
-    ],
     'owners.cross_logged_once': [
         ('cross_slots > 0 and has_repeats', 'upper_bound', "'The log repeats some requests.'"),
     ],

@@ -29,7 +29,7 @@ def init(
     from memcensus.config import load_config, source_kinds
     from memcensus.core import files, source_copies
     from memcensus.tools.init import application, starter
-    from memcensus.tools.init.survey import Survey
+    from memcensus.tools.init.survey import CONTEXT, Survey
 
     target = files.absolute(Path.cwd(), config_file)
     if target.exists() and not force:
@@ -46,6 +46,9 @@ def init(
             if proposal := source_kinds.get(spec.kind).propose(spec, survey.users):
                 specs[at] = spec.model_copy(update=proposal.keys)
                 remarks.append(proposal.reason)
+                # Its keys may be what gives the items their owners.
+                (again := Survey()).take(specs[at], lambda _: None)
+                survey.owners |= again.owners
     except InputError as error:
         # The fix is often a key on the source, so write the config anyway.
         failure = error
@@ -76,6 +79,8 @@ def init(
     if (wrapped := next(filter(None, names), None)) and not survey.has_reads:
         console.say("To record reads in a Python application, import memcensus_recorder and add:")
         console.say((f'  {wrapped} = memcensus_recorder.wrap({wrapped}, "memory-reads")', "bold"))
+        console.say("Outside a LangGraph run, say who asks, so that leaks between users show:")
+        console.say((f"  {CONTEXT}", "bold"))
         console.say("Then run init again, with that folder too.")
         console.say()
     if any(spec.url for spec in specs):

@@ -26,6 +26,15 @@ _REST = """
 # When the Airflow DAG runs, in UTC. Its weekday starts the week.
 # schedule: "0 3 * * mon"
 
+# A second DAG looks for leaks between users on this schedule. So does `memcensus check`.
+# extract_schedule: "0 * * * *"
+
+# Where alerts go, as Apprise URLs.
+# alerts: {{targets: ["slack://..."]}}
+
+# Owners whose memories are meant for everyone.
+# owners: {{shared: [handbook]}}
+
 # Requests that are health checks, not an agent's work.
 # probes: {{without_agent: true, agents: [monitor]}}
 

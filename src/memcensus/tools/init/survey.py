@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -43,6 +43,7 @@ _FILLED = {
     "mode_requested": ("searches", "mode_requested"),
     "mode_used": ("searches", "mode_used"),
 }
+CONTEXT = "with memcensus_recorder.context(user=user_id):"
 _NO_TEXT = pa.chunked_array([], pa.string())
 _ADD_A_CORPUS = "Export each stored item's id, kind and created_at, and add items:FILE."
 _ADD_A_LOG = "Log the time and item ids of each {}, and add serves:FILE{}."
@@ -61,6 +62,7 @@ class Survey:
     found: list[str] = field(default_factory=list)
     last_event_at: datetime | None = None
     users: set[str] = field(default_factory=set)
+    owners: set[str] = field(default_factory=set)
     outcomes: set[str] = field(default_factory=set)
 
     def take(self, spec: SourceSpec, progress: Progress) -> None:
@@ -92,7 +94,7 @@ class Survey:
         logged = set(pc.unique(_column(intake, "serves", "surface")).to_pylist())
         if len(_column(intake, "sessions", "event")):
             logged |= {"brief", "search"}
-        self.users |= set(pc.unique(_column(intake, "requests", "user_id")).to_pylist())
+        self._note_people(intake)
         names = (_column(intake, "outcomes", x) for x in ("name", "value_column"))
         self.outcomes |= set(pc.unique(next(filter(len, names), _NO_TEXT)).to_pylist())
         for seen in intake.observations:
@@ -106,6 +108,32 @@ class Survey:
                 self.facts.add("counter")
         if isinstance(at := _largest(intake, "serves", "served_at"), datetime):
             self.last_event_at = max(at, self.last_event_at or at)
+
+    def _note_people(self, intake: Intake) -> None:
+        def distinct(table: str, name: str) -> set[Any]:
+            return set(pc.unique(_column(intake, table, name)).to_pylist())
+
+        self.users |= distinct("requests", "user_id") | distinct("serves", "user_id")
+        self.owners |= distinct("items", "owner_id")
+        self.owners |= distinct("serves", "owner_id") | distinct("serves", "writer_id")
+        is_unnamed = len(_column(intake, "serves", "user_id")) < intake.written["serves"]
+        if is_unnamed or True in distinct("serves", "is_user_from_filter"):
+            is_wrapped = source_kinds.has(intake.kind, Capability.WRAPS_STORE)
+            self.facts.add("needs_context" if is_wrapped else "needs_user")
+
+    def _on_leaks(self) -> list[Answer]:
+        if len(self.users) < 2 and len(self.owners) < 2:
+            return []
+        lacking = {
+            "Log each read with its user_id, by the recorder or in serves:FILE.": not self.has_reads,
+            f"Say who asks. Put each read inside: {CONTEXT}": "needs_context" in self.facts,
+            "Log the user_id of each request.": "needs_user" in self.facts,
+            "Give each item its owner, as a user_id field or `columns: {owner: KEY}`.": (
+                not self.owners
+            ),
+        }
+        remark = " ".join(cure for cure, is_lacking in lacking.items() if is_lacking)
+        return [Answer("Does any user get another's memories?", not remark, remark)]
 
     @property
     def has_reads(self) -> bool:
@@ -171,6 +199,7 @@ class Survey:
             "links": "Which links dangle, and which records are isolated?",
             "policy": "Why do these items win, and which can never be picked?",
         }
+        answers = self._on_leaks() + answers
         return answers + [Answer(text, True) for fact, text in extras.items() if has(fact)]
 
 
