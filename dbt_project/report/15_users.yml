@@ -45,7 +45,7 @@ figures:
     label: Slots that could not be checked for a leak
     value: owner_summary.unjudged_slots
     universe: *week
-    needs: [owners.matched, brief.results, search.results]
+    needs: [owners.users, brief.results, search.results]
 
 tables:
   - id: exposure_by_owner

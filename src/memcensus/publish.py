@@ -100,7 +100,7 @@ def publish(config: Config, plan: Plan, progress: Progress = log) -> Published:
             files.move_into_place(built, home.warehouse)
             rollup.publish(home, built)
     shutil.rmtree(built.parent, ignore_errors=True)
-    problems = [] if plan.is_backfill else alerts.after_report(config, report)
+    problems = [] if plan.is_backfill else alerts.after_report(config, report, results)
     problems += _write_metrics(config, plan, report)
     for problem in problems:
         progress(problem)

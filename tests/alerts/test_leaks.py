@@ -76,6 +76,18 @@ def test_each_new_pair_is_told_once_by_a_check_or_an_audit(system, config_of, we
     assert f"User u0 got 1 from {ANA}" in told(webhook, "/privacy")[0]
 
 
+def test_a_leak_whose_log_comes_after_its_weeks_audit_is_still_told(system, config_of, webhook):
+    def audit(weeks):
+        later = timedelta(weeks=weeks)
+        report = models.quick_run(config_of(), Request(WEEK + later, AS_OF + later)).report
+        return checks(report)["owner_isolation"]["status"]
+
+    assert audit(0) == "pass"
+    system.ask("u0", ["u1-0"], at(days=6, hours=23)).ask("u0", ["u0-0"], at(days=15))
+    assert (audit(1), len(told(webhook))) == ("fail", 1)
+    assert (audit(2), "RECOVERED" in told(webhook)[1]) == ("pass", True)
+
+
 def test_an_exception_ends_and_one_with_no_limit_says_why_it_covers_nothing(system, config_of):
     system.ask("u0", ["u1-0"], at(days=1)).ask("u2", ["u1-0"], at(days=1))
     system.ask("u0", ["u3-0"], at(days=4))

@@ -4,10 +4,11 @@ import json
 import sqlite3
 import subprocess
 import sys
-from datetime import datetime
+from datetime import datetime, timedelta
 
 import pytest
 
+from memcensus.core import clock
 from memcensus.errors import InputError
 from memcensus.plan import STEPS
 from memcensus.scheduling.systems import find_systems
@@ -15,6 +16,7 @@ from memcensus.tools.demo.airflow import EmbeddedAirflow
 from tests.support import search_server as server
 from tests.support.notes import write
 from tests.support.stores import at, checks, healthy_system, values
+from tests.support.users import System
 
 DESCRIBE = """
 import json, sys
@@ -64,8 +66,7 @@ def last_run(folder):
     db = sqlite3.connect(folder / "airflow" / "airflow.db")
     run_id, state = db.execute("select run_id, state from dag_run order by id desc").fetchone()
     tasks = db.execute("select task_id, state from task_instance where run_id = ?", [run_id])
-    report = json.loads((folder / "home/reports/2026-01-05/report.json").read_text())
-    return state, dict(tasks), report
+    return state, dict(tasks)
 
 
 def test_the_dag_is_wired_in_order_and_parses_without_heavy_imports(system):
@@ -99,7 +100,8 @@ def test_the_dag_audits_its_interval_and_a_failed_health_check_fails_the_run(sys
     store.brief("b3", at(hours=16), [9])
     # The week comes from the interval that ends before this date.
     done = run_airflow(airflow, "-m", "airflow", "dags", "test", "memcensus_acme", "2026-01-13")
-    state, tasks, report = last_run(folder)
+    state, tasks = last_run(folder)
+    report = json.loads((folder / "home/reports/2026-01-05/report.json").read_text())
     assert (done.returncode, state) == (1, "failed")
     assert tasks == dict.fromkeys(("split", *STEPS), "success") | {
         "read": "skipped",
@@ -123,6 +125,24 @@ def test_a_broken_config_fails_its_own_dag_and_alerts_through_a_connection(syste
     (alert,) = webhook.messages
     assert "CRASH extract" in alert["message"] and "did you mean 'sources'" in alert["message"]
     assert "s3cret" not in airflow.log.read_text()
+
+
+def test_the_extract_dag_finds_a_leak_and_alerts(system, webhook, tmp_path):
+    folder, _, _, airflow = system
+    people = System(users=2, items=2, a_day=0).ask("u0", ["u1-0"], clock.now() - timedelta(hours=1))
+    config = {
+        "name": "people",
+        "sources": [*people.sources(tmp_path)],
+        "extract_schedule": "@hourly",
+        "alerts": {"targets": [webhook.target("all")]},
+    }
+    (folder / "people.yml").write_text(json.dumps(config))
+    assert not airflow.run_dag("memcensus_people.extract", {})
+    (alert,) = webhook.messages
+    assert "FAIL owner_isolation" in alert["message"] and "u0" not in alert["message"]
+    tasks = last_run(folder)[1]
+    assert [tasks[x] for x in ("extract", "check", "health")] == ["success", "success", "failed"]
+    assert not (folder / "memcensus-home/people/reports").exists()
 
 
 def test_with_no_config_one_dag_says_so(tmp_path, monkeypatch):

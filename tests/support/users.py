@@ -22,7 +22,7 @@ _BELOW = f"""
     create schema audit;
     create table audit.run as select timestamp '{START}' as week_start, 9 as snapshot_id,
         timestamp '{AS_OF}' as window_end, window_end as as_of, window_end as checked_until,
-        false as probes_without_agent;
+        null::timestamp as last_audit_as_of, false as probes_without_agent;
     create table audit.loads as from (values (1, timestamp '{START}', 1), (2, '{AS_OF}', 1))
         as loads(load_id, as_of, snapshot_items);
     create table audit.probes as select null::text as request_id, 'monitor' as agent;
@@ -57,7 +57,8 @@ _BELOW = f"""
     create table item_exposure as select item_id,
         item_id in (select unnest(item_ids) from requests) as is_exposed from int_live_items;
     create table stg_request_details as select *, 'log' as source, ts as requested_at,
-        null::text as scope, null::text as session_id, len(item_ids) as slots from requests;
+        null::text as scope, null::text as session_id, len(item_ids) as slots,
+        1 as load_id from requests;
     create table int_week_requests as select *, agent = 'monitor' as is_probe
         from stg_request_details where ts >= '{START}';
     create table int_week_serves as select *, unnest(item_ids) as item_id from int_week_requests;

@@ -53,6 +53,22 @@ def test_a_log_beside_it_shows_whose_a_namespace_is(init, write, tmp_path):
     assert "memcensus_recorder" not in said
 
 
+@pytest.mark.parametrize(
+    ("log", "heading", "line"),
+    [
+        (None, "It cannot answer yet", "with memcensus_recorder.context(user=user_id):"),
+        (READ.replace("user_id", "x"), "It cannot answer yet", "Log the user_id of each request."),
+        (READ, "It can answer", ""),
+    ],
+)
+def test_it_says_whether_leaks_can_be_checked(init, write, tmp_path, log, heading, line):
+    langgraph_store(tmp_path / "store.db", MEMORIES)
+    if log:
+        write("logs/monday.jsonl", log)
+    said, _ = init(".")
+    assert f"{heading}:\n  Does any user get another's memories?" in said and line in said
+
+
 def test_no_segment_is_proposed_where_the_values_name_their_users(init, tmp_path):
     langgraph_store(tmp_path / "store.db", {f"{x}/a": {"user_id": "ana"} for x in ("food", "work")})
     assert init("store.db")[1]["store.db"].namespace == []

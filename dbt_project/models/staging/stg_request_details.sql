@@ -6,5 +6,6 @@ select
     agent,
     user_id,
     session_id,
-    slots
+    slots,
+    load_id
 from {{ source('archive', 'requests') }}

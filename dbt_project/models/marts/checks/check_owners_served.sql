@@ -19,7 +19,7 @@ requests as (
         count(*) filter (where slots.verdict = 'empty') as empty_requests
     from {{ ref('user_slots') }} as slots
     inner join holders on slots.user_owner_id = holders.owner
-    where not slots.is_after_week
+    where not slots.is_outside_week
     group by all
 ),
 

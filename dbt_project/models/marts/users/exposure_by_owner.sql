@@ -28,7 +28,7 @@ users as (
         sum(unsized_slots) as unsized_slots,
         sum(tokens) as tokens
     from {{ ref('user_slots') }}
-    where user_owner_id is not null and not is_after_week
+    where user_owner_id is not null and not is_outside_week
     group by user_owner_id
 ),
 
@@ -36,7 +36,8 @@ users as (
 known as (
     select
         (select count(*) from items) > 0 as has_owners,
-        count(*) > 0 and (count(owners.owner_id) > 0 or (select count(*) from items) = 0) as has_users,
+        count(*) > 0
+        and (count(owners.owner_id) > 0 or (select count(*) from items) = 0) as has_users,
         (
             select bool_and(evidence.basis <> 'not_measurable')
             from {{ ref('exposure_evidence') }} as evidence

@@ -1,4 +1,18 @@
 {% set add_context = 'Put each read inside `with memcensus_recorder.context(user=user_id):`.' %}
+{% set add_store -%}
+    'Add the store as a source, or extract more often: `extract_schedule: "0 * * * *"`.'
+{%- endset %}
+{% set add_owner -%}
+    'Give it one, or if it is meant for everyone, add `owners: {unowned_are_shared: true}`.'
+{%- endset %}
+{# Each verdict that judges nothing, with why, and the SQL for what to do. #}
+{% set causes = [
+    ('no_user', 'their request names no user', 'add_user'),
+    ('filter_only', 'only the filter says who asked', 'if(no_user_slots = 0, add_user, null)'),
+    ('unknown_item', 'no snapshot holds their item', add_store),
+    ('no_owner', 'their item has no owner', add_owner),
+    ('moved', 'their item changed owner between two snapshots', 'null'),
+] %}
 
 with logs as (
     select
@@ -14,9 +28,9 @@ with logs as (
 ),
 
 owners as (
-    select coalesce(min(owner_id) <> max(owner_id), false) as has_several_owners
-    from {{ ref('stg_item_details') }}
-    anti join {{ source('audit', 'shared_owners') }} using (owner_id)
+    select coalesce(min(items.owner_id) <> max(items.owner_id), false) as has_several_owners
+    from {{ ref('stg_item_details') }} as items
+    anti join {{ source('audit', 'shared_owners') }} as shared on items.owner_id = shared.owner_id
 ),
 
 facts as (
@@ -25,37 +39,20 @@ facts as (
         case
             when not has_log
                 then
-                    'No log shows who was served what. Add a log with each request''s `user_id`, or in Python, '
-                    || '`store = memcensus_recorder.wrap(store, "memory-reads")`.'
+                    'No log shows who was served what. Add a log with each request''s `user_id`, '
+                    || 'or in Python, `store = memcensus_recorder.wrap(store, "memory-reads")`.'
             when users = 0 and has_requests then 'No request names a user. ' || add_user
             when unjudged_slots > 0
                 then concat_ws(
                     ' ',
-                    {% for name, why, cure in [
-                        ('no_user', 'their request names no user', 'add_user'),
-                        (
-                            'filter_only',
-                            "only the search''s own filter says who asked",
-                            'if(no_user_slots = 0, add_user, null)',
-                        ),
-                        (
-                            'unknown_item',
-                            'no snapshot holds their item',
-                            "'Add the store as a source, or extract more often: `extract_schedule: \"0 * * * *\"`.'",
-                        ),
-                        (
-                            'no_owner',
-                            'their item has no owner',
-                            "'Give it one, or if it is meant for everyone, add `owners: {unowned_are_shared: true}`.'",
-                        ),
-                        ('moved', 'their item changed owner between two snapshots', 'null'),
-                    ] %}
+                    {% for name, why, cure in causes %}
                         case
                             when {{ name }}_slots > 0
-                                then concat_ws(
-                                    ' ', format('Results not checked, as {{ why }}: {:,}.', {{ name }}_slots), {{ cure }}
+                                then format(
+                                    'Results not checked, as {{ why }}: {:,}.', {{ name }}_slots
                                 )
-                        end{{ ',' if not loop.last }}
+                        end,
+                        case when {{ name }}_slots > 0 then {{ cure }} end{{ ',' if not loop.last }}
                     {% endfor %}
                 )
         end as doubts,

@@ -10,4 +10,4 @@ select
     {% endfor %}
     {{ unjudged | join('_slots + ') }}_slots as unjudged_slots
 from {{ ref('user_slots') }}
-where not is_after_week
+where not is_outside_week

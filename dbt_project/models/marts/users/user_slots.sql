@@ -2,16 +2,31 @@ with run as (
     select * from {{ source('audit', 'run') }}
 ),
 
+-- Their rows for earlier weeks came too late for those weeks' audits.
+new_loads as (
+    select loads.load_id
+    from {{ source('audit', 'loads') }} as loads
+    inner join
+        run
+        on
+            loads.as_of > run.last_audit_as_of
+            and loads.as_of <= greatest(run.as_of, run.checked_until)
+),
+
 logged as (
     select
         details.*,
-        details.requested_at >= run.window_end as is_after_week,
-        details.surface = 'brief' or count(details.agent) over (partition by details.surface) > 0 as logs_agents
+        details.requested_at < run.week_start
+        or details.requested_at >= run.window_end as is_outside_week,
+        details.surface = 'brief'
+        or count(details.agent) over (partition by details.surface) > 0 as logs_agents
     from {{ ref('stg_request_details') }} as details
     inner join {{ ref('int_event_logs') }} as logs
         on details.source = logs.source and details.surface = logs.surface
-    inner join run
-        on details.requested_at >= run.week_start and details.requested_at < run.checked_until
+    inner join run on details.requested_at < run.checked_until
+    where
+        details.requested_at >= run.week_start
+        or details.load_id in (select new_loads.load_id from new_loads)
 ),
 
 -- Joins to this end at once when it is empty, so a log with no users costs nothing.
@@ -26,7 +41,7 @@ requests as (
         logged.surface,
         logged.request_id,
         logged.requested_at,
-        logged.is_after_week,
+        logged.is_outside_week,
         logged.user_id,
         {{ as_owner('logged.user_id', 'aliases.owner_id') }} as user_owner_id,
         aliases.owner_id is not null as has_alias
@@ -40,7 +55,9 @@ requests as (
             and logged.request_id = named.request_id
     where
         not {{ is_probe('named.request_id is not null', 'logged.agent', 'logged.logs_agents') }}
-        and logged.request_id not in (select echoes.request_id from {{ ref('int_canary_echoes') }} as echoes)
+        and logged.request_id not in (
+            select echoes.request_id from {{ ref('int_canary_echoes') }} as echoes
+        )
 ),
 
 serves as (
@@ -48,7 +65,7 @@ serves as (
     from {{ ref('stg_serve_details') }} as details
     inner join has_users on has_users.is_true
     left join {{ ref('int_hashed_ids') }} as hashed on details.item_id = hashed.hashed_id
-    where details.served_at >= (select run.week_start from run)
+    where details.served_at >= (select min(logged.requested_at) from logged)
 ),
 
 snapshots as (
@@ -89,10 +106,11 @@ versions as (
         lag(owner_id) over history as earlier_owner_id
     from changes
     -- Snapshots from before owners were read do not say that an item had none.
-    where snapshot_id >= (
-        select coalesce(min(owned.snapshot_id), 0) from changes as owned
-        where owned.owner_id is not null
-    )
+    where
+        snapshot_id >= (
+            select coalesce(min(owned.snapshot_id), 0) from changes as owned
+            where owned.owner_id is not null
+        )
     window history as (partition by item_id order by snapshot_id)
 ),
 
@@ -115,13 +133,19 @@ placed as (
         -- The read itself says best whose the item was then. Who wrote it is the last resort.
         coalesce(serves.owner_id, versions.owner_id) as stated_owner_id,
         coalesce(stated_owner_id, serves.writer_id) as item_owner_id,
-        serves.owner_id is null and serves.served_at < versions.as_of and versions.since is not null
-        and versions.earlier_owner_id is distinct from versions.owner_id as may_have_moved,
+        (
+            serves.owner_id is null
+            and serves.served_at < versions.as_of
+            and versions.since is not null
+            and versions.earlier_owner_id is distinct from versions.owner_id
+        ) as may_have_moved,
         coalesce(serves.is_user_from_filter, requests.source in {{ kinds_with('wraps_store') }})
             as is_user_from_filter,
         -- A writer, and a user from a filter, may be spelt either way. An alias rules that out.
         case
-            when not requests.has_alias or stated_owner_id is null or serves.is_user_from_filter then requests.user_id
+            when
+                not requests.has_alias or stated_owner_id is null or serves.is_user_from_filter
+                then requests.user_id
             else requests.user_owner_id
         end as other_own_id
     from requests
@@ -145,7 +169,9 @@ judged as (
         case
             when placed.item_id is null then if(placed.has_withheld, 'withheld', 'empty')
             when placed.item_owner_id in (select shared.owner_id from shared) then 'anyones'
-            when placed.is_stored and placed.stated_owner_id is null and owners.unowned_are_shared then 'anyones'
+            when
+                placed.is_stored and placed.stated_owner_id is null and owners.unowned_are_shared
+                then 'anyones'
             when placed.user_id is null then 'no_user'
             when placed.item_owner_id is null then if(placed.is_stored, 'no_owner', 'unknown_item')
             when placed.item_owner_id in (placed.user_owner_id, placed.other_own_id)
@@ -183,7 +209,7 @@ select
     coalesce(sum(tokens), 0) as tokens,
     min(item_id) as example_item_id,
     user_owner_id,
-    is_after_week
+    is_outside_week
 from judged
-where not is_after_week or verdict = 'cross'
+where not is_outside_week or verdict = 'cross'
 group by all

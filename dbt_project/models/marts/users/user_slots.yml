@@ -1,7 +1,8 @@
 models:
   - name: user_slots
     description: One row per request of the week, owner of its items and verdict, without probes.
-      It also has the leaks since the week's end. It is empty if no request names a user.
+      It also has the leaks since the week's end, and earlier ones that reached the archive late.
+      It is empty if no request names a user.
     columns:
       - name: surface
         data_type: varchar
@@ -37,6 +38,6 @@ models:
       - name: user_owner_id
         data_type: varchar
         description: The user's id as an owner, by the config's aliases and pattern.
-      - name: is_after_week
+      - name: is_outside_week
         data_type: boolean
-        description: Whether the request came after the week's end. No figure counts those.
+        description: Whether the request is of another week. No figure counts those.

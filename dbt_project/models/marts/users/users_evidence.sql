@@ -29,13 +29,13 @@ surfaces as (
 owners as (
     select
         *,
-        owners > 0 or own_slots + cross_slots + filter_only_slots > 0 as has_owners,
+        owners > 0 as has_owners,
         case
             when not has_owners
                 then 'No item has an owner. Add an owner or user_id column to the items.'
             when users = 0
                 then {{ no_user }}
-            when only_empty is null and own_slots + cross_slots + unjudged_slots = 0
+            when only_empty is null
                 then
                     'The user ids in the log are not the ids of the items'' owners. Map them with '
                     || '`owners.pattern` or `owners.aliases`.'

@@ -79,7 +79,7 @@ def init(
     if (wrapped := next(filter(None, names), None)) and not survey.has_reads:
         console.say("To record reads in a Python application, import memcensus_recorder and add:")
         console.say((f'  {wrapped} = memcensus_recorder.wrap({wrapped}, "memory-reads")', "bold"))
-        console.say("Outside a LangGraph run, say who asks, so that leaks between users show:")
+        console.say("Say who asks, unless the run's config does, so that leaks show:")
         console.say((f"  {CONTEXT}", "bold"))
         console.say("Then run init again, with that folder too.")
         console.say()

@@ -125,7 +125,7 @@ class Survey:
         if len(self.users) < 2 and len(self.owners) < 2:
             return []
         lacking = {
-            "Log each read with its user_id, by the recorder or in serves:FILE.": not self.has_reads,
+            "Log reads with a user_id, by the recorder or as serves:FILE.": not self.has_reads,
             f"Say who asks. Put each read inside: {CONTEXT}": "needs_context" in self.facts,
             "Log the user_id of each request.": "needs_user" in self.facts,
             "Give each item its owner, as a user_id field or `columns: {owner: KEY}`.": (
