@@ -62,7 +62,8 @@ def test_a_collection_logs_a_read_for_each_query(collection, log):
     assert isinstance(collection, chromadb.Collection)
     found = collection.query(query_embeddings=[ONE, THREE], n_results=1)
     recorder.delivered(["c"], of=found)
-    collection.get(None, {"$and": [{"kind": "fact"}, {"user_id": {"$eq": "ana"}}]})
+    with recorder.context(conversation="t1"):
+        collection.get(None, {"$and": [{"kind": "fact"}, {"user_id": {"$eq": "ana"}}]})
     collection.query([ONE], where={"user_id": "nobody"}, include=[])
     collection.get(ids=["z"])
     assert log.reads("ids scores sizes user") == [
@@ -72,6 +73,7 @@ def test_a_collection_logs_a_read_for_each_query(collection, log):
         ([], None, None, "nobody"),
         ([], None, None, None),
     ]
+    assert log.reads("owners") == [["ana"], ["bo"], ["ana", "ana"], None, None]
     first, second, *_ = log.reads("id")
     assert [(x["id"], x["ids"]) for x in log.events("delivery")] == [(first, []), (second, ["c"])]
     assert "secret" not in log.text
@@ -101,7 +103,7 @@ def test_an_async_collection(tmp_path, log):
         collection = recorder.wrap(await client.create_collection("memories"), log)
         await collection.add(**ROWS)
         await collection.query(query_embeddings=[ONE], n_results=1)
-        await collection.get(where={"user_id": "bo"})
+        await collection.get(where={"user_id": "bo"}, limit=5)
         with recorder.context(conversation="t1"):
             found = await recorder.wrap(collection, log, holdout=0.999999).query([ONE])
         assert found["ids"] == found["documents"] == found["distances"] == [[]]

@@ -142,9 +142,10 @@ def test_a_holdout_takes_items_out_of_searches_and_never_out_of_an_update(store,
     holdout = recorder.Holdout(0.999999, exempt=lambda item: item.key == "allergy")
     recorder.wrap(store, log, holdout=holdout)
     with recorder.context(conversation="t1"):
-        assert [x.key for x in store.search(ANA, query="q")] == ["allergy"]
         operations = [PutOp(("x",), "k", {}), SearchOp(ANA, query="q"), GetOp(ANA, "city")]
-        put, found, city = store.batch(operations)
+        with recorder.answering():
+            assert [x.key for x in store.search(ANA, query="q")] == ["allergy"]
+            put, found, city = store.batch(operations)
         assert (put, [x.key for x in found], city.value) == (None, ["allergy"], VALUE)
         assert len(store.search(ANA)) == 2
         store.put(ANA, "city", store.get(ANA, "city").value | {"since": 2020})
@@ -157,10 +158,12 @@ def test_a_holdout_of_lookups_too(store, log):
     run = graph_of(store, recall).invoke({"found": []}, {"configurable": {"thread_id": "t1"}})
     assert run["found"] == []
     with recorder.context(conversation="t1"):
-        assert store.get(ANA, "city") is store.get(ANA, "pet") is None
-        with recorder.paused():
-            assert store.get(ANA, "city").value == VALUE
-    assert log.reads("withheld") == [[CITY], [CITY], []]
+        assert store.get(ANA, "city").value == VALUE
+        with recorder.answering():
+            assert store.get(ANA, "city") is store.get(ANA, "pet") is None
+            with recorder.paused():
+                assert store.get(ANA, "city").value == VALUE
+    assert log.reads("withheld") == [[CITY], None, [CITY], []]
 
 
 def test_callers_whose_searches_an_async_store_merges_get_their_own_draws(log):

@@ -56,6 +56,7 @@ def test_memory(config, log):
     ]
     assert log.reads("scores sizes")[0] == ([found["results"][0]["score"]], [6])
     assert log.events("delivery")[0]["ids"] == [key]
+    assert log.reads("owners") == [["ana"]] * 4 + [None] * 2
     assert "secret" not in log.text
 
 
@@ -74,7 +75,7 @@ def test_async_memory(config, log):
         async with recorder.wrap(AsyncMemory.from_config(config), log) as memory:
             key = (await memory.add("secret", **ANA, infer=False))["results"][0]["id"]
             await memory.search("secret", filters=ANA)
-            await memory.get_all(filters=ANA)
+            await memory.get_all(filters=ANA, top_k=5)
             await memory.get(key)
             return key
 
@@ -100,7 +101,7 @@ def test_the_hosted_clients(log):
         keys = {"api_key": "unused", "host": f"http://127.0.0.1:{server.server_port}"}
         client = recorder.wrap(MemoryClient(**keys), log)
         client.search("secret", SearchMemoryOptions(filters={"AND": [ANA]}))
-        client.get_all(filters=ANA)
+        client.get_all(filters=ANA, page_size=5)
         asyncio.run(recorder.wrap(AsyncMemoryClient(**keys), log).search("secret", filters=ANA))
         server.shutdown()
     assert log.reads("user ids scores") == [("ana", ["m1"], [0.5])] * 3
@@ -111,8 +112,9 @@ def test_a_holdout_keeps_the_dict_and_leaves_updates_alone(config, log):
     memory = recorder.wrap(Memory.from_config(config), log, holdout=holdout)
     with memory, recorder.context(conversation="t1"):
         key, _ = (memory.add(x, **ANA, infer=False)["results"][0]["id"] for x in ("Oslo", "nuts"))
-        assert memory.search("Oslo", filters=ANA).keys() == {"results"}
-        assert memory.search("nuts", filters=ANA)["results"][0]["memory"] == "nuts"
+        with recorder.answering():
+            assert memory.search("Oslo", filters=ANA).keys() == {"results"}
+            assert memory.search("nuts", filters=ANA)["results"][0]["memory"] == "nuts"
         memory.update(key, memory.get(key)["memory"] + " and Bergen")
         stored = {x["memory"] for x in memory.get_all(filters=ANA)["results"]}
     assert stored == {"Oslo and Bergen", "nuts"}

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -102,6 +103,84 @@ def test_it_reads_what_the_recorder_writes(tmp_path, reading):
     assert rows.rejects == []
 
 
+def test_a_serve_has_its_owner_and_whether_its_user_is_only_the_filters(app, reading):
+    script = """if 1:
+        import memcensus_recorder as r
+        found = [{"id": "a", "user_id": "bo"}, {"id": "b", "owner": 7}, {"id": "c"}]
+        r.record(found, "reads", user="ana")
+    """
+    subprocess.run([sys.executable, "-c", script], cwd=app.system.folder, env=ENV, check=True)
+    old = line("read", at(hours=1), id="x", user="cy", is_user_from_filter=True, ids=["d"])
+    app.run(0, reads=0, more=old + line("read", at(hours=2), id="y", ids=["e"]))
+    assert sorted(
+        reading("recorder", app.folder)("serves", "item_id owner_id is_user_from_filter")
+    ) == [
+        ("a", "bo", False),
+        ("b", "7", False),
+        ("c", None, False),
+        ("d", None, True),
+        ("e", None, False),
+    ]
+
+
+def test_the_writer_is_the_last_before_the_read_in_any_process(app, reading):
+    def write(hour, user):
+        return line("write", at(days=1, hours=hour), v=2, user=user, ids=["m"])
+
+    reads = (line("read", at(days=1, hours=x), id=x, ids=["m"]) for x in range(1, 13, 2))
+    time = at(days=1, hours=10)
+    lost = line("dropped", time, of="write", reason="queue_full", count=1, until=time.isoformat())
+    app.run(0, reads=0, more="".join(reads) + write(4, "bo"))
+    app.run(1, reads=0, more=write(2, "ana") + write(6, None) + write(8, "cy") + lost)
+    rows = reading("recorder", app.folder)
+    assert rows("serves", "writer_id") == [None, "ana", "bo", None, "cy", None]
+    assert rows.rejects == []
+
+
+MANY = [f"m{n}" for n in range(100)]
+
+
+@pytest.mark.parametrize(
+    ("fields", "searches", "purposes"),
+    [
+        ({"call": "search", "ids": []}, 1, set()),
+        ({"call": "search", "ids": MANY, "user": "ana"}, 1, {"search"}),
+        ({"call": "search", "ids": MANY}, 0, set()),
+        ({"call": "record", "ids": MANY}, 1, {"search"}),
+        ({"call": "aget", "ids": []}, 0, set()),
+        ({"call": "get", "error": "TimeoutError"}, 0, set()),
+        ({"call": "get", "ids": ["m"]}, 0, {"lookup"}),
+        ({"call": "batch", "ids": ["m"]}, 0, {"lookup"}),
+        ({"call": "batch", "ids": ["m"], "scores": [0.5]}, 1, {"search"}),
+        ({"call": "get_all", "ids": ["m"], "user": "ana"}, 0, {"lookup"}),
+        ({"call": "get_all", "ids": ["m"], "user": "ana", "is_user_from_filter": True}, 0, set()),
+        ({"call": "get_all", "ids": ["m"], "id": "delivered"}, 0, {"lookup"}),
+        ({"v": 2, "call": "search", "purpose": "write"}, 0, set()),
+        ({"v": 2, "call": "get_all", "purpose": "lookup", "ids": ["m"]}, 0, {"lookup"}),
+    ],
+)
+def test_only_a_search_is_a_search_and_only_it_and_a_lookup_serve(
+    app, reading, fields, searches, purposes
+):
+    delivery = line("delivery", at(hours=2), id="delivered", ids=["m"])
+    app.run(0, reads=0, more=line("read", at(hours=1), **{"id": "x", **fields}) + delivery)
+    rows = reading("recorder", app.folder)
+    assert len(rows("searches", "request_id")) == searches
+    assert set(rows("serves", "purpose")) == purposes
+    assert len(rows("requests", "request_id")) == max(searches, len(purposes))
+    assert rows.rejects == []
+
+
+@pytest.mark.parametrize("closed", ["folder", "file"])
+def test_a_folder_of_another_user_is_refused_with_the_setting(app, reading, monkeypatch, closed):
+    app.run(0)
+    # Root may read anything, whatever its mode.
+    path = app.folder if closed == "folder" else app.file(0)
+    monkeypatch.setattr(os, "access", lambda asked, _: asked != path)
+    with pytest.raises(InputError, match="MEMCENSUS_RECORDER_READERS=group"):
+        reading("recorder", app.folder)
+
+
 def test_it_reads_a_holdout_with_its_uses_and_outcomes(tmp_path, reading):
     script = """if 1:
         import memcensus_recorder as r
@@ -188,7 +267,7 @@ def test_a_bad_line_is_rejected_with_its_file(app, reading):
 def test_an_empty_folder_a_file_and_a_later_format_are_refused(app, reading):
     with pytest.raises(InputError, match="holds no file of the recorder"):
         reading("recorder", app.folder)
-    app.run(0, more='{"v": 2}\n')
+    app.run(0, more='{"v": 3}\n')
     with pytest.raises(InputError, match="is not a folder"):
         reading("recorder", app.file(0))
     with pytest.raises(InputError, match="upgrade memcensus"):

@@ -9,11 +9,13 @@ from memcensus_recorder._caller import context
 from memcensus_recorder._holdout import Holdout
 from memcensus_recorder._log import close, dropped, flush
 from memcensus_recorder._outcomes import outcome
+from memcensus_recorder._purposes import answering
 from memcensus_recorder._reads import delivered, paused, record, used
 from memcensus_recorder._wrap import wrap
 
 __all__ = [
     "Holdout",
+    "answering",
     "close",
     "context",
     "delivered",

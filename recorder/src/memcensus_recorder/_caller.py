@@ -10,18 +10,23 @@ from typing import Any, NamedTuple
 from uuid import UUID
 
 _CONVERSATION = ("thread_id", "session_id", "conversation_id")
+# LangMem's, then LangGraph Platform's, which is a service's own where one calls for its users.
+_LIBRARY_USER = ("langgraph_user_id", "langgraph_auth_user_id")
 
 
 class Caller(NamedTuple):
     user: str | None = None
     conversation: str | None = None
     agent: str | None = None
+    # It fills LangMem's namespaces, so a stated user comes first, and shows when it is wrong.
+    library_user: str | None = None
 
     def otherwise(self, other: Caller) -> Caller:
         return Caller(
             self.user or other.user,
             self.conversation or other.conversation,
             self.agent or other.agent,
+            self.library_user or other.library_user,
         )
 
 
@@ -67,13 +72,25 @@ def of_config(config: Any) -> Caller:
     configurable = config.get("configurable") or {}
     run_context = getattr(configurable.get("__pregel_runtime"), "context", None)
     places = [x for x in (configurable, run_context, config.get("metadata"), config) if x]
-    return Caller(_first(places, ("user_id",)), _first(places, _CONVERSATION))
+    user = _first(places, ("user_id",))
+    library_user = None if user else _first([configurable], _LIBRARY_USER)
+    return Caller(user, _first(places, _CONVERSATION), None, library_user)
+
+
+def _run_config() -> Any:
+    runnables = sys.modules.get("langchain_core.runnables.config")
+    config = getattr(runnables, "var_child_runnable_config", None)
+    return config and config.get()
 
 
 def current() -> Caller:
-    runnables = sys.modules.get("langchain_core.runnables.config")
-    config = getattr(runnables, "var_child_runnable_config", None)
-    return of_config(config.get()).otherwise(_stated.get()) if config else _stated.get()
+    config = _run_config()
+    return of_config(config).otherwise(_stated.get()) if config else _stated.get()
+
+
+def is_known() -> bool:
+    """Whether this code runs for someone: in a `context` block, or in a LangChain run."""
+    return _stated.get() != NOBODY or isinstance(_run_config(), dict)
 
 
 def user_in(where: object) -> str | None:

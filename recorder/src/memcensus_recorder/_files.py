@@ -10,14 +10,19 @@ from pathlib import Path
 _PREFIX, _SUFFIX = "memcensus-", ".jsonl"
 # An empty file, whose name says how new the newest deleted line may have been.
 _DELETED_UNTIL = "memcensus-deleted-until-"
+# An empty file, which tells every later process that the application writes in conversations.
+_OWN_WRITES = "memcensus-application-writes"
 _BLOCK = 4096
+READERS = "MEMCENSUS_RECORDER_READERS"
+FILE_MODES = {"owner": 0o600, "group": 0o640, "everyone": 0o644}
 
 
 class Files:
     """No descriptor stays open, so a fork or a daemon that closes them all does no harm."""
 
-    def __init__(self, folder: Path, run: str, limit: int) -> None:
+    def __init__(self, folder: Path, run: str, limit: int, mode: int) -> None:
         self.limit = limit
+        self._mode = mode
         self._folder = folder
         self._run = run
         self._number = 0
@@ -49,17 +54,35 @@ class Files:
         except FileNotFoundError:
             # Another process's rotation took the file, or someone removed the folder.
             if self._path and self._size:
-                self._folder.mkdir(parents=True, exist_ok=True)
                 self._mark_deleted(self._written_at)
             self._path = None
             self._write(lines)
 
+    def share_own_writes(self, is_seen: bool) -> bool:
+        """Whether this process or another has seen such a write."""
+        if not (is_marked := (self._folder / _OWN_WRITES).exists()) and is_seen:
+            self._create(_OWN_WRITES)
+        return is_seen or is_marked
+
+    def _create(self, name: str) -> Path:
+        """Nothing is ever more open than its mode, and the umask does not narrow that."""
+        folder_mode = self._mode | (self._mode & 0o444) >> 2
+        for folder in reversed(
+            [x for x in (self._folder, *self._folder.parents) if not x.exists()]
+        ):
+            folder.mkdir(folder_mode, exist_ok=True)
+            with suppress(OSError):  # some file systems have no modes
+                folder.chmod(folder.stat().st_mode | folder_mode)
+        path = self._folder / name
+        path.touch(self._mode)
+        with suppress(OSError):
+            path.chmod(self._mode)
+        return path
+
     def _new_file(self) -> Path:
-        self._folder.mkdir(parents=True, exist_ok=True)
         self._number += 1
         began = time.strftime("%Y%m%dT%H%M%SZ", time.gmtime(time.time()))
-        path = self._folder / f"{_PREFIX}{began}-{self._run}-{self._number:06d}{_SUFFIX}"
-        path.touch()
+        path = self._create(f"{_PREFIX}{began}-{self._run}-{self._number:06d}{_SUFFIX}")
         self._size, self._allowance = 0, self._allowance - _BLOCK
         return path
 
@@ -98,6 +121,6 @@ class Files:
                 taken.unlink()
 
     def _mark_deleted(self, until: float) -> None:
-        (self._folder / f"{_DELETED_UNTIL}{int(until * 1e6):017d}").touch()
+        self._create(f"{_DELETED_UNTIL}{int(until * 1e6):017d}")
         for older in sorted(self._folder.glob(f"{_DELETED_UNTIL}*"))[:-1]:
             older.unlink(missing_ok=True)

@@ -45,8 +45,8 @@ class Holdout:
     With design "item", each result is withheld from a share `rate` of the conversations. With
     "all", that share of the conversations gets no memory. A new `salt` draws them afresh.
     `exempt` is the ids that are always served, or a function that is true of such an item.
-    Reads with no query are left whole unless `lookups` is true, since an application may write
-    back what they return. A bad argument turns the holdout off, with a warning.
+    A read that may lead to a write is left whole, and so is one with no query unless `lookups`
+    is true. A bad argument turns the holdout off, with a warning.
     """
 
     def __init__(

@@ -3,30 +3,56 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
+
+from memcensus_recorder import _shapes
+from memcensus_recorder._purposes import KEY, LISTING, QUERY
 
 
 @dataclass(frozen=True, eq=False)
 class Library:
     # Each read, with the position of its filter if that may be given without its name.
     reads: dict[str, int | None]
-    # Methods whose own look-ups in a wrapped store never reach the caller.
+    # Their own look-ups in a wrapped store never reach the caller.
     writes: tuple[str, ...] = ()
+    # Writes that look for themselves at what is stored, so no earlier search decides them.
+    merges: tuple[str, ...] = ()
+    # Other names by which code writes to it.
+    also_writes: tuple[str, ...] = ()
     # Methods that give an object which is wrapped in turn.
     factories: tuple[str, ...] = ()
+
+    @cached_property
+    def write_names(self) -> frozenset[str]:
+        return frozenset(self.writes + self.also_writes) - frozenset(self.merges)
 
 
 def _with_async(reads: dict[str, int | None]) -> dict[str, int | None]:
     return {**reads, **{f"a{name}": position for name, position in reads.items()}}
 
 
-STORE = Library(_with_async({"search": None, "get": None, "batch": None}))
-RETRIEVER = Library(_with_async({"invoke": None}))
-_MEM0 = Library(
-    {"search": 1, "get_all": 0, "get": None}, writes=("add", "update", "delete", "delete_all")
+_VECTOR_WRITES = (
+    *("add_texts", "aadd_texts", "add_documents", "aadd_documents"),
+    *("update_document", "update_documents", "delete", "adelete"),
 )
-_COLLECTION = Library({"query": 6, "get": 1, "search": None})
+BATCHES = ("batch", "abatch")
+STORE = Library(
+    _with_async({"search": None, "get": None, "batch": None}),
+    writes=("put", "aput", "delete", "adelete"),
+    also_writes=("PutOp",),
+)
+RETRIEVER = Library(_with_async({"invoke": None}), also_writes=_VECTOR_WRITES)
+_MEM0 = Library(
+    {"search": 1, "get_all": 0, "get": None},
+    writes=("add", "update", "delete", "delete_all", "batch_update", "batch_delete"),
+    merges=("add",),
+)
+_COLLECTION = Library(
+    {"query": 6, "get": 1, "search": None}, writes=("add", "upsert", "update", "delete")
+)
 _VECTOR_STORE = Library(
     _with_async(
         {
@@ -46,6 +72,7 @@ _VECTOR_STORE = Library(
             "max_marginal_relevance_search_by_vector": 4,
         }
     ),
+    writes=_VECTOR_WRITES,
     factories=("as_retriever",),
 )
 # By a base class's package and name, so that no library is imported.
@@ -104,22 +131,46 @@ def collection_name(target: Any) -> str:
     return str(target.name)
 
 
-def is_read(operation: object) -> bool:
-    """Of a LangGraph batch."""
-    return type(operation).__name__ in ("SearchOp", "GetOp")
+def form_of_operation(operation: Any) -> str | None:
+    """Of a LangGraph batch. None if it is no read."""
+    kind = type(operation).__name__
+    if kind == "SearchOp":
+        return QUERY if operation.query else LISTING
+    return KEY if kind == "GetOp" else None
 
 
-def is_lookup(library: Library, name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> bool:
-    """Whether a read has no query. Its caller may then take a missing item for one not stored."""
+def form_of(library: Library, name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> str:
+    if name == "get_all":
+        return LISTING
+    if name == "get" and library in (_COLLECTION, _VECTOR_STORE):
+        return LISTING if (args[0] if args else kwargs.get("ids")) is None else KEY
     if "get" in name:
-        return True
-    if name not in ("search", "asearch"):
-        return False
-    if library is _COLLECTION:
+        return KEY
+    if name == "search" and library is _COLLECTION:
         given = args[0] if args else kwargs["searches"]
         searches = given if isinstance(given, list) else [given]
-        return any(getattr(each, "_rank", None) is None for each in searches)
-    return library is STORE and not kwargs.get("query")
+        return LISTING if any(getattr(x, "_rank", None) is None for x in searches) else QUERY
+    return LISTING if library is STORE and not kwargs.get("query") else QUERY
+
+
+def written_ids(
+    library: Library, name: str, args: tuple[Any, ...], kwargs: Mapping[str, Any], result: Any
+) -> list[Any]:
+    if name in BATCHES:
+        operations = args[0] if args else kwargs["ops"]
+        puts = (x for x in operations if type(x).__name__ == "PutOp")
+        return [_shapes.store_id(x.namespace, x.key) for x in puts]
+    if library is STORE:
+        given = {**dict(zip(("namespace", "key"), args)), **kwargs}
+        return [_shapes.store_id(given["namespace"], given["key"])]
+    if library is _MEM0 and name == "add":
+        entries = result.get("results", []) if isinstance(result, dict) else result
+        return [x.get("id") for x in entries]
+    if "add_" in name:
+        return list(result or [])
+    named = (kwargs.get(x) for x in ("ids", "memory_id", "document_id"))
+    ids = args[0] if args else next(filter(None, named), [])
+    return list(ids) if isinstance(ids, (list, tuple)) else [ids]
 
 
 def is_own_batch(store: object) -> bool:

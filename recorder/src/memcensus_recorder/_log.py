@@ -18,9 +18,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from memcensus_recorder._files import Files
+from memcensus_recorder._files import FILE_MODES, READERS, Files
 
-VERSION = 1
+VERSION = 2
 DEFAULT_MAX_MB = 256
 MAX_QUEUED = 10_000
 WRITE_EVERY_S = 0.25
@@ -53,19 +53,28 @@ def _reason(error: Exception) -> str:
     return "disk_full" if is_full else "cannot_write"
 
 
+def _file_mode() -> int:
+    readers = os.environ.get(READERS) or "owner"
+    if readers not in FILE_MODES:
+        warn_once(f"keeps its files private: {READERS} must be owner, group or everyone")
+    return FILE_MODES.get(readers, FILE_MODES["owner"])
+
+
 class Log:
     """The application's threads only add to the queue. Every system call is the writer's."""
 
     def __init__(self, folder: str) -> None:
         self.folder = folder
         self.limit = DEFAULT_MAX_MB * 1_000_000
+        # Whether the application's own code has written in a conversation, in any process.
+        self.has_own_writes = False
         self.begin_run()
 
     def begin_run(self) -> None:
         """A forked child begins its own. What the parent had queued is the parent's to write."""
         self._run = os.urandom(6).hex()
         self._numbers = itertools.count(1)
-        self._files = Files(Path(self.folder), self._run, self.limit)
+        self._files = Files(Path(self.folder), self._run, self.limit, _file_mode())
         self._queue: deque[Event] = deque()
         self._waiting: deque[threading.Event] = deque()
         self._wake = threading.Event()
@@ -175,6 +184,9 @@ class Log:
     def _write_all(self, *, is_asked: bool) -> None:
         self._files.limit = self.limit
         now, queued = time.time(), len(self._queue)
+        with suppress(OSError):
+            if self._files.share_own_writes(self.has_own_writes):
+                self.has_own_writes = True
         if self._marked_at is None or abs(now - self._marked_at) >= MARK_EVERY_S:
             with suppress(OSError):
                 self._append(_line({"event": "running", "at": now}))

@@ -15,7 +15,8 @@ from typing import Any, NamedTuple, TypeVar
 from memcensus_recorder import _caller, _holdout, _shapes
 from memcensus_recorder._caller import Caller
 from memcensus_recorder._holdout import Draw, Holdout
-from memcensus_recorder._log import Log, every_log, log_for, logger, warn_once
+from memcensus_recorder._log import Event, Log, every_log, log_for, logger, warn_once
+from memcensus_recorder._purposes import LOOKUP, SEARCH
 
 T = TypeVar("T")
 _REMEMBERED_READS = 10_000
@@ -33,6 +34,10 @@ class Span:
         _span.set(self._outer)
 
 
+class _Pause(Span):
+    """One that the application began, and no wrapped method."""
+
+
 _span: ContextVar[Span | None] = ContextVar("memcensus_span", default=None)
 
 
@@ -41,10 +46,15 @@ def is_paused() -> bool:
     return span is not None and span.is_open
 
 
+def is_inner() -> bool:
+    """Whether a wrapped method is making this call."""
+    return is_paused() and not isinstance(_span.get(), _Pause)
+
+
 @contextmanager
 def paused() -> Iterator[None]:
     """Leave this block's reads out, and withhold nothing, as for an export or an update."""
-    with Span():
+    with Span() if is_inner() else _Pause():
         yield
 
 
@@ -60,6 +70,7 @@ class Read(NamedTuple):
     where: object = None
     id_prefix: str = ""
     holdout: Holdout | None = None
+    purpose: str = SEARCH
 
 
 class _Logged(NamedTuple):
@@ -70,6 +81,8 @@ class _Logged(NamedTuple):
     address: int
     # The kinds of event that have been matched to it.
     marks: set[str]
+    # The event of a read that was logged without its results, since they seemed to reach nobody.
+    unreached: Event | None
 
 
 # The latest reads, by their caller and ids. It holds on to no result.
@@ -77,13 +90,15 @@ _recent: OrderedDict[int, tuple[_Logged, ...]] = OrderedDict()
 
 
 def _event(read: Read, around: Caller) -> dict[str, Any]:
-    user, conversation, agent = read.caller.otherwise(around)
+    user, conversation, agent, library_user = read.caller.otherwise(around)
+    user = user or library_user
     filtered = None if user else _caller.user_in(read.where)
     return {
         "event": "read",
         "at": read.at,
         "id": read.log.new_id(),
         "call": read.call,
+        "purpose": read.purpose,
         "user": user or filtered,
         "is_user_from_filter": True if filtered else None,
         "conversation": conversation,
@@ -96,6 +111,16 @@ def add_failure(read: Read, error: str) -> None:
     read.log.add({**_event(read, _caller.current()), "error": error})
 
 
+def _results(found: list[_shapes.Hit], prefix: str) -> Event:
+    ids, scores, sizes, owners = zip(*found) if found else ((), (), (), ())
+    return {
+        "ids": [prefix + each for each in ids] if prefix else ids,
+        "scores": scores if scores.count(None) < len(ids) else None,
+        "sizes": sizes if sizes.count(None) < len(ids) else None,
+        "owners": owners if any(owners) else None,
+    }
+
+
 def _add(
     read: Read, around: Caller, found: list[_shapes.Hit], draw: Draw | None, address: int
 ) -> None:
@@ -105,12 +130,11 @@ def _add(
         event["withheld"] = [prefix + x[0] for x, kept in zip(found, draw.is_kept) if not kept]
         event["exempt"] = [prefix + each for each in draw.exempt] or None
         found = list(compress(found, draw.is_kept))
-    ids, scores, sizes = zip(*found) if found else ((), (), ())
-    event["ids"] = [prefix + each for each in ids] if prefix else ids
-    event["scores"] = scores if scores.count(None) < len(ids) else None
-    event["sizes"] = sizes if sizes.count(None) < len(ids) else None
-    key = hash((around, ids))
-    logged = _Logged(read.log, event["id"], prefix, address, set())
+    unreached = None if read.purpose in (SEARCH, LOOKUP) else event
+    if not unreached:
+        event.update(_results(found, prefix))
+    key = hash((around, tuple([hit[0] for hit in found])))
+    logged = _Logged(read.log, event["id"], prefix, address, set(), unreached)
     _recent[key] = (*_recent.pop(key, ())[-15:], logged)
     if len(_recent) > _REMEMBERED_READS:
         _recent.popitem(last=False)
@@ -177,7 +201,7 @@ def record(
     """Log a read of any store, and return its results, less those that `holdout` withholds.
 
     `results` is a list, best first, of ids, of (id, score) pairs, or of dicts with `id` and
-    perhaps `score`. For a read that failed, give the exception as `error`.
+    perhaps `score`, and `user_id` or `owner`. For a read that failed, give its `error`.
     """
     if is_paused() or not (log := usable_log(folder, max_mb)):
         return results
@@ -214,13 +238,17 @@ def _mark(kind: str, items: Any, of: Any) -> None:
         return
     try:
         named = [hit[0] for found in _shapes.hits(items, takes_ids=True) for hit in found]
-        reads = [tuple(hit[0] for hit in found) for found in _shapes.hits(of, takes_ids=True)]
+        queries = _shapes.hits(of, takes_ids=True)
+        reads = [tuple(hit[0] for hit in found) for found in queries]
         returned = {each for ids in reads for each in ids}
         others = [each for each in named if each not in returned]
         if any(len(each.split()) > 1 for each in others):
             raise _shapes.UnknownShape  # a memory's text, given in place of its id
-        for ids in reads:
-            log, request_id, prefix, *_ = _match(kind, ids, id(of))
+        for ids, found in zip(reads, queries):
+            log, request_id, prefix, _, marks, unreached = _match(kind, ids, id(of))
+            if unreached and "read" not in marks:
+                marks.add("read")
+                log.add({**unreached, "purpose": LOOKUP, **_results(found, prefix)})
             own, others = [each for each in named if each in ids] + others, []
             event = {"event": kind, "at": time.time(), "id": request_id}
             log.add({**event, "ids": [prefix + each for each in own]})

@@ -1,4 +1,4 @@
-"""From what a library returns to ids, scores and sizes. Nothing else of a result is kept.
+"""From what a library returns to ids, scores, sizes and owners. Nothing else is kept.
 
 `without` goes the other way, and gives a result of the same shape with fewer items.
 """
@@ -15,8 +15,8 @@ from typing import Any, Optional
 
 from memcensus_recorder._caller import name
 
-# An id, a score, and the text's size in bytes.
-Hit = tuple[str, Optional[float], Optional[int]]
+# An id, a score, the text's size in bytes, and the owner.
+Hit = tuple[str, Optional[float], Optional[int], Optional[str]]
 
 # Chroma's parallel lists, each with its name in a row, and the keys that say which were asked for.
 _COLUMNS = {
@@ -58,29 +58,41 @@ def _id(value: object) -> str:
     raise UnknownShape
 
 
+def _owner(fields: object) -> str | None:
+    """Only `user_id`: an application's own `owner` may be a ticket's, or a dog's."""
+    user = fields.get("user_id") if isinstance(fields, dict) else None
+    return None if user is None else name(user)
+
+
 def _hit(item: Any, takes_ids: bool) -> Hit:
     if isinstance(item, dict):
-        return _id(item.get("id")), number(item.get("score")), _size(item.get("memory"))
+        owner = _owner(item) or name(item.get("owner")) or _owner(item.get("metadata"))
+        return _id(item.get("id")), number(item.get("score")), _size(item.get("memory")), owner
     if isinstance(item, tuple) and len(item) == 2:
-        item_id, _, size = _hit(item[0], takes_ids)
-        return item_id, number(item[1]), size
+        item_id, _, size, owner = _hit(item[0], takes_ids)
+        return item_id, number(item[1]), size, owner
     # Before the others, since a missing attribute is slow to find in a pydantic model.
     if hasattr(item, "page_content"):
-        item_id = _id(getattr(item, "id", None) or item.metadata.get("id"))
+        fields = item.metadata
+        item_id = _id(getattr(item, "id", None) or fields.get("id"))
         # A reranker leaves its score there.
-        return item_id, number(item.metadata.get("relevance_score")), _size(item.page_content)
-    if isinstance(namespace := getattr(item, "namespace", None), tuple):
-        item_id = f"{'.'.join(namespace)}/{item.key}"
-        return item_id, number(getattr(item, "score", None)), _size(item.value)
+        score = number(fields.get("relevance_score"))
+        return item_id, score, _size(item.page_content), _owner(fields)
+    if isinstance(getattr(item, "namespace", None), tuple):
+        score = number(getattr(item, "score", None))
+        return store_id(item.namespace, item.key), score, _size(item.value), _owner(item.value)
     if takes_ids:
-        return _id(item), None, None
+        return _id(item), None, None, None
     raise UnknownShape
 
 
-def _column(ids: list[Any], scores: Any, texts: Any) -> list[Hit]:
-    nothing = [None] * len(ids)
-    rows = zip(ids, nothing if scores is None else scores, nothing if texts is None else texts)
-    return [(_id(item_id), number(score), _size(text)) for item_id, score, text in rows]
+def store_id(namespace: tuple[str, ...], key: object) -> str:
+    return f"{'.'.join(namespace)}/{key}"
+
+
+def _column(ids: list[Any], *others: Any) -> list[Hit]:
+    rows = zip(ids, *([None] * len(ids) if x is None else x for x in others))
+    return [(_id(x), number(score), _size(text), _owner(fields)) for x, score, text, fields in rows]
 
 
 def _is_nested(result: Mapping[str, Any]) -> bool:
@@ -95,9 +107,10 @@ def _is_list(result: object) -> bool:
 def _of_chroma(result: Mapping[str, Any]) -> list[list[Hit]]:
     ids, texts = result["ids"], result.get("documents")
     scores = result.get("distances") or result.get("scores")
+    columns = (ids, scores, texts, result.get("metadatas"))
     if not _is_nested(result):
-        return [_column(ids, scores, texts)]
-    return [_column(x, scores and scores[at], texts and texts[at]) for at, x in enumerate(ids)]
+        return [_column(*columns)]
+    return [_column(*(x and x[at] for x in columns)) for at in range(len(ids))]
 
 
 def hits(result: Any, *, takes_ids: bool = False) -> list[list[Hit]]:

@@ -20,11 +20,12 @@ class RequestLog:
         at: datetime,
         ranked_ids: Iterable[tuple[int | None, str]],
         scores: Mapping[int | None, float] | None = None,
+        of_ranks: Mapping[int | None, dict[str, Any]] | None = None,
         **of_serves: Any,
     ) -> None:
         """`request` has the columns that a request shares with its serves, and `is_probe`.
 
-        `scores` are by rank.
+        `scores` are by rank, and `of_ranks` has any other columns of each rank's serve.
         """
         add_row(self._intake, "requests", requested_at=at, **request)
         shared = {name: value for name, value in request.items() if name != "is_probe"} | of_serves
@@ -33,6 +34,7 @@ class RequestLog:
         for rank, item_id in ranked:
             slot = {"item_id": item_id, "rank": rank, "log_order": next(self.log_order)}
             scored = {"score": scores.get(rank)} if scores else {}
+            slot |= of_ranks[rank] if of_ranks else {}
             self._intake.add("serves", served_at=at, **slot, **scored, **shared)
 
     def add(
