@@ -46,7 +46,7 @@ tables:
   - id: delivery_mismatches
     title: Requests whose response differs from the log
     model: delivery_requests
-    where: mismatched_slots > 0
+    where: dropped_slots + unlogged_slots > 0
     order_by: requested_at, request_id
     needs: [delivery]
     folded: true

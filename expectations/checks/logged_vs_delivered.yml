@@ -3,7 +3,9 @@ severity: fail
 title: What was logged is what was delivered
 problem: Agents did not get what the log says
 priority: 10
-rule: In no request do the log and the response differ by more slots than the threshold.
+rule: >-
+  In no request do the log and the response differ by more slots than the threshold. With the
+  recorder, results that the application cuts are no difference.
 threshold: 0
 needs: [delivery]
 subject: request_id

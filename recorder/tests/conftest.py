@@ -3,6 +3,7 @@
 import json
 import os
 import tempfile
+from types import SimpleNamespace
 
 import pytest
 
@@ -17,6 +18,33 @@ os.environ.update(
     LANGSMITH_TRACING="false",
     LANGCHAIN_TRACING_V2="false",
 )
+
+
+from langchain_core.embeddings import DeterministicFakeEmbedding  # noqa: E402
+from langchain_core.language_models import BaseChatModel  # noqa: E402
+from langchain_core.messages import AIMessage  # noqa: E402
+from langchain_core.outputs import ChatGeneration, ChatResult  # noqa: E402
+from mem0.utils.factory import EmbedderFactory  # noqa: E402
+
+
+class Model(BaseChatModel):
+    """Makes the same tool calls, given as (name, arguments), unless a tool has just answered."""
+
+    calls: list = []  # noqa: RUF012
+    _llm_type = "scripted"
+
+    def bind_tools(self, *_, **__):
+        return self
+
+    def _generate(self, messages, *_, **__):
+        calls = [] if messages[-1].type == "tool" else self.calls
+        made = [{"name": name, "args": args, "id": os.urandom(8).hex()} for name, args in calls]
+        return ChatResult(generations=[ChatGeneration(message=AIMessage("ok", tool_calls=made))])
+
+
+@pytest.fixture
+def model():
+    return lambda *calls: Model(calls=list(calls))
 
 
 class Folder:
@@ -54,3 +82,21 @@ class Folder:
 @pytest.fixture
 def log(tmp_path):
     return Folder(tmp_path / "reads")
+
+
+@pytest.fixture
+def config(tmp_path, monkeypatch):
+    """For mem0."""
+    model = DeterministicFakeEmbedding(size=8)
+    embedder = SimpleNamespace(
+        embed=lambda text, *_: [float(x) for x in model.embed_query(text)],
+        config=SimpleNamespace(embedding_dims=8),
+    )
+    monkeypatch.setattr(EmbedderFactory, "create", lambda *_: embedder)
+    vectors = {"path": str(tmp_path / "qdrant"), "embedding_model_dims": 8}
+    return {
+        "vector_store": {"provider": "qdrant", "config": vectors},
+        # It is never called, since nothing is inferred.
+        "llm": {"config": {"api_key": "unused", "openai_base_url": "http://127.0.0.1:9"}},
+        "history_db_path": str(tmp_path / "history.db"),
+    }

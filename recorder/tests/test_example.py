@@ -38,7 +38,7 @@ def run(tmp_path):
 
 def audit(run, folder):
     run(os.environ["MEMCENSUS"], "init", ".")
-    # The planted faults fail health checks.
+    # The planted leak fails a health check.
     run(os.environ["MEMCENSUS"], "run", "--config", "memcensus.yml", status=1)
     (file,) = {x.resolve() for x in folder.rglob("report.json")}
     return json.loads(file.read_text())
@@ -57,17 +57,17 @@ def test_the_report_equals_what_the_application_saw(run, tmp_path):
         "owners.week.cross_slots": sum(not name.startswith(f"{user}/") for user, name in slots),
         "search.week.requests": len(turns),
         "search.week.empty": sum(not turn["found"] for turn in turns),
-        "search.week.slots": len(slots),
+        "search.week.slots": sum(len(turn["shown"]) for turn in turns),
         "use.week.slots": sum(bool(turn["shown"]) for turn in turns),
         "delivery.dropped": len(slots) - sum(len(turn["shown"]) for turn in turns),
     }
     assert all(saw.values())
     figures = {name: (x["value"], x["basis"]) for name, x in report["figures"].items()}
     assert {x: figures[x] for x in saw} == {x: (value, "exact") for x, value in saw.items()}
-    assert figures["exposure.live_union"][0] == len({name for _, name in slots})
+    assert figures["exposure.live_union"][0] == len({x for turn in turns for x in turn["shown"]})
     assert figures["delivery.unlogged"] == (0, "exact")
     failed = {x["id"] for x in report["checks"] if x["status"] == "fail"}
-    assert failed == {"owner_isolation", "logged_vs_delivered"}
+    assert failed == {"owner_isolation"}
 
 
 def test_the_audit_of_a_holdout_finds_the_memory_that_hurts_and_no_other(run, tmp_path):

@@ -2,34 +2,14 @@ import asyncio
 import json
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from types import SimpleNamespace
 
 import pytest
-from langchain_core.embeddings import DeterministicFakeEmbedding
 from mem0 import AsyncMemory, AsyncMemoryClient, Memory, MemoryClient
 from mem0.client.types import SearchMemoryOptions
-from mem0.utils.factory import EmbedderFactory
 
 import memcensus_recorder as recorder
 
 ANA = {"user_id": "ana"}
-
-
-@pytest.fixture
-def config(tmp_path, monkeypatch):
-    model = DeterministicFakeEmbedding(size=8)
-    embedder = SimpleNamespace(
-        embed=lambda text, *_: [float(x) for x in model.embed_query(text)],
-        config=SimpleNamespace(embedding_dims=8),
-    )
-    monkeypatch.setattr(EmbedderFactory, "create", lambda *_: embedder)
-    vectors = {"path": str(tmp_path / "qdrant"), "embedding_model_dims": 8}
-    return {
-        "vector_store": {"provider": "qdrant", "config": vectors},
-        # It is never called, since nothing is inferred.
-        "llm": {"config": {"api_key": "unused", "openai_base_url": "http://127.0.0.1:9"}},
-        "history_db_path": str(tmp_path / "history.db"),
-    }
 
 
 def test_memory(config, log):

@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -283,6 +284,37 @@ def test_idle_days_are_a_measured_zero(app):
     figures = app.audit(**NEXT_WEEK)
     assert (figures("search.week.requests"), empty_days(figures)) == ((0, "exact"), [])
     assert causes(figures) == []
+
+
+@slow
+def test_lookups_are_no_searches_and_a_cut_is_no_reach(app):
+    def read(day, name, ids, **fields):
+        return line("read", at(days=day, hours=1), **{"v": 2, "id": name, "ids": ids, **fields})
+
+    def week(day):
+        lines = [read(day, f"{day}g{n}", ["key"], purpose="lookup") for n in range(5)]
+        # At one instant, as the queries of one call are.
+        lines += [read(day, f"{day}s{n}", ["shown", "cut"]) for n in range(8)]
+        for n in range(8):
+            shown = ["shown"] if n else []
+            lines.append(line("delivery", at(days=day, hours=2), id=f"{day}s{n}", ids=shown))
+        return "".join([*lines, read(day, f"{day}e", []), read(day, f"{day}u", ["unmarked"])])
+
+    app.run(*range(-7, 8), reads=0)
+    for day in (-3, 3):
+        app.run(day, reads=0, more=week(day))
+    figures = app.audit()
+    expected = {"search.week.requests": 10, "search.week.empty": 1, "delivery.dropped": 9}
+    assert {x: figures(x) for x in expected} == {x: (n, "exact") for x, n in expected.items()}
+    rows = partial(models.rows, db=figures.db)
+    reached = {x["item_id"]: x["slots"] for x in rows("int_item_records")}
+    assert reached == {"key": 10, "shown": 14, "unmarked": 2}
+    days = sorted(
+        (x["day"], x["requests"], x["empty_requests"]) for x in rows("empty_requests_by_day")
+    )
+    assert [x[1:] for x in days] == [(10, 1)] * 2
+    assert {x["mismatched_slots"] for x in rows("delivery_requests")} == {0}
+    assert [x["repeated_requests"] for x in rows("request_summary") if x["requests"]] == [0]
 
 
 @slow

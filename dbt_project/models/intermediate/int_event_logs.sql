@@ -2,7 +2,7 @@ with requested as (
     select
         requests.source,
         requests.surface,
-        count(*) as requests,
+        count(*) filter (where requests.is_lookup is not true) as requests,
         min(requests.requested_at) as first_event_at,
         max(requests.requested_at) as last_event_at
     from {{ ref('stg_requests') }} as requests

@@ -29,6 +29,7 @@ select
     agent,
     scope,
     id_origin,
+    is_lookup,
     {{ is_probe('is_named', 'agent', 'logs_agents') }}
     or (surface = 'search' and request_id in (select echoes.request_id from echoes)) as is_probe
 from requests

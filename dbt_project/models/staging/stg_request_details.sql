@@ -6,5 +6,6 @@ select
     agent,
     user_id,
     session_id,
-    slots
+    slots,
+    purpose = 'lookup' as is_lookup
 from {{ source('archive', 'requests') }}

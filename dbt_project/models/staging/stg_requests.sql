@@ -6,5 +6,6 @@ select
     agent,
     scope,
     id_origin,
-    coalesce(is_probe, false) as is_marked_probe
+    coalesce(is_probe, false) as is_marked_probe,
+    purpose = 'lookup' as is_lookup
 from {{ source('archive', 'requests') }}

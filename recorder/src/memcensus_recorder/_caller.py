@@ -77,20 +77,20 @@ def of_config(config: Any) -> Caller:
     return Caller(user, _first(places, _CONVERSATION), None, library_user)
 
 
-def _run_config() -> Any:
+def run_config() -> Any:
     runnables = sys.modules.get("langchain_core.runnables.config")
     config = getattr(runnables, "var_child_runnable_config", None)
     return config and config.get()
 
 
 def current() -> Caller:
-    config = _run_config()
+    config = run_config()
     return of_config(config).otherwise(_stated.get()) if config else _stated.get()
 
 
 def is_known() -> bool:
     """Whether this code runs for someone: in a `context` block, or in a LangChain run."""
-    return _stated.get() != NOBODY or isinstance(_run_config(), dict)
+    return _stated.get() != NOBODY or isinstance(run_config(), dict)
 
 
 def user_in(where: object) -> str | None:

@@ -90,18 +90,19 @@ def stage(matcher: Matcher, serves: str, given: str, *, has_held: bool) -> None:
         create or replace temp table calls as
         with described as (
             select grouped.first_number, min(other.agent) as agent, min(other.scope) as scope,
-                bool_or(other.is_probe) as is_probe
+                bool_or(other.is_probe) as is_probe, min(other.purpose) as purpose
             from {given} as other join grouped on other.part = grouped.part and {is_near}
             group by all
         )
         select part, surface, request_id, coalesce(grouped.agent, described.agent) as agent,
             coalesce(grouped.scope, described.scope) as scope, id_origin, requested_at, ended_at,
-            user_id, session_id, slots, is_probe, described.first_number is null as is_implied,
+            user_id, session_id, slots, is_probe, purpose,
+            described.first_number is null as is_implied,
             has_new or ({is_missing}) as is_wanted, first_number
         from grouped left join described using (first_number)
         union all by name
         select part, surface, request_id, agent, scope, user_id, session_id, id_origin,
-            requested_at,
+            requested_at, purpose,
             requested_at as ended_at, 0 as slots, bool_or(is_probe) as is_probe,
             false as is_implied, false as is_wanted, min(number) as first_number
         from {given} as other anti join grouped on other.part = grouped.part and {is_near}

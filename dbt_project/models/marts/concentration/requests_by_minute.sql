@@ -7,6 +7,7 @@ with minutes as (
         count(*) as requests,
         count(distinct date_trunc('hour', requested_at)) as hours
     from {{ ref('int_week_requests') }}
+    where is_lookup is not true
     group by all
 ),
 

@@ -4,6 +4,7 @@ with requests as (
         cast(requested_at as date) as day,
         count(*) as requests
     from {{ ref('int_week_requests') }}
+    where is_lookup is not true
     group by all
 ),
 

@@ -9,6 +9,7 @@ requested as (
         count(*) filter (where is_probe) as probe_requests,
         count(*) filter (where id_origin = 'inferred') as inferred_requests
     from {{ ref('int_week_requests') }}
+    where is_lookup is not true
     group by surface
 ),
 

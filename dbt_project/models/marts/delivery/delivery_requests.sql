@@ -48,19 +48,22 @@ requests as (
         week_requests.requested_at,
         week_requests.agent,
         true as is_logged,
-        records.request_id is not null as has_record
+        records.request_id is not null as has_record,
+        -- It logs what the store returned, which the application is free to cut.
+        coalesce(week_requests.source in {{ kinds_with('wraps_store') }}, false) as may_cut
     from {{ ref('int_week_requests') }} as week_requests
     semi join delivered_surfaces on week_requests.surface = delivered_surfaces.surface
     inner join span on week_requests.requested_at between span.first_at and span.last_at
     left join records on week_requests.request_id = records.request_id
-    where week_requests.id_origin = 'logged'
+    where week_requests.id_origin = 'logged' and (has_record or not may_cut)
     union all
     select
         matched.request_id,
         matched.delivered_at as requested_at,
         matched.agent,
         false as is_logged,
-        true as has_record
+        true as has_record,
+        false as may_cut
     from matched
     inner join
         run
@@ -103,13 +106,13 @@ compared as (
 )
 
 select
-    requests.*,
+    requests.* exclude (may_cut),
     coalesce(compared.logged_slots, 0) as logged_slots,
     coalesce(compared.delivered_slots, 0) as delivered_slots,
     coalesce(len(compared.dropped_ids), 0) as dropped_slots,
     coalesce(len(compared.unlogged_ids), 0) as unlogged_slots,
     array_to_string(compared.dropped_ids, ', ') as dropped_ids,
     array_to_string(compared.unlogged_ids, ', ') as unlogged_ids,
-    dropped_slots + unlogged_slots as mismatched_slots
+    if(requests.may_cut, 0, dropped_slots) + unlogged_slots as mismatched_slots
 from requests
 left join compared on requests.request_id = compared.request_id

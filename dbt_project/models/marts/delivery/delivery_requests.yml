@@ -43,7 +43,7 @@ models:
         description: The unlogged ids, joined by commas.
       - name: mismatched_slots
         data_type: bigint
-        description: dropped_slots + unlogged_slots.
+        description: unlogged_slots, plus dropped_slots unless the log is the recorder's.
 
 unit_tests:
   - name: only_requests_inside_the_delivery_span_are_compared
@@ -51,6 +51,7 @@ unit_tests:
     given:
       - input: source('audit', 'run')
         rows: [{week_start: "2026-01-05", window_end: "2026-01-12"}]
+      - {input: "source('audit', 'source_kinds')", rows: []}
       - input: ref('stg_requests')
         rows:
           - {request_id: cut, surface: brief, requested_at: "2026-01-06"}

@@ -2,6 +2,7 @@ unit_tests:
   - name: a_swapped_item_is_a_mismatch_and_a_change_of_order_is_not
     model: delivery_requests
     given:
+      - {input: "source('audit', 'source_kinds')", rows: []}
       - input: source('audit', 'run')
         rows: [{week_start: "2026-01-05", window_end: "2026-01-12"}]
       - input: ref('stg_requests')

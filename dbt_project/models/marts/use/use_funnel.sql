@@ -5,10 +5,17 @@ with delivered as (
         on coalesce(deliveries.delivered_at < run.as_of, true)
 ),
 
+cut as (
+    select distinct serves.item_id
+    from {{ ref('stg_serves') }} as serves
+    inner join {{ source('audit', 'run') }} as run on serves.served_at < run.as_of
+    where serves.is_cut
+),
+
 items as (
     select
         exposure.kind,
-        exposure.is_exposed,
+        exposure.is_exposed or cut.item_id is not null as is_selected,
         coalesce(details.owner_id, '(none)') as owner,
         delivered.item_id is not null as is_delivered,
         uses.recorded_slots,
@@ -16,6 +23,7 @@ items as (
     from {{ ref('item_exposure') }} as exposure
     inner join {{ ref('int_live_item_details') }} as details on exposure.item_id = details.item_id
     left join delivered on exposure.item_id = delivered.item_id
+    left join cut on exposure.item_id = cut.item_id
     left join {{ ref('item_use') }} as uses on exposure.item_id = uses.item_id
     where exists (select 1 from {{ ref('item_use') }})
 ),
@@ -27,7 +35,7 @@ grouped as (
         end as grouped_by,
         coalesce(kind, owner, 'all') as name,
         count(*) as stored,
-        count(*) filter (where is_exposed) as selected,
+        count(*) filter (where is_selected) as selected,
         case
             when (select count(*) from delivered) > 0 then count(*) filter (where is_delivered)
         end as delivered,

@@ -15,7 +15,7 @@ models:
         description: Live items.
       - name: selected
         data_type: bigint
-        description: Those on record as served.
+        description: Those on record as served, or as returned and then cut.
       - name: delivered
         data_type: bigint
         description: Those that a delivery record has; NULL with no such records.

@@ -67,10 +67,16 @@ probe_searches as (
 ),
 
 filled as (
-    select distinct
+    select
         surface,
         request_id
     from {{ ref('int_week_serves') }}
+    union
+    select
+        surface,
+        request_id
+    from {{ ref('stg_serves') }}
+    where is_cut and served_at >= (select run.week_start from run)
 ),
 
 -- A request whose items were all withheld did find something.
@@ -95,7 +101,7 @@ calls as (
             and requests.surface = logged.surface
             and requests.request_id = logged.request_id
             and logged.user_id is not null
-    where not requests.is_probe
+    where not requests.is_probe and requests.is_lookup is not true
     union all
     select
         logged.surface,
@@ -109,6 +115,7 @@ calls as (
         on logged.surface = named.surface and logged.request_id = named.request_id
     where
         logged.requested_at < (select run.week_start from run)
+        and logged.is_lookup is not true
         and not {{ is_probe('named.request_id is not null', 'logged.agent', logs_agents) }}
         and logged.request_id not in (select request_id from {{ ref('int_canary_echoes') }})
     union all

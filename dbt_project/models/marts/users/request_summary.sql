@@ -23,8 +23,14 @@ requests as (
         requests.surface,
         requests.request_id,
         requests.requested_at,
-        -- Two empty requests may well be two questions.
-        case when contents.items_hash is not null then epoch_us(requests.requested_at) end as at_us,
+        -- Two empty requests may well be two questions. A wrapper logs each call once, so its
+        -- equal requests are two calls, as when a small store answers several queries at once.
+        case
+            when
+                contents.items_hash is not null
+                and requests.source not in {{ kinds_with('wraps_store') }}
+                then epoch_us(requests.requested_at)
+        end as at_us,
         hash(
             requests.surface, requests.agent, requests.scope,
             callers.user_id, callers.session_id, contents.items_hash
@@ -37,7 +43,7 @@ requests as (
             requests.source = callers.source
             and requests.surface = callers.surface
             and requests.request_id = callers.request_id
-    where not requests.is_probe
+    where not requests.is_probe and requests.is_lookup is not true
 ),
 
 paused as (

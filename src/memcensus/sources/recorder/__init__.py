@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from collections import defaultdict
 from contextlib import suppress
 from datetime import datetime
@@ -25,8 +26,7 @@ VERSION = 2
 _EVENTS = ("read", "write", "delivery", "use", "outcome", "dropped", "running", "closed")
 _FILE = re.compile(r"memcensus-(?P<began>\d{8}T\d{6})Z-(?P<run>[0-9a-f]{12})-\d+.*\.jsonl")
 _DELETED_UNTIL = re.compile(r"memcensus-deleted-until-(\d{17})")
-# Only format 1 has to be told from its deliveries that a listing was no export.
-_AHEAD = re.compile(r'"(?:event|of)": ?"write"|"v": ?1, ?"event": ?"(?:delivery|use)"')
+_AHEAD = re.compile(r'"(?:write|delivery)"')
 _PURPOSES = ("search", "lookup", "write", "export")
 _LARGE_PAGE = 100
 
@@ -92,8 +92,7 @@ class _Events:
     def __init__(self, intake: Intake) -> None:
         self.runs = Runs()
         self.writers = Writers()
-        # Reads with a delivery or a use.
-        self.reached: set[str] = set()
+        self._delivered: dict[str, tuple[str, ...]] = {}
         self._began = clock.now()
         self._intake = intake
         self._log = RequestLog(intake)
@@ -108,13 +107,14 @@ class _Events:
 
     def look_ahead(self, line: Fields) -> None:
         """Note what a read in any file may depend on."""
-        event, at = line.require(values.text, "event"), line.require(values.instant, "at")
-        if event == "write":
-            self.writers.add(at, line)
+        event = line.require(values.text, "event")
+        if event == "delivery":
+            ids = map(sys.intern, line.require(values.identifiers, "ids"))
+            self._delivered.setdefault(line.require(values.identifier, "id"), tuple(ids))
+        elif event == "write":
+            self.writers.add(line.require(values.instant, "at"), line)
         elif event == "dropped" and line.get(values.text, "of") == "write":
-            self.writers.lose(at, line.require(values.instant, "until"))
-        elif event in ("delivery", "use"):
-            self.reached.add(line.require(values.identifier, "id"))
+            self.writers.lose(*(line.require(values.instant, x) for x in ("at", "until")))
 
     def add(self, run: str, line: Fields) -> None:
         if (version := line.require(values.whole_number, "v")) > VERSION:
@@ -159,7 +159,8 @@ class _Events:
         latency_ms = line.get(values.number, "latency_ms")
         is_from_filter = bool(line.get(labels.switch, "is_user_from_filter"))
         callers = (None if is_from_filter else request["user_id"], request["session_id"])
-        has_caller = any((*callers, request["agent"], request_id in self.reached))
+        delivered = self._delivered.get(request_id)
+        has_caller = any((*callers, request["agent"], delivered is not None))
         purpose = _purpose(line, len(ids or []), has_caller=has_caller)
         if purpose == "search":
             count = None if ids is None else len(ids)
@@ -170,15 +171,18 @@ class _Events:
             return
         ranked = list(enumerate(ids, 1))
         self._log.add_request(
-            request | {"surface": "search"},
+            request | {"surface": "search", "purpose": purpose},
             at,
             ranked,
             scores,
             {
-                rank: {"owner_id": owners.get(rank), "writer_id": self.writers.last(x, at)}
+                rank: {
+                    "owner_id": owners.get(rank),
+                    "writer_id": self.writers.last(x, at),
+                    "is_cut": None if delivered is None else x not in delivered,
+                }
                 for rank, x in ranked
             },
-            purpose=purpose,
             is_user_from_filter=is_from_filter,
         )
         shared = {"request_id": request_id, "session_id": request["session_id"], "requested_at": at}
@@ -283,7 +287,7 @@ SOURCE = SourceKind(
     recognise=_recognise,
     keys=("complete", "since"),
     hints={"complete: true": "if every read since the store's first was recorded"},
-    capabilities=(Capability.COUNTS_RESULTS,),
+    capabilities=(Capability.COUNTS_RESULTS, Capability.WRAPS_STORE),
     blind_spots={
         "other": "The recorder sees only the reads that pass through a wrapped object. It takes "
         "a listing, such as get_all, for an export unless it knows whom that was for.",
