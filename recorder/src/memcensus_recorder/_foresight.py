@@ -17,8 +17,10 @@ from typing import Any
 from memcensus_recorder import _caller
 
 # These only pass a call on, to another thread or task.
-_PLUMBING = ("asyncio.", "concurrent.", "threading.", "memcensus_recorder.")
-_PLUMBING += ("langchain_core.runnables.config.",)
+_PLUMBING = (
+    *("asyncio.", "concurrent.", "threading."),
+    *("memcensus_recorder.", "langchain_core.runnables.config."),
+)
 _STORE_METHODS = ("search", "asearch", "batch", "abatch")
 _LIBRARIES = ("langgraph", "langchain", "langmem", "chromadb")
 _STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep  # noqa: PTH120
@@ -105,7 +107,7 @@ def _steps(step: Any) -> Iterator[Any]:
         for part in getattr(step, name, {}).values():
             yield from _steps(getattr(part, "bound", part))
     for name in ("func", "afunc", "coroutine"):
-        if hasattr(function := getattr(step, name, None), "__code__"):
+        if (function := getattr(step, name, None)) and hasattr(function, "__code__"):
             yield function if inspect.ismethod(function) else inspect.unwrap(function)
 
 

@@ -107,10 +107,10 @@ def _is_list(result: object) -> bool:
 def _of_chroma(result: Mapping[str, Any]) -> list[list[Hit]]:
     ids, texts = result["ids"], result.get("documents")
     scores = result.get("distances") or result.get("scores")
-    columns = (ids, scores, texts, result.get("metadatas"))
+    others = (scores, texts, result.get("metadatas"))
     if not _is_nested(result):
-        return [_column(*columns)]
-    return [_column(*(x and x[at] for x in columns)) for at in range(len(ids))]
+        return [_column(ids, *others)]
+    return [_column(each, *(x and x[at] for x in others)) for at, each in enumerate(ids)]
 
 
 def hits(result: Any, *, takes_ids: bool = False) -> list[list[Hit]]:

@@ -164,8 +164,7 @@ class _Events:
         purpose = _purpose(line, len(ids or []), has_caller=has_caller)
         if purpose == "search":
             count = None if ids is None else len(ids)
-            call = {"result_count": count, "latency_ms": latency_ms, "error": error}
-            self._log.add(request, at, None, **call)
+            self._log.add(request, at, None, result_count=count, latency_ms=latency_ms, error=error)
         # A lookup that finds nothing reaches nobody, and is no empty search.
         if ids is None or not (purpose == "search" or (purpose == "lookup" and (ids or drawn))):
             return
