@@ -2,34 +2,14 @@ import asyncio
 import json
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from types import SimpleNamespace
 
 import pytest
-from langchain_core.embeddings import DeterministicFakeEmbedding
 from mem0 import AsyncMemory, AsyncMemoryClient, Memory, MemoryClient
 from mem0.client.types import SearchMemoryOptions
-from mem0.utils.factory import EmbedderFactory
 
 import memcensus_recorder as recorder
 
 ANA = {"user_id": "ana"}
-
-
-@pytest.fixture
-def config(tmp_path, monkeypatch):
-    model = DeterministicFakeEmbedding(size=8)
-    embedder = SimpleNamespace(
-        embed=lambda text, *_: [float(x) for x in model.embed_query(text)],
-        config=SimpleNamespace(embedding_dims=8),
-    )
-    monkeypatch.setattr(EmbedderFactory, "create", lambda *_: embedder)
-    vectors = {"path": str(tmp_path / "qdrant"), "embedding_model_dims": 8}
-    return {
-        "vector_store": {"provider": "qdrant", "config": vectors},
-        # It is never called, since nothing is inferred.
-        "llm": {"config": {"api_key": "unused", "openai_base_url": "http://127.0.0.1:9"}},
-        "history_db_path": str(tmp_path / "history.db"),
-    }
 
 
 def test_memory(config, log):
@@ -56,6 +36,7 @@ def test_memory(config, log):
     ]
     assert log.reads("scores sizes")[0] == ([found["results"][0]["score"]], [6])
     assert log.events("delivery")[0]["ids"] == [key]
+    assert log.reads("owners") == [["ana"]] * 4 + [None] * 2
     assert "secret" not in log.text
 
 
@@ -74,7 +55,7 @@ def test_async_memory(config, log):
         async with recorder.wrap(AsyncMemory.from_config(config), log) as memory:
             key = (await memory.add("secret", **ANA, infer=False))["results"][0]["id"]
             await memory.search("secret", filters=ANA)
-            await memory.get_all(filters=ANA)
+            await memory.get_all(filters=ANA, top_k=5)
             await memory.get(key)
             return key
 
@@ -100,7 +81,7 @@ def test_the_hosted_clients(log):
         keys = {"api_key": "unused", "host": f"http://127.0.0.1:{server.server_port}"}
         client = recorder.wrap(MemoryClient(**keys), log)
         client.search("secret", SearchMemoryOptions(filters={"AND": [ANA]}))
-        client.get_all(filters=ANA)
+        client.get_all(filters=ANA, page_size=5)
         asyncio.run(recorder.wrap(AsyncMemoryClient(**keys), log).search("secret", filters=ANA))
         server.shutdown()
     assert log.reads("user ids scores") == [("ana", ["m1"], [0.5])] * 3
@@ -111,8 +92,9 @@ def test_a_holdout_keeps_the_dict_and_leaves_updates_alone(config, log):
     memory = recorder.wrap(Memory.from_config(config), log, holdout=holdout)
     with memory, recorder.context(conversation="t1"):
         key, _ = (memory.add(x, **ANA, infer=False)["results"][0]["id"] for x in ("Oslo", "nuts"))
-        assert memory.search("Oslo", filters=ANA).keys() == {"results"}
-        assert memory.search("nuts", filters=ANA)["results"][0]["memory"] == "nuts"
+        with recorder.answering():
+            assert memory.search("Oslo", filters=ANA).keys() == {"results"}
+            assert memory.search("nuts", filters=ANA)["results"][0]["memory"] == "nuts"
         memory.update(key, memory.get(key)["memory"] + " and Bergen")
         stored = {x["memory"] for x in memory.get_all(filters=ANA)["results"]}
     assert stored == {"Oslo and Bergen", "nuts"}

@@ -7,5 +7,6 @@ select
     user_id,
     session_id,
     slots,
-    load_id
+    load_id,
+    purpose = 'lookup' as is_lookup
 from {{ source('archive', 'requests') }}

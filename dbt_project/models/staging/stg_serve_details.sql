@@ -10,6 +10,7 @@ select
     rank,
     score,
     channel,
+    is_cut,
     purpose,
     is_user_from_filter,
     owner_id,

@@ -107,7 +107,7 @@ _ALL = [
     Table(
         "requests",
         parse_columns("""request_id requested_at:timestamp surface agent scope id_origin
-            is_probe:boolean user_id session_id"""),
+            is_probe:boolean user_id session_id purpose"""),
         key=_CALL,
         time="requested_at",
         strict_key=(*_CALL, "assigned_id"),
@@ -117,7 +117,7 @@ _ALL = [
         "serves",
         parse_columns("""item_id served_at:timestamp surface log_order:bigint request_id id_origin
             agent scope rank:bigint channel user_id session_id score:double purpose
-            is_user_from_filter:boolean owner_id writer_id"""),
+            is_user_from_filter:boolean owner_id writer_id is_cut:boolean"""),
         key=("item_id", *_CALL),
         strict_key=("item_id", *_CALL, "assigned_id"),
         time="served_at",

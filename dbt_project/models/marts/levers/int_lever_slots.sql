@@ -37,6 +37,7 @@ serves as not materialized (
     where
         logged.served_at >= (select run.week_start from run)
         and logged.served_at < (select run.as_of from run)
+        and logged.is_cut is not true
 ),
 
 served as materialized (

@@ -23,7 +23,7 @@ owners as (
 users as (
     select
         user_owner_id as user_id,
-        count(distinct surface || request_id) as requests,
+        count(distinct surface || request_id) filter (where not is_lookup) as requests,
         count(*) filter (where verdict = 'empty') as empty_requests,
         sum(unsized_slots) as unsized_slots,
         sum(tokens) as tokens

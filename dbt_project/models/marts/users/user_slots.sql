@@ -42,6 +42,7 @@ requests as (
         logged.request_id,
         logged.requested_at,
         logged.is_outside_week,
+        logged.is_lookup is true as is_lookup,
         logged.user_id,
         {{ as_owner('logged.user_id', 'aliases.owner_id') }} as user_owner_id,
         aliases.owner_id is not null as has_alias
@@ -209,7 +210,8 @@ select
     coalesce(sum(tokens), 0) as tokens,
     min(item_id) as example_item_id,
     user_owner_id,
-    is_outside_week
+    is_outside_week,
+    is_lookup
 from judged
 where not is_outside_week or verdict = 'cross'
 group by all

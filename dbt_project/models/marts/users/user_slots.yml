@@ -41,3 +41,6 @@ models:
       - name: is_outside_week
         data_type: boolean
         description: Whether the request is of another week. No figure counts those.
+      - name: is_lookup
+        data_type: boolean
+        description: Whether it was a read by key, which is checked for leaks but is no search.
