@@ -1,10 +1,12 @@
+import os
 import re
+import signal
 from datetime import date, timedelta
 from xml.etree import ElementTree
 
 import pytest
 
-from memcensus.report import charts, graph
+from memcensus.report import charts, drawing, graph
 
 
 def trend(values, unit):
@@ -66,3 +68,48 @@ def test_the_graph_is_the_same_each_time_and_keeps_components_apart():
     x, y = ([int(dot.get(axis)) for dot in dots] for axis in ("cx", "cy"))
     assert len(set(zip(x, y, strict=True))) == 6
     assert max(x[:3]) < min(x[3:5]) and y[5] > max(y[:5])
+
+
+@pytest.fixture
+def worker(monkeypatch):
+    """A new process, which gives up on a chart after two seconds."""
+    monkeypatch.setattr(drawing, "SECONDS", 2)
+    drawing.worker.stop()
+    drawing.worker.start()
+    yield drawing.worker
+    drawing.worker.stop()
+    monkeypatch.undo()
+    drawing.worker.start()
+
+
+def test_a_chart_that_aborts_hangs_or_raises_costs_no_other(worker):
+    for call, cause in [
+        (["os:abort"], "the chart library stopped"),
+        (["time:sleep", 600], "took over 2 seconds"),
+        ([drawing.VEGA, {"mark": "no such mark"}], "ValueError"),
+    ]:
+        with pytest.raises(drawing.NotDrawn, match=cause):
+            worker.call(*call)
+        assert worker.call("html:escape", "<") == "&lt;"
+
+
+def test_a_library_that_keeps_dying_is_left_until_the_next_report(worker):
+    for _ in range(3):
+        with pytest.raises(drawing.NotDrawn):
+            worker.call("os:abort")
+    assert ">Chart missing<" in charts.spark([1, 2])
+    worker.start()
+    assert worker.call("html:escape", "<") == "&lt;"
+
+
+def test_an_interrupted_chart_s_answer_goes_to_no_other(worker):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    before = signal.signal(signal.SIGUSR1, interrupt)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            worker.call("os:system", f"kill -USR1 {os.getpid()}; sleep 1")
+    finally:
+        signal.signal(signal.SIGUSR1, before)
+    assert worker.call("html:escape", "<") == "&lt;"

@@ -2,19 +2,20 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
-import vl_convert
 from markupsafe import Markup
 
 from memcensus.core import formatting
-from memcensus.report import links, marks, view
+from memcensus.core.progress import log
+from memcensus.report import drawing, links, marks, view
 from memcensus.report.layout import Chart
 
 MOST_BYTES = 1_200_000
+_LONGEST_CAUSE = 200
 # A chart is drawn at both widths and report.css shows one, since scaling would shrink its text.
 _FULL, _NARROW = 440, 300
 # report.css maps these colours to its own in dark mode.
@@ -47,17 +48,29 @@ _NARROW_THEME = _THEME | {
 _DESCRIBED_POINT = re.compile(r'<path aria-label="([^"]*)"([^>]*)/>')
 
 
-def draw_all(report: view.Report, project: Path | None = None) -> dict[str, Markup]:
+def _tried(draw: Callable[..., Markup], *arguments: Any) -> Markup | str:
+    """The chart, or as plain text, why there is none."""
+    try:
+        return draw(*arguments)
+    except Exception as error:  # whatever it is, the report and its alerts matter more
+        kind = "" if isinstance(error, drawing.NotDrawn) else f"{type(error).__name__}: "
+        cause = kind + " ".join(str(error).split())[:_LONGEST_CAUSE].rstrip(".")
+        log(f"a chart is missing: {cause}")
+        return f"This chart is missing: {cause}."
+
+
+def draw_all(report: view.Report, project: Path | None = None) -> dict[str, Markup | str]:
     """The page's charts by element id. One that would make the page too large is left out."""
     pictures = {
-        f"trend-{figure.id}": trend(
-            weeks, report["figures"][figure.id]["unit"], marks.on(report, weeks)
+        f"trend-{figure.id}": _tried(
+            trend, weeks, report["figures"][figure.id]["unit"], marks.on(report, weeks)
         )
         for figure, weeks in view.trends(report, project)
     }
     for section in view.sections(report, project):
         pictures |= {
-            f"chart-{x.id}": svg(x, report["tables"][x.table], report) for x in section.charts
+            f"chart-{x.id}": _tried(svg, x, report["tables"][x.table], report)
+            for x in section.charts
         }
     drawn, room = {}, MOST_BYTES
     for name, picture in pictures.items():
@@ -68,11 +81,8 @@ def draw_all(report: view.Report, project: Path | None = None) -> dict[str, Mark
 
 def svg(chart: Chart, rows: list[dict[str, Any]], report: view.Report | None = None) -> Markup:
     if chart.spec.get("mark") == "graph":  # Vega-Lite has no graph layout
-        from memcensus.report import graph  # networkx is slow to import
-
-        return graph.svg(
-            rows, links.of(report or {}).items_page, view.words(report or {})["No_record"]
-        )
+        page, no_record = links.of(report or {}).items_page, view.words(report or {})["No_record"]
+        return Markup(drawing.worker.call("memcensus.report.graph:svg", rows, page, no_record))
     values = [
         {name: formatting.prose(v) if isinstance(v, str) else v for name, v in row.items()}
         for row in rows
@@ -131,11 +141,17 @@ def _tooltip(row: dict[str, Any], unit: str) -> str:
 
 def spark(values: Sequence[float | None]) -> Markup:
     """A sparkline, with a dot on the last known value. Empty with fewer than two values."""
-    known = {week: value for week, value in enumerate(values) if value is not None}
-    if len(known) < 2:
+    if sum(value is not None for value in values) < 2:
         return Markup()
+    if isinstance(drawn := _tried(_sparkline, values), Markup):
+        return drawn
+    return Markup('<small class="spark soft" title="{}">Chart missing</small>').format(drawn)
+
+
+def _sparkline(values: Sequence[float | None]) -> Markup:
     import altair as alt
 
+    known = {week: value for week, value in enumerate(values) if value is not None}
     low, high = min(known.values()), max(known.values())
     span = max(high - low, _LEAST_SPAN * max(abs(low), abs(high))) or 1
     domain = [(low + high - span) / 2, (low + high + span) / 2]
@@ -152,4 +168,4 @@ def spark(values: Sequence[float | None]) -> Markup:
 
 def _render(spec: dict[str, Any], theme: dict[str, Any] = _THEME) -> Markup:
     # Vega escapes the text that it draws.
-    return Markup(vl_convert.vegalite_to_svg(spec | {"config": theme}, allowed_base_urls=[]))
+    return Markup(drawing.worker.call(drawing.VEGA, spec | {"config": theme}, allowed_base_urls=[]))
