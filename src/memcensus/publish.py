@@ -1,7 +1,8 @@
 """Step 5: write the report, move the run's warehouse into the home, and send alerts."""
 
 import shutil
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -11,15 +12,17 @@ from memcensus.alerts import metrics
 from memcensus.alerts import notify as alerts
 from memcensus.archive.store import Archive
 from memcensus.config import Config
-from memcensus.core import files
+from memcensus.core import clock, commands, files
 from memcensus.core.home import Home
 from memcensus.core.progress import Progress, log
 from memcensus.core.sql import Connection
 from memcensus.core.yaml_models import validated
 from memcensus.plan import Plan
+from memcensus.project.checks import Result
 from memcensus.report import (
     build,
     changes,
+    drawing,
     findings,
     history,
     model,
@@ -65,9 +68,40 @@ def _write_metrics(config: Config, plan: Plan, report: dict[str, Any]) -> list[s
     return metrics.write(target.get_secret_value(), plan.system, prometheus.text(report))
 
 
-def publish(config: Config, plan: Plan, progress: Progress = log) -> Published:
+def _verdicts(config: Config, plan: Plan, results: list[Result]) -> dict[str, Any]:
+    """What alerts read of a report, for when there is none."""
+    checks = [each.model_dump(exclude_none=True) for each in results]
+    for check in filter(lambda each: "advice" in each, checks):
+        check["advice"] = commands.runnable(check["advice"], config.flags())
+    return {
+        "week": plan.week.isoformat(),
+        "as_of": clock.iso(plan.as_of),
+        "partial": plan.is_partial,
+        "checks": checks,
+        "published": False,
+    }
+
+
+@contextmanager
+def _alerting_anyway(config: Config, plan: Plan, results: list[Result]) -> Iterator[None]:
+    """A failed check is news even if its report cannot be written."""
+    try:
+        yield
+    except BaseException as error:  # Airflow's timeout is no Exception
+        if not plan.is_backfill:
+            # The heartbeat says that a report was published.
+            silent = config.alerts.model_copy(update={"heartbeat_url": None})
+            verdicts = _verdicts(config, plan, results)
+            for problem in alerts.after_report(
+                config.model_copy(update={"alerts": silent}), verdicts
+            ):
+                error.add_note(problem)
+        raise
+
+
+def _write(config: Config, plan: Plan, results: list[Result], progress: Progress) -> dict[str, Any]:
+    drawing.worker.start()
     home = Home(config.home)
-    results = passed_results(config, plan)
     built = warehouse.path_for(config, plan)
     manifest = Archive(home.archive).open(plan.system).up_to(plan.load_id)
     # Everything is written before anything is replaced, so a full disk leaves the last report.
@@ -80,6 +114,7 @@ def publish(config: Config, plan: Plan, progress: Progress = log) -> Published:
         portable.store_views(db, late=True)
         progress("listing items")
         item_files.add(db, config, report, draft)
+        db.execute("checkpoint")  # on a full disk, closing would silently leave the rows in the log
     if (ran := built.with_name(warehouse.RUN_RESULTS)).exists():
         shutil.copy(ran, draft)
     lineage.publish(home, built)
@@ -88,9 +123,8 @@ def publish(config: Config, plan: Plan, progress: Progress = log) -> Published:
     for name, text in render.week_files(report, config.project, home.reports).items():
         (draft / name).write_text(text, encoding="utf-8")
 
-    folder = home.reports / plan.week.isoformat()
     with home.locked():
-        files.replace_folder(draft, folder)
+        files.replace_folder(draft, home.reports / plan.week.isoformat())
         item_files.prune(home.reports, config)
         paging.fetch_neighbours(home.reports, plan.week)
         render.write_navigation(home.reports, config.project)
@@ -100,9 +134,16 @@ def publish(config: Config, plan: Plan, progress: Progress = log) -> Published:
             files.move_into_place(built, home.warehouse)
             rollup.publish(home, built)
     shutil.rmtree(built.parent, ignore_errors=True)
+    return report
+
+
+def publish(config: Config, plan: Plan, progress: Progress = log) -> Published:
+    results = passed_results(config, plan)
+    with _alerting_anyway(config, plan, results):
+        report = _write(config, plan, results, progress)
     problems = [] if plan.is_backfill else alerts.after_report(config, report)
     problems += _write_metrics(config, plan, report)
     for problem in problems:
         progress(problem)
     progress(f"report for the week of {plan.week}")
-    return Published(report, folder / "report.html", problems)
+    return Published(report, Home(config.home).reports / f"{plan.week}/report.html", problems)

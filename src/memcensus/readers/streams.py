@@ -12,7 +12,7 @@ from typing import Any, BinaryIO, TextIO
 from memcensus.archive.intake import Intake
 from memcensus.archive.pieces import Cut
 from memcensus.config.sources import SourceSpec
-from memcensus.errors import InputError
+from memcensus.errors import InputError, full_disk
 from memcensus.readers import compression, decoding
 
 MAX_LINE_CHARACTERS = 16_000_000
@@ -105,6 +105,8 @@ class File:
                 whole = self._whole_lines(blocks) if self.is_log else blocks
                 yield io.BufferedReader(_Joined(whole))
         except OSError as error:
+            if full_disk(error):  # the caller's write, for which a folder must not skip this file
+                raise
             cause = error.strerror or error
             raise UnreadableFileError(
                 f"cannot read {self.path}: {cause}", f"cannot be read: {cause}"

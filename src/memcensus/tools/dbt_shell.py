@@ -19,7 +19,7 @@ from memcensus.config import Config
 from memcensus.core import sql
 from memcensus.core.home import Home
 from memcensus.core.mirror import fetched
-from memcensus.errors import InputError, StepError
+from memcensus.errors import InputError, StepError, full_disk
 from memcensus.project import folders, overlay, own_sources
 from memcensus.warehouse import own_tables
 
@@ -119,5 +119,5 @@ def _copy_warehouse(home: Home, folder: Path, fresh: bool) -> None:
                 warehouse.attach_archive(db, archive, archive.open(None).up_to(load_id))
         except (OSError, duckdb.Error) as error:
             copy.unlink(missing_ok=True)
-            raise StepError(f"cannot copy {home.warehouse}: {error}") from None
+            raise StepError(full_disk(error) or f"cannot copy {home.warehouse}: {error}") from None
     stamp.write_text(version)

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from memcensus.config import Config
 from memcensus.core.home import Home
 from memcensus.core.progress import Progress, log
-from memcensus.errors import StepError
+from memcensus.errors import StepError, full_disk
 from memcensus.project import folders
 from memcensus.warehouse import RUN_RESULTS
 
@@ -72,6 +72,8 @@ def _invoke(
         if x.status == "error" and (x.node.resource_type != "test" or "keys" in x.node.tags)
     ]
     if cause := outcome.exception or next(iter(errors), None):
+        if line := next(filter(None, (full_disk(x, output) for x in (cause, *errors))), None):
+            raise StepError(line)
         hint = f"log: {output / 'dbt.log'}" if is_logged else "MEMCENSUS_DEBUG=1 keeps dbt's log"
         raise StepError(f"dbt failed: {' '.join(str(cause).split())} ({hint})")
     return outcome.result

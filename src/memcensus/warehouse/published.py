@@ -68,4 +68,5 @@ def with_history_of(config: Config, built: Path) -> Path:
         db.execute(f"attach {sql.literal(built)} as built (read_only)")
         for name in ("audit.figures", "audit.changes", *HISTORY):
             db.execute(f"create or replace table {name} as from built.{name}")
+        db.execute("checkpoint")  # which fails on a full disk, where closing would not
     return copy

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from memcensus.cli.options import ConfigFile, HomeFolder, Name, ProbesWithoutAgent, Week
-from memcensus.errors import InputError
+from memcensus.errors import InputError, StepError
 
 
 def export(
@@ -101,6 +101,9 @@ def _print(path: Path) -> None:
     except BrokenPipeError:
         # The reader closed the pipe, as head does. The notes must still go to stderr.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or exiting fails again
+        raise StepError(f"cannot write to standard output: {error.strerror}") from None
 
 
 def register(app: typer.Typer) -> None:

@@ -15,7 +15,7 @@ import pyarrow.parquet as pq
 
 from memcensus.archive.pieces import Seam
 from memcensus.core import arrays
-from memcensus.errors import InputError
+from memcensus.errors import InputError, full_disk
 from memcensus.readers.streams import File
 from memcensus.readers.tables.layout import Layout
 from memcensus.readers.tables.rows import Block, Part, Row, Run, Runs, worth_a_block
@@ -89,6 +89,8 @@ def naming_damage(file: File, stream: BinaryIO) -> Iterator[None]:
     try:
         yield
     except (pa.ArrowException, OSError, OverflowError) as error:
+        if full_disk(error):  # the caller's write
+            raise
         cause = " ".join(str(error).split())[:200]
         if _lacks_its_end(stream):
             cause = "it has no footer, as if it was cut short"
