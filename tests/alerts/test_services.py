@@ -1,16 +1,18 @@
 """Apprise's plug-ins for real services, each pointed at a server on loopback."""
 
 import json
+import re
 from urllib.parse import urlsplit
 
 import pytest
 import requests
 from apprise.plugins import discord, opsgenie, pagerduty, pagertree, splunk
+from markdown_it import MarkdownIt
 
 from memcensus.alerts import channels, notify
 from memcensus.config.alerts import Target
 from memcensus.project import checks
-from tests.alerts.test_alerts import alerting, report  # noqa: F401
+from tests.alerts.test_alerts import HOSTILE, alerting, report  # noqa: F401
 
 DISCORD = f"discord://{'1' * 18}/{'t' * 64}"
 PAGERDUTY = "pagerduty://routing@apikey"
@@ -52,9 +54,10 @@ def test_a_long_digest_keeps_the_worst_the_count_and_the_link(options, linked, w
     config = linked(DISCORD + options)
     assert notify.after_report(config, report(observed="a_b.# " * 70, **statuses)) == []
     (message,) = webhook.messages
-    text = (message.get("content") or message["embeds"][0]["description"]).replace("\\", "")
+    text = message.get("content") or message["embeds"][0]["description"]
     assert text.index(f"FAIL {failure}") < text.index("WARN")
-    assert text.endswith(f"{11 - text.count('WARN')} more notices left out.\n\nReport: {LINK}")
+    link = f"[Report]({LINK})" if "markdown" in options else f"Report: {LINK}"
+    assert text.endswith(f"{11 - text.count('WARN')} more notices left out.\n\n{link}")
 
 
 def test_one_notice_that_is_too_long_is_cut(linked, webhook):
@@ -133,3 +136,73 @@ def test_an_incident_opens_even_when_the_home_cannot_be_written(alerting, webhoo
     home.write_text("a file, not a folder")
     assert notify.after_crash(alerting(PAGERDUTY, "opsgenie://apikey"), "extract", "lost") == []
     assert len(webhook.messages) == 2
+
+
+ITEMS = "https://audits.example/_my_acme_/2026-01-05/items.html#list=log_gaps"
+TEAMS = f"workflows://teams.example/{'w' * 32}/{'s' * 43}"
+CHATS = {
+    TEAMS: f"[Items]({ITEMS})",
+    "gchat://space/key/token": f"<{ITEMS}|Items>",
+    f"wxteams://{'t' * 80}": f"[Items]({ITEMS})",
+    f"rocket://{'a' * 17}/{'b' * 48}@chat.example/#ops": f"[Items]({ITEMS})",
+    f"{DISCORD}?format=markdown": f"[Items]({ITEMS})",
+    "slack://T1JJ3T3L2/A1BRTD4JD/TIiajkdnlazkcOXrIdevi7FQ?format=markdown": f"<{ITEMS}|Items>",
+    "slack://T1JJ3T3L2/A1BRTD4JD/TIiajkdnlazkcOXrIdevi7FQ": f"Items: {ITEMS}",
+    "tgram://123456789:abcdefg_hijklmnop/100": f"Items: {ITEMS}",
+    "tgram://123456789:abcdefg_hijklmnop/100?format=markdown": f"[Items]({ITEMS})",
+    f"mmost://chat.example/{'t' * 26}": f"Items: {ITEMS}",
+    f"zulip://bot@acme/{'t' * 32}/ops": f"Items: {ITEMS}",
+    f"matrix://{'t' * 64}?mode=t2bot": f"Items: {ITEMS}",
+    DISCORD: f"Items: {ITEMS}",
+}
+
+
+@pytest.fixture
+def posted(monkeypatch):
+    """Send an alert, and give the text that would have left the machine."""
+
+    def send(url, paragraph, link):
+        def request(session, method, url, **keys):
+            sent.append(keys.get("data") or keys.get("json"))
+            response = requests.Response()
+            response.status_code, response._content = 200, b"ok"
+            return response
+
+        sent = []
+        monkeypatch.setattr(requests.Session, "request", request)
+        target, more = Target(url=url), [f"Items: {ITEMS}"]
+        assert channels.send(target, "memcensus a_b", [paragraph], link, "info", None, more) is None
+        (payload,) = sent
+        return json.loads(payload) if isinstance(payload, str | bytes) else payload
+
+    return send
+
+
+def strings(payload):
+    if isinstance(payload, dict | list):
+        parts = payload.values() if isinstance(payload, dict) else payload
+        return "\n".join(map(strings, parts))
+    return str(payload)
+
+
+@pytest.mark.parametrize("url", CHATS, ids=lambda url: re.sub(r"://[^?]*", "", url))
+def test_a_chat_gets_links_that_open(url, posted):
+    text = strings(posted(url, "FAIL log_gaps (week of 2026-01-05): 1.5 days.", LINK))
+    assert CHATS[url] in text and LINK in text
+    # Telegram's dialect wants its own escapes.
+    assert "FAIL log_gaps (week of 2026-01-05)" in text or url.startswith("tgram")
+
+
+@pytest.mark.parametrize("url", [TEAMS, "json://chat.example?format=markdown"])
+@pytest.mark.parametrize(
+    ("link", "shown"),
+    [
+        ("https://a.example/x (1)/r.html", '<a href="https://a.example/x%20%281%29/r.html">'),
+        ("file:///srv/_a_/r.html", "<code>file:///srv/_a_/r.html</code>"),
+    ],
+)
+def test_in_markdown_only_our_links_are_markup(url, link, shown, posted):
+    payload = posted(url, f"FAIL x: {HOSTILE} __init__ \\_a_ `b` &amp;", link)
+    text = payload.get("message") or payload["attachments"][0]["content"]["body"][-1]["text"]
+    notice, _, links = MarkdownIt().render(text).removeprefix("<p>").partition("</p>")
+    assert "<" not in notice and "&amp;amp;" in notice and shown in links

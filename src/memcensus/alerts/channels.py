@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple
 import apprise
 import httpx
 
-from memcensus.alerts.fitting import fit
+from memcensus.alerts.fitting import fit, format_for
 from memcensus.config.alerts import Target
 
 HEARTBEAT_TIMEOUT_SECONDS = 20
@@ -96,7 +96,7 @@ def send(
                 _tie(service, incident.key, resolves=tone == "success")
             title, body = fit(service, title, paragraphs, link, more_links)
             client, kind = apprise.Apprise(service, asset=service.asset), apprise.NotifyType(tone)
-            sent = client.notify(body, title, kind, body_format=apprise.NotifyFormat.TEXT)
+            sent = client.notify(body, title, kind, body_format=format_for(service))
             service.flush_store()
         except Exception as error:
             return type(error).__name__
