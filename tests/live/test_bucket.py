@@ -457,6 +457,36 @@ def test_a_source_s_folder_or_pattern_follows_the_bucket(site, place):
     assert site.names(data) == {"logs/b.jsonl", "logs-old/z.jsonl"}
 
 
+@pytest.mark.parametrize(
+    ("place", "allowed"),
+    [(x, "logs/*") for x in ("logs", "logs/", "logs/*.jsonl", "logs/a.jsonl")]
+    + [("logs/a.jsonl", "logs/a.jsonl")],
+)
+def test_a_source_and_a_home_need_rights_only_below_their_prefixes(site, place, allowed):
+    data, key = f"{site.url}-data", site.url.rpartition("/")[2]
+    site.files.put_file(log(site.folder, "a")[7:], f"{data}/logs/a.jsonl")
+    site.proxy.allowed = [f"{key}/*", f"{key}-data/{allowed}"]
+    pipeline.run_extract(site.configure([f"serves:{data}/{place}"]), None)
+    assert served(site) == list("aaa")
+
+
+def test_under_such_a_policy_a_week_is_published_and_read_and_a_refusal_is_no_absence(
+    audited, command
+):
+    key = audited.url.rpartition("/")[2]
+    audited.proxy.allowed = [f"{key}/*", f"{key}-empty/*"]
+    assert command("run", "--config", audited.file, "--week", WEEK).returncode == 0
+    assert '"state": "overdue"' in command("fleet", audited.url, "--json").stdout
+    audited.proxy.allowed += [f"{key[:-1]}*"]
+    assert '"state": "overdue"' in command("fleet", f"{audited.url[:-1]}*", "--json").stdout
+    audited.proxy.allowed.pop()
+    for source, cause in [
+        (f"{audited.url}-empty", "does not exist"),
+        ("s3://audits/x", "no access"),
+    ]:
+        assert cause in command("extract", f"serves:{source}", "--home", "home").stderr
+
+
 def test_a_sqlite_source_is_read_with_its_log_into_a_local_home(site, command):
     store = NoxStore(site.folder / "memory.db", wal=True).chunks([1, 2]).brief("b", at(), [1, 2])
     for name in ("memory.db", "memory.db-wal"):
@@ -520,6 +550,15 @@ def test_an_airflow_connection_s_keys_reach_no_log_and_no_file(site, monkeypatch
     texts += [str(refusal.value).encode()]
     assert len(texts) > 20
     assert not any(word.encode() in text for word in (key, secret) for text in texts)
+
+
+def test_a_connection_s_own_s3_endpoint_gets_the_requests(site, monkeypatch):
+    with Proxy(site.server) as own:
+        extra = {"service_config": {"s3": {"endpoint_url": own.endpoint}}}
+        extra |= {"config_kwargs": {"s3": {"addressing_style": "path"}}}
+        monkeypatch.setenv("AIRFLOW_CONN_STORE", json.dumps({"conn_type": "aws", "extra": extra}))
+        assert places.read("s3://store@audits/ready") == b"ready"
+    assert own.calls and not site.proxy.calls
 
 
 def test_a_bucket_that_does_not_exist_is_named(site, command):

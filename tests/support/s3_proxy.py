@@ -1,10 +1,11 @@
 """A relay in front of the test's own S3 server, which counts requests and can inject faults."""
 
 import threading
+from fnmatch import fnmatchcase
 from http.client import HTTPConnection
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
-from urllib.parse import unquote, urlsplit
+from urllib.parse import parse_qs, unquote, urlsplit
 
 _SIGNED = ("authorization", "x-amz-date", "if-match", "if-none-match")
 
@@ -36,6 +37,8 @@ class Proxy(ThreadingHTTPServer):
         self.calls, self.ignores_conditions = [], False
         # Each takes a request's method and path. True drops the connection.
         self.before = self.after = lambda method, path: False
+        # As an IAM policy's patterns, for keys and for a listing's prefix. None allows all.
+        self.allowed = None
         proxy = self
 
         class Handler(BaseHTTPRequestHandler):
@@ -56,6 +59,9 @@ class Proxy(ThreadingHTTPServer):
                 answer = connection.getresponse()
                 content = answer.read()
                 connection.close()
+                if proxy.denies(self.path, answer.status):
+                    self.deny()
+                    return
                 proxy.calls.append(Call(self.command, path, len(body), len(content)))
                 if proxy.after(self.command, path):
                     return
@@ -69,6 +75,14 @@ class Proxy(ThreadingHTTPServer):
                 self.wfile.write(content)
                 self.close_connection = False
 
+            def deny(self):
+                content = b"<Error><Code>AccessDenied</Code></Error>"
+                self.send_response(403)
+                self.send_header("Content-Length", str(len(content)))
+                self.send_header("Connection", "close")
+                self.end_headers()
+                self.wfile.write(content)
+
             do_GET = do_PUT = do_POST = do_HEAD = do_DELETE = relay
 
             def log_message(self, *_):
@@ -77,6 +91,15 @@ class Proxy(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.endpoint = f"http://127.0.0.1:{self.server_port}"
         threading.Thread(target=self.serve_forever, args=[0.02], daemon=True).start()
+
+    def denies(self, target, status):
+        """The strictest reading: who cannot list the whole bucket is not told of a missing key."""
+        if self.allowed is None:
+            return False
+        url = urlsplit(target)
+        name = unquote(url.path).strip("/").partition("/")[2]
+        name = name or parse_qs(url.query).get("prefix", [""])[0]
+        return status == 404 or not any(fnmatchcase(name, each) for each in self.allowed)
 
     def __exit__(self, *_):
         self.shutdown()

@@ -3,6 +3,7 @@
 Its errors name the URL and the server's code, and never quote the client, which knows the keys.
 """
 
+import json
 import logging
 import mimetypes
 import os
@@ -15,9 +16,9 @@ from io import BytesIO
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple, TypeVar
 
-from memcensus.core.connections import airflow_connection
+from memcensus.core import aws_connection
 from memcensus.core.urls import Url
-from memcensus.errors import InputError, StepError
+from memcensus.errors import InputError, StepError, full_disk
 
 _T = TypeVar("_T")
 _R = TypeVar("_R")
@@ -36,6 +37,10 @@ class Overtaken(StepError):
     """Another writer changed the object first, so this write was not made."""
 
 
+class Refused(InputError):
+    """The store does not allow this request."""
+
+
 class Entry(NamedTuple):
     etag: str
     size: int
@@ -47,28 +52,9 @@ def in_parallel(work: Callable[[_T], _R], each: Iterable[_T]) -> list[_R]:
         return list(pool.map(work, each))
 
 
-def _options(connection_id: str) -> dict[str, str]:
-    """The fields are those of the Amazon provider's connections, which need not be installed."""
-    found = airflow_connection(connection_id)
-    extra = found.extra_dejson
-    if extra.get("role_arn"):
-        raise InputError(
-            f"the Airflow connection {connection_id} has a role_arn, which is not supported; "
-            "assume the role in an AWS profile, and give its profile_name"
-        )
-    options = {
-        "key": found.login or extra.get("aws_access_key_id"),
-        "secret": found.password or extra.get("aws_secret_access_key"),
-        "token": extra.get("aws_session_token"),
-        "endpoint_url": extra.get("endpoint_url"),
-        "profile": extra.get("profile_name"),
-        "region_name": extra.get("region_name"),
-    }
-    return {name: value for name, value in options.items() if value}
-
-
 @lru_cache(32)
-def _client(options: tuple[tuple[str, str], ...], _process: object) -> Any:
+def _client(options: str, _process: object) -> Any:
+    """`options` are those of `aws_connection.options`, as JSON."""
     try:
         from s3fs import S3FileSystem
     except ImportError:
@@ -76,14 +62,16 @@ def _client(options: tuple[tuple[str, str], ...], _process: object) -> Any:
     # Their debug lines quote each request's headers.
     for logger in map(logging.getLogger, ("botocore", "aiobotocore", "s3fs")):
         logger.setLevel(logger.level or logging.WARNING)
-    given = dict(options)
+    given = json.loads(options)
+    settings = {"retries": {"mode": "standard", "max_attempts": 3}, "read_timeout": 30}
+    settings |= given.pop("config_kwargs", {})
     region = given.pop("region_name", None) or os.environ.get("AWS_REGION")
     client = S3FileSystem(
-        **given,
-        client_kwargs={"region_name": region} if region else {},
-        config_kwargs={"retries": {"mode": "standard", "max_attempts": 3}, "read_timeout": 30},
+        client_kwargs={"region_name": region, "verify": given.pop("verify", None)},
+        config_kwargs=settings,
         use_listings_cache=False,
         skip_instance_cache=True,
+        **given,
     )
     client.retries = 1  # botocore has retried already
     return client
@@ -95,9 +83,9 @@ class Bucket:
     def __init__(self, url: Url) -> None:
         self.url = url
         self._prefix = f"{url.key}/" if url.key else ""
-        options = _options(url.connection) if url.connection else {}
+        options = aws_connection.options(url.connection) if url.connection else {}
         variables = tuple(x for x in os.environ.items() if x[0].startswith("AWS_"))
-        self.client = _client(tuple(options.items()), (os.getpid(), variables))
+        self.client = _client(json.dumps(options), (os.getpid(), variables))
 
     @contextmanager
     def _explained(self, name: str) -> Iterator[None]:
@@ -119,13 +107,12 @@ class Bucket:
             if code in _REFUSED or "Credentials" in kind or kind == "ProfileNotFound":
                 cure = "AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY"
                 cure = f"the connection {self.url.connection}" if self.url.connection else cure
-                raise InputError(
-                    f"no access to {self.url} ({code or kind}); check {cure}"
-                ) from None
+                raise Refused(f"no access to {self.url} ({code or kind}); check {cure}") from None
             if code:
                 raise StepError(f"the store of {self.url} answered {code}") from None
             if type(error) is OSError and error.strerror:  # the local disk's
-                raise StepError(f"cannot copy {self.url}/{name}: {error.strerror}") from None
+                cause = full_disk(error) or error.strerror
+                raise StepError(f"cannot copy {self.url}/{name}: {cause}") from None
             raise StepError(
                 f"cannot reach {self.url} ({kind}); check the server, and its endpoint URL"
             ) from None
@@ -163,7 +150,13 @@ class Bucket:
         from fsspec.asyn import sync
 
         only = {"Range": f"bytes={span[0]}-{span[1] - 1}"} if span else {}
-        answer = self._call("get_object", name, **only)
+        try:
+            answer = self._call("get_object", name, **only)
+        except Refused:
+            # S3 may say that an object is missing only to those who can list the whole bucket.
+            if name in self.listing(name, deep=False):
+                raise
+            raise FileNotFoundError(f"{self.url}/{name}") from None
         with self._explained(name), closing(answer["Body"]) as body:
             while chunk := sync(self.client.loop, body.read, _CHUNK_BYTES):
                 into.write(chunk)

@@ -4,12 +4,13 @@ import os
 import re
 import shutil
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from filelock import FileLock
 
 from memcensus.core import copies, mirror, urls
-from memcensus.core.bucket import Bucket, Entry
+from memcensus.core.bucket import Bucket, Entry, Refused
 
 # A database's newest rows may be in one of these.
 _JOURNALS = "(-wal|-journal)?"
@@ -31,9 +32,22 @@ def _fixed_start(key: str) -> str:
     return re.split(r"[*?\[]", key)[0]
 
 
+def _listing(bucket: Bucket, key: str) -> dict[str, Entry]:
+    """A policy for the prefix `logs/*` lets us list `logs/`, and not `logs`."""
+    if not key or _fixed_start(key) != key:
+        return bucket.listing(_fixed_start(key))
+    try:
+        found = bucket.listing(f"{key}/")
+    except Refused:
+        return bucket.listing(key)
+    with suppress(Refused):  # then it is no file, but an empty folder
+        found = found or bucket.listing(key)
+    return found
+
+
 def objects(bucket: Bucket, url: urls.Url) -> dict[str, Entry]:
     """Those of a whole bucket that a source's URL names."""
-    listed, selects = bucket.listing(_fixed_start(url.key)), _selector(url.key)
+    listed, selects = _listing(bucket, url.key), _selector(url.key)
     # A home among the data is not a source.
     homes = tuple(
         name.removesuffix(mirror.MANIFEST)

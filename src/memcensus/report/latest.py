@@ -1,6 +1,7 @@
 """Finding homes, and reading the summary of one's latest week. No other file is opened."""
 
 import json
+import re
 import threading
 from contextlib import suppress
 from datetime import date
@@ -30,10 +31,13 @@ class _Folder:
         with _connecting:
             self._bucket = Bucket(urls.parse(place)) if urls.is_s3(place) else None
 
-    def names(self, below: str = "") -> list[str] | None:
-        """None if there is no such folder. `below` ends in a slash."""
+    def names(self, below: str = "", start: str = "") -> list[str] | None:
+        """None if there is no such folder. `below` ends in a slash.
+
+        A bucket is asked only for names with this `start`, which may be all that its policy allows.
+        """
         if self._bucket:
-            listed = self._bucket.listing(below, deep=False)
+            listed = self._bucket.listing(below + start, deep=False)
             return sorted({name.removeprefix(below).rstrip("/") for name in listed}) or None
         try:
             return sorted(each.name for each in (self._path / below).iterdir())
@@ -73,6 +77,6 @@ def inside(place: str) -> list[str]:
     if (names := _Folder(place).names()) is not None:
         parent, pattern = place, "*"
     elif set("*?[") & set(pattern):
-        names = _Folder(parent or "/").names()
+        names = _Folder(parent or "/").names(start=re.split(r"[*?\[]", pattern)[0])
     shown = (x for x in names or () if not x.startswith(".") and x != "lost+found")
     return [f"{parent}/{name}" for name in shown if fnmatchcase(name, pattern)]
