@@ -177,3 +177,10 @@ def test_the_ledger_records_a_guess(kind, saved_as, configured, guess, write, ho
     load({"kind": kind, "path": str(path), "encoding": configured})
     ledger = Archive(home / "archive").open(None).loads[0].ledger
     assert {line.guessed_encoding for line in ledger} == {guess}
+
+
+@pytest.mark.parametrize("text", ["é\0b", "é\0", "\0é", "語\0\0"])
+def test_a_stray_nul_in_a_tiny_file_does_not_make_it_utf_16(text, write, reading):
+    file = write("c.csv", f"id,text\n1,{text}\n".encode())
+    assert decoding.detect([file.read_bytes()]) == "utf-8"
+    assert reading("items", file)("items", "item_id") == ["1"]

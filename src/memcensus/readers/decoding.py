@@ -19,6 +19,8 @@ _LONE_BYTE = re.compile(rb"(?<![\x80-\xff])[\x80-\xff][\x00-\x7f]")
 _BYTE_PAIR = re.compile(rb"(?=([\x80-\xff]{2}))")
 _HIGH_BYTES = bytes(range(128, 256))
 _MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+# In UTF-16 and UTF-32, a line of ASCII would have NUL bytes.
+_NARROW_LINE = re.compile(rb"[\t\r -~]{4,}\n[^\0]")
 _SAMPLED_LINES = 100
 _SAMPLED_BYTES = 10_000
 
@@ -65,6 +67,8 @@ def detect(blocks: Iterable[bytes], *, may_be_cut: bool = False) -> str:
     """
     blocks = iter(blocks)
     start = next(blocks, b"")
+    if _NARROW_LINE.match(start) and b"\0\n\0" not in start:
+        start = start.replace(b"\0", b"")  # in a small file, one stray NUL looks like UTF-16
     lines = _non_ascii_lines(chain([start], blocks), may_be_cut)
     first = _FROM_NOT_ASCII.search(start)
     if first and (start.startswith(_MARKS) or b"\0" in start):
