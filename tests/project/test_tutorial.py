@@ -1,6 +1,7 @@
 """The tutorial's own files, and what happens when they have a mistake."""
 
 import shutil
+from copy import deepcopy
 
 import pytest
 
@@ -8,7 +9,11 @@ from memcensus import pipeline
 from memcensus.errors import InputError, StepError
 from memcensus.plan import Request
 from memcensus.project import overlay
+from memcensus.report import inherited
 from memcensus.transform import project_lint
+from memcensus.warehouse import models
+from memcensus.warehouse.evidence import Basis, Evidence
+from memcensus.warehouse.published import opened
 from tests.support.stores import AS_OF, WEEK, checks, fingerprint
 from tests.support.tutorial import FILES
 
@@ -23,7 +28,10 @@ def test_the_figure_the_table_and_the_check_are_in_the_report(tutorial):
     _, published = tutorial
     # Items 2 and 8 are important, and only 2 was served.
     figure = published.report["figures"]["important.unreached_share"]
-    assert (figure["value"], figure["basis"]) == (0.5, "exact")
+    assert (figure["value"], figure["basis"]) == (
+        0.5,
+        "estimate",
+    )  # as the counter gives only bounds
     assert published.report["tables"]["important_by_kind"] == [
         {"kind": "person", "items": 2, "unreached": 1, "unreached_share": 0.5}
     ]
@@ -32,6 +40,30 @@ def test_the_figure_the_table_and_the_check_are_in_the_report(tutorial):
     page = published.html_path.read_text()
     assert "Important items with no record" in page
     assert "50% of the important person items have no record." in page
+
+
+@pytest.mark.parametrize(
+    ("below", "basis", "value"),
+    [("estimate", "estimate", 0.5), ("not_measurable", "not_measurable", None)],
+)
+def test_a_figure_with_no_needs_is_no_surer_than_the_marts_below(tutorial, below, basis, value):
+    config, published = tutorial
+    report = deepcopy(published.report)
+    del report["figures"]["important.unreached_share"]["reason"]
+    del report["table_info"]["important_by_kind"]["reason"]
+    with opened(config) as db:
+        known, evidence = models.read(db), Evidence(db)
+    evidence._known["exposure.described"] = [Basis(below, "The log has a gap.")]
+    inherited.add_to(report, evidence, known, config.project)
+    figure = report["figures"].pop("important.unreached_share")
+    assert (figure["value"], figure["basis"], figure["reason"]) == (
+        value,
+        basis,
+        "The log has a gap.",
+    )
+    assert report["table_info"]["important_by_kind"]["basis"] == basis
+    assert bool(report["tables"]["important_by_kind"]) == bool(value)
+    assert all(each == published.report["figures"][x] for x, each in report["figures"].items())
 
 
 def test_the_next_run_sees_edits_and_a_broken_model_leaves_the_report(tutorial, tmp_path):

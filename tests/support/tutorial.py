@@ -54,7 +54,7 @@ def follow(run, folder):
         add(_yaml("alerts:"))
         shown = memcensus("preview", "--format", "markdown", status=1).replace("\\", "")
         assert "important_items_reached would newly fire in 1 of 1 week" in shown
-        assert "| figure | important.unreached_share | new: 50% |" in shown
+        assert "| figure | important.unreached_share | new: about 50% |" in shown
         assert "| check | every_kind_has_a_team | new: pass |" in shown
         assert "| mart | important_by_team | new: 1 row |" in shown
         assert published == (

@@ -6,9 +6,10 @@ from typing import Any
 from memcensus.config import Config
 from memcensus.core.sql import Connection
 from memcensus.project import assembly, checks, overlay, suites
-from memcensus.report import layout
+from memcensus.report import inherited, layout
 from memcensus.report.view import Report
 from memcensus.warehouse import models, own_tests
+from memcensus.warehouse.evidence import Evidence
 from memcensus.warehouse.models import Model, fingerprint
 
 SHIPPED = "shipped"
@@ -19,6 +20,8 @@ _NO_MODEL = Model(name="")
 
 def add_to(report: Report, db: Connection, config: Config) -> None:
     known = models.read(db)
+    if config.project:
+        inherited.add_to(report, Evidence(db), known, config.project)
     _define_figures(report, known, config.project)
     _define_checks(report, known, db, config)
     for table in (each for x in layout.sections(config.project) for each in x.tables):
