@@ -76,7 +76,7 @@ def _options(found: Any) -> dict[str, Any]:
 def _check(settings: dict[str, Any]) -> None:
     for name, value in settings.items():
         try:
-            from aiobotocore.config import AioConfig
+            from aiobotocore.config import AioConfig  # type: ignore[import-untyped]
 
             AioConfig(**{name: value})
         except ImportError:

@@ -111,8 +111,8 @@ class Bucket:
             if code:
                 raise StepError(f"the store of {self.url} answered {code}") from None
             if type(error) is OSError and error.strerror:  # the local disk's
-                cause = full_disk(error) or error.strerror
-                raise StepError(f"cannot copy {self.url}/{name}: {cause}") from None
+                reason = full_disk(error) or error.strerror
+                raise StepError(f"cannot copy {self.url}/{name}: {reason}") from None
             raise StepError(
                 f"cannot reach {self.url} ({kind}); check the server, and its endpoint URL"
             ) from None
