@@ -84,14 +84,14 @@ class Outbox(BaseModel):
             self._go_back(last_closed_week())
         if self._is_followed(week, last_closed_week):
             return
-        checks = report["checks"]
+        checks, is_published = report["checks"], report.get("published", True)
         if self._is_overtaken(week):
             # Those judge the time since the week's end too, so their failures may be news.
             checks = [x for x in checks if x.get("is_urgent") and x["status"] != "pass"]
         else:
-            self.note_working(
-                [step for step in self.crashed_steps if step not in ("canary", "check")]
-            )
+            # Publishing also reports the checks when it fails, and has then not recovered.
+            unproven = {"canary", "check"} | (set() if is_published else {"publish"})
+            self.note_working([step for step in self.crashed_steps if step not in unproven])
         if week > now.date():
             return
         if report["partial"] or not has_ended(week):
@@ -104,7 +104,7 @@ class Outbox(BaseModel):
             # An audit with an earlier as-of has not seen what a check found since.
             is_behind = bool(known and known.checked_at and known.checked_at > as_of)
             if check["status"] not in ("pass", "skipped"):
-                self._note_failure(check, week, report.get("published", True), is_behind)
+                self._note_failure(check, week, is_published, is_behind)
             elif not known or is_behind:
                 continue
             elif check["status"] == "pass":

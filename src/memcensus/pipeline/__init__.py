@@ -17,7 +17,7 @@ from memcensus.config import Config
 from memcensus.core import files, mirror, source_copies, urls
 from memcensus.core.home import Home
 from memcensus.core.progress import Progress, log
-from memcensus.errors import MemcensusError
+from memcensus.errors import MemcensusError, StepError, full_disk
 from memcensus.extract import extract, extract_only, staging
 from memcensus.extract.splitting import split as split
 from memcensus.extract.staging import read_part as read_part
@@ -98,6 +98,10 @@ def _naming_urls() -> Iterator[None]:
         yield
     except MemcensusError as error:
         error.args = tuple(map(urls.shown, error.args))
+        raise
+    except Exception as error:
+        if line := full_disk(error):
+            raise StepError(line) from error
         raise
 
 
@@ -228,6 +232,7 @@ def rebuild_warehouse(config: Config, request: Request | Plan, step: Step = _qui
             work[name](config, plan, progress)
     with closing(warehouse.open_built(config, plan, read_only=False)) as db:
         history.restore(db, config)
+        db.execute("checkpoint")  # which fails on a full disk, where closing would not
     built = warehouse.path_for(config, plan)
     with home.locked():
         files.move_into_place(built, home.warehouse)

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from memcensus.config import Config
 from memcensus.core.home import Home
 from memcensus.core.progress import Progress, log
-from memcensus.errors import StepError
+from memcensus.errors import StepError, full_disk
 from memcensus.project import folders
 from memcensus.warehouse import RUN_RESULTS
 
@@ -72,6 +72,8 @@ def _invoke(
         if x.status == "error" and (x.node.resource_type != "test" or "keys" in x.node.tags)
     ]
     if cause := outcome.exception or next(iter(errors), None):
+        if line := next(filter(None, (full_disk(x, output) for x in (cause, *errors))), None):
+            raise StepError(line)
         hint = f"log: {output / 'dbt.log'}" if is_logged else "MEMCENSUS_DEBUG=1 keeps dbt's log"
         raise StepError(f"dbt failed: {' '.join(str(cause).split())} ({hint})")
     return outcome.result
@@ -107,8 +109,8 @@ def _parse(config: Config, cache: Path | None = None) -> _Parse:
 
 
 def parse_early(config: Config, scratch: Path) -> None:
-    """Parse while extract runs. That may yet fail, so a home with no cache is not written to."""
-    _parse(config, None if Home(config.home).cache.exists() else scratch)
+    """Parse while extract runs. That may yet fail, so a new home is not written to."""
+    _parse(config, None if Home(config.home).archive.exists() else scratch)
 
 
 def parsed(config: Config) -> Any:

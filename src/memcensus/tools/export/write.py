@@ -10,7 +10,7 @@ from memcensus.config import Config
 from memcensus.core import csv_text, files, formatting, sql
 from memcensus.core.sql import Connection, identifier, literal
 from memcensus.core.yaml_models import suggestion
-from memcensus.errors import InputError
+from memcensus.errors import InputError, full_disk
 from memcensus.tools.export import marts
 from memcensus.warehouse import models
 
@@ -94,7 +94,8 @@ def write(db: Connection, selection: Selection, form: str, path: Path) -> int:
     except duckdb.IOException as error:
         if draft.name not in str(error):
             raise
-        raise InputError(f"cannot write {path}: {str(error).rpartition(': ')[2]}") from None
+        cause = (full_disk(error) or str(error)).rpartition(": ")[2]
+        raise InputError(f"cannot write {path}: {cause}") from None
     except duckdb.DataError as error:
         raise InputError(f"the mart's query fails: {str(error).splitlines()[0]}") from None
     finally:
