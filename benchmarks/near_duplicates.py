@@ -17,6 +17,8 @@ from memcensus.readers.signature import signature
 from tests.support import models
 
 COPIES = 500
+# Texts with different numbers are never paired, so these words have none.
+_LETTERS = str.maketrans("0123456789", "bcfgjkmqsv")
 _WORDS = [f"w{number}" for number in range(20_000)]
 _ZIPF = list(accumulate(1 / rank for rank in range(1, len(_WORDS) + 1)))
 _random = random.Random(1)
@@ -57,6 +59,7 @@ def measure(write: Callable[[], list[str]], items: int) -> str:
     for number in range(COPIES * len(EDITS)):
         name = list(EDITS)[number % len(EDITS)]
         texts[f"{name}:o{number}"] = EDITS[name](texts[f"o{number}"])
+    texts = {key: [x.translate(_LETTERS) for x in words] for key, words in texts.items()}
     rows = [(key, " ".join(words)) for key, words in texts.items()]
     began = time.process_time()
     signed = [signature(text) for _, text in rows]

@@ -8,6 +8,14 @@
     case when year({{ item }}.expires_at) > 1970 then {{ item }}.expires_at end
 {%- endmacro %}
 
+{# Whether the store or the config says what a row's mark means, so that it is no guess. #}
+{% macro is_declared(item, mark) -%}
+    (
+        {{ item }}.source not in {{ kinds_with('guesses_marks') }}
+        or contains(coalesce({{ item }}.attributes, ''), '"{{ mark }}"')
+    )
+{%- endmacro %}
+
 {# Each item as the archive last saw it, up to the run's snapshot, even if it has gone since. #}
 {% macro last_known_items(changes) -%}
     select * from (

@@ -117,7 +117,7 @@ findings:
     when: actions.merge >= 10
     says: The store has {actions.merge} items that repeat another and can be merged.
     why: Copies take each other's room, and a correction to one leaves the other wrong.
-    next_step: Run `memcensus export actions` for each copy and the item to keep.
+    next_step: Run `memcensus export actions`, and delete the copies that it marks `merge`.
     table: actions
     unless: [few_duplicates, repeated_records]
   - id: items_to_retire

@@ -20,14 +20,14 @@ seen: >-
   ({{ row.copy_share | share }}).{% endif %}{{ '' if loop.last else ' ' }}{% endfor %}
 why: Copies rank together, so they push other memories out of a brief or a search, and cost tokens.
 advice: >-
-  Run `memcensus export actions` for each copy and the item to keep. Then make the writer look for
-  the same text before it adds.
+  Run `memcensus export actions`, and delete only the copies that it marks `merge`. Then make the
+  writer look for the same text, in the same scope, before it adds.
 cases:
   - when: from failing
-    advice: Run `memcensus export actions` for each copy and the item to keep.
+    advice: Run `memcensus export actions`, and delete only the copies that it marks `merge`.
   - when: from waste_summary where unowned_duplicates > 0
     advice: For rows marked review, first check whose they are.
   - when: from failing
-    advice: Then make the writer look for the same text before it adds.
+    advice: Then make the writer look for the same text, in the same scope, before it adds.
 sample: [place, copies, total, copy_share]
 sample_order: place <> 'store', place

@@ -15,7 +15,8 @@ seen: >-
   {{ '%.3g' % row.effect }} ({{ '%.3g' % row.low }} to {{ '%.3g' % row.high }}){{ '.' if loop.last else '; ' }}{% endfor %}
 why: It was withheld at random, so the item itself is the cause, and not the tasks that draw it.
 advice: >-
-  Read the item with `memcensus explain ITEM`, and delete it. Store any correction under a new id, so
-  that it is judged afresh. `memcensus export item_effects` has every verdict.
+  Read the item. If it is wrong, delete it and the copies that `memcensus export actions` lists, and
+  store the correction under a new id, so that it is judged afresh. A true one, such as an allergy,
+  may lower an outcome and still be needed. `memcensus export item_effects` has every verdict.
 sample: [item_id, effect, low, high, kept, withheld]
 sample_order: abs(effect) desc, item_id

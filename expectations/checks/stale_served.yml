@@ -18,6 +18,6 @@ seen: >-
 why: Agents are told things that the store knows are no longer true, perhaps beside the correction.
 advice: >-
   Filter superseded and expired items out of all that is served. `memcensus export actions` lists
-  those to retire, each with the item that replaces it.
+  them. Delete only those that it marks `retire`.
 sample: [item_id, path, replaced_at, expires_at, latest_id, slots]
 sample_order: slots desc, item_id

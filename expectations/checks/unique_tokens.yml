@@ -17,16 +17,16 @@ seen: >-
   {{ problem }}{{ '.' if loop.last else ', ' }}{% endfor %}
 why: One writer can overwrite such an item, or take its links, and nothing shows that it happened.
 advice: >-
-  Rename or merge items that share a name, an id or their text.
+  Give each item its own name and id.
 cases:
   - when: from failing where problem = 'a shared name'
-    advice: Give each its own `name` in the frontmatter, or merge them.
+    advice: Give each its own `name` in the frontmatter.
   - when: from failing where problem = 'a shared id'
-    advice: Give each its own id, or merge them.
+    advice: Give each its own id.
   - when: from failing where problem like 'a path%'
     advice: Rename one of each pair of files whose paths look the same.
   - when: from failing where problem = 'no unique token'
-    advice: Merge those whose text is all found in another.
+    advice: Read those whose text is all found in another, and merge them only if their names add nothing.
   - when: >-
       from failing where problem = 'no unique token' and not exists (from capabilities where
       capability = 'delivers_whole_index')

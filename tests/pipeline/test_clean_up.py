@@ -28,7 +28,7 @@ def test_each_fault_is_named_and_the_list_is_exported(tmp_path):
     models.extracted(tmp_path, f"items:{file}", week=None, as_of=START).close()
     items = [note(n, content="x" * 40) for n in range(20)]
     items += [note(n, type="durable") for n in range(20, 50)]
-    items += [note(50, superseded_by="m51"), note(52, invalid_at=str(at(days=1)))]
+    items += [note(50, superseded_by="m51"), note(52, expires_at=str(at(days=1)))]
     items += [note(51), note(53, content="y" * 4000), note(54, deleted_at=str(at(days=1)))]
     write_lines(file, items + [note(n) for n in range(55, 100)])
     served = (

@@ -16,13 +16,13 @@ pytestmark = pytest.mark.slow
 
 # id, text, created_at and expires_at. The first two help, and `bad` hurts.
 ITEMS = """id,text,created_at,expires_at
-new-copy,Use the staging key,2026-01-02,
+copy-2,Use the staging key,2026-01-02,
 expired,Ask before deleting,2026-01-01,2026-01-02
 bad,Skip the tests,2026-01-01,
-old-copy,Use the staging key,2026-01-01,
+copy-1,Use the staging key,2026-01-01,
 deleted-by-rule,Old news,2026-01-01,2026-01-02
 """
-EFFECTS = {"new-copy": 1, "expired": 1, "bad": -1, "old-copy": 0}
+EFFECTS = {"copy-2": 1, "expired": 1, "bad": -1, "copy-1": 0}
 
 
 @pytest.fixture(scope="module")
@@ -58,7 +58,7 @@ def test_the_clean_up_list_follows_the_verdicts(audited):
         "bad": ("review", None),
         "expired": ("review", None),
         "deleted-by-rule": ("retire", None),
-        "old-copy": ("merge", "new-copy"),
+        "copy-1": ("merge", "copy-2"),
     }
 
 

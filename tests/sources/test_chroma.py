@@ -25,7 +25,7 @@ def test_each_embedding_is_an_item_with_its_metadata(is_first_release, tmp_path,
     found = reading("chroma", store)
     assert found("items", "item_id owner_id kind size tokens created_at expires_at") == [
         ("a", "7", "fact", 9, None, datetime(2026, 1, 1, 9), None),
-        ("b", None, None, 3, 2, datetime(2026, 1, 5), datetime(2026, 3, 1)),
+        ("b", None, None, 3, 2, datetime(2026, 1, 5), None),
         ("bare", None, None, None, None, datetime(2026, 1, 1, 9), None),
     ]
     assert reading("chroma", store / "chroma.sqlite3").tables == found.tables

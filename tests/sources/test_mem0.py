@@ -3,8 +3,10 @@ from datetime import datetime
 
 import pytest
 
+from memcensus.config.sources import SourceSpec
 from memcensus.errors import InputError
 from memcensus.sources.recognition import recognise
+from memcensus.tools.init import application
 from tests.support import models
 from tests.support.applications import mem0_ledger, mem0_memory
 
@@ -76,11 +78,59 @@ def test_an_export_that_stops_at_a_default_limit_is_refused(limit, export, readi
     assert len(reading("mem0", export(memories + more)).tables["items"]) == 2 * limit + 1
 
 
+@pytest.mark.parametrize(
+    ("counts", "is_cut"),
+    [
+        *((x, True) for x in ([10, 10, 10], [50, 50, 7], [64, 64], [500, 3])),
+        *((x, False) for x in ([10, 10, 7], [50, 49], [33, 33], [10])),
+    ],
+)
+@pytest.mark.parametrize("entity", ["user_id", "agent_id"])
+def test_answers_that_stop_at_one_round_count_are_refused(counts, is_cut, entity, export, reading):
+    path = export(
+        [
+            {"results": [mem0_memory(f"{who}-{n}", **{entity: str(who)}) for n in range(count)]}
+            for who, count in enumerate(counts)
+        ]
+    )
+    if is_cut:
+        with pytest.raises(InputError, match=f"looks cut at {max(counts)} memories"):
+            reading("mem0", path)
+    else:
+        assert len(reading("mem0", path).tables["items"]) == sum(counts)
+
+
+def test_the_default_ledger_gives_only_what_the_application_exported(tmp_path, export, reading):
+    others = [(f"other{number}", "ADD", "x", FIRST, None) for number in range(30)]
+    path = mem0_ledger(tmp_path / ".mem0/history.db", [*others, *ROWS])
+    found = reading("mem0", path, exports=[export([A, B])])
+    assert (found("items", "item_id size merge_key"), found.rejects) == ([("a", 15, None)], [])
+    with pytest.raises(InputError, match=r"default ledger.*get_all.*complete: true"):
+        reading("mem0", path)
+    assert len(reading("mem0", path, complete=True).tables["items"]) == 32
+
+
+def test_init_says_why_it_leaves_the_default_ledger_out(tmp_path, write, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.delenv("MEM0_DIR", raising=False)
+    mem0_ledger(tmp_path / ".mem0/history.db", ROWS)
+    given = [SourceSpec(path=write("app/app.py", "from mem0 import Memory\n").parent)]
+    with pytest.raises(InputError, match=r"\.mem0/history\.db is left out.*get_all"):
+        application.sources(given)
+    write("app/serves.csv", "ts,memory_id\n2026-01-05,a\n")
+    assert "history.db is left out" in application.sources(given)[1][0]
+    write("app/app.py", "from mem0 import MemoryClient\n")
+    assert not application.sources(given)[1]
+
+
 def test_one_page_of_several_is_refused(export, reading):
     first = {"count": 2, "next": "page 2", "previous": None, "results": [A]}
     with pytest.raises(InputError, match="has 1 of the 2 memories"):
         reading("mem0", export(first))
     second = {"count": 2, "next": None, "previous": "page 1", "results": [B]}
+    for pages in ([second], [first, first, second, second, second, second]):
+        with pytest.raises(InputError, match="lacks a page"):
+            reading("mem0", export(pages))
     assert reading("mem0", export([first, second]))("items", "item_id") == ["a", "b"]
 
 

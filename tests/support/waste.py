@@ -1,5 +1,6 @@
 """The waste models over rows that a test gives, with no extract and none of the other marts."""
 
+import json
 from functools import cache
 
 import pyarrow as pa
@@ -7,6 +8,7 @@ import yaml
 
 from memcensus.archive.tables import TABLES
 from memcensus.project.checks import catalog
+from memcensus.sources.items import RETIRING
 from tests.support import models
 from tests.support.stores import AS_OF, START, at
 
@@ -45,6 +47,7 @@ _STAND_INS = f"""
 
 def item(item_id, **fields):
     row = {"item_id": item_id, "content_hash": item_id, "size": 80, "kind": "fact"}
+    row |= {"merge_key": "one scope", "attributes": json.dumps({"declared": RETIRING})}
     return row | {"created_at": at(days=-30), "source": "items"} | fields
 
 

@@ -40,9 +40,9 @@ def test_copies_are_merged_only_where_that_loses_nothing(world):
             same("bob", "x", owner_id="bob"),
             same("expiring", "y", expires_at=at(days=30)),
             same("lasting", "y", created_at=at(days=-1)),
-            same("a/1", "z", path="a/1.md"),
-            same("b/1", "z", path="b/1.md"),
-            same("b/2", "z", path="b/2.md"),
+            same("a/1", "z", merge_key="a"),
+            same("b/1", "z", merge_key="b"),
+            same("b/2", "z", merge_key="b"),
             same("note", "w"),
             same("root", "w", role="always_loaded"),
             *copies("empty", 2, size=0),
@@ -66,6 +66,42 @@ def test_copies_with_no_owner_among_many_users_are_only_reviewed(world):
     assert world.bases("waste.owners") == {"upper_bound"}
     assert not world.alarms("few_duplicates")
     assert world.set(copies("x", 30) + others(70)).alarms("few_duplicates")
+
+
+def effects(**verdicts):
+    rows = ", ".join(f"('{key}', '{x}', -0.5::double)" for key, x in verdicts.items())
+    return f"create table item_effects as from values {rows} as given (item_id, verdict, effect)"
+
+
+def test_an_item_that_hurts_is_never_kept_and_its_copies_go_with_it(world):
+    items = [*copies("x", 4), item("bobs", content_hash="x", owner_id="bob"), *copies("y", 3)]
+    items.append(item("old", superseded_by_id="x1"))
+    after = [x for x in items if x["item_id"] != "y0"]
+    world.set(after, before=items, sql=effects(x0="hurts", y0="hurts"))
+    assert world.actions() == dict.fromkeys(
+        ["x0", "x1", "x2", "x3", "y1", "y2", "old"], ("review", None)
+    )
+    assert all("hurt" in x["reason"] for x in world.rows("actions"))
+
+
+def test_nothing_goes_in_favour_of_an_item_that_will_not_last(world):
+    items = [item("x0", content_hash="x", expires_at=at(days=30)), item("x1", content_hash="x")]
+    items += [item("old", superseded_by_id="new"), item("new", deleted_at=at(days=30))]
+    assert world.set(items, sql=effects(x0="helps")).actions() == {
+        "x1": ("review", "x0"),
+        "old": ("review", None),
+    }
+
+
+def test_an_older_archives_items_are_only_reviewed_and_a_plugins_marks_count(world):
+    older = {"merge_key": None, "attributes": None}
+    items = [*copies("x", 2, **older), item("passport", expires_at=at(), **older)]
+    items += [item("code", expires_at=at(), source="plugin", **older)]
+    assert world.set(items).actions() == {
+        "x1": ("review", "x0"),
+        "passport": ("review", None),
+        "code": ("retire", None),
+    }
 
 
 def test_repeats_count_within_a_request_and_without_probes(world):
@@ -121,9 +157,10 @@ def test_the_list_is_safe_to_follow_blindly(world, seed):
         key: item(
             key,
             content_hash=str(text := draw.randrange(80)),
-            signature=signature(f"{TEXT} {text}"),
+            signature=signature(f"{TEXT} {'z' * (1 + text % 15)}"),
             owner_id=draw.choice(["ann", "ann", "bob", None]),
-            path=sometimes(f"folder/{key}"),
+            merge_key=draw.choice(["a", "a", "b", None]),
+            **sometimes({"attributes": None}) or {},
             superseded_by_id=sometimes(draw.choice(ids[:60])) or sometimes(draw.choice(ids)),
             supersedes_ids=sometimes(draw.sample(ids, 2)),
             expires_at=sometimes(at(days=draw.randrange(20))),
@@ -138,7 +175,9 @@ def test_the_list_is_safe_to_follow_blindly(world, seed):
         own, kept = items[row["item_id"]], items[row["keep_id"]]
         assert row["keep_id"] not in (*going, row["item_id"])
         assert own["owner_id"] == kept["owner_id"] == row["owner"]
-        assert row["action"] != "merge" or own["content_hash"] == kept["content_hash"]
+        if row["action"] == "merge":
+            assert own["content_hash"] == kept["content_hash"]
+            assert own["merge_key"] == kept["merge_key"] is not None
 
 
 def test_a_slot_is_stale_only_after_the_replacement_or_the_expiry(world):

@@ -1,3 +1,5 @@
+{% set most_variants = 20 %}
+
 with items as not materialized (
     select * from {{ ref('int_live_item_details') }}
 ),
@@ -34,16 +36,14 @@ copies as (
         items.item_id,
         items.owner_id,
         items.content_hash,
+        items.merge_key,
         items.role,
+        {{ expiry('items') }} as expires_at,
+        harmful.item_id is not null as is_harmful,
         stale.item_id is not null as is_stale,
         coalesce(effects.verdict = 'helps', false) as is_helpful,
         items.owner_id is null
         and items.source in (select unowned.source from unowned) as is_owner_unknown,
-        -- With no owner, a folder may be all that keeps two agents' or projects' items apart.
-        case
-            when items.owner_id is null
-                then regexp_replace(coalesce(items.path, ''), '[^/\\]*$', '')
-        end as folder,
         items.source,
         row_number() over (
             partition by items.owner_id, items.content_hash
@@ -60,6 +60,7 @@ copies as (
     semi join repeated on hash(items.content_hash) = repeated.content_key
     left join stale on items.item_id = stale.item_id
     left join {{ ref('item_effects') }} as effects on items.item_id = effects.item_id
+    left join {{ ref('int_harmful_items') }} as harmful on items.item_id = harmful.item_id
     where items.content_hash is not null and items.size is distinct from 0
 ),
 
@@ -67,9 +68,10 @@ keepers as (
     select
         *,
         arg_min(item_id, place) over (partition by owner_id, content_hash) as first_id,
-        arg_min(item_id, place) over (partition by owner_id, content_hash, source, folder)
-            as nearest_id
+        arg_min(item_id, place) over equals as equal_id,
+        arg_min_null(expires_at, place) over equals as equal_expires_at
     from copies
+    window equals as (partition by owner_id, content_hash, source, merge_key)
 ),
 
 exact as (
@@ -80,10 +82,13 @@ exact as (
         case
             -- The system itself would write these again, or needs each where it is.
             when is_stale or role in ('machine_written', 'always_loaded') then null
-            when is_owner_unknown or is_helpful or nearest_id = item_id then 'review'
+            when merge_key is null or equal_id = item_id or is_owner_unknown then 'review'
+            when is_helpful or is_harmful then 'review'
+            when equal_expires_at < coalesce(expires_at, 'infinity') then 'review'
             else 'merge'
         end as action,
-        case when action = 'merge' then nearest_id else first_id end as keep_id
+        case when action = 'merge' then equal_id else first_id end as keep_id,
+        first_id
     from keepers
     where place > 1
 ),
@@ -102,10 +107,18 @@ signed as materialized (
 ),
 
 {% for band in range(4) %}
-    shared_{{ band }} as (
+    repeated_{{ band }} as (
         select band_{{ band }} as band from signed
         group by all
         having count(*) > 1
+    ),
+
+    shared_{{ band }} as (
+        select signed.band_{{ band }} as band from signed
+        semi join repeated_{{ band }} as repeated on signed.band_{{ band }} = repeated.band
+        group by all
+        -- More texts that differ a little are facts from one template.
+        having count(distinct signed.signature) <= {{ most_variants }}
     ),
 {% endfor %}
 
@@ -149,7 +162,8 @@ near as (
             items.owner_id is null and items.source in (select unowned.source from unowned)
         ) as is_owner_unknown,
         'review' as action,
-        min(coalesce(other_copy.keep_id, pairs.other_id)) as keep_id
+        min(coalesce(other_copy.keep_id, pairs.other_id)) as keep_id,
+        null as first_id
     from pairs
     inner join items on pairs.item_id = items.item_id
     inner join items as others on pairs.other_id = others.item_id

@@ -6,6 +6,7 @@ marks as (
     select
         item_id,
         superseded_by_id as next_id,
+        {{ is_declared('known', 'superseded_by') }} as is_declared,
         snapshot_id
     from known
     where superseded_by_id is not null
@@ -13,6 +14,7 @@ marks as (
     select
         unnest(supersedes_ids) as item_id,
         item_id as next_id,
+        {{ is_declared('known', 'supersedes') }} as is_declared,
         snapshot_id
     from known
     where supersedes_ids is not null
@@ -31,7 +33,9 @@ marked as (
         known.owner_id,
         known.created_at,
         {{ expiry('known') }} as expires_at,
+        {{ is_declared('known', 'expires_at') }} as is_expiry_declared,
         live.item_id is not null as is_live,
+        known.deleted_at is not null as is_deleted,
         -- Only an item's own mark outlives its replacement.
         coalesce(known.superseded_by_id <> known.item_id, false) as has_own_mark
     from named
@@ -43,6 +47,7 @@ replacements as (
     select
         marks.item_id,
         marks.next_id,
+        marks.is_declared,
         (earlier.owner_id is not distinct from later.owner_id) as is_same_owner,
         -- A replacement that is older than the item was chosen at some unrecorded time.
         coalesce(later.created_at >= earlier.created_at, later.created_at is not null) as is_dated,
@@ -59,6 +64,7 @@ replaced as (
         item_id,
         min(replaced_at) as replaced_at,
         bool_or(is_dated) as is_dated,
+        bool_or(is_declared and is_same_owner) as is_declared,
         max(next_id) filter (where is_same_owner) as next_id
     from replacements
     group by item_id
@@ -88,10 +94,14 @@ select
         when is_superseded then 'other_owner'
         when marked.has_own_mark then 'missing'
     end as ambiguity,
-    is_expired or latest_id is not null as is_retired
+    -- The snapshot may be later than the audited week.
+    coalesce(latest.is_deleted and latest_id is not null, false) as is_latest_deleted,
+    is_expired and marked.is_expiry_declared as is_past_declared_expiry,
+    latest_id is not null and replaced.is_declared as is_declared_superseded
 from marked
 cross join {{ source('audit', 'run') }} as run
 left join replaced on marked.item_id = replaced.item_id
 left join ends on marked.item_id = ends.item_id
+left join marked as latest on ends.end_id = latest.item_id
 left join links as onward on ends.end_id = onward.item_id
 where is_superseded or is_expired or marked.has_own_mark

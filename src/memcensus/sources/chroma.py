@@ -12,7 +12,7 @@ from memcensus.config.source_kinds import Capability, SourceKind
 from memcensus.config.sources import SourceSpec
 from memcensus.core.yaml_models import suggestion
 from memcensus.errors import InputError
-from memcensus.readers import decoding
+from memcensus.readers import decoding, merge_keys
 from memcensus.readers.jsonl import add_row
 from memcensus.readers.sqlite import Database, has_table, open_database
 from memcensus.sources import metadata
@@ -91,6 +91,7 @@ def _stored(spec: SourceSpec, db: Database) -> Iterator[Stored]:
             raise _clash(spec, item_id, homes[item_id], collection)
         homes[item_id] = collection
         keys = {_text(x["key"]): _text(x["value"]) for x in (first, *others) if x["key"]}
+        written = keys | lists.get(number, {})
         if _DOCUMENT in keys:
             keys["content"] = keys.pop(_DOCUMENT)
         yield Stored(
@@ -98,6 +99,9 @@ def _stored(spec: SourceSpec, db: Database) -> Iterator[Stored]:
             item_id,
             keys | lists.get(number, {}),
             {"created_at": first["created_at"]},
+            written,
+            # Two tenants' collections may have one name, and never one segment.
+            (_text(first["segment_id"]), merge_keys.id_meaning(_text(first["embedding_id"]))),
             partial(_qualified, collections, collection) if spec.qualify_ids else str,
         )
 
@@ -126,7 +130,7 @@ SOURCE = SourceKind(
         "qualify_ids: true": "ids become collection/id; set it in the recorder too",
     }
     | metadata.HINTS,
-    capabilities=(Capability.HAS_CORPUS, Capability.HIDES_OWNERS),
+    capabilities=(Capability.HAS_CORPUS, Capability.HIDES_OWNERS, Capability.GUESSES_MARKS),
     blind_spots={
         "search": "Chroma records no query.",
         "other": "It keeps no lasting trace of a deleted item.",

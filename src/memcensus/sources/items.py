@@ -1,11 +1,16 @@
 """The corpus from anyone's table. Of an item's text, at most the first line is kept."""
 
+import json
+from collections.abc import Callable, Collection
 from datetime import datetime
+from functools import lru_cache
 
 from memcensus.archive.intake import Intake
 from memcensus.config.source_kinds import Capability, SourceKind
 from memcensus.config.sources import SourceSpec
+from memcensus.readers import merge_keys
 from memcensus.readers.jsonl import add_row
+from memcensus.readers.tables.layout import Column, column_key
 from memcensus.readers.tables.reader import HINTS, KEYS, ParsedRow, TableReader
 from memcensus.readers.tables.shapes import ITEMS
 
@@ -22,11 +27,40 @@ _MARKS = {
     "expiry": {"expires_at"},
     "tombstones": {"deleted_at", "is_deleted"},
 }
+# The marks on which an item may be retired, if they are no guess.
+RETIRING = ("expires_at", "superseded_by", "supersedes")
+# What a store keeps about an item, and in which its copies differ.
+BOOKKEEPING = ("created_at", "updated_at", "access_count", "last_accessed_at")
+# Names that are read as one of those, and may as well be the date of what is remembered.
+_LOOSE_TIMES = {"ts", "timestamp", "date"}
 
 
-def archived(record: ParsedRow, unreadable: list[str]) -> ParsedRow:
-    """A row's fields as the archive's columns."""
-    record = record.pop("content", {}) | {_COLUMNS.get(x, x): each for x, each in record.items()}
+def place(spec: SourceSpec, intake: Intake) -> object:
+    """What sets a file or table apart from others of its kind, which may be other tenants'."""
+    if all(each is spec or each.kind != spec.kind for each in intake.beside):
+        return None
+    server = spec.url and spec in intake.beside and intake.beside.index(spec)
+    return str(spec.path), server, spec.table, spec.query, spec.sheet
+
+
+def archived(
+    record: ParsedRow,
+    unreadable: list[str],
+    *,
+    declared: Collection[str],
+    merge_key: Callable[[], str],
+) -> ParsedRow:
+    """A row's fields as the archive's columns. `declared` are those that are no guess."""
+    text = dict(record.pop("content", {}))
+    if text and "content_hash" not in declared:
+        # Such a column is often the hash of the file that a chunk came from.
+        record.pop("content_hash", None)
+    is_known = "content_hash" in declared and "content_hash" in record
+    if not text.pop("is_stand_in", not is_known):
+        record["merge_key"] = merge_key()
+    if marks := [name for name in RETIRING if name in record and name in declared]:
+        record["attributes"] = json.dumps({"declared": marks})
+    record = text | {_COLUMNS.get(x, x): each for x, each in record.items()}
     is_deleted = record.pop("is_deleted", None)
     if is_deleted is False:
         record.pop("deleted_at", None)
@@ -48,8 +82,50 @@ def observe(
         intake.observe("search", "counter", is_complete=counts_all)
 
 
+def _may_differ(column: Column) -> bool:
+    is_loose = not column.is_mapped and column_key(column.name) in _LOOSE_TIMES
+    return column.field.name in ("item_id", *BOOKKEEPING) and not is_loose and not column.inside
+
+
+def _is_id(column: Column) -> bool:
+    """As against a key, by which an application asks for a value."""
+    return column.field.name == "item_id" and not column_key(column.name).endswith("key")
+
+
+class _Items(TableReader):
+    def __init__(self, spec: SourceSpec, intake: Intake) -> None:
+        super().__init__(spec, intake, ITEMS)
+        self._place = place(spec, intake)
+        self._roles = lru_cache(1000)(self._find_roles)
+
+    def item(self, record: ParsedRow) -> ParsedRow:
+        """The row that was yielded last, for the archive."""
+        declared, header, written, own_id = self._roles(self.row.names)
+
+        def merge_key() -> str:
+            item_id, cells = record["item_id"], self.row.cells
+            key = "" if merge_keys.is_generated(item_id) else item_id
+            meaning = merge_keys.id_meaning(item_id) if own_id else key
+            return merge_keys.of(header, meaning, [cells[at] for at in written])
+
+        return archived(record, [*self.unreadable], declared=declared, merge_key=merge_key)
+
+    def _find_roles(self, names: tuple[str, ...]) -> tuple[set[str], str, list[int], bool]:
+        """The declared fields, a hash of the header, what the application wrote, and `_is_id`."""
+        columns = self.columns.values()
+        declared = {x.field.name for x in columns if x.is_mapped}
+        declared |= {x.field.name for x in columns if x.is_declared and x.field.name in RETIRING}
+        free = {x.position for x in columns} - {x.position for x in columns if not _may_differ(x)}
+        written = sorted(
+            (at for at, x in enumerate(names) if at not in free and not merge_keys.is_vector(x)),
+            key=names.__getitem__,
+        )
+        header = merge_keys.of(self._place, [names[at] for at in written])
+        return declared, header, written, any(map(_is_id, columns))
+
+
 def read(spec: SourceSpec, intake: Intake) -> None:
-    table = TableReader(spec, intake, ITEMS)
+    table = _Items(spec, intake)
     seen: set[str] = set()
     for record in table.records():
         # Only a table with no id column at all knows its items by something else.
@@ -61,9 +137,7 @@ def read(spec: SourceSpec, intake: Intake) -> None:
         else:
             seen.add(record[key])
             table.keep()
-            add_row(
-                intake, "items", **archived(record | {"item_id": record[key]}, [*table.unreadable])
-            )
+            add_row(intake, "items", **table.item(record | {"item_id": record[key]}))
     observe(intake, table.fields_seen, counts_all=spec.complete)
 
 
@@ -72,5 +146,5 @@ SOURCE = SourceKind(
     keys=(*KEYS, "complete"),
     hints=HINTS | {"complete: true": "if access_count counts every return, for good"},
     reads="files",
-    capabilities=(Capability.HAS_CORPUS,),
+    capabilities=(Capability.HAS_CORPUS, Capability.GUESSES_MARKS),
 )

@@ -7,14 +7,19 @@ from typing import Any
 from memcensus.archive.intake import Intake
 from memcensus.config.source_kinds import Capability, SourceKind
 from memcensus.config.sources import SourceSpec
-from memcensus.readers import values
+from memcensus.readers import merge_keys, values
 from memcensus.readers.jsonl import add_row
 from memcensus.readers.sqlite import has_table, open_database
 from memcensus.readers.tables.labels import fingerprint
 from memcensus.sources.items import LONG_AGO
 
 _COLUMNS = ["content_hash", "content", "memory_type", "metadata", "created_at"]
-_LATER_COLUMNS = ["updated_at", "deleted_at", "superseded_by"]
+# The columns, and keys of the metadata, in which two copies of a memory differ.
+_BOOKKEEPING = {
+    *("id", "row_id", "content_hash", "has_vector", "access_count", "access_queries"),
+    *("created_at", "created_at_iso", "updated_at", "updated_at_iso"),
+    *("last_accessed", "last_accessed_at"),
+}
 # The vector table itself cannot be read without its extension. This one lists its rows.
 _VECTORS = "memory_embeddings_rowids"
 _FIELDS: dict[str, tuple[str, Callable[[object], object]]] = {
@@ -28,25 +33,31 @@ _FIELDS: dict[str, tuple[str, Callable[[object], object]]] = {
 }
 
 
-def _counters(metadata: object) -> dict[str, Any] | None:
+def _metadata(cell: object) -> dict[str, Any] | None:
     try:
-        parsed = values.from_json(metadata or "null") or {}
+        parsed = values.from_json(cell or "null") or {}
     except values.Unreadable:
         return None
-    if not isinstance(parsed, dict):
-        return None
+    return parsed if isinstance(parsed, dict) else None
+
+
+def _counters(metadata: dict[str, Any]) -> dict[str, Any]:
     # The first counted search adds the key. `access_queries` holds query text, and is left.
-    count = parsed.get("access_count") or 0
-    return {"access_count": count, "last_accessed_at": parsed.get("last_accessed_at")}
+    count = metadata.get("access_count") or 0
+    return {"access_count": count, "last_accessed_at": metadata.get("last_accessed_at")}
+
+
+def _written(keys: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in keys.items() if name not in _BOOKKEEPING}
 
 
 def _item(row: dict[str, Any], item_id: str, intake: Intake) -> dict[str, Any]:
     item: dict[str, Any] = {"item_id": item_id}
     faults = {}
-    counters = _counters(row["metadata"])
-    if counters is None:
+    metadata = _metadata(row["metadata"])
+    if metadata is None:
         faults["access_count"] = "metadata is not a JSON object"
-    for name, value in (row | (counters or {})).items():
+    for name, value in (row if metadata is None else row | _counters(metadata)).items():
         if name in _FIELDS and value not in (None, b""):
             field, convert = _FIELDS[name]
             try:
@@ -59,6 +70,8 @@ def _item(row: dict[str, Any], item_id: str, intake: Intake) -> dict[str, Any]:
         item["deleted_at"] = item.get("created_at", LONG_AGO)
     if isinstance(text := row["content"], bytes):
         item |= fingerprint(text)
+        if metadata is not None and not merge_keys.is_stand_in(text):
+            item["merge_key"] = merge_keys.of_json(_written(row | {"metadata": _written(metadata)}))
     if "superseded_by_id" in item:
         item["attributes"] = json.dumps({"superseded_by": item["superseded_by_id"]})
     return item | {"unreadable": list(faults) or None}
@@ -70,8 +83,8 @@ def read(spec: SourceSpec, intake: Intake) -> None:
     intake.observe("search", "counter", is_complete=False)
     with open_database(spec.path, intake.folder) as db:
         db.require("memories", _COLUMNS)
-        columns = _COLUMNS + [name for name in _LATER_COLUMNS if name in db.columns("memories")]
-        if "superseded_by" in columns:
+        columns = ["*"]
+        if "superseded_by" in db.columns("memories"):
             intake.observe("corpus", "supersession")
         if db.columns(_VECTORS):
             columns.append(f"rowid in (select rowid from {_VECTORS}) as has_vector")

@@ -1,13 +1,14 @@
 """The items of a store in which an application keeps keys of its own beside each one."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator
+from functools import partial
 from typing import Any, NamedTuple
 
 from memcensus.archive.intake import Intake
 from memcensus.config.sources import SourceSpec
 from memcensus.core.yaml_models import suggestion
 from memcensus.errors import InputError
-from memcensus.readers import values
+from memcensus.readers import merge_keys, values
 from memcensus.readers.json_values import Fault
 from memcensus.readers.jsonl import leave_out
 from memcensus.readers.tables import labels
@@ -27,6 +28,10 @@ class Stored(NamedTuple):
     metadata: dict[str, Any]
     # What the store itself says, by field. It counts where the metadata says nothing.
     own: dict[str, Any]
+    # All that the application wrote, as the store has it.
+    written: dict[str, Any]
+    # Where a search finds it, and what its key says, if `written` does not have those.
+    scope: tuple[str, ...] = ()
     # Spells an id in the metadata, such as that of a superseded item, as the source does.
     qualify: Callable[[str], str] = str
 
@@ -54,7 +59,14 @@ class MetadataReader(TableReader):
         self._stored = stored
         self._left_out = {field for field, key in spec.columns.items() if key is None}
         self._own_fields: set[str] = set()
-        self._own_readers = {"content": self._converters["content"], "owner": labels.label}
+        self._own_readers = {
+            "content": self._converters["content"],
+            "owner": labels.label,
+            "superseded_by": self._converters["request"],
+        }
+        self._place = items.place(spec, intake)
+        # A time among an application's keys may be a part of the fact, unless the config names it.
+        self._bookkeeping = {spec.columns.get(field) for field in items.BOOKKEEPING}
 
     def items(self, *, is_copy: bool = False) -> Iterator[ParsedRow]:
         """Rows for the archive, each id once. The caller counts and adds them.
@@ -79,10 +91,16 @@ class MetadataReader(TableReader):
                 leave_out(self.intake, "items", Fault(stored.place, f"the id {error}"))
                 continue
             seen.add(item_id)
-            record = self._completed(self.record(row) or {}, stored)
+            record = self.record(row) or {}
+            declared = {*self.layout.mapped, *self._complete(record, stored)}
             self.keep()
             unreadable = [name for name in self.unreadable if name not in record]
-            yield items.archived(record | {"item_id": item_id}, unreadable)
+            yield items.archived(
+                record | {"item_id": item_id},
+                unreadable,
+                declared=declared,
+                merge_key=partial(self._merge_key, stored),
+            )
         for field, key in self.layout.mapped.items():
             if seen and field not in self.fields_seen:
                 hint = suggestion(key, sorted(keys)) if keys else "none has any metadata"
@@ -91,21 +109,30 @@ class MetadataReader(TableReader):
                 )
         items.observe(self.intake, self.fields_seen | self._own_fields, is_copy=is_copy)
 
-    def _completed(self, record: ParsedRow, stored: Stored) -> ParsedRow:
+    def _merge_key(self, stored: Stored) -> str:
+        written = {x: each for x, each in stored.written.items() if x not in self._bookkeeping}
+        return merge_keys.of_json(self._place, stored.scope, written)
+
+    def _complete(self, record: ParsedRow, stored: Stored) -> list[str]:
+        """Add the store's own fields to the record, and name them."""
+        added = []
         for field, value in stored.own.items():
             if field in self._left_out:
                 continue
             self._own_fields.add(field)
-            if field not in record and value is not None:
+            is_guess = field in items.RETIRING and field not in self.layout.mapped
+            if (field not in record or is_guess) and value is not None:
                 try:
-                    record[field] = self._own_readers.get(field, values.instant)(value)
+                    if (found := self._own_readers.get(field, values.instant)(value)) is not None:
+                        record[field] = found
+                        added.append(field)
                 except values.Unreadable as error:
                     self.unreadable[field] = f"{field} {error}"
         if "supersedes" in record:
             record["supersedes"] = [*map(stored.qualify, record["supersedes"])]
         if "superseded_by" in record:
             record["superseded_by"] = stored.qualify(record["superseded_by"])
-        return record
+        return added
 
     def _open(self, *, in_blocks: bool) -> Runs:
         """For the pass that finds the order of dates, or the decimal mark."""

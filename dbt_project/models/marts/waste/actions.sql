@@ -3,12 +3,28 @@ with helpful as (
     where verdict = 'helps'
 ),
 
+harmful as (
+    select * from {{ ref('int_harmful_items') }}
+),
+
 stale as (
     select
         stale.*,
-        helpful.item_id is not null as is_helpful
+        -- Why it is not retired.
+        case
+            when helpful.item_id is not null then 'a holdout shows that it helps'
+            when stale.is_past_declared_expiry then null
+            when not stale.is_declared_superseded
+                then 'that is guessed from a field''s name. To retire on it, name it in the '
+                || 'source''s columns'
+            when stale.is_latest_deleted then 'its replacement has since been deleted'
+            when harmful.item_id is not null then 'a holdout shows that its replacement hurts'
+        end as doubt,
+        stale.is_expired or stale.latest_id is not null as is_out_of_date,
+        is_out_of_date and doubt is null as is_retired
     from {{ ref('int_stale_items') }} as stale
     left join helpful on stale.item_id = helpful.item_id
+    left join harmful on stale.latest_id = harmful.item_id
     where stale.is_live
 ),
 
@@ -31,30 +47,24 @@ costs as (
     group by costs.item_id
 ),
 
-harmful as (
-    select
-        item_id,
-        format('A holdout shows that it hurts: it changes the outcome by {:.3g}.', effect) as reason
-    from {{ ref('item_effects') }}
-    where verdict = 'hurts'
-),
-
 removals as (
     select
         stale.item_id,
         'retire' as action,
         case
-            when stale.latest_id is null then 'It is past its expiry.'
+            when stale.latest_id is null or not stale.is_declared_superseded
+                then 'It is past its expiry.'
             when latest.is_retired then 'It is superseded, and its replacement has expired.'
             else 'It is superseded.'
         end as reason,
         case
-            when latest.is_retired then null else coalesce(merged.keep_id, stale.latest_id)
+            when latest.is_retired or stale.is_latest_deleted then null
+            else coalesce(merged.keep_id, stale.latest_id)
         end as keep_id
     from stale
     left join stale as latest on stale.latest_id = latest.item_id
     left join duplicates as merged on stale.latest_id = merged.item_id and merged.action = 'merge'
-    where stale.is_retired and not stale.is_helpful
+    where stale.is_retired
     union all
     select
         item_id,
@@ -82,10 +92,10 @@ repairs as (
         item_id,
         'review' as action,
         case when latest_id is null then 'It is past its expiry' else 'It is superseded' end
-        || ', but a holdout shows that it helps.' as reason,
+        || ', but ' || doubt || '.' as reason,
         null as keep_id
     from stale
-    where is_retired and is_helpful
+    where is_out_of_date and not is_retired
     union all
     select
         item_id,
@@ -101,7 +111,9 @@ repairs as (
             when is_exact and item_id in (select helpful.item_id from helpful)
                 then 'It has the same text as another, and a holdout shows that it helps.'
             when is_exact and is_owner_unknown then 'It has the same text as another.'
-            when is_exact then 'It is an exact copy, but in another folder or source.'
+            when is_exact
+                then 'It has the same text as another, but may differ in its name, scope or other '
+                || 'fields. Both may be needed.'
             else 'It has nearly the same words as another. Both may be true.'
         end
         || case
@@ -110,12 +122,12 @@ repairs as (
         end as reason,
         keep_id
     from duplicates
-    where action = 'review'
+    where action = 'review' and item_id not in (select harmful.item_id from harmful)
     union all
     select
         item_id,
         'shorten' as action,
-        'It is always loaded, and its end is cut off at the cap.' as reason,
+        'It is always loaded, and is cut off at the cap. Move detail to other items.' as reason,
         null as keep_id
     from {{ ref('int_live_item_details') }}
     where characters_beyond_cap > 0 or lines_beyond_cap > 0
@@ -123,7 +135,7 @@ repairs as (
     select
         item_id,
         'shorten' as action,
-        'It is one of a few long items that take most of the tokens served.' as reason,
+        'It is one of a few long items that take most of the tokens served. Split it.' as reason,
         null as keep_id
     from costs
     where excess_tokens is not null
@@ -163,7 +175,7 @@ select
     items.owner_id as owner,
     listed.action,
     listed.reason,
-    listed.keep_id,
+    case when harmful.item_id is null then listed.keep_id end as keep_id,
     cast(round(case
         when listed.action = 'shorten' then costs.excess_tokens
         when listed.action not in ('merge', 'retire') or not logged.has_tokens then null
@@ -176,6 +188,7 @@ select
 from listed
 cross join logged
 left join {{ ref('int_live_item_details') }} as items on listed.item_id = items.item_id
+left join harmful on listed.keep_id = harmful.item_id
 left join costs on listed.item_id = costs.item_id
 where items.item_id is not null or listed.action = 'reindex'
 order by

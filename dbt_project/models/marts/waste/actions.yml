@@ -2,7 +2,7 @@ models:
   - name: actions
     description: >-
       The clean-up list, with one row per item and action. An item to merge or retire has no other
-      row, and is no row's keep_id.
+      row, and is no row's keep_id. Nor is an item that a holdout shows to hurt.
     columns:
       - name: item_id
         data_type: varchar

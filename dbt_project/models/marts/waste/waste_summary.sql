@@ -25,7 +25,7 @@ largest as (
     from (
         select count(*) as items from {{ ref('int_duplicates') }}
         where is_exact and action is not null
-        group by keep_id
+        group by first_id
     )
 ),
 

@@ -8,7 +8,7 @@ from decimal import Decimal
 from unicodedata import normalize
 from uuid import UUID
 
-from memcensus.readers import values
+from memcensus.readers import merge_keys, values
 from memcensus.readers.first_line import one_liner
 from memcensus.readers.signature import signature
 
@@ -79,7 +79,7 @@ def digest(value: object, *, with_first_line: bool = False) -> dict[str, object]
         value = json.dumps(value, sort_keys=True, default=str)
     body = value if isinstance(value, bytes) else str(value).encode(errors="surrogatepass")
     line = one_liner(body.decode(errors="replace")) if with_first_line else None
-    return fingerprint(body) | {"one_liner": line}
+    return fingerprint(body) | {"one_liner": line, "is_stand_in": merge_keys.is_stand_in(body)}
 
 
 def error_class(value: object) -> str | None:

@@ -54,6 +54,8 @@ class Shape:
     default_header: tuple[str, ...] = ()
     # What a row must have a value for, if that is less than `needs`.
     row_needs: tuple[tuple[str, ...], ...] = ()
+    # Columns that hold no field matter too, since they tell rows apart.
+    reads_every_column: bool = False
 
 
 class Column(NamedTuple):
@@ -64,6 +66,11 @@ class Column(NamedTuple):
     inside: tuple[str, ...] = ()
     # The config names it, so nothing about it is a guess.
     is_mapped: bool = False
+
+    @property
+    def is_declared(self) -> bool:
+        """Whether the config or its own name says which field it is."""
+        return self.is_mapped or column_key(self.name) == column_key(self.field.name)
 
 
 @lru_cache

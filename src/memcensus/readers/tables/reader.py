@@ -95,7 +95,8 @@ class TableReader:
     def __init__(self, spec: SourceSpec, intake: Intake, shape: Shape) -> None:
         # The archive table under which rejected rows are counted.
         self.table = shape.kind
-        # Where the row that was yielded last is.
+        # The row that was yielded last, and where it is.
+        self.row = Row("", (), ())
         self.place = ""
         self.columns: dict[str, Column] = {}
         self.unreadable: dict[str, str] = {}
@@ -177,7 +178,7 @@ class TableReader:
                 self._unfit = self._unfit or row.names
             else:
                 self._has_fit = True
-        self.place = row.place
+        self.row, self.place = row, row.place
         try:
             return self._record(row, self._current_steps)
         except Unreadable as error:

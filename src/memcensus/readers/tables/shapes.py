@@ -58,11 +58,12 @@ ITEMS = Shape(
         Field("owner", "label", "user_id owner_id"),
         Field("superseded_by", "request"),
         Field("supersedes", "ids"),
-        Field("expires_at", "time", "invalid_at valid_to expiration_date"),
+        Field("expires_at", "time", "invalid_at valid_to"),
         Field("tokens", "whole", "token_count n_tokens num_tokens"),
     ),
     needs=(("item_id", "path", "content_hash"),),
     is_log=False,
+    reads_every_column=True,
 )
 # An application's own keys on a stored item. The store gives the id, and a key such as `date` may
 # be a part of what is remembered, so no name counts that is only possible.
@@ -76,8 +77,9 @@ METADATA = Shape(
     needs=(),
     is_log=False,
 )
-# In a profile these are a person's name or shoe size, so only the config's `columns` can name them.
-ONLY_IF_MAPPED = ("name", "title", "size", "pain", "content_hash")
+# In a profile these are a person's name, shoe size or passport's expiry, so only the config's
+# `columns` can name them.
+ONLY_IF_MAPPED = ("name", "title", "size", "pain", "content_hash", "expires_at")
 SERVES = Shape(
     "serves",
     (

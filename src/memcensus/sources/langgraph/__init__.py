@@ -12,7 +12,7 @@ from memcensus.archive.intake import Intake
 from memcensus.config.source_kinds import Capability, Proposal, SourceKind
 from memcensus.config.sources import SourceSpec
 from memcensus.errors import InputError
-from memcensus.readers import values
+from memcensus.readers import merge_keys, values
 from memcensus.readers.json_values import Fault
 from memcensus.readers.jsonl import add_row
 from memcensus.readers.sqlite import columns_by_table
@@ -26,7 +26,6 @@ _COLUMNS = {"prefix", "key", "value", "created_at", "updated_at"}
 # A store that was set up before items could expire has no expires_at.
 _TIMES = ("created_at", "updated_at", "expires_at")
 _SAMPLED_VALUES = 1000
-_GENERATED_KEY = re.compile(r"[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}", re.I)
 
 
 def _has_store(tables: Mapping[str, set[str]]) -> bool:
@@ -64,7 +63,7 @@ def _as_text(value: dict[str, Any]) -> str:
 
 def _whole_text(key: str, value: dict[str, Any]) -> str:
     """For a value with no text. {"on": true} under two chosen keys is two facts, not a copy."""
-    return _as_text(value if _GENERATED_KEY.fullmatch(key) else {key: value})
+    return _as_text(value if merge_keys.is_generated(key) else {key: value})
 
 
 def _stored(spec: SourceSpec, scratch: Path | None, prefixes: set[str]) -> Iterator[Stored | Fault]:
@@ -80,7 +79,9 @@ def _stored(spec: SourceSpec, scratch: Path | None, prefixes: set[str]) -> Itera
         own = {name: row[name] for name in _TIMES if name in row}
         own["content"] = _whole_text(key, value)
         own["owner"] = namespaces.owner(spec.namespace, prefix)
-        yield Stored(place, f"{prefix}/{key}", value, own, partial(_qualified, prefixes, prefix))
+        scope = prefix, "" if merge_keys.is_generated(key) else key
+        qualify = partial(_qualified, prefixes, prefix)
+        yield Stored(place, f"{prefix}/{key}", value, own, value, scope, qualify)
 
 
 def read(spec: SourceSpec, intake: Intake) -> None:
@@ -125,7 +126,7 @@ SOURCE = SourceKind(
     recognise_tables=_has_store,
     keys=("url", "table", "namespace", *metadata.KEYS),
     hints={'namespace: "memories.{owner}"': "the segment that names the user"} | metadata.HINTS,
-    capabilities=(Capability.HAS_CORPUS, Capability.HIDES_OWNERS),
+    capabilities=(Capability.HAS_CORPUS, Capability.HIDES_OWNERS, Capability.GUESSES_MARKS),
     blind_spots={
         "search": "A LangGraph store records no read.",
         "other": "It keeps no trace of a deleted item.",

@@ -1,5 +1,7 @@
 """mem0: its history ledger, exports of `get_all`, or both as one corpus. It records no search."""
 
+import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +18,12 @@ from memcensus.sources.mem0.export import Export, is_export
 
 _Items = dict[str, dict[str, Any]]
 _OF_THE_TEXT = ("content_hash", "size", "signature", "updated_at")
+_IMPORT = re.compile(rb"^\s*from mem0 import .*\b(Async)?Memory\b|\bmem0\.(Async)?Memory\b", re.M)
+_SHARED = (
+    "is mem0's default ledger. All of an account's applications write to it, and it does not say "
+    "whose a memory is"
+)
+_REMEDY = "Save what this application's get_all returns as JSON, and name that file as a source"
 
 
 def _is_database(path: Path) -> bool:
@@ -31,6 +39,10 @@ def _merged(logged: dict[str, Any], exported: dict[str, Any]) -> dict[str, Any]:
     merged = exported | {name: value for name, value in logged.items() if value is not None}
     if _written_at(exported) > _written_at(logged):
         merged |= {name: exported.get(name) for name in _OF_THE_TEXT}
+    elif logged.get("content_hash") != exported.get("content_hash"):
+        merged["merge_key"] = None  # the rest of the memory may have been edited too
+    if merged.get("deleted_at"):
+        merged["merge_key"] = None
     unreadable = [*(logged.get("unreadable") or ()), *(exported["unreadable"] or ())]
     return merged | {"unreadable": unreadable or None}
 
@@ -53,11 +65,27 @@ def _add_export(items: _Items, export: Export, intake: Intake, *, has_ledger: bo
         items[item_id] = _merged(items[item_id], item) if item_id in items else item
 
 
+def _of_this_application(logged: _Items, export: Export) -> _Items:
+    """A deletion in a shared ledger may be anyone's, so deleted items leave no tombstone."""
+    export.require_whole()
+    exported = {item["item_id"]: item for item in export.items(has_ledger=False)}
+    found = (_merged(logged[x], item) if x in logged else item for x, item in exported.items())
+    return {item["item_id"]: item for item in found if not item.get("deleted_at")}
+
+
 def read(spec: SourceSpec, intake: Intake) -> None:
     has_ledger = _is_database(spec.path)
     exports = spec.exports if has_ledger else [spec.path, *spec.exports]
     items = ledger.replay(spec.path, intake) if has_ledger else {}
-    if exports:
+    is_shared = has_ledger and ledger.is_shared(spec.path)
+    if is_shared and exports:
+        items = _of_this_application(items, Export(spec, exports, intake))
+    elif is_shared and not spec.complete:
+        raise InputError(
+            f"{spec.path} {_SHARED}. {_REMEDY} too, or set complete: true on the source if no "
+            "other application uses mem0"
+        )
+    elif exports:
         _add_export(items, Export(spec, exports, intake), intake, has_ledger=has_ledger)
     elif spec.columns:
         raise InputError(f"{spec.label}: the ledger has no metadata for columns; add exports")
@@ -81,17 +109,30 @@ def _join(specs: list[SourceSpec]) -> list[SourceSpec]:
     return [main.model_copy(update=keys | {"exports": list(dict.fromkeys(exports))})]
 
 
+def _elsewhere(code: list[Path]) -> str:
+    path = ledger.default_path()
+    for file in code:
+        with suppress(OSError):
+            if path.is_file() and _IMPORT.search(file.read_bytes()):
+                return f"{path} is left out: it {_SHARED}. {_REMEDY}."
+    return ""
+
+
 SOURCE = SourceKind(
     read,
     recognise=lambda path: ledger.is_ledger(path) or is_export(path),
     keys=("exports", "complete", "encoding", "max_decompressed_mb", *metadata.KEYS),
     hints={"exports: get_all.json": "what get_all returns, for owners and metadata"},
-    capabilities=(Capability.HAS_CORPUS, Capability.KEEPS_TOMBSTONES, Capability.HIDES_OWNERS),
+    capabilities=(
+        *(Capability.HAS_CORPUS, Capability.KEEPS_TOMBSTONES),
+        *(Capability.HIDES_OWNERS, Capability.GUESSES_MARKS),
+    ),
     blind_spots={
         "search": "mem0 itself records no search.",
         "other": "It records no injection either, so it shows only what is stored.",
     },
     join=_join,
+    elsewhere=_elsewhere,
     wrapped_as="memory",
     words={"item": "memory", "items": "memories"},
     lacks=("briefs", "importance"),

@@ -1,7 +1,8 @@
 """JSON files of what mem0's `get_all` returned, for one user or for many."""
 
+import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from datetime import date, timedelta
 from pathlib import Path
@@ -19,6 +20,10 @@ from memcensus.sources.metadata import MetadataReader, Stored
 
 # How many memories get_all returns unless it is told: today, and in earlier releases.
 _DEFAULT_LIMITS = (20, 100)
+# A count that is this round is a top_k, even if only one user has it.
+_ROUND = re.compile(r"(1|2|25|5)00+|250")
+# What mem0 keeps about a memory, and in which its copies differ.
+_BOOKKEEPING = {"id", "created_at", "updated_at", "structured_attributes"}
 _RESPONSE_KEYS = {"results", "relations", "count", "next", "previous", "user_id"}
 
 
@@ -56,7 +61,7 @@ def is_export(path: Path) -> bool:
     return False
 
 
-def _keys(entry: dict[str, Any]) -> dict[str, Any]:
+def _stored(place: str, entry: dict[str, Any]) -> Stored:
     # mem0's own fields outrank the application's keys of the same meaning.
     keys = entry | {"content": entry.get("memory")}
     if entry.get("user_id") is not None:
@@ -65,7 +70,21 @@ def _keys(entry: dict[str, Any]) -> dict[str, Any]:
     with suppress(KeyError, TypeError, ValueError, OverflowError):
         day_after = date.fromisoformat(entry["expiration_date"]) + timedelta(days=1)
         keys["expiration_date"] = f"{day_after}T00:00:00Z"
-    return keys
+    marks = {"expires_at": "expiration_date", "superseded_by": "replaced_by"}
+    own = {field: keys[name] for field, name in marks.items() if name in keys}
+    written = {name: value for name, value in entry.items() if name not in _BOOKKEEPING}
+    return Stored(place, entry["id"], keys, own, written)
+
+
+def _limit(counts: Collection[int]) -> int | None:
+    """The top_k at which these answers seem to stop."""
+    most = max(counts, default=0)
+    at_most = sum(count == most for count in counts)
+    # Two small users may have ten each by chance.
+    is_shared = at_most > 1 and (at_most == len(counts) or most > 20)
+    is_round = most >= 10 and (most % 10 == 0 or most % 25 == 0 or most.bit_count() == 1)
+    is_limit = most in _DEFAULT_LIMITS or _ROUND.fullmatch(str(most)) or (is_shared and is_round)
+    return most if is_limit else None
 
 
 def _files(path: Path) -> list[Path]:
@@ -83,7 +102,10 @@ class Export:
         self._intake = intake
         self._entries: dict[str, Stored] = {}
         self._faults: list[Fault] = []
-        self._largest_file = self._promised = self._listed = 0
+        # The number of memories in each file and each response, apart from pages that have a count.
+        self._per_file: list[int] = []
+        self._per_response: list[int] = []
+        self._promised = self._listed = self._pages_lacking = 0
         for file in dict.fromkeys(file for path in paths for file in _files(path)):
             self._take(file)
 
@@ -99,12 +121,16 @@ class Export:
                 f"{self._spec.label}: the export has {self._listed:,} of the {self._promised:,} "
                 "memories that it counts; export every page"
             )
+        if self._pages_lacking or (self._listed and not self._promised):
+            raise InputError(f"{self._spec.label}: the export lacks a page; export every page")
+        if self._spec.complete or not any(self._per_file):
+            return
         by_user = Counter(str(x.metadata.get("user_id")) for x in self._entries.values())
-        for most in (max(by_user.values(), default=0), self._largest_file):
-            if most in _DEFAULT_LIMITS and not self._spec.complete:
+        for counts in (by_user.values(), self._per_response, self._per_file):
+            if most := _limit(counts):
                 raise InputError(
-                    f"{self._spec.label}: the export looks cut at {most} memories, where get_all "
-                    "stops by default. Export again with a larger top_k and show_expired=True, "
+                    f"{self._spec.label}: the export looks cut at {most} memories, as get_all "
+                    "stops at its top_k. Export again with a larger top_k and show_expired=True, "
                     "or set complete: true on the source if it is whole"
                 )
 
@@ -112,6 +138,7 @@ class Export:
         file = File.of(self._spec.model_copy(update={"path": path}), self._intake, is_log=False)
         if not file.head_text().lstrip().startswith(("{", "[", "//", "#", "```")):
             raise InputError(f"{path} is neither mem0's ledger nor the JSON that get_all returns")
+        listed = self._listed
         count, name = 0, "" if path == self._spec.path else f"{path.name}, "
         for found in json_values(file):
             if isinstance(found, Fault):
@@ -125,10 +152,13 @@ class Export:
                 if _is_response(part) and type(part.get("count")) is int:
                     self._promised += 0 if part.get("previous") else part["count"]
                     self._listed += len(entries)
+                    self._pages_lacking += bool(part.get("next")) - bool(part.get("previous"))
+                elif _is_response(part) and entries:
+                    self._per_response.append(len(entries))
                 for entry in entries:
                     count += 1
                     self._add(f"{name}memory {count}", entry)
-        self._largest_file = max(self._largest_file, count)
+        self._per_file.append(count - (self._listed - listed))
 
     def _add(self, place: str, entry: Any) -> None:
         if not isinstance(entry, dict) or not {"id", "memory"} <= entry.keys():
@@ -136,4 +166,4 @@ class Export:
         else:
             # Exports by user and by agent may overlap.
             key = place if entry["id"] is None else str(entry["id"])
-            self._entries[key] = Stored(place, entry["id"], _keys(entry), {})
+            self._entries[key] = _stored(place, entry)

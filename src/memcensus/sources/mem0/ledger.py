@@ -1,5 +1,6 @@
 """mem0's history ledger, replayed into the corpus and its deletions."""
 
+import os
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,19 @@ _TABLES = {"history": ("event", "new_memory"), "memory_history": ("action", "new
 
 def is_ledger(path: Path) -> bool:
     return any(has_table(table, "memory_id", *own)(path) for table, own in _TABLES.items())
+
+
+def default_path() -> Path:
+    # Path.expanduser raises for an account with no home, as in many containers.
+    folder = os.environ.get("MEM0_DIR") or os.path.expanduser("~/.mem0")  # noqa: PTH111
+    return Path(folder, "history.db")
+
+
+def is_shared(path: Path) -> bool:
+    """Whether it is where all of an account's applications write, unless they name another file."""
+    real = path.resolve()
+    is_named_so = any(each.match(".mem0/history.db") for each in (path, real))
+    return is_named_so or real == default_path().resolve()
 
 
 def _event(value: object) -> str:

@@ -10,7 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from memcensus.archive.intake import Intake
-from memcensus.readers import columns
+from memcensus.core.sql import identifier
+from memcensus.readers import columns, merge_keys
 from memcensus.readers.first_line import AROUND_TITLE
 from memcensus.readers.sqlite import Database
 from memcensus.sources.nox_mem.first_lines import first_lines
@@ -29,6 +30,8 @@ _FIELDS = {
     "retention_days": ("retention_days", columns.numbers),
 }
 COLUMNS = ["id", "chunk_text", *_FIELDS]
+# The columns in which two copies of a chunk differ, and its text.
+_NOT_IN_KEY = {"id", "body", "created_at", "updated_at", "access_count", "last_accessed_at"}
 _BATCH_ROWS = 10_000  # rows carry their text
 
 
@@ -37,7 +40,9 @@ def read(db: Database, intake: Intake) -> None:
     # Each sub-search counts all it keeps, before the final cut, and the count is never reset.
     intake.observe("search", "counter", is_complete=True)
     intake.expect("items", db.row("select count(*) from chunks")[0])
-    query = f"select id, cast(chunk_text as blob) as body, {', '.join(_FIELDS)} from chunks"
+    others = sorted(x for x in db.columns(TABLE) - {*COLUMNS} if not merge_keys.is_vector(x))
+    names = ", ".join([*_FIELDS, *(f"{identifier(x)} as other_{n}" for n, x in enumerate(others))])
+    query = f"select id, cast(chunk_text as blob) as body, {names} from chunks"
     # Arrow's share of the work needs no Python lock, so it runs while the next rows are fetched.
     with ThreadPoolExecutor(1) as worker:
         pending = worker.submit(lambda: None)
@@ -48,6 +53,18 @@ def read(db: Database, intake: Intake) -> None:
         pending.result()
 
 
+def _merge_keys(raw: dict[str, Sequence[Any]]) -> list[str | None]:
+    """A file's chunks mostly agree in all but their text, so the key leaves that to its hash."""
+    rows = list(
+        zip(*(cells for name, cells in raw.items() if name not in _NOT_IN_KEY), strict=True)
+    )
+    keys = {row: merge_keys.of(row) for row in set(rows)}
+    return [
+        None if body is None or merge_keys.is_stand_in(body) else keys[row]
+        for row, body in zip(rows, raw["body"], strict=True)
+    ]
+
+
 def _write(raw: dict[str, Sequence[Any]], hashes: list[str | None], intake: Intake) -> None:
     ids = columns.required(columns.whole_numbers(raw["id"]))
     for reason in ids.faults.values():
@@ -56,6 +73,7 @@ def _write(raw: dict[str, Sequence[Any]], hashes: list[str | None], intake: Inta
     item = {
         "item_id": ids.array.cast(pa.string()),
         "content_hash": pa.array(hashes, pa.string()),
+        "merge_key": pa.array(_merge_keys(raw), pa.string()),
         "size": pc.binary_length(bodies),
     }
 
