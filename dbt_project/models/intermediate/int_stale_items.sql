@@ -4,12 +4,12 @@ with known as not materialized (
 
 marks as (
     select
-        item_id,
-        superseded_by_id as next_id,
+        known.item_id,
+        known.superseded_by_id as next_id,
         {{ is_declared('known', 'superseded_by') }} as is_declared,
-        snapshot_id
+        known.snapshot_id
     from known
-    where superseded_by_id is not null
+    where known.superseded_by_id is not null
     union all
     select
         unnest(supersedes_ids) as item_id,

@@ -13,41 +13,50 @@ _SERIAL = re.compile(rf"(?:{_RANDOM}|(?<![a-z\d])[0-9a-f]{{8,}}|\d+|\A[a-z])\Z",
 _ENDS_IN_A_DATE = re.compile(
     r"(?<![a-z\d])(?:19|20)\d\d[-_/.]?[01]\d[-_/.]?[0-3]\d[-_:.tz\d]*\Z", re.I
 )
-_STAND_IN = re.compile(
-    r"\A\s*(?:\W*|\[.*\]|<.*>|\(.*\)|null|none|nan|n/a|unknown|tbd|deleted|removed|hidden)\s*\Z"
-    r"|redacted|\*{3}|x{4}[- ]|(?-i:X{4}|[<\[][A-Z_]{3,}[_\d]*[>\]])",
-    re.I | re.S,
+_PLACEHOLDER = re.compile(
+    r"\W*|\[.*\]|<.*>|\(.*\)|redacted|null|none|nan|n/a|unknown|tbd|deleted|removed|hidden", re.I
 )
-_LONGEST_STAND_IN = 200
+_LONGEST_PLACEHOLDER = 40
+# Each branch starts with a literal, which keeps the search quick.
+_MASK = re.compile(rb"\*\*\*|XXXX|\[[Rr]edacted|\[[A-Z_]{3,}[_\d]*\]|<[A-Z_]{3,}[_\d]*>")
+_LONGEST_MASKED = 200
 _CUT_OFF = (b"...", "…".encode())
 _VECTOR = re.compile(r"(?:\A|[_ ])(?:embedding|vector)s?\Z", re.I)
+_as_json = json.JSONEncoder(sort_keys=True, default=repr).encode
+
+
+def _hashed(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()[:16]
 
 
 def of(*parts: object) -> str:
     """Equal parts may give two keys, if a mapping's order differs. Unequal ones never give one."""
-    return hashlib.blake2b(repr(parts).encode(errors="surrogatepass"), digest_size=8).hexdigest()
+    return _hashed(repr(parts))
 
 
 def of_json(*parts: object) -> str:
-    return of(json.dumps(parts, sort_keys=True, default=repr))
+    return _hashed(_as_json(parts))
 
 
-def is_generated(key: str) -> bool:
-    """Whether a key is a UUID, a ULID or a hash. Any other, even `17`, may say what it holds."""
-    return bool(_GENERATED.fullmatch(key))
+def key_meaning(key: str) -> str:
+    """Nothing, for a UUID, a ULID or a hash. Any other key, even `17`, may say what it holds."""
+    return "" if _GENERATED.fullmatch(key) else key
 
 
 def id_meaning(item_id: str) -> str:
     """An id without its serial part: `m1` and `m2` mean the same, `birth_city` and `city` not."""
-    if item_id.isdigit() or is_generated(item_id):
+    if item_id.isdigit() or not key_meaning(item_id):
         return ""
     return item_id if _ENDS_IN_A_DATE.search(item_id) else _SERIAL.sub("", item_id)
 
 
 def is_stand_in(body: bytes) -> bool:
     """Whether a text is masked or cut short, so that equal ones may stand for different facts."""
-    is_masked = len(body) <= _LONGEST_STAND_IN and _STAND_IN.search(body.decode(errors="replace"))
-    return bool(is_masked) or body.endswith(_CUT_OFF)
+    if len(body) <= _LONGEST_PLACEHOLDER and _PLACEHOLDER.fullmatch(
+        body.decode(errors="replace").strip()
+    ):
+        return True
+    return body.endswith(_CUT_OFF) or (len(body) <= _LONGEST_MASKED and bool(_MASK.search(body)))
 
 
 def is_vector(column: str) -> bool:

@@ -100,12 +100,11 @@ class _Items(TableReader):
 
     def item(self, record: ParsedRow) -> ParsedRow:
         """The row that was yielded last, for the archive."""
-        declared, header, written, own_id = self._roles(self.row.names)
+        declared, header, written, has_id = self._roles(self.row.names)
 
         def merge_key() -> str:
             item_id, cells = record["item_id"], self.row.cells
-            key = "" if merge_keys.is_generated(item_id) else item_id
-            meaning = merge_keys.id_meaning(item_id) if own_id else key
+            meaning = (merge_keys.id_meaning if has_id else merge_keys.key_meaning)(item_id)
             return merge_keys.of(header, meaning, [cells[at] for at in written])
 
         return archived(record, [*self.unreadable], declared=declared, merge_key=merge_key)

@@ -15,8 +15,7 @@ stale as (
             when helpful.item_id is not null then 'a holdout shows that it helps'
             when stale.is_past_declared_expiry then null
             when not stale.is_declared_superseded
-                then 'that is guessed from a field''s name. To retire on it, name it in the '
-                || 'source''s columns'
+                then 'that is a guess from a field''s name, which the config does not confirm'
             when stale.is_latest_deleted then 'its replacement has since been deleted'
             when harmful.item_id is not null then 'a holdout shows that its replacement hurts'
         end as doubt,
@@ -112,8 +111,7 @@ repairs as (
                 then 'It has the same text as another, and a holdout shows that it helps.'
             when is_exact and is_owner_unknown then 'It has the same text as another.'
             when is_exact
-                then 'It has the same text as another, but may differ in its name, scope or other '
-                || 'fields. Both may be needed.'
+                then 'It has the same text as another, but its name, scope or fields may differ.'
             else 'It has nearly the same words as another. Both may be true.'
         end
         || case

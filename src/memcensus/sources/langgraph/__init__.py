@@ -63,7 +63,7 @@ def _as_text(value: dict[str, Any]) -> str:
 
 def _whole_text(key: str, value: dict[str, Any]) -> str:
     """For a value with no text. {"on": true} under two chosen keys is two facts, not a copy."""
-    return _as_text(value if merge_keys.is_generated(key) else {key: value})
+    return _as_text({key: value} if merge_keys.key_meaning(key) else value)
 
 
 def _stored(spec: SourceSpec, scratch: Path | None, prefixes: set[str]) -> Iterator[Stored | Fault]:
@@ -79,7 +79,7 @@ def _stored(spec: SourceSpec, scratch: Path | None, prefixes: set[str]) -> Itera
         own = {name: row[name] for name in _TIMES if name in row}
         own["content"] = _whole_text(key, value)
         own["owner"] = namespaces.owner(spec.namespace, prefix)
-        scope = prefix, "" if merge_keys.is_generated(key) else key
+        scope = prefix, merge_keys.key_meaning(key)
         qualify = partial(_qualified, prefixes, prefix)
         yield Stored(place, f"{prefix}/{key}", value, own, value, scope, qualify)
 

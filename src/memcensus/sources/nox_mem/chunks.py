@@ -31,7 +31,7 @@ _FIELDS = {
 }
 COLUMNS = ["id", "chunk_text", *_FIELDS]
 # The columns in which two copies of a chunk differ, and its text.
-_NOT_IN_KEY = {"id", "body", "created_at", "updated_at", "access_count", "last_accessed_at"}
+_NOT_IN_KEY = {"id", "chunk_text", "created_at", "updated_at", "access_count", "last_accessed_at"}
 _BATCH_ROWS = 10_000  # rows carry their text
 
 
@@ -40,9 +40,13 @@ def read(db: Database, intake: Intake) -> None:
     # Each sub-search counts all it keeps, before the final cut, and the count is never reset.
     intake.observe("search", "counter", is_complete=True)
     intake.expect("items", db.row("select count(*) from chunks")[0])
-    others = sorted(x for x in db.columns(TABLE) - {*COLUMNS} if not merge_keys.is_vector(x))
-    names = ", ".join([*_FIELDS, *(f"{identifier(x)} as other_{n}" for n, x in enumerate(others))])
-    query = f"select id, cast(chunk_text as blob) as body, {names} from chunks"
+    names = sorted(x for x in db.columns(TABLE) - _NOT_IN_KEY if not merge_keys.is_vector(x))
+    # One cell is fetched much sooner than many.
+    written = f"printf('{'%Q,' * len(names)}', {', '.join(map(identifier, names))})"
+    query = f"""
+        select id, cast(chunk_text as blob) as body, {written} as written, {", ".join(_FIELDS)}
+        from chunks
+    """
     # Arrow's share of the work needs no Python lock, so it runs while the next rows are fetched.
     with ThreadPoolExecutor(1) as worker:
         pending = worker.submit(lambda: None)
@@ -55,9 +59,7 @@ def read(db: Database, intake: Intake) -> None:
 
 def _merge_keys(raw: dict[str, Sequence[Any]]) -> list[str | None]:
     """A file's chunks mostly agree in all but their text, so the key leaves that to its hash."""
-    rows = list(
-        zip(*(cells for name, cells in raw.items() if name not in _NOT_IN_KEY), strict=True)
-    )
+    rows = raw["written"]
     keys = {row: merge_keys.of(row) for row in set(rows)}
     return [
         None if body is None or merge_keys.is_stand_in(body) else keys[row]
