@@ -172,7 +172,7 @@ findings:
     when: store.near_duplicates >= 1
     says: The store has {store.near_duplicates} items with nearly the same text as another.
     why: Copies take each other's room, and a correction to one leaves the other wrong.
-    next_step: Merge each pair, and point its links at the item that stays.
+    next_step: Read each pair, since both may be true. If one adds nothing, point its links at the other and delete it.
     table: near_duplicates
   - id: unlinked_records
     title: Many items have no link in or out

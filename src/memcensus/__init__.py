@@ -8,7 +8,7 @@ from typing import Any
 
 from memcensus import _moved
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 # Each is imported on first use, so that --help and Airflow's parsing stay quick.
 _PUBLIC = {
     "archive.intake": ("Intake",),

@@ -60,8 +60,11 @@ def assert_faults_are_named(report, truth):
     assert named("owners_served", "owner") == {planted["misrouted"]}
     huge = {memory["id"] for memory in memories if memory.get("bloat")}
     assert set() < named("tokens_spread", "item_id") <= huge
-    assert set() < named("stale_served", "item_id") <= listed("retire")
-    assert len(listed("merge")) == truth["summary"]["exact_duplicates_live"]
+    assert set() < named("stale_served", "item_id") <= listed("retire") | listed("review")
+    # A copy with a key or a time of the application's own is only reviewed.
+    reasons = [row["reason"] for row in report["tables"]["actions"]]
+    copies = [x for x in reasons if "exact copy" in x or "the same text" in x]
+    assert len(copies) == truth["summary"]["exact_duplicates_live"]
     idle = {row["owner"] for row in report["tables"]["exposure_by_owner"] if not row["requests"]}
     assert idle == {planted["dormant"]}
 

@@ -132,4 +132,5 @@ def columns(table: str, forgotten: list[str]) -> dict[str, str]:
     blanked = {x: f"if({x} is not null and {is_hit}, '{MARK}', {x})" for x in TEXT_COLUMNS}
     # Guessed words can be tested against a signature.
     blanked["signature"] = f"if({is_hit}, null, signature)"
+    blanked["merge_key"] = f"if({is_hit}, null, merge_key)"
     return blanked | {"attributes": _attributes(is_hit, forgotten)}

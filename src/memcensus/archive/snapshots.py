@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from memcensus.archive import changes
 from memcensus.archive.drafts import Drafts
 from memcensus.archive.forget import without_text
 from memcensus.archive.intake import Intake
@@ -91,8 +92,7 @@ class Snapshot:
         """A query for the rows of `seen` that are new or changed, and the keys that are gone."""
         keys, held = list(table.key), self._drafts.rows(table, self._manifest.files(table.name))
         listed = ", ".join(keys)
-        # Rows are compared by a 64-bit digest, so that the join holds keys and not whole rows.
-        digest = f"hash({', '.join(table.columns)}) as digest"
+        digest = f"{changes.digest(table)} as digest"
         self._db.execute(f"""
             create or replace temp table compared as
             with previous as (
@@ -105,11 +105,7 @@ class Snapshot:
                 where change <> 'removed'
             )
             select seen.part, previous.source as last_source,
-                case
-                    when previous.digest is null then 'added'
-                    when seen.digest is null then 'removed'
-                    when seen.digest <> previous.digest then 'changed'
-                end as change,
+                {changes.label("seen.digest", "previous.digest")} as change,
                 {", ".join(f"coalesce(seen.{key}, previous.{key}) as {key}" for key in keys)}
             from (select {listed}, part, {digest} from seen) as seen
             full join previous on {_same(keys, "seen", "previous")};

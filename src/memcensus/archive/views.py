@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from memcensus.archive import counted, ranges, reused_ids
+from memcensus.archive import changes, counted, ranges, reused_ids
 from memcensus.archive.manifest import Gap, Manifest
 from memcensus.archive.ranges import Ranges
 from memcensus.archive.requests import LONGEST_REQUEST
@@ -174,12 +174,12 @@ def _snapshots(db: Connection, table: Table, stored: str, manifest: Manifest) ->
             qualify stored.load_id = max(stored.load_id) over (partition by {keys}, next.load_id)
         ),
         states as (
-            select *, if(change = 'removed', null, hash({", ".join(table.columns)})) as state,
+            select *, if(change = 'removed', null, {changes.digest(table)}) as state,
                 lag(state) {before} as earlier
             from placed
         )
         select * exclude (state, earlier) replace (
-            if(state is null, 'removed', if(earlier is null, 'added', 'changed')) as change
+            {changes.label("state", "earlier")} as change
         )
         from states where state is distinct from earlier
     """)

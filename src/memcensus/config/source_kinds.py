@@ -39,6 +39,7 @@ class Capability(StrEnum):
     HAS_SHADOW_LOG = auto()
     KEEPS_TOMBSTONES = auto()
     HIDES_OWNERS = auto()
+    GUESSES_MARKS = auto()
     COUNTS_RESULTS = auto()
     HASHES_IDS = auto()
     MOVES_FILES = auto()
@@ -87,6 +88,8 @@ class SourceKind:
     join: Callable[[list[Any]], list[Any]] | None = None
     # For `memcensus init`. Takes a SourceSpec and the users in the logs, and guesses config keys.
     propose: Callable[[Any, Collection[str]], Proposal | None] = lambda *_: None
+    # For `memcensus init`. Takes an application's code files, and says where else its store is.
+    elsewhere: Callable[[list[Path]], str] = lambda _: ""
     # For a store inside an application: what its code calls the object that the recorder wraps.
     wrapped_as: str = ""
     # The system's own words for the report, keyed as `core.words.USUAL` is.

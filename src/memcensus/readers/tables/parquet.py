@@ -16,6 +16,7 @@ import pyarrow.parquet as pq
 from memcensus.archive.pieces import Seam
 from memcensus.core import arrays
 from memcensus.errors import InputError, full_disk
+from memcensus.readers import merge_keys
 from memcensus.readers.streams import File
 from memcensus.readers.tables.layout import Layout
 from memcensus.readers.tables.rows import Block, Part, Row, Run, Runs, worth_a_block
@@ -37,6 +38,17 @@ def _cells(column: pa.Array) -> pa.Array:
         return column.dictionary_decode()
     is_text = column.type in (pa.large_string(), pa.string_view())
     return column.cast(pa.string()) if is_text else column
+
+
+def _comparable(column: pa.Array, before: int) -> pa.Array:
+    """Cells that are only compared. If Python cannot hold them, no two rows count as equal."""
+    try:
+        if pa.types.is_temporal(column.type) and column.type.bit_width <= 64:
+            return column.view(pa.int64() if column.type.bit_width == 64 else pa.int32())
+        _require_readable(cells := _cells(column))
+    except (pa.ArrowException, OverflowError, ValueError):
+        return arrays.from_numpy(np.arange(before, before + len(column)))
+    return cells
 
 
 def _values(column: pa.Array) -> list[object]:
@@ -107,16 +119,22 @@ def read(file: File, stream: BinaryIO, layout: Layout, *, in_blocks: bool = Fals
         layout.require(names)
         # Other columns, such as embeddings, are never unpacked.
         used = {column.position for column in layout.columns(names).values()}
+        compared = {
+            at
+            for at, name in enumerate(names if layout.shape.reads_every_column else ())
+            if at not in used and not merge_keys.is_vector(name) and names.count(name) == 1
+        }
         most = _BLOCK_ROWS if in_blocks else _BATCH_ROWS
         sizes = (table.metadata.row_group(at).num_rows for at in range(table.num_row_groups))
         starts = [0, *accumulate(sizes)]
 
         def rows_of(first: int, last: int, limit: int | None = None) -> Runs:
-            before, columns = starts[first], [names[at] for at in used]
+            before, columns = starts[first], [names[at] for at in used | compared]
             batches = table.iter_batches(limit or most, range(first, last), columns)
             for batch in islice(batches, 1 if limit else None) if first < last else ():
                 size = len(batch)
                 part = Part(names, np.arange(size), {at: _cells(batch[names[at]]) for at in used})
+                part.cells.update({at: _comparable(batch[names[at]], before) for at in compared})
                 if in_blocks and worth_a_block(size) and all(map(_can_select, part.cells.values())):
                     for cells in part.cells.values():
                         _require_readable(cells)

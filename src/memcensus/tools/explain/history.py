@@ -45,7 +45,8 @@ def snapshots(audit: Audit, every: list[Row]) -> Row:
     before: Row = {}
     for now in audited(audit, every):
         fields = _differences(before, now) if before and now["change"] == "changed" else []
-        changes.append({"seen_at": now["seen_at"], "change": now["change"], "fields": fields})
+        if now["change"] != "refreshed":
+            changes.append({"seen_at": now["seen_at"], "change": now["change"], "fields": fields})
         before = now
     return section | {"snapshots": audit.run["snapshots"], "changes": changes}
 

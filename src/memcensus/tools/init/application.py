@@ -33,12 +33,23 @@ def sources(given: list[SourceSpec]) -> tuple[list[SourceSpec], list[str]]:
     for spec in given:
         is_folder = spec.kind == AUTO and not spec.url and spec.path.is_dir()
         found, passed_over = _search(spec.path) if is_folder else ([], [])
-        specs += [x for x in found or discovery.recognised(spec) if x not in specs]
+        is_bare = is_folder and len(given) == 1 and not found
+        remarks += (elsewhere := _elsewhere(spec.path) if is_bare else [])
+        try:
+            specs += [x for x in found or discovery.recognised(spec) if x not in specs]
+        except InputError as error:
+            raise InputError(". ".join([str(error), *elsewhere]).removesuffix(".")) from None
         remarks += [
             f"{x.label} is left out: a read that is in two logs would count twice."
             for x in passed_over
         ]
     return recognition.joined(specs), remarks
+
+
+def _elsewhere(root: Path) -> list[str]:
+    """Remarks on stores that the application's libraries keep outside its folder."""
+    code = [file for each in _tree(root).values() for file in each if file.suffix in _CODE]
+    return [x for kind in source_kinds.names() if (x := source_kinds.get(kind).elsewhere(code))]
 
 
 def _tree(root: Path) -> _Tree:
