@@ -180,3 +180,19 @@ def test_a_leak_in_a_lookup_or_in_what_was_cut_fails(sqlite, audit):
         sqlite.get(("memories", USERS[1]), "profile")
         recorder.delivered([], of=sqlite.search(("memories", USERS[2]), query="q"))
     assert_leaks(audit(), 2)
+
+
+def test_mem0_on_its_default_ledger_fails_and_alerts_from_the_recorder_alone(
+    config, log, audit, tmp_path, tmp_path_factory
+):
+    (tmp_path / "app.py").write_text("from mem0 import Memory\n")
+    elsewhere = tmp_path_factory.mktemp("outside")
+    config["history_db_path"] = str(elsewhere / "history.db")
+    config["vector_store"]["config"]["path"] = str(elsewhere / "qdrant")
+    with recorder.wrap(Memory.from_config(config), log) as memory:
+        for user in USERS:
+            memory.add(f"{user} said 0", user_id=user, infer=False)
+        for user in USERS:
+            with recorder.context(user=user):
+                search(memory, USERS[1])
+    assert_leaks(audit(), 3)
