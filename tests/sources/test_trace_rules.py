@@ -1,13 +1,17 @@
 """What counts as having reached the caller, within a file and across files and loads."""
 
+import json
 import shutil
 from datetime import datetime
+from itertools import combinations
 from pathlib import Path
 
 import pytest
 
 from memcensus.archive import gaps
 from memcensus.archive.store import Archive
+from memcensus.sources.otlp.spans import spans_in
+from memcensus.sources.otlp.trace import node_of, searches_in
 from tests.support import spans
 from tests.support.spans import WEEK_OF_SPANS, lines, outcomes, reranker, retriever, span
 from tests.support.stores import AS_OF, archived
@@ -81,6 +85,16 @@ RULES = {
         ],
         {101: "a", 103: "da"},
     ),
+    "two searches at once that share an item": (
+        [
+            ROOT,
+            retriever(101, 100, "abc"),
+            retriever(102, 100, "cde"),
+            reranker(103, 100, "abc", "a"),
+            reranker(104, 100, "cde", "e"),
+        ],
+        {101: "a", 102: "e"},
+    ),
     "only the second search is reranked": (
         [
             ROOT,
@@ -149,6 +163,16 @@ def test_what_reached_the_caller_in_any_order_and_any_files(rule, write, reading
         assert outcomes(reading("otlp", write("t.jsonl", lines(order)))) == expected
     files = [write(f"t/{at}", lines([each])) for at, each in enumerate(given)]
     assert outcomes(reading("otlp", files[0].parent)) == expected
+
+
+def test_a_batch_of_searches_is_reranked_after_the_last_of_them():
+    lists = ["".join(each) for each in combinations("abcdefghijkl", 3)]
+    given = [retriever(1000 + at, 100, ids) for at, ids in enumerate(lists)]
+    given += [reranker(2000 + at, 100, ids, ids[1]) for at, ids in enumerate(lists)]
+    nodes = [node_of(x) for each in given for x in spans_in(json.loads(each.to_json()))]
+    found = searches_in({each.span_id: each for each in nodes})
+    kept = [x.last.results.ranked_ids for x in found if not x.is_inner]
+    assert kept == [[(1, ids[1])] for ids in lists]
 
 
 def test_the_nearest_span_names_the_user(write, reading):

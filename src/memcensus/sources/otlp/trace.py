@@ -1,8 +1,10 @@
 """What reached the caller in one trace: the outermost retriever's results, or their reranker's."""
 
+from collections import OrderedDict, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import islice
 from typing import Any, NamedTuple
 
 from memcensus.readers.tables import labels
@@ -75,7 +77,7 @@ def node_of(span: Span) -> Node:
     )
 
 
-@dataclass
+@dataclass(eq=False)
 class Search:
     node: Node
     user_id: str | None
@@ -121,14 +123,43 @@ def _rerankers(nodes: dict[str, Node]) -> list[Node]:
     return sorted(outermost.values(), key=lambda each: each.start)
 
 
-def _feeders(reranker: Node, searches: Iterable[Search]) -> list[Search]:
+class _Begun:
+    """The searches that may feed a reranker, grouped so that none has to look through them all."""
+
+    def __init__(self) -> None:
+        # In each group, the search that began or was reranked last is at the end.
+        self._groups: dict[object, OrderedDict[Search, frozenset[str]]] = defaultdict(OrderedDict)
+
+    @staticmethod
+    def _keys(parent_id: str | None, ids: frozenset[str]) -> list[object]:
+        """Of one parent, and then of any. In each, those with just these ids come first."""
+        return [(parent, x) for parent in (parent_id, ...) for x in (ids, None) if x != frozenset()]
+
+    def add(self, search: Search) -> None:
+        ids = _ids(search.last.results)
+        for key in self._keys(search.node.parent_id, ids):
+            self._groups[key][search] = ids
+
+    def remove(self, search: Search) -> None:
+        for key in self._keys(search.node.parent_id, _ids(search.last.results)):
+            del self._groups[key][search]
+
+    def likeliest(
+        self, parent_id: str | None, ids: frozenset[str]
+    ) -> Iterable[tuple[Search, frozenset[str]]]:
+        found: dict[Search, frozenset[str]] = {}
+        for key in self._keys(parent_id, ids):
+            if len(found) < _MOST_FEEDERS and key in self._groups:
+                found.update(islice(reversed(self._groups[key].items()), _MOST_FEEDERS))
+        return islice(found.items(), _MOST_FEEDERS)
+
+
+def _feeders(reranker: Node, begun: _Begun) -> list[Search]:
     """The searches whose results it was given: by their ids, or else the last one beside it."""
-    before = [x for x in searches if x.may_feed and x.node.start <= reranker.start]
-    before.sort(key=lambda x: (x.node.parent_id != reranker.parent_id, -x.last.start))
     given = (reranker.candidates or frozenset()) | _ids(reranker.results)
     unexplained, found = set(given), list[Search]()
-    for search in before[:_MOST_FEEDERS]:
-        ids, returned = _ids(search.last.results), search.last.results.returned
+    for search, ids in begun.likeliest(reranker.parent_id, given):
+        returned = search.last.results.returned
         is_beside = search.node.parent_id == reranker.parent_id
         is_partial = returned is None or returned > len(search.last.results.ranked_ids or ())
         if is_beside and not found and (not given or (is_partial and not search.is_reranked)):
@@ -156,11 +187,18 @@ def searches_in(nodes: dict[str, Node]) -> list[Search]:
             is_orphan=top.parent_id is not None and not top.has_remote_parent,
         )
         searches.append(search)
+    to_begin = sorted((x for x in searches if x.may_feed), key=lambda x: -x.node.start)
+    begun = _Begun()
     for reranker in _rerankers(nodes):
-        feeders = sorted(_feeders(reranker, searches), key=lambda x: (x.node.start, x.node.span_id))
+        while to_begin and to_begin[-1].node.start <= reranker.start:
+            begun.add(to_begin.pop())
+        feeders = sorted(_feeders(reranker, begun), key=lambda x: (x.node.start, x.node.span_id))
         # A reranker adds nothing to a search that found nothing.
         if feeders and feeders[0].last.results.returned != 0:
+            begun.remove(feeders[0])
             feeders[0].last = reranker
+            begun.add(feeders[0])
         for other in feeders[1:]:
+            begun.remove(other)
             other.is_inner = True
     return searches

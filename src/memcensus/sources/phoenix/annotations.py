@@ -37,16 +37,20 @@ def are_named_in(header: str) -> bool:
 
 def _verdicts(trace: Trace, used: dict[str, dict[int, bool]]) -> Iterator[tuple[Call, str, bool]]:
     """An inner retriever's or a reranker's document counts for the search that returned it."""
-    searches = [each for each in searches_in(trace.nodes) if not each.is_inner]
+    own: dict[str, Call] = {}
+    returning: dict[str, dict[Call, None]] = defaultdict(dict)
+    for search in searches_in(trace.nodes):
+        if (call := search.node.call) and not search.is_inner:
+            own[search.node.span_id] = own[search.last.span_id] = call
+            for _, item_id in search.last.results.ranked_ids or ():
+                returning[item_id][call] = None
     for node in (each for each in trace.nodes.values() if each.span_id in used):
-        own = [x for x in searches if node.span_id in (x.node.span_id, x.last.span_id)]
         for rank, item_id in node.results.ranked_ids or ():
             if (is_used := used[node.span_id].get((rank or 0) - 1)) is None:
                 continue
-            for search in own or searches:
-                returned = (each for _, each in search.last.results.ranked_ids or ())
-                if search.node.call and item_id in returned:
-                    yield search.node.call, item_id, is_used
+            for call in [own[node.span_id]] if node.span_id in own else returning[item_id]:
+                if call in returning[item_id]:
+                    yield call, item_id, is_used
 
 
 def add(intake: Intake, annotations: Iterable[Annotation]) -> list[str]:
