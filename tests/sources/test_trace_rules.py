@@ -204,7 +204,7 @@ def test_a_child_waits_for_a_parent_that_the_next_load_brings(
     earlier = [retriever(1, 2, "z", at=0), span(2, at=0)]
     file = write("t/traces", lines(earlier + WEEK_OF_SPANS[:waiting]))
     load(f"otlp:{file.parent}")
-    assert (counted(home)[0], causes(home)) == ("acz" if waiting == 6 else "z", {"cut"})
+    assert (counted(home)[0], causes(home)) == ("acz" if waiting == 6 else "z", {"waiting"})
     if is_rotated:
         file.rename(file.with_name("traces-1"))
     file.write_text(("" if is_rotated else file.read_text()) + lines(WEEK_OF_SPANS[waiting:]))
@@ -221,7 +221,7 @@ def test_a_busy_log_has_a_gap_only_at_its_end(write, home, load):
         load(f"otlp:{write('t', lines(given))}", as_of=datetime(2026, 1, 5 + day, 2))
         given += [span(first + 100, at=at + 1)]
     found = gaps.find(Archive(home / "archive").open(None), datetime(2026, 1, 7, 2))
-    assert {(gap.cause, gap.first_at.day) for gap in found} == {("cut", 7)}
+    assert {(gap.cause, gap.first_at.day) for gap in found} == {("waiting", 7)}
     assert counted(home) == ("aab", 3, 3)
 
 
@@ -260,11 +260,11 @@ def test_one_kind_takes_over_from_the_other(step, write, tmp_path, home, load):
         assert counted(home) == THE_WEEK
 
 
-def test_candidates_that_release_0_1_0_archived_are_replaced(write, home, load):
+@pytest.mark.parametrize("forms", [(lines, lines), (spans.console, lines)])
+def test_candidates_that_release_0_1_0_archived_are_replaced(forms, write, home, load):
     """The fixture is what that release extracted from these lines."""
     shutil.copytree(Path(__file__).parents[1] / "fixtures/candidates-format-1", home / "archive")
     assert counted(home) == ("abcdeefg", 5, 5)
-    file = write("t.jsonl", lines(WEEK_OF_SPANS))
-    for _ in range(2):
-        load(f"otlp:{file}")
+    for form in forms:
+        load(f"otlp:{write('t.jsonl', form(WEEK_OF_SPANS))}")
         assert (counted(home), causes(home)) == (THE_WEEK, set())

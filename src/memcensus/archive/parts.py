@@ -40,8 +40,10 @@ def reading_of(intake: Intake, digest: str | None = None) -> Reading:
         observations=[*dict.fromkeys(intake.observations)],
         guessed_encoding=intake.guessed_encoding,
         is_numbered=bool(intake.continuity),
-        is_open=is_open,
+        # Rows that are deferred for another reason come with a gap of their own.
+        is_open=is_open and not intake.gaps,
         is_cut_short=intake.is_cut_short,
+        gaps=intake.gaps,
         uptime=intake.uptime,
     )
 

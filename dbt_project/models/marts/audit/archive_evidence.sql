@@ -36,7 +36,9 @@ weakened as (
             -- With whole files missing on one side, the comparison would blame the system.
             when
                 effects.basis = 'comparison'
-                and gaps.cause in ('cut', 'damaged', 'dropped', 'skipped', 'unopened')
+                and gaps.cause in (
+                    'cut', 'damaged', 'dropped', 'limited', 'skipped', 'unopened', 'waiting'
+                )
                 then 'not_measurable'
             when effects.basis = 'comparison' or gaps.may_overcount then 'estimate'
             else effects.basis

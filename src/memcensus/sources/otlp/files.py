@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from memcensus.errors import InputError
 from memcensus.readers import json_values
@@ -16,8 +16,19 @@ from memcensus.readers.values import Unreadable
 from memcensus.sources.otlp import protobuf
 from memcensus.sources.otlp.spans import Span, spans_in
 
+
+class Limit(NamedTuple):
+    """An export stops before its log does."""
+
+    # It completes a sentence that starts with the file's name.
+    what: str
+    # Another file may have the next page, which begins with the span of this `row_id`.
+    is_page: bool = False
+    next_id: str | None = None
+
+
 # Each span with its place in the file.
-Spans = Iterator[tuple[str, Span] | Fault]
+Spans = Iterator[tuple[str, Span] | Fault | Limit]
 
 _HEAD = 1_000_000
 _OTLP = r'"(resource|scope|instrumentationLibrary)(S|_s)pans"\s*:'

@@ -15,7 +15,7 @@ from memcensus.errors import InputError
 from memcensus.readers.json_values import Fault, Place
 from memcensus.readers.streams import File
 from memcensus.readers.values import Unreadable
-from memcensus.sources.otlp.files import Spans
+from memcensus.sources.otlp.files import Limit, Spans
 from memcensus.sources.otlp.protobuf import MAX_BATCH_BYTES
 from memcensus.sources.otlp.results import is_reranker, is_retrieval
 from memcensus.sources.otlp.trace import Node, node_of
@@ -27,12 +27,17 @@ _SCHEMA = """
     create table if not exists files (
         file integer primary key, key text unique, stamp text, kind text, encoding text, is_cut
     );
-    create table if not exists spans (file, trace, span, preference, search_name, start, end, node);
+    create table if not exists spans (
+        file, trace, span, preference, search_name, start, end, node, row_id
+    );
+    create table if not exists limits (file, what, is_page, next_id, first_row, last_row);
     create table if not exists faults (file, place, text, reason, is_open);
     create table if not exists horizons (day);
+    create table if not exists pauses (pause);
     create index if not exists by_trace on spans (trace);
     create index if not exists by_end on spans (end);
     create index if not exists by_file on spans (file) where search_name is not null;
+    create index if not exists by_row on spans (row_id) where row_id is not null;
     create index if not exists by_name on spans (search_name) where search_name is not null;
 """
 
@@ -99,8 +104,9 @@ class Index:
             spec.path, spec.encoding, spec.max_decompressed_mb, max_line_characters=MAX_BATCH_BYTES
         )
         with self._db:
-            for table in ("files", "spans", "faults") if known else ():
+            for table in ("files", "spans", "faults", "limits") if known else ():
                 self._db.execute(f"delete from {table} where file = ?", known[:1])
+            self._db.execute("delete from pauses")
             insert = "insert into files (key, stamp, kind) values (?, ?, ?)"
             number = self._db.execute(insert, [key, stamp, spec.kind]).lastrowid or 0
             self._store(number, spec.kind, read(spec, file, self._folder))
@@ -112,9 +118,14 @@ class Index:
     def _store(self, file: int, kind: str, spans: Spans) -> None:
         # Of a span's copies, every file gives the same one, so that the archive can match them.
         order = 2 * source_kinds.names().index(kind)
+        first_row = self._last_row() + 1
         for each in spans:
             if isinstance(each, Fault):
                 self._store_fault(file, each)
+                continue
+            if isinstance(each, Limit):
+                limit = file, *each, first_row, self._last_row()
+                self._db.execute("insert into limits values (?, ?, ?, ?, ?, ?)", limit)
                 continue
             place, span = each
             try:
@@ -128,8 +139,11 @@ class Index:
                 continue
             ids = span.ids[0], node.span_id, order + (not span.has_nanoseconds)
             name = ascii(node.name) if node.call else None
-            row = file, *ids, name, node.start, node.end, pickle.dumps(node)
-            self._db.execute("insert into spans values (?, ?, ?, ?, ?, ?, ?, ?)", row)
+            row = file, *ids, name, node.start, node.end, pickle.dumps(node), span.row_id
+            self._db.execute("insert into spans values (?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
+
+    def _last_row(self) -> int:
+        return int(self._db.execute("select max(rowid) from spans").fetchone()[0] or 0)
 
     def _store_fault(self, file: int, fault: Fault) -> None:
         text = fault.place.text if isinstance(fault.place, Place) else ""
@@ -143,9 +157,13 @@ class Index:
             return
         written = _status(spec)
         day = min(first / 1e9, written[0] if written else first) // _DAY_SECONDS - 1
+        self.add_all(beside, day)
+
+    def add_all(self, specs: Iterable[SourceSpec], day: float = 0) -> None:
+        """Read those that were last written on that day since 1970, or later."""
         if self._db.execute("select 1 from horizons where day <= ?", [day]).fetchone():
             return
-        for other in have_spans(beside):
+        for other in have_spans(specs):
             status = _status(other)
             if not status or status[0] >= day * _DAY_SECONDS:
                 with suppress(InputError):  # its own reading will say so
@@ -157,6 +175,39 @@ class Index:
         query = "select place, text, reason, is_open from faults where file = ? order by rowid"
         for place, text, reason, is_open in self._db.execute(query, [file.number]):
             yield Fault(Place.of(place, text), reason, bool(is_open))
+
+    def limit(self, file: Indexed) -> tuple[Limit, int, int] | None:
+        """With the ends of its first and last spans, unless the next page has been read."""
+        query = "select what, is_page, next_id, first_row, last_row from limits where file = ?"
+        if not (row := self._db.execute(query, [file.number]).fetchone()):
+            return None
+        limit, query = Limit(*row[:3]), "select 1 from spans where row_id = ?"
+        if self._db.execute(query, [limit.next_id]).fetchone():
+            return None
+        query = "select end from spans where rowid between ? and ? and end > 0 order by rowid"
+        if not (ends := [end for (end,) in self._db.execute(query, row[3:])]):
+            return None
+        first, last = min(ends), max(ends)
+        if not limit.is_page or ends[0] >= ends[-1]:
+            first, last = last, first
+        if limit.is_page and not limit.next_id and self._goes_on(file, last, first < last):
+            return None
+        return limit, first, last
+
+    def _goes_on(self, file: Indexed, end: int, is_rising: bool) -> bool:
+        """Whether another file has a span past this time, within the longest pause in any file."""
+        if not (pause := self._db.execute("select pause from pauses").fetchone()):
+            query = """
+                insert into pauses select coalesce(max(pause), 0) from (
+                    select end - lag(end) over (partition by file order by end) as pause
+                    from spans where end > 0
+                ) returning pause
+            """
+            with self._db:
+                (pause,) = self._db.execute(query).fetchall()
+        span = (end + 1, end + pause[0]) if is_rising else (end - pause[0], end - 1)
+        query = "select 1 from spans where end between ? and ? and file <> ?"
+        return bool(self._db.execute(query, [*span, file.number]).fetchone())
 
     def traces_of(self, file: Indexed) -> Iterator[Trace]:
         """Those in which the file has a retrieval span, in the file's order."""

@@ -2,12 +2,15 @@
 
 from collections.abc import Iterator
 from contextlib import closing
+from datetime import datetime
 from functools import cache, partial
 from typing import NamedTuple
 
 from memcensus.archive.intake import Intake
+from memcensus.archive.manifest import Gap
 from memcensus.config.source_kinds import Capability
 from memcensus.config.sources import SourceSpec
+from memcensus.readers import values
 from memcensus.readers.jsonl import leave_out
 from memcensus.sources.otlp.index import Index, Indexed
 from memcensus.sources.otlp.results import UNKNOWN, Results
@@ -23,6 +26,10 @@ UNRECORDED = (
 )
 # A span is written when it ends, so a parent comes after its children. This is how long after.
 _WAIT_NANOSECONDS = 3600 * 10**9
+_WAITING = (
+    "has a search whose parent span is not written yet, and may change its results or its user. "
+    "A later run counts it"
+)
 
 
 class _Habits(NamedTuple):
@@ -72,16 +79,38 @@ def _add(log: RequestLog, search: Search, results: Results, *, as_format_1: bool
     )
 
 
+def _declare(
+    intake: Intake, cause: str, what: str, first_at: datetime | None, last_at: datetime | None
+) -> None:
+    gap = partial(Gap, cause=cause, reason=f"{intake.label} {what}.", source=intake.kind)
+    intake.gaps += [
+        gap(subject=each, first_at=first_at, last_at=last_at) for each in ("search", "searches")
+    ]
+
+
+def _declare_limit(index: Index, file: Indexed, intake: Intake) -> None:
+    if (found := index.limit(file)) and found[0].is_page:
+        index.add_all(intake.beside)
+        found = index.limit(file)
+    if found:
+        limit, first, last = found
+        intake.waits_for_others |= limit.is_page
+        stop = values.from_epoch(last)
+        _declare(intake, "limited", limit.what, *((stop, None) if first < last else (None, stop)))
+
+
 def read(spec: SourceSpec, intake: Intake) -> None:
     intake.observe("search", "events", is_complete=spec.complete, since=spec.since)
     intake.expect("searches", 0)
-    intake.has_new_rules = True
-    log = RequestLog(intake)
+    intake.has_new_rules = intake.may_round_times = True
+    log, waiting = RequestLog(intake), list[datetime]()
     with closing(Index.of(intake)) as index:
         file = index.add(spec)
         index.add_context(file, spec, intake.beside)
         for fault in index.faults(file):
             leave_out(intake, "searches", fault)
+        intake.is_cut_short = bool(file.is_cut_short or intake.deferred["searches"])
+        _declare_limit(index, file, intake)
         habits_of, last_end = cache(partial(_habits, index)), index.last_end()
         for search in _own(index, file, spec.kind):
             if intake.is_as_format_1:
@@ -99,7 +128,9 @@ def read(spec: SourceSpec, intake: Intake) -> None:
                 if is_recent and (habits.has_parents or is_in_doubt):
                     intake.expect("searches", 1)
                     intake.defer("searches")
+                    waiting += [search.node.call.at] if search.node.call else []
                 else:
                     _add(log, search, UNKNOWN if is_in_doubt else search.last.results)
     intake.guessed_encoding = file.guessed_encoding
-    intake.is_cut_short = bool(file.is_cut_short or intake.deferred["searches"])
+    if waiting:
+        _declare(intake, "waiting", _WAITING, min(waiting), max(waiting))

@@ -88,6 +88,8 @@ class Span:
         self.has_failed = code in (2, "2", "STATUS_CODE_ERROR", "ERROR")
         self.has_nanoseconds = _field(message, "startTime") is None
         self.start, self.end = _nanoseconds(message, "startTime"), _nanoseconds(message, "endTime")
+        # The id that a store gave it, by which a page may name the next.
+        self.row_id: str | None = None
         self._message = message
         self._resource = resource
 

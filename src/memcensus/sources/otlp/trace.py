@@ -58,7 +58,8 @@ def node_of(span: Span) -> Node:
     more: dict[str, Any] = {}
     if results.is_retrieval(span):
         error = labels.error_class(span.text("error.type") or "error") if span.has_failed else None
-        ids = span.id, "-".join(filter(None, span.ids_as_written))
+        # Format 1 has ids as OTLP's JSON wrote them, and never as the console does.
+        ids = span.id, "-".join(x.removeprefix("0x") for x in span.ids_as_written if x)
         caller = span.text(*_AGENT), span.text(*_SCOPE)
         more["call"] = Call(*ids, span.started_at, *caller, span.latency_ms, error)
     elif results.is_reranker(span):

@@ -17,6 +17,7 @@ from memcensus.readers.values import Unreadable
 from memcensus.sources.otlp.files import Spans, converted, values_in
 from memcensus.sources.otlp.spans import Span
 from memcensus.sources.phoenix import annotations
+from memcensus.sources.phoenix.limits import with_limit
 from memcensus.sources.phoenix.records import span_from, with_losses
 
 _PARQUET = b"PAR1"
@@ -148,7 +149,9 @@ def _of_json(value: Any) -> list[Span]:
     if isinstance(page := value.get("data"), list):
         return [span for each in page for span in _of_json(each)]
     if "context" in value:
-        return [span_from(value)]
+        span = span_from(value)
+        span.row_id = value["id"] if isinstance(value.get("id"), str) else None
+        return [span]
     if "span_id" not in value:
         raise Unreadable("is not a span as Phoenix exports one")
     return [with_losses(Span(value, {}))]
@@ -158,10 +161,10 @@ def read(file: File) -> Spans:
     if has_annotations(file):
         return iter(())
     if file.head(len(_PARQUET)) == _PARQUET:
-        return converted(_parquet_rows(file), _of_row)
+        return with_limit(converted(_parquet_rows(file), _of_row))
     head = file.head_text()
     if header := not _PAGE.match(head) and _HEADER.search(head):
-        return converted(_csv_rows(file, header), _of_row)
+        return with_limit(converted(_csv_rows(file, header), _of_row))
     if head.strip() and not re.search(r"^\s*[\[{]", head, re.M):
         _require_columns(file, [])
-    return converted(values_in(file), _of_json)
+    return with_limit(converted(values_in(file), _of_json), file)
