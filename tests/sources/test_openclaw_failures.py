@@ -9,7 +9,7 @@ import pytest
 
 from memcensus.report import overview
 from memcensus.sources.openclaw.settings import Settings
-from tests.sources.test_openclaw import event, sha
+from tests.sources.test_openclaw import event, index, sha
 from tests.support import judging, models
 from tests.support.stores import AS_OF, at, checks, values
 
@@ -140,13 +140,13 @@ def test_no_notes_are_lost_when_the_main_agent_has_a_subfolder(claw, reading):
     ],
 )
 def test_the_cap_comes_from_the_settings(text, cap, write):
-    assert Settings(write("openclaw.json", text).parent).cap("main") == cap
+    assert Settings(write("openclaw.json", text).parent).caps("main").file == cap
 
 
 def test_roles_and_what_lies_beyond_the_cap(claw, write, reading):
     state = claw(notes=["memory/a.md", "memory/dreaming/rem/b.md"])
     write("claw/workspace/MEMORY.md", ("é" * 97 + "😀\n") * 250)
-    write("claw/workspace/USER.md", "a" * 20_000 + "\n")
+    write("claw/workspace/USER.md", "a" * 4000 + "\n")
     assert reading("openclaw", state)("items", "role characters_beyond_cap lines_beyond_cap") == [
         ("always_loaded", 5000, 50),
         ("always_loaded", 0, 0),
@@ -155,9 +155,77 @@ def test_roles_and_what_lies_beyond_the_cap(claw, write, reading):
     ]
 
 
+def version(number):
+    return {"meta": {"lastTouchedVersion": number}}
+
+
+FULL = {"AGENTS.md": 19_000, "SOUL.md": 19_000, "IDENTITY.md": 10_000, "MEMORY.md": 15_000}
+TIGHT = {"agents": {"defaults": {"bootstrapTotalMaxChars": 5000}}}
+ANA, BO = "users/ana/USER.md", "users/bo/USER.md"
+
+
+@pytest.mark.parametrize(
+    ("settings", "sizes", "lost"),
+    [
+        ({}, {"USER.md": 4500, "MEMORY.md": 20_000}, {"USER.md": 500}),
+        ({}, FULL, {"MEMORY.md": 3000}),
+        ({}, FULL | {"USER.md": 9000}, {"USER.md": 5000, "MEMORY.md": 7000}),
+        ({}, FULL | {ANA: 4001, BO: 1000}, {ANA: 4001, "MEMORY.md": 4000}),
+        ({}, FULL | {"AGENTS.md": 50_000}, {}),
+        (TIGHT, {"SOUL.md": 4950, "MEMORY.md": 30}, {"MEMORY.md": 30}),
+        (TIGHT, {"USER.md": 3000, ANA: 2500, "MEMORY.md": 2000}, {ANA: 2500}),
+        (version("2026.4.14"), FULL | {"USER.md": 9000}, {}),
+        (version("2026.5.2-beta.1"), {"USER.md": 9000, "MEMORY.md": 12_500}, {"MEMORY.md": 500}),
+        ({"$include": "x"}, {"USER.md": 4500, "MEMORY.md": 90_000}, {"USER.md": 500}),
+    ],
+)
+def test_injected_files_share_a_budget(settings, sizes, lost, claw, write, reading):
+    state = claw(notes=["memory/a.md"])
+    write("claw/openclaw.json", json.dumps(settings))
+    for path, size in sizes.items():
+        write(f"claw/workspace/{path}", "a" * size)
+    found = reading("openclaw", state)
+    cuts = (
+        x for name in ("items", "index_files") for x in found(name, "path characters_beyond_cap")
+    )
+    assert {path: cut for path, cut in cuts if cut} == lost
+
+
+def test_a_dropped_user_file_is_cut_and_two_chunks_of_a_note_are_no_copies(claw, write, tmp_path):
+    state = claw([search(day, "MEMORY.md", "MEMORY.md") for day in range(1, 6)])
+    index(state / "memory/main.sqlite", "files", "chunks", "[]")
+    write("claw/workspace/MEMORY.md", "a" * 800)
+    write(f"claw/workspace/{ANA}", "a" * 4001)
+    with closing(models.extracted(tmp_path, f"openclaw:{state}")) as db:
+        cut = models.run("loaded_files", db).filter("is_cut").select("item_id, is_index")
+        assert cut.fetchall() == [(ANA, False)]
+        slots = models.run("int_lever_slots", db).select("place, tokens, is_duplicate")
+        assert set(slots.fetchall()) == {(1, 100, False), (2, 100, False)}
+
+
+def test_the_two_events_of_a_search_are_ranked_by_their_scores(claw, reading):
+    def scored(days, kind, scores):
+        results = [{"path": path, "score": score} for path, score in scores.items()]
+        return search(days, kind=kind) | {"results": results}
+
+    events = [
+        scored(3, "recorded", {note(1): 0.9, "memory/.dreams/a.txt": 0.6, note(2): 0.4}),
+        scored(3, "skipped", {"MEMORY.md": 0.7}),
+        # Diversity may put a lower score first.
+        scored(2, "recorded", {note(3): 0.2, note(4): 0.3}),
+        scored(1, "recorded", {note(5): "high"}),
+        scored(1, "skipped", {"MEMORY.md": 0.7}),
+    ]
+    assert reading("openclaw", claw(events))("serves", "item_id rank score") == [
+        *[(note(1), 1, 0.9), ("MEMORY.md", 2, 0.7), (note(2), 4, 0.4)],
+        *[(note(3), 1, 0.2), (note(4), 2, 0.3)],
+        *[(note(5), None, None), ("MEMORY.md", None, None)],
+    ]
+
+
 def test_a_note_is_moved_only_if_it_was_never_seen_beside_its_namesake(claw, tmp_path, load):
     names = ["archive/kept.md", "both.md", "old/both.md", "later.md", "dreaming/rem/dream.md"]
-    names += ["a/twice.md", "b/twice.md", "old/served.md"]
+    names += ["a/twice.md", "b/twice.md", "old/served.md", "draft.md"]
     served = [
         "kept.md",
         "both.md",
@@ -173,8 +241,10 @@ def test_a_note_is_moved_only_if_it_was_never_seen_beside_its_namesake(claw, tmp
     load(f"openclaw:{state}", as_of=at(days=1))
     (state / "workspace/memory/both.md").unlink()
     (state / "workspace/memory/later.md").rename(state / "workspace/memory/old/later.md")
+    (state / "workspace/memory/draft.md").rename(state / "workspace/memory/renamed.md")
     with closing(models.extracted(tmp_path, f"openclaw:{state}")) as db:
         assert dict(models.run("int_hashed_ids", db).fetchall()) == {
+            "memory/draft.md": "memory/renamed.md",
             "memory/kept.md": "memory/archive/kept.md",
             "memory/later.md": "memory/old/later.md",
         }

@@ -10,6 +10,9 @@ files as (
         min(changes.snapshot_id) as first_snapshot_id,
         max(changes.snapshot_id) as last_snapshot_id,
         arg_max(changes.change, changes.snapshot_id) <> 'removed' as is_live,
+        arg_max(changes.content_hash, changes.snapshot_id) filter (where changes.size > 0)
+            as last_hash,
+        arg_min(changes.content_hash, changes.snapshot_id) as first_hash,
         count(changes.role) > 0 as has_role
     from {{ ref('stg_item_details') }} as changes
     inner join {{ source('audit', 'run') }} as run on changes.snapshot_id <= run.snapshot_id
@@ -39,6 +42,30 @@ paths as (
     from files
     full join served on files.item_id = served.item_id
     where files.has_role is not true
+),
+
+-- Another file may be the same one if it has its name, or began with its text when it went.
+successors as (
+    select
+        gone.path as gone_path,
+        moved.path as moved_path
+    from paths as gone
+    inner join paths as moved
+        on gone.top_folder = moved.top_folder and gone.file_name = moved.file_name
+    where
+        gone.is_live is not true
+        and (starts_with(moved.folder, gone.folder) or contains(lower(moved.folder), '/archive'))
+    union distinct
+    select
+        gone.path as gone_path,
+        moved.path as moved_path
+    from paths as gone
+    inner join paths as moved
+        on
+            gone.top_folder = moved.top_folder
+            and gone.last_hash = moved.first_hash
+            and gone.last_snapshot_id = moved.first_snapshot_id
+    where not gone.is_live
 )
 
 -- A served document that has no id is known by the hash of its content.
@@ -49,16 +76,15 @@ from {{ ref('int_live_items') }} as items
 inner join seen on seen.has_hashed_ids
 group by all
 union all
--- A file that is gone was moved if just one other has its name, and they were never seen together.
+-- A file that is gone was moved if it has just one successor, and they were never seen together.
 select
     gone.path as hashed_id,
     min(moved.path) as item_id
-from paths as gone
-inner join paths as moved on gone.top_folder = moved.top_folder and gone.file_name = moved.file_name
+from successors
+inner join paths as gone on successors.gone_path = gone.path
+inner join paths as moved on successors.moved_path = moved.path
 where
-    gone.is_live is not true
-    and moved.is_live
-    and (starts_with(moved.folder, gone.folder) or contains(lower(moved.folder), '/archive'))
+    moved.is_live
     and coalesce(moved.first_snapshot_id >= gone.last_snapshot_id, true)
     and coalesce(moved.first_served_at > gone.last_served_at, true)
 group by gone.path

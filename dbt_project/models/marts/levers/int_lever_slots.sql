@@ -63,6 +63,8 @@ items as materialized (
     select
         served.item_id,
         row_number() over (order by served.item_id) as item_number,
+        -- A search returns one chunk of such an item, and two of them are not the same text.
+        greatest(entries.chunks, 1) as chunks,
         coalesce(stored.tokens, stored.size / 4) as tokens,
         stored.tokens is null and stored.size is not null as is_sized,
         stored.content_hash is not null or coalesce(stored.size = 0, false) as has_content,
@@ -74,6 +76,8 @@ items as materialized (
         coalesce(stale.is_dated, stored.item_id is not null) as is_dated
     from served
     left join stored on served.item_id = stored.item_id
+    left join {{ ref('int_index_entries') }} as entries
+        on served.item_id = entries.item_id and entries.index_name = 'retrieval'
     left join {{ ref('int_stale_items') }} as stale on served.item_id = stale.item_id
 ),
 
@@ -81,7 +85,9 @@ slots as (
     select
         requests.surface,
         requests.request_number,
-        items.* exclude (item_id, stale_at),
+        items.* exclude (item_id, stale_at, chunks, tokens),
+        requests.surface = 'search' and items.chunks > 1 as is_chunk,
+        items.tokens / if(is_chunk, items.chunks, 1) as tokens,
         serves.rank,
         serves.score,
         coalesce(serves.served_at >= items.stale_at, false) as is_stale
@@ -117,11 +123,11 @@ select
     score_step,
     tokens,
     is_sized,
-    has_content,
+    has_content and not is_chunk as has_content,
     not is_dated and not is_stale as is_undated,
     is_stale,
-    row_number() over copies > 1 as is_duplicate,
-    count(*) filter (where not is_stale) over copies > 1 as is_fresh_duplicate
+    row_number() over copies > 1 and not is_chunk as is_duplicate,
+    count(*) filter (where not is_stale) over copies > 1 and not is_chunk as is_fresh_duplicate
 from placed
 window copies as (
     partition by request_number, content_number order by place, item_number, score

@@ -4,7 +4,7 @@ with changes as (
 
 select
     path as item_id,
-    true as is_index,
+    lines is not null as is_index,
     lines,
     lines_beyond_cap,
     characters_beyond_cap,

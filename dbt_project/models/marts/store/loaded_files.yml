@@ -1,6 +1,6 @@
 models:
   - name: loaded_files
-    description: One row per index file, and per live item that is loaded up to a cap.
+    description: One row per index file, and per other file that is loaded up to a cap.
     columns:
       - name: item_id
         data_type: varchar

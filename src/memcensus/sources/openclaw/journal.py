@@ -1,6 +1,7 @@
 """The recall journal. One search writes up to two events, and the results of both were served."""
 
 import hashlib
+import heapq
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable
@@ -31,14 +32,24 @@ _COUNTS = {_RECORDED: "resultCount", "memory.recall.skipped": "skippedResultCoun
 _BACKGROUND_QUERY = "__dreaming_"
 
 
+class Result(NamedTuple):
+    # None for a result that is no note.
+    note: str | None
+    score: float | None
+
+
 class Event(NamedTuple):
     at: datetime
     # A hash of the time and the query, which the events of one search share.
     search: str
     type: str
-    notes: list[str]
+    results: list[Result]
     # Results that the journal did not keep; None if it does not say how many.
     lost: int | None
+
+    @property
+    def notes(self) -> list[str]:
+        return [each.note for each in self.results if each.note]
 
 
 @dataclass
@@ -47,6 +58,21 @@ class _Journal:
     # When dreaming's own queries ran, which shows how long it has been on.
     dreamt_at: list[datetime] = field(default_factory=list)
     recalls: list[Entry] = field(default_factory=list)
+
+
+def _result(result: dict[str, Any]) -> Result:
+    note = note_path(Fields(result).require(values.identifier_as_written, "path"))
+    with suppress(values.Unreadable):
+        return Result(note, values.number(result.get("score")))
+    return Result(note, None)
+
+
+def _ranked(events: list[Event]) -> list[tuple[int | None, Result]]:
+    """Each event keeps the search's order, and only the scores show how two were interleaved."""
+    lists = [event.results for event in events if event.results]
+    if len(lists) > 1 and any(x.score is None for each in lists for x in each):
+        return [(None, Result(x.note, None)) for each in lists for x in each]
+    return list(enumerate(heapq.merge(*lists, key=lambda x: -(x.score or 0)), 1))
 
 
 def _event(entry: dict[str, Any]) -> Event | None:
@@ -60,15 +86,12 @@ def _event(entry: dict[str, Any]) -> Event | None:
     results = event.get("results")
     if not isinstance(results, list) or not all(isinstance(each, dict) for each in results):
         raise values.Unreadable("results is not a list of objects")
-    paths = [
-        note_path(Fields(each).require(values.identifier_as_written, "path")) for each in results
-    ]
     count = event.get(_COUNTS[kind])
     lost = max(0, count - len(results)) if isinstance(count, int) and count < 2**31 else None
     if lost is None and not (event.get("storageTruncated") or entry.get("storageTruncated")):
         lost = 0
     search = hashlib.sha256(json.dumps([clock.iso(at), query]).encode()).hexdigest()[:8]
-    return Event(at, search, kind, [path for path in paths if path], lost)
+    return Event(at, search, kind, list(map(_result, results)), lost)
 
 
 def _parsed(place: str, text: object) -> Value | Fault:
@@ -211,13 +234,15 @@ def read(
             by_type = {event.type: event for event in events + searches.get(request_id, [])}
             searches[request_id] = list(by_type.values())
         for request_id, events in searches.items():
-            ids = [workspace.item_id(note) for event in events for note in event.notes]
+            ranked = _ranked(events)
+            ids = [(rank, workspace.item_id(x.note)) for rank, x in ranked if x.note]
             lost = [event.lost for event in events if event.lost is not None]
             own_id = request_id if workspace.agent == MAIN else f"{request_id}-{workspace.agent}"
             log.add(
                 {"request_id": own_id, "id_origin": "assigned", "agent": workspace.agent},
                 events[0].at,
-                [(None, item_id) for item_id in ids],
+                ids,
+                {rank: x.score for rank, x in ranked if x.score is not None},
                 result_count=len(ids) + sum(lost) if len(lost) == len(events) else None,
             )
     intake.label = label

@@ -15,6 +15,7 @@ from memcensus.errors import InputError
 from memcensus.readers.jsonl import add_row, rejecting
 from memcensus.readers.markdown.names import composed, printable
 from memcensus.readers.values import Unreadable
+from memcensus.sources.openclaw import injection
 from memcensus.sources.openclaw.settings import Settings
 
 MAIN = "main"
@@ -29,8 +30,7 @@ class Workspace:
     folder: Path
     # Where openclaw.json puts it. The state folder may since have been copied.
     origin: str | None = None
-    # The most characters of a file that OpenClaw injects, if that is known.
-    cap: int | None = None
+    caps: injection.Caps = injection.Caps()  # noqa: RUF009 (a tuple)
 
     def item_id(self, path: str) -> str:
         """Other agents' notes have the same paths as the main agent's."""
@@ -78,7 +78,7 @@ def find_workspaces(state: Path, asked: Path | None) -> list[Workspace]:
     def add(agent: str, places: list[tuple[Path, str | None]]) -> None:
         for folder, origin in places:
             if not any(folder.samefile(each.folder) for each in found):
-                found.append(Workspace(agent, folder, origin, settings.cap(agent)))
+                found.append(Workspace(agent, folder, origin, settings.caps(agent)))
                 return
 
     def own_places(agent: str) -> list[tuple[Path, str | None]]:
@@ -120,24 +120,10 @@ def _notes(folder: Path) -> list[str]:
     return sorted(filter(note_path, paths), key=lambda path: (composed(path) != path, path))
 
 
-def _beyond_cap(file: Path, cap: int) -> dict[str, int]:
-    """OpenClaw counts UTF-16 units, and cuts the middle. Each version cuts at least this span."""
-    text = file.read_bytes().decode(errors="replace")
-    units = text.encode("utf-16-le")
-    if len(text.rstrip().encode("utf-16-le")) <= 2 * cap:
-        return {"characters_beyond_cap": 0, "lines_beyond_cap": 0}
-    head, beyond = cap * 3 // 4, len(units) // 2 - cap
-    lost = units[2 * head : 2 * (head + beyond)].decode("utf-16-le", errors="replace")
-    lines = sum(bool(line.strip()) for line in lost.split("\n"))
-    return {"characters_beyond_cap": beyond, "lines_beyond_cap": max(lines, 1)}
-
-
-def _role(workspace: Workspace, path: str, intake: Intake) -> dict[str, Any]:
-    if path not in _AT_THE_TOP:
-        return {"role": "machine_written"} if path.startswith(_MACHINE_WRITTEN) else {}
-    cap = intake.store.index_max_characters or workspace.cap
-    cut = _beyond_cap(workspace.folder / path, cap) if cap else {}
-    return {"role": "always_loaded", **cut}
+def _role(path: str) -> dict[str, Any]:
+    if path in _AT_THE_TOP:
+        return {"role": "always_loaded"}
+    return {"role": "machine_written"} if path.startswith(_MACHINE_WRITTEN) else {}
 
 
 def _add(item_id: str, file: Path, path: str, intake: Intake, **more: Any) -> None:
@@ -170,6 +156,11 @@ def read(
             counts, totals = (recall_stores or {}).get(workspace, ({}, {}))
             # The store's totals have no row of their own, so the first note carries them.
             carried = {"recall_store": totals} if totals else {}
+            cap = intake.store.index_max_characters or workspace.caps.file
+            cuts = injection.cuts(workspace.folder, workspace.caps._replace(file=cap))
+            # No search can return these, so they are no items.
+            for path in filter(injection.is_personal, cuts):
+                add_row(intake, "index_files", path=workspace.item_id(path), **cuts[path])
             for path in _notes(workspace.folder):
                 with rejecting(intake, "items", printable(path)):
                     if (item_id := workspace.item_id(path)) in seen:
@@ -177,7 +168,7 @@ def read(
                             "has the name of another file, in a different Unicode form"
                         )
                     seen.add(item_id)
-                    more = _role(workspace, path, intake)
+                    more = _role(path) | cuts.get(path, {})
                     own = carried | ({"recalls": counts[item_id]} if item_id in counts else {})
                     if own:
                         more["attributes"] = json.dumps(own | {"agent": workspace.agent})
