@@ -34,7 +34,7 @@ figures:
   - id: store.unwritten_links
     label: Links to an item that is yet to be written
     value: unwritten_link_summary.links
-    universe: Dangling links that no known deletion explains
+    universe: Dangling links that no known deletion or misspelling explains
     needs: *store
     undefined: This system does not allow such links.
   - id: store.dangling_by_deletion

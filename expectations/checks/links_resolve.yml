@@ -6,7 +6,7 @@ priority: 55
 applies_with: [store]
 rule: >-
   At least the threshold's share of links resolves. Where the system allows a link to an item that is
-  not written yet, only a link to a deleted item counts against it.
+  not written yet, only a link to a deleted item, or one that misspells an item's name, counts against it.
 threshold: 1
 needs: [store]
 when_empty: The store holds no link.

@@ -1,10 +1,13 @@
 """Claude Code's ways of failing, from its folders to the checks' tables."""
 
+import os
 import shutil
+from datetime import UTC
 
 import pytest
 
 from memcensus.readers.markdown import index_file
+from memcensus.sources.claude_code.shell import printed_files
 from memcensus.sources.recognition import recognise
 from tests.support import models
 from tests.support.notes import brief, note, read, transcript, write
@@ -180,6 +183,105 @@ def test_an_index_that_never_loaded_counts_from_when_it_was_written(written_at, 
     with models.extracted(tmp_path, f"claude-code:{folder}") as db:
         assert one(db, "loading_summary", "missed_in_a_row") == (missed,)
         assert one(db, "surface_summary", "distinct_items", "surface = 'brief'") == (0,)
+
+
+@pytest.mark.parametrize(("written_at", "missed"), [(-50, 8), (6.5, 2), (20, 0)])
+def test_an_index_written_by_hand_is_dated_by_its_file(written_at, missed, tmp_path):
+    folder = project(tmp_path)
+    hours = {"memory/MEMORY.md": written_at} | {f"s{hour}.jsonl": hour for hour in range(1, 9)}
+    for hour in range(1, 9):
+        session(folder, hour)
+    for name, hour in hours.items():
+        os.utime(folder / name, (at(hours=hour).replace(tzinfo=UTC).timestamp(),) * 2)
+    with models.extracted(tmp_path, f"claude-code:{folder}") as db:
+        assert one(db, "loading_summary", "sessions, missed_in_a_row") == (8, missed)
+
+
+@pytest.mark.parametrize(
+    ("command", "files"),
+    [
+        ("cat /m/a.md '/m/b c.md' 2>/dev/null | head -20", ["/m/a.md", "/m/b c.md"]),
+        ("cd /m && sed -n 1,9p a.md; ls\ntail b.md", ["/m/a.md", "/m/b.md"]),
+        ("cat a.md", ["/app/a.md"]),
+        ("cat >> /m/a.md <<'END'\ncat /m/b.md\nEND", []),
+        ("cat /m/a.md | wc -l; sed -i s/a/b/ /m/b.md; cat /m/c.md > d; rm /m/e.md", []),
+        ("cat /m/*.md /m/$name.md", []),
+        ("cat '/m/a.md", []),
+    ],
+)
+def test_the_files_that_a_command_prints(command, files):
+    assert printed_files(command, "/app") == files
+
+
+def test_a_command_that_prints_a_record_is_a_read_unless_it_fails(tmp_path, reading):
+    folder, when = project(tmp_path), at(hours=2).isoformat()
+    calls = [read(name, when, "", is_error=name == "m2.md") for name in ("m1.md", "m2.md")]
+    for call in calls:
+        (use,) = call[0]["message"]["content"]
+        use |= {"name": "Bash", "input": {"command": f"cat {ROOT}/{use['id']}"}}
+    session(folder, 1, *calls)
+    assert reading("claude-code", folder)("serves", "surface item_id") == [("search", "m1.md")]
+
+
+def test_a_misspelt_link_is_broken_and_one_to_a_new_record_is_not(tmp_path):
+    misspelt = ["project-deploy-freeze", "ProjectDeployFreeze", "deploy freeze", "release_proces"]
+    misspelt += ["relaese-process"]
+    unwritten = ["phase-2", "phase-1-1", "client-mario", "release-process-notes", "an-idea"]
+    files = {f"{x}.md": note(x) for x in ("release_process", "phase-1", "phase-11", "client-maria")}
+    files["project_deploy_freeze.md"] = note("No deploys.", type="project")
+    files["m0.md"] = note(" ".join(f"[[{each}]]" for each in misspelt + unwritten))
+    folder = project(tmp_path)
+    write(folder / "memory", files)
+    with models.extracted(tmp_path, f"claude-code:{folder}") as db:
+        broken = one(db, "check_links_resolve", "list_sort(list(target))", "not is_sound")
+        assert broken == (sorted(misspelt),)
+        assert one(db, "unwritten_link_summary", "links") == (len(unwritten),)
+
+
+def test_an_index_may_name_a_record_without_its_suffix(tmp_path, reading):
+    named = ["old_deploys", "tax", "team/on-call", "bare_name", "beside-link", "dotted"]
+    index = (
+        "Older: `old_deploys`, `tax`, `team/on-call`, `no_such_file`, bare_name and ./dotted.md.\n"
+        "- [label_only](m0.md) — on billing, and see `beside-link`\n"
+        "<!-- `hidden` --> https://example.org/in_address old_backup.md.bak\n"
+    )
+    others = ["billing", "label_only", "hidden", "in_address", "old_backup"]
+    folder = project(tmp_path, 1, index)
+    write(folder / "memory", {f"{name}.md": "A fact." for name in named + others})
+    session(folder, 1, index=index)
+    found = reading("claude-code", folder)
+    for table in ("index_entries", "serves"):
+        assert sorted(found(table, "item_id")) == sorted(f"{x}.md" for x in [*named, "m0"])
+
+
+def test_a_brief_that_is_read_again_with_more_records_is_still_one(tmp_path):
+    index = "See `late`, m0.md and m1.md."
+    folder = project(tmp_path, 2, index)
+    session(folder, 1, index=index)
+    models.extracted(tmp_path, f"claude-code:{folder}", as_of=at(days=1)).close()
+    write(folder / "memory", {"late.md": "A fact."})
+    with models.extracted(tmp_path, f"claude-code:{folder}") as db:
+        assert one(db, "int_serves", "count(*), count(distinct request_id)") == (3, 1)
+        assert one(db, "archive_gaps", "count(*)") == (0,)
+
+
+def test_an_index_is_judged_against_its_own_source(tmp_path):
+    files = {"a/MEMORY.md": listing(1), "a/m0.md": "One.", "a/m1.md": "Two.", "b/x.md": "Three."}
+    files |= {"items.csv": "id,text\n1,a\n2,b\n", "chunks.csv": "path\nm0.md\nx.md\n"}
+    sources = "markdown:a", "markdown:b", "items:items.csv", "index:chunks.csv"
+    with models.extracted(write(tmp_path, files), *sources) as db:
+        pairs = "list_sort(list((index_name, item_id)))"
+        (found,) = one(db, "index_items", pairs, "problem is not null")
+    assert found == [("listing", "m1.md"), ("retrieval", "m1.md")]
+
+
+def test_notes_that_differ_in_a_number_are_no_near_duplicates(tmp_path):
+    text = "Order {} was delivered to the front desk on time, and the customer signed for it {}."
+    files = {f"o{n}.md": text.format(n, "there") for n in range(100, 130)}
+    write(tmp_path / "notes", files | {"z.md": text.format(100, "there, too")})
+    with models.extracted(tmp_path, "markdown:notes") as db:
+        twins = one(db, "store_records", "list((item_id, twin_id))", "twin_id is not null")
+    assert twins == ([("z.md", "o100.md")],)
 
 
 def test_a_transcript_that_cannot_show_a_missing_index_is_no_session(tmp_path, reading):

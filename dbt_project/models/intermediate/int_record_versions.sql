@@ -17,7 +17,11 @@ select
     {{ attribute('twin') }} as twin_id,
     {{ attribute('similarity', 'double') }} as similarity,
     {{ attribute('known_as', 'varchar[]') }} as known_as,
-    {{ attribute('nearest_to', 'struct(origin varchar, target varchar, alike double)[]') }}
-        as nearest_to
+    -- Unlike a cast, this takes the entries of older snapshots, which lack a field.
+    from_json(
+        json_extract(attributes, 'nearest_to'),
+        '[{"origin": "varchar", "target": "varchar", "alike": "double", "is_misspelt": "boolean"}]'
+    ) as nearest_to,
+    coalesce({{ attribute('has_no_index', 'boolean') }}, false) as has_no_index
 from changes
 where change <> 'removed' and source in {{ kinds_with('is_record_store') }}

@@ -41,6 +41,7 @@ _LABEL = r"\*\*{0}:?\*\*|^[#>*_ -]*{0}[*_]*(?::|\s*$)"
 _WHY = re.compile(_LABEL.format("why"), re.I | re.M)
 _HOW = re.compile(_LABEL.format("how to apply"), re.I | re.M)
 _NOT_PROSE = re.compile(r"^#+ .*|\[\[.*?\]\]", re.M)
+_NUMBER = re.compile(r"\d+")
 _HEADER = re.compile(rb'[\w ",;|\t\r-]+')
 _PLACEHOLDER = re.compile(r"\{\{.*\}\}|<%")
 
@@ -78,7 +79,10 @@ def read_store(
     dangling = _add_links(root, folder, resolver, intake, settings)
     if folder.index_file:
         dangling += _add_index(folder.index_file, resolver, intake, settings, encoding, strips)
-    _add_items(folder, dangling, intake, settings)
+    # The archive knows a source by its kind, so it cannot tell this store from the others of that.
+    is_one_of_several = sum(each.kind == intake.kind for each in intake.beside) > 1
+    has_no_index = is_one_of_several and not folder.index_file and not strips
+    _add_items(folder, dangling, intake, settings, has_no_index=has_no_index)
     return resolver
 
 
@@ -167,7 +171,9 @@ def _add_index(
     return dangling
 
 
-def _add_items(folder: Folder, dangling: Dangling, intake: Intake, settings: Store) -> None:
+def _add_items(
+    folder: Folder, dangling: Dangling, intake: Intake, settings: Store, *, has_no_index: bool
+) -> None:
     """The text is not archived, so what only the text can show is kept as attributes."""
     corpus = TokenIndex(folder.records, settings.id_field)
     twins = near_duplicates(corpus.bodies, settings.near_duplicate_similarity)
@@ -175,7 +181,8 @@ def _add_items(folder: Folder, dangling: Dangling, intake: Intake, settings: Sto
     nearest_to = defaultdict(list)
     for origin, target in dict.fromkeys(dangling):
         if found := nearest.to(target, origin):
-            nearest_to[found[0]].append({"origin": origin, "target": target, "alike": found[1]})
+            likeness = {"alike": found.alike, "is_misspelt": found.is_misspelt}
+            nearest_to[found.item_id].append({"origin": origin, "target": target} | likeness)
 
     for number, record in enumerate(folder.records):
         intake.guessed_encoding = intake.guessed_encoding or record.guessed_encoding
@@ -191,8 +198,9 @@ def _add_items(folder: Folder, dangling: Dangling, intake: Intake, settings: Sto
             "name": record.name and _key(record.name),
             "known_as": sorted(set(map(_key, [stem(record.item_id), *record.aliases]))),
             "nearest_to": nearest_to.get(record.item_id),
+            "has_no_index": has_no_index,
         }
-        if number in twins:
+        if number in twins and not _differ_in_numbers(record, folder.records[twins[number][0]]):
             twin, similarity = twins[number]
             attributes |= {"twin": folder.records[twin].item_id, "similarity": similarity}
         intake.add(
@@ -209,6 +217,12 @@ def _add_items(folder: Folder, dangling: Dangling, intake: Intake, settings: Sto
             size=record.size,
             attributes=json.dumps({key: value for key, value in attributes.items() if value}),
         )
+
+
+def _differ_in_numbers(one: Record, other: Record) -> bool:
+    """Notes from one template, such as those on order 17 and on order 18, hold different facts."""
+    left, right = (set(_NUMBER.findall(each.body)) for each in (one, other))
+    return bool(left - right and right - left)
 
 
 def _is_stub(record: Record) -> bool:

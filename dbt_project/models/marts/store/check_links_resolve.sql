@@ -1,12 +1,11 @@
 {{ config(materialized='view') }}
 
--- Where a link may name a record that is not written yet, only a deletion counts.
 select
     from_item_id as item_id,
     target,
     nearest_item_id,
     deleted_item_id,
-    source in {{ kinds_with('allows_unwritten_links') }} and deleted_item_id is null as is_sound
+    is_unwritten as is_sound
 from {{ ref('dangling_links') }}
 union all
 select

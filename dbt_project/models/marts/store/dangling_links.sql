@@ -46,7 +46,8 @@ suggestions as (
         item_id,
         struct_extract(unnest(nearest_to), 'origin') as origin,
         struct_extract(unnest(nearest_to), 'target') as target,
-        struct_extract(unnest(nearest_to), 'alike') as alike
+        struct_extract(unnest(nearest_to), 'alike') as alike,
+        struct_extract(unnest(nearest_to), 'is_misspelt') as is_misspelt
     from records
     where is_live
 )
@@ -58,13 +59,13 @@ select
     suggestions.item_id as nearest_item_id,
     suggestions.alike as name_match_share,
     coalesce(
-        case
-            when dangling.last_item_id not in (select live.item_id from live)
-                then dangling.last_item_id
-        end,
-        deleted.item_id
-    ) as deleted_item_id
+        case when live.item_id is null then dangling.last_item_id end, deleted.item_id
+    ) as deleted_item_id,
+    dangling.source in {{ kinds_with('allows_unwritten_links') }}
+    and deleted_item_id is null
+    and suggestions.is_misspelt is not true as is_unwritten
 from dangling
+left join live on dangling.last_item_id = live.item_id
 left join deleted on {{ name_key('dangling.target') }} = deleted.known_as
 left join suggestions
     on dangling.from_item_id = suggestions.origin and dangling.target = suggestions.target

@@ -21,3 +21,8 @@ models:
       - name: deleted_item_id
         data_type: varchar
         description: The deleted record that the link meant, where the archive has seen one.
+      - name: is_unwritten
+        data_type: boolean
+        description: >-
+          The system allows a link to a record that is not written yet, and this one names no
+          deleted record, and misspells no live one.

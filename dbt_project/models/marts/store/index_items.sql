@@ -1,21 +1,55 @@
+-- The ledger has a line for an index that was found empty.
 with indexes as (
-    select 'listing' as index_name
-    from {{ ref('int_store_parts') }}
-    where has_listing
-    union all
-    select 'retrieval' as index_name
-    from {{ ref('int_store_parts') }}
-    where has_retrieval_index
+    select distinct
+        ledger.source,
+        if(ledger.source in {{ kinds_with('is_record_store') }}, 'listing', 'retrieval')
+            as index_name,
+        ledger.source in {{ kinds_with('has_corpus') }} as has_own_items
+    from {{ source('audit', 'ledger') }} as ledger
+    inner join {{ source('audit', 'run') }} as run on ledger.load_id = run.snapshot_id
+    where ledger.table_name = 'index_entries'
 ),
 
-expected as (
+items as (
     select
+        live.item_id,
+        live.title,
+        live.content_hash,
+        details.source
+    from {{ ref('int_live_items') }} as live
+    inner join {{ ref('int_live_item_details') }} as details on live.item_id = details.item_id
+    where exists (select 1 from indexes)
+),
+
+named as (
+    select distinct items.source
+    from items
+    inner join {{ ref('int_index_entries') }} as entries on items.item_id = entries.item_id
+    where entries.index_name = 'retrieval'
+),
+
+unlisted as (
+    select item_id from {{ ref('int_record_versions') }}
+    where is_live and has_no_index
+),
+
+-- An index with no items of its own is of the sources whose items it names, or else of all.
+expected as (
+    select distinct
         indexes.index_name,
         items.item_id,
         items.title,
         items.content_hash
-    from {{ ref('int_live_items') }} as items
+    from items
     cross join indexes
+    left join named on items.source = named.source
+    left join unlisted on items.item_id = unlisted.item_id and indexes.index_name = 'listing'
+    where
+        unlisted.item_id is null
+        and case
+            when indexes.has_own_items then items.source = indexes.source
+            else named.source is not null or (select count(*) from named) = 0
+        end
 ),
 
 compared as (

@@ -1,7 +1,7 @@
 models:
   - name: index_items
     config: {meta: {needs: [index]}}
-    description: One row per index and id, for every live item and every entry.
+    description: One row per index and id, for every entry, and every live item of its source.
     data_tests:
       - unique:
           name: unique_index_items_key
@@ -46,14 +46,25 @@ unit_tests:
   - name: an_index_is_compared_with_the_corpus_both_ways
     model: index_items
     given:
-      - input: ref('int_store_parts')
-        rows: [{has_listing: false, has_retrieval_index: true}]
+      - {input: "source('audit', 'run')", rows: [{snapshot_id: 1}]}
+      - {input: "source('audit', 'source_kinds')", rows: [{kind: notes, capability: has_corpus}]}
+      - input: source('audit', 'ledger')
+        rows: [{load_id: 1, source: chunks, table_name: index_entries}]
+      - {input: ref('int_record_versions'), rows: []}
+      - input: ref('int_live_item_details')
+        rows:
+          - {item_id: fine, source: notes}
+          - {item_id: edited, source: notes}
+          - {item_id: plain, source: notes}
+          - {item_id: missed, source: notes}
+          - {item_id: elsewhere, source: rows}
       - input: ref('int_live_items')
         rows:
           - {item_id: fine, content_hash: aa}
           - {item_id: edited, content_hash: bb}
           - {item_id: plain, content_hash: cc}
           - {item_id: missed}
+          - {item_id: elsewhere}
       - input: ref('int_index_entries')
         rows:
           - {index_name: retrieval, item_id: fine, content_hash: AA, has_vector: true}

@@ -22,6 +22,7 @@ records as (
         count(*) as records,
         min(coalesce(created_at, updated_at)) as first_dated_at
     from {{ ref('int_live_items') }}
+    where item_id in (select versions.item_id from {{ ref('int_record_versions') }} as versions)
 ),
 
 -- A session cannot miss an index that is not written yet. With no sign of when it was, the index

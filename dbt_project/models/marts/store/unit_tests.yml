@@ -31,13 +31,11 @@ unit_tests:
   - name: a_link_to_an_unwritten_record_is_sound_only_where_the_source_allows_it
     model: check_links_resolve
     given:
-      - input: source('audit', 'source_kinds')
-        rows: [{kind: lenient, capability: allows_unwritten_links}]
       - input: ref('dangling_links')
         rows:
-          - {source: strict, target: typo}
-          - {source: lenient, target: unwritten}
-          - {source: lenient, target: deleted, deleted_item_id: deleted.md}
+          - {target: typo, is_unwritten: false}
+          - {target: unwritten, is_unwritten: true}
+          - {target: deleted, deleted_item_id: deleted.md, is_unwritten: false}
       - input: ref('int_links')
         rows:
           - {from_item_id: a, to_item_id: b, target: resolved}

@@ -2,7 +2,7 @@
 
 select count(*) as links
 from {{ ref('dangling_links') }}
-where source in {{ kinds_with('allows_unwritten_links') }} and deleted_item_id is null
+where is_unwritten
 having exists (
     select 1 from {{ source('audit', 'ledger') }} as ledger
     where ledger.source in {{ kinds_with('allows_unwritten_links') }}

@@ -12,7 +12,8 @@ from memcensus.readers.markdown.resolve import Resolver, is_attachment, joined
 
 # CommonMark forbids a bare space in an address, but an agent reads such a line without trouble.
 _SPACED_ADDRESS = re.compile(r"\]\(([^()<>\"\n]{1,300}\.md)\)")
-_FILE_NAME = re.compile(r"(?<![\w./~-])\w[\w./-]{0,300}\.md\b(?!\.\w)")
+_LINK = re.compile(r"\[[^\[\]]*\]\([^)]*\)|\[\[[^\[\]]*\]\]|^ *\[[^\[\]]*\]:.*")
+_NAME = re.compile(r"(`?)(?<![\w./~-])(?:\./)?(\w(?:[\w./-]{0,300}\w)?)(`?)")
 _CODE_OR_COMMENT = re.compile(
     r"^ {0,3}(?P<fence>```|~~~).*?(?:^ {0,3}(?P=fence)|\Z)|`[^`\n]*`|(?P<comment><!--.*?-->)",
     re.M | re.S,
@@ -61,10 +62,11 @@ def named_record(link: Link, index_path: str, resolver: Resolver) -> str | None:
 
 
 def mentions(text: str) -> Iterator[tuple[int, str]]:
-    """Each file name on a line with no link, as an index in prose has them."""
+    """What may be a file's name outside a link: anything but a plain word, or one in backticks."""
     for number, line in _stripped(text):
-        if "](" not in line and "]:" not in line:
-            yield from ((number, name) for name in _FILE_NAME.findall(line))
+        for opening, name, closing in _NAME.findall(_LINK.sub(" ", line)):
+            if (opening and closing) or not name.isalnum():
+                yield number, name
 
 
 def _stripped(text: str) -> list[tuple[int, str]]:

@@ -1,9 +1,12 @@
 """The name nearest to one that is not there."""
 
+import re
 from collections import Counter, defaultdict
 from functools import cached_property
+from typing import NamedTuple
 
 from rapidfuzz import fuzz, process
+from rapidfuzz.distance import OSA
 
 from memcensus.readers.markdown.names import caseless, stem
 
@@ -11,6 +14,7 @@ from memcensus.readers.markdown.names import caseless, stem
 SHORTLIST = 1000
 _FINALISTS = 100
 _SEPARATORS = str.maketrans("-_.", "   ")
+_SHORTEST_SLIP = 5
 
 
 def _trigrams(name: str) -> list[str]:
@@ -18,10 +22,41 @@ def _trigrams(name: str) -> list[str]:
     return sorted({padded[start : start + 3] for start in range(len(name))})
 
 
+def _letters(name: str) -> str:
+    """Without separators, but for those between two numbers."""
+    return re.sub(r"(?<!\d) +| +(?!\d)", "", name)
+
+
+def _is_slip(one: str, other: str) -> bool:
+    """One long word lacks a letter, or has two swapped. Another letter may make another name."""
+    if len(one.split()) != len(other.split()):
+        return False
+    pairs = [(x, y) for x, y in zip(one.split(), other.split(), strict=True) if x != y]
+    return len(pairs) == 1 and all(
+        (x + y).isalpha()
+        and min(len(x), len(y)) >= _SHORTEST_SLIP
+        and OSA.distance(x, y) == 1
+        and (len(x) != len(y) or sorted(x) == sorted(y))
+        for x, y in pairs
+    )
+
+
+class Match(NamedTuple):
+    item_id: str
+    # From 0 to 1.
+    alike: float
+    # The name is that record's, spelt wrongly.
+    is_misspelt: bool
+
+
 class Nearest:
     def __init__(self, spellings: dict[str, str]) -> None:
         self._names = [name.translate(_SEPARATORS) for name in spellings]
         self._ids = list(spellings.values())
+
+    @cached_property
+    def _by_letters(self) -> dict[str, str]:
+        return {_letters(name): x for name, x in zip(self._names, self._ids, strict=True)}
 
     @cached_property
     def _holders(self) -> dict[str, list[int]]:
@@ -43,9 +78,11 @@ class Nearest:
                 break
         return [number for number, _ in votes.most_common(_FINALISTS)] or list(range(_FINALISTS))
 
-    def to(self, target: str, origin: str) -> tuple[str, float] | None:
-        """The nearest record other than `origin`, and how alike the names are, from 0 to 1."""
+    def to(self, target: str, origin: str) -> Match | None:
+        """The nearest record other than `origin`."""
         name = caseless(stem(target)).translate(_SEPARATORS)
+        if (same := self._by_letters.get(_letters(name), origin)) != origin:
+            return Match(same, 1.0, is_misspelt=True)
         choices = {
             number: self._names[number]
             for number in self._shortlist(name)
@@ -54,4 +91,6 @@ class Nearest:
         scorers = (fuzz.ratio, fuzz.token_sort_ratio)
         best = [process.extractOne(name, choices, scorer=scorer) for scorer in scorers]
         found = max(filter(None, best), key=lambda each: each[1], default=None)
-        return (self._ids[found[2]], round(found[1] / 100, 2)) if found else None
+        if not found:
+            return None
+        return Match(self._ids[found[2]], round(found[1] / 100, 2), _is_slip(name, found[0]))

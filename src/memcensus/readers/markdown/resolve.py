@@ -75,9 +75,13 @@ class Resolver:
 
 
 def spellings(records: Sequence[Record]) -> dict[str, str]:
-    """Every name that a link could use, with its record."""
+    """Every name that a link could mean, with its record. A file's may begin with its type."""
     found: dict[str, str] = {}
     for record in records:
         for name in filter(None, [record.name, *record.aliases, stem(record.item_id)]):
             found.setdefault(caseless(name), record.item_id)
+    for record in records:
+        prefix, *rest = re.split("[-_]", caseless(stem(record.item_id)), maxsplit=1)
+        if rest and prefix == caseless(record.value("type", "category") or ""):
+            found.setdefault(rest[0], record.item_id)
     return found

@@ -102,7 +102,7 @@ SOURCE = SourceKind(
     blind_spots={
         "brief": "Claude Code shows what it loads and reads in the transcripts in projects/<slug>, "
         "and deletes those after 30 days.",
-        "search": "Only its Read tool counts as a file read, not Grep or a shell command.",
+        "search": "A file is read when Read, cat, head, tail or sed names it. Grep is no read.",
     },
     records_folder="memory",
     words={

@@ -21,7 +21,7 @@ def _root(index_path: str) -> str:
 
 class Project:
     def __init__(self, folder: Path, memory: Path, intake: Intake, encoding: str | None) -> None:
-        self._folder = folder
+        self._folder, self.memory = folder, memory
         self._own = caseless(f"/projects/{folder.name}/memory/")
         is_listed = folder.parent.name == "projects" or SLUG.match(folder.name)
         beside = sorted(set(folder.parent.glob("*/")) - {folder}) if is_listed else []

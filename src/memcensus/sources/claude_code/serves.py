@@ -40,7 +40,8 @@ class _ItemIds:
             )
             for _, link in index_file.entries(text)
         ]
-        for _, written in index_file.mentions(text):
+        # Names without a suffix come last, so that a brief that is archived keeps its ranks.
+        for _, written in sorted(index_file.mentions(text), key=lambda x: not is_markdown(x[1])):
             if found := self._known.get(written) or self._resolver.by_path(joined(name, written)):
                 named.append(self._known.setdefault(written, found))
         return [each for each in dict.fromkeys(named) if self._is_record(each)]

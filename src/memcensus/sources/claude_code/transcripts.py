@@ -17,6 +17,7 @@ from memcensus.readers.json_values import MAX_VALUE_CHARACTERS, json_lines
 from memcensus.readers.jsonl import Fields, objects, rejecting
 from memcensus.readers.markdown.names import composed
 from memcensus.readers.streams import File
+from memcensus.sources.claude_code.shell import printed_files
 
 _NOTICE = re.compile(r"^[> ]*WARNING: MEMORY\.md is", re.M)
 _UNCHANGED = re.compile(r"\D{0,80}unchanged since", re.I)
@@ -56,6 +57,7 @@ class Transcript:
     version: tuple[int, ...] | None = None
     has_instructions: bool = False
     has_lost_rows: bool = False
+    modified_at: datetime | None = None
 
     @property
     def index_paths(self) -> list[str]:
@@ -103,11 +105,17 @@ def first_index(path: Path) -> list[str]:
     return []
 
 
+def modified_at(path: Path) -> datetime | None:
+    with suppress(OSError):
+        return values.from_epoch(path.stat().st_mtime)
+    return None
+
+
 def _read_file(path: Path, intake: Intake, encoding: str | None) -> Transcript:
     # A line may hold whole images.
     file = File(path, encoding, intake=intake, max_line_characters=MAX_VALUE_CHARACTERS)
     found, rejected = Transcript(composed(path.stem)), intake.rejected.total()
-    asked: dict[str, str] = {}
+    asked: dict[str, list[str]] = {}
     try:
         for place, record in objects(json_lines(file), intake, "serves"):
             with rejecting(intake, "serves", place):
@@ -118,6 +126,7 @@ def _read_file(path: Path, intake: Intake, encoding: str | None) -> Transcript:
         if path.exists():  # or else it has expired since the folder was listed
             raise
     found.has_lost_rows = intake.rejected.total() > rejected
+    found.modified_at = modified_at(path)
     return found
 
 
@@ -178,16 +187,19 @@ def _attachments(record: dict[str, Any]) -> Iterator[Event]:
         yield Event("relevant_memories", *_origin(record, record.get("uuid")), paths)
 
 
-def _reads(record: dict[str, Any], asked: dict[str, str]) -> Iterator[Event]:
+def _reads(record: dict[str, Any], asked: dict[str, list[str]]) -> Iterator[Event]:
     if record.get("type") not in ("user", "assistant"):
         return  # api-request-blob and its like repeat what was delivered
     for block in _objects(_field(record.get("message"), "content")):
         if block.get("type") == "tool_use" and block.get("name") == "Read":
-            asked[str(block.get("id"))] = _path(_field(block.get("input"), "file_path"))
+            asked[str(block.get("id"))] = [_path(_field(block.get("input"), "file_path"))]
+        elif block.get("type") == "tool_use" and block.get("name") == "Bash":
+            command = composed(str(_field(block.get("input"), "command")))
+            asked[str(block.get("id"))] = printed_files(command, _path(record.get("cwd")))
         elif block.get("type") == "tool_result":
-            path = asked.pop(str(block.get("tool_use_id")), None)
-            if path and not block.get("is_error") and not _is_repeat(record, block):
-                yield Event("read", *_origin(record, block["tool_use_id"]), [path])
+            paths = asked.pop(str(block.get("tool_use_id")), [])
+            if any(paths) and not block.get("is_error") and not _is_repeat(record, block):
+                yield Event("read", *_origin(record, block["tool_use_id"]), paths)
 
 
 def _is_repeat(record: dict[str, Any], result: dict[str, Any]) -> bool:
