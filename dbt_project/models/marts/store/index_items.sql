@@ -48,7 +48,7 @@ expected as (
         unlisted.item_id is null
         and case
             when indexes.has_own_items then items.source = indexes.source
-            else named.source is not null or (select count(*) from named) = 0
+            else named.source is not null or (select count(other.source) from named as other) = 0
         end
 ),
 
