@@ -34,7 +34,7 @@ figures:
   - id: store.unwritten_links
     label: Links to an item that is yet to be written
     value: unwritten_link_summary.links
-    universe: Dangling links that no known deletion explains
+    universe: Dangling links that no known deletion or misspelling explains
     needs: *store
     undefined: This system does not allow such links.
   - id: store.dangling_by_deletion
@@ -172,7 +172,7 @@ findings:
     when: store.near_duplicates >= 1
     says: The store has {store.near_duplicates} items with nearly the same text as another.
     why: Copies take each other's room, and a correction to one leaves the other wrong.
-    next_step: Merge each pair, and point its links at the item that stays.
+    next_step: Read each pair, since both may be true. If one adds nothing, point its links at the other and delete it.
     table: near_duplicates
   - id: unlinked_records
     title: Many items have no link in or out

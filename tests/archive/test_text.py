@@ -132,7 +132,7 @@ def test_an_upgrade_changes_no_item_and_a_purge_no_figure(tmp_path, home, config
 
     # A title is archived once it is wanted, and that is no change to the item.
     extract_only(titled, at(days=10))
-    assert archived(home, "items", "change, title", "load_id desc")[0] == ("restated", TEXT)
+    assert archived(home, "items", "change, title", "load_id desc")[0] == ("refreshed", TEXT)
     write_lines(tmp_path / "i.jsonl", [{"id": "t", "title": "New", "name": TEXT, "importance": 0}])
     extract_only(config, at(days=11))
     assert archived(home, "items", "change", "load_id desc")[0] == ("changed",)

@@ -1,13 +1,17 @@
 """What counts as having reached the caller, within a file and across files and loads."""
 
+import json
 import shutil
 from datetime import datetime
+from itertools import combinations
 from pathlib import Path
 
 import pytest
 
 from memcensus.archive import gaps
 from memcensus.archive.store import Archive
+from memcensus.sources.otlp.spans import spans_in
+from memcensus.sources.otlp.trace import node_of, searches_in
 from tests.support import spans
 from tests.support.spans import WEEK_OF_SPANS, lines, outcomes, reranker, retriever, span
 from tests.support.stores import AS_OF, archived
@@ -81,6 +85,16 @@ RULES = {
         ],
         {101: "a", 103: "da"},
     ),
+    "two searches at once that share an item": (
+        [
+            ROOT,
+            retriever(101, 100, "abc"),
+            retriever(102, 100, "cde"),
+            reranker(103, 100, "abc", "a"),
+            reranker(104, 100, "cde", "e"),
+        ],
+        {101: "a", 102: "e"},
+    ),
     "only the second search is reranked": (
         [
             ROOT,
@@ -151,6 +165,16 @@ def test_what_reached_the_caller_in_any_order_and_any_files(rule, write, reading
     assert outcomes(reading("otlp", files[0].parent)) == expected
 
 
+def test_a_batch_of_searches_is_reranked_after_the_last_of_them():
+    lists = ["".join(each) for each in combinations("abcdefghijkl", 3)]
+    given = [retriever(1000 + at, 100, ids) for at, ids in enumerate(lists)]
+    given += [reranker(2000 + at, 100, ids, ids[1]) for at, ids in enumerate(lists)]
+    nodes = [node_of(x) for each in given for x in spans_in(json.loads(each.to_json()))]
+    found = searches_in({each.span_id: each for each in nodes})
+    kept = [x.last.results.ranked_ids for x in found if not x.is_inner]
+    assert kept == [[(1, ids[1])] for ids in lists]
+
+
 def test_the_nearest_span_names_the_user(write, reading):
     given = [
         span(100, None, {"user.id": "far", "gen_ai.conversation.id": "c"}),
@@ -180,7 +204,7 @@ def test_a_child_waits_for_a_parent_that_the_next_load_brings(
     earlier = [retriever(1, 2, "z", at=0), span(2, at=0)]
     file = write("t/traces", lines(earlier + WEEK_OF_SPANS[:waiting]))
     load(f"otlp:{file.parent}")
-    assert (counted(home)[0], causes(home)) == ("acz" if waiting == 6 else "z", {"cut"})
+    assert (counted(home)[0], causes(home)) == ("acz" if waiting == 6 else "z", {"waiting"})
     if is_rotated:
         file.rename(file.with_name("traces-1"))
     file.write_text(("" if is_rotated else file.read_text()) + lines(WEEK_OF_SPANS[waiting:]))
@@ -197,7 +221,7 @@ def test_a_busy_log_has_a_gap_only_at_its_end(write, home, load):
         load(f"otlp:{write('t', lines(given))}", as_of=datetime(2026, 1, 5 + day, 2))
         given += [span(first + 100, at=at + 1)]
     found = gaps.find(Archive(home / "archive").open(None), datetime(2026, 1, 7, 2))
-    assert {(gap.cause, gap.first_at.day) for gap in found} == {("cut", 7)}
+    assert {(gap.cause, gap.first_at.day) for gap in found} == {("waiting", 7)}
     assert counted(home) == ("aab", 3, 3)
 
 
@@ -236,11 +260,11 @@ def test_one_kind_takes_over_from_the_other(step, write, tmp_path, home, load):
         assert counted(home) == THE_WEEK
 
 
-def test_candidates_that_release_0_1_0_archived_are_replaced(write, home, load):
+@pytest.mark.parametrize("forms", [(lines, lines), (spans.console, lines)])
+def test_candidates_that_release_0_1_0_archived_are_replaced(forms, write, home, load):
     """The fixture is what that release extracted from these lines."""
     shutil.copytree(Path(__file__).parents[1] / "fixtures/candidates-format-1", home / "archive")
     assert counted(home) == ("abcdeefg", 5, 5)
-    file = write("t.jsonl", lines(WEEK_OF_SPANS))
-    for _ in range(2):
-        load(f"otlp:{file}")
+    for form in forms:
+        load(f"otlp:{write('t.jsonl', form(WEEK_OF_SPANS))}")
         assert (counted(home), causes(home)) == (THE_WEEK, set())

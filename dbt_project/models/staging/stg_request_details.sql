@@ -6,5 +6,7 @@ select
     agent,
     user_id,
     session_id,
-    slots
+    slots,
+    load_id,
+    purpose = 'lookup' as is_lookup
 from {{ source('archive', 'requests') }}

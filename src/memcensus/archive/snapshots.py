@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from memcensus.archive import redaction
+from memcensus.archive import changes, redaction
 from memcensus.archive.drafts import Drafts
 from memcensus.archive.forget import replacing, without_text
 from memcensus.archive.intake import Intake
@@ -14,8 +14,6 @@ from memcensus.errors import InputError
 
 _TABLES = [table for table in TABLES.values() if table.is_snapshot]
 _NAMES = [table.name for table in _TABLES]
-# These may differ because the audit's release or settings do.
-_OF_THE_AUDIT = ("one_liner", "signature", "merge_key")
 
 
 def _same(columns: list[str], left: str, right: str) -> str:
@@ -99,8 +97,7 @@ class Snapshot:
         """A query for the rows of `seen` that are new or changed, and the keys that are gone."""
         keys, held = list(table.key), self._drafts.rows(table, self._manifest.files(table.name))
         listed = ", ".join(keys)
-        # Rows are compared by a 64-bit digest, so that the join holds keys and not whole rows.
-        digest = self._digests(table)
+        digest = f"{changes.digest(table, titles=self._titles)} as digest"
         self._db.execute(f"""
             create or replace temp table compared as
             with previous as (
@@ -113,15 +110,7 @@ class Snapshot:
                 where change <> 'removed'
             )
             select seen.part, previous.source as last_source,
-                case
-                    when previous.digest is null then 'added'
-                    when seen.digest is null then 'removed'
-                    when (seen.facts, seen.digest) = (previous.facts, previous.digest) then null
-                    when seen.facts = previous.facts
-                        and (previous.details is null or seen.details = previous.details)
-                        then 'restated'
-                    else 'changed'
-                end as change,
+                {changes.label("seen.digest", "previous.digest")} as change,
                 {", ".join(f"coalesce(seen.{key}, previous.{key}) as {key}" for key in keys)}
             from (select {listed}, part, {digest} from seen) as seen
             full join previous on {_same(keys, "seen", "previous")};
@@ -133,20 +122,6 @@ class Snapshot:
             union all by name
             select {listed}, last_source as source, change from differing where change = 'removed'
         """
-
-    def _digests(self, table: Table) -> str:
-        """Of what only a change to the item itself can change, and of the rest that is stored.
-
-        Text counts as its hash, so that the rows of a release that stored it compare equal.
-        """
-        own = {name: name for name in table.columns}
-        stored = own | redaction.compared(table.name, titles=self._titles)
-        facts = own | redaction.compared(table.name, titles=False)
-        facts = {name: x for name, x in facts.items() if name not in _OF_THE_AUDIT}
-        stored = {name: x for name, x in stored.items() if x != facts.get(name)}
-        details = "merge_key" if "merge_key" in own else "null"
-        return f"""hash({", ".join(stored.values()) or 0}) as digest,
-            hash({", ".join(facts.values())}) as facts, {details} as details"""
 
     def _to_ledger(self, intake: Intake, table: str, *, archived: int, held: int) -> None:
         self.load.ledger.append(

@@ -3,24 +3,27 @@
 import shutil
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, nullcontext
+from dataclasses import dataclass, replace
 from datetime import date, datetime
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, cast
 
 from memcensus import warehouse
 from memcensus.alerts import notify
+from memcensus.archive.store import Archive
 from memcensus.config import Config
 from memcensus.core import files, mirror, source_copies, urls
 from memcensus.core.home import Home
 from memcensus.core.progress import Progress, log
-from memcensus.errors import MemcensusError
+from memcensus.errors import MemcensusError, StepError, full_disk
 from memcensus.extract import extract, extract_only, staging
 from memcensus.extract.splitting import split as split
 from memcensus.extract.staging import read_part as read_part
 from memcensus.pipeline import handover, project_version, resuming, warm_process
-from memcensus.plan import STEPS, Plan, Request
+from memcensus.plan import STEPS, Plan, Request, plan_check
+from memcensus.project.checks import Verdict
 from memcensus.publish import Published, publish
 from memcensus.replay.step import replay
 from memcensus.report import history
@@ -96,6 +99,10 @@ def _naming_urls() -> Iterator[None]:
     except MemcensusError as error:
         error.args = tuple(map(urls.shown, error.args))
         raise
+    except Exception as error:
+        if line := full_disk(error):
+            raise StepError(line) from error
+        raise
 
 
 def _quiet(_: str) -> AbstractContextManager[Progress]:
@@ -164,6 +171,58 @@ def archive(
     return warnings + notify.after_step(config, "extract")
 
 
+@dataclass(frozen=True)
+class Checked:
+    plan: Plan
+    results: list[Verdict]
+    problems: list[str]
+
+    @property
+    def exit_code(self) -> int:
+        return int(any(each.is_failure for each in self.results))
+
+
+def check(
+    config: Config, as_of: datetime | None = None, step: Step = _quiet, *, warm: bool = False
+) -> Checked:
+    """Extract, judge the time since the last audited week by the urgent checks, and alert."""
+    work: dict[str, warm_process.Work] = {"transform": transform, "validate": validate}
+    with ExitStack() as stack:
+        scratch = Path(stack.enter_context(TemporaryDirectory(prefix="memcensus-")))
+        loads: dict[str, Callable[[], object]] = {
+            "transform": partial(dbt.parse_early, config, scratch),
+            "validate": gx.load_library,
+        }
+        for name in work if warm else ():
+            work[name] = stack.enter_context(warm_process.started(work[name], loads[name]))
+        warnings = run_extract(config, as_of, step)
+        with _alerting(config, "check", step) as progress:
+            found = check_archive(config, progress, **work)
+    return replace(found, problems=warnings + found.problems)
+
+
+def check_archive(
+    config: Config,
+    progress: Progress = log,
+    transform: warm_process.Work = transform,
+    validate: warm_process.Work = validate,
+) -> Checked:
+    """As `check`, of what is archived, for a caller that sends the crash alert itself."""
+    home = Home(config.home)
+    with _naming_urls():
+        home.refresh()
+        manifest = Archive(home.archive).open_existing(config.name)
+        plan = plan_check(manifest, notify.last_closed_week(home))
+        plan = project_version.held(config, plan, one_machine=True)
+        held = project_version.restored(config, plan)
+        try:
+            transform(held, plan, progress)
+            results = cast(list[Verdict], validate(held, plan, progress))
+        finally:
+            shutil.rmtree(home.work(plan.run_id), ignore_errors=True)
+    return Checked(plan, results, notify.after_check(config, plan, results))
+
+
 def rebuild_warehouse(config: Config, request: Request | Plan, step: Step = _quiet) -> None:
     """Make the home's warehouse anew for a published week, and leave its report as it is."""
     work, home = steps_on_one_machine(), Home(config.home)
@@ -173,6 +232,7 @@ def rebuild_warehouse(config: Config, request: Request | Plan, step: Step = _qui
             work[name](config, plan, progress)
     with closing(warehouse.open_built(config, plan, read_only=False)) as db:
         history.restore(db, config)
+        db.execute("checkpoint")  # which fails on a full disk, where closing would not
     built = warehouse.path_for(config, plan)
     with home.locked():
         files.move_into_place(built, home.warehouse)

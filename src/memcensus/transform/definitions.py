@@ -16,7 +16,7 @@ _INTERNAL = ("models/staging/", "models/intermediate/")
 # The parts of the config that reach a model whose SQL has these words.
 _SETTINGS = {
     r"'probes'|probes_without_agent": ("probes",),
-    r"'shared_owners'": ("owners",),
+    r"'(shared_)?owners'\)": ("owners",),
     r"(importance|pain)_floor": ("policy.floor",),
     r"'kind_importance'": ("policy.salience",),
     r"'path_patterns'|_window_days|coverage_slots": ("policy.coverage", "policy.routing"),
@@ -103,7 +103,8 @@ class _Project:
     def model(self, node: Any) -> Model:
         parts, settings, is_late = self.inherited(node.unique_id)
         units = {name: _meta(each).get("unit") for name, each in node.columns.items()}
-        path = Path(node.original_file_path).as_posix()
+        path, edits = Path(node.original_file_path).as_posix(), sorted(self.edits(node))
+        reads = [x for x in getattr(node, "depends_on_nodes", ()) if x.startswith("model.")]
         return Model(
             name=getattr(node, "alias", node.name),
             tags=node.tags,
@@ -111,7 +112,8 @@ class _Project:
             units={name: str(unit) for name, unit in units.items() if unit},
             is_internal=path.startswith(_INTERNAL) or "internal" in node.tags,
             is_late=is_late,
-            own_edits=sorted(self.edits(node)),
+            parents=[x.rpartition(".")[2] for x in reads] if edits else [],
+            own_edits=edits,
             edits=sorted({file for file, _ in parts}),
             definition=fingerprint(sorted(parts), settings),
         )

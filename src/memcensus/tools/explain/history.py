@@ -47,7 +47,7 @@ def snapshots(audit: Audit, every: list[Row]) -> Row:
     before: Row = {}
     for now in audited(audit, every):
         fields = _differences(before, now) if before and now["change"] == "changed" else []
-        if now["change"] != "restated":
+        if now["change"] != "refreshed":
             changes.append({"seen_at": now["seen_at"], "change": now["change"], "fields": fields})
         before = now
     return section | {"snapshots": audit.run["snapshots"], "changes": changes}
