@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import NamedTuple
 
-from memcensus.archive import continuity, counted, ranges, retention, uptime
+from memcensus.archive import continuity, counted, declared_gaps, ranges, retention, uptime
 from memcensus.archive.doubts import SURFACES, hull, subjects
 from memcensus.archive.manifest import Gap, Load, Manifest, Reading, Source
 from memcensus.archive.ranges import Ranges
@@ -20,6 +20,7 @@ def find(manifest: Manifest, as_of: datetime) -> list[Gap]:
     ]
     found += _lost_files(manifest, rows)
     found += _cut_files(manifest, rows)
+    found += declared_gaps.find(manifest, rows)
     found += _unopened_files(manifest)
     found += _rewritten_files(manifest, rows)
     found += _retracted_from_format_1(manifest)

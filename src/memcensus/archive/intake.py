@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from memcensus.archive.manifest import Observation, Uptime
+from memcensus.archive.manifest import Gap, Observation, Uptime
 from memcensus.archive.pieces import Draft, Piece, Reject
 from memcensus.archive.pseudonyms import Pseudonyms
 from memcensus.archive.tables import TABLES
@@ -103,6 +103,10 @@ class Intake:
         self.is_cut_short = False
         # Set where the same file may give more rows once another file has grown.
         self.waits_for_others = False
+        # Times for which the file shows that it lacks rows.
+        self.gaps: list[Gap] = []
+        # Set where another form of the same log may have its searches a microsecond apart.
+        self.may_round_times = False
         # From a source whose log marks when it was being written.
         self.uptime: Uptime | None = None
         self.first_reject: dict[str, str] = {}

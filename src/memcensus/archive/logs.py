@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from datetime import timedelta
 
-from memcensus.archive import counted, doubts, ranges, requests
+from memcensus.archive import counted, doubts, ranges, requests, rounding
 from memcensus.archive.drafts import Drafts
 from memcensus.archive.forget import without_text
 from memcensus.archive.intake import Intake
@@ -32,9 +32,11 @@ class _Batch:
         # By part: the rows stored of each table, and the requests that it gave no row for.
         self.new: list[Counter[str]] = [Counter() for _ in intakes]
         self.implied: Counter[int] = Counter()
+        self._is_rounded = False
 
     def _rows(self, name: str) -> str:
-        return staged(self.intakes, TABLES[name], self._drafts.scratch)
+        rows = staged(self.intakes, TABLES[name], self._drafts.scratch)
+        return rounding.as_archived(TABLES[name], rows) if self._is_rounded else rows
 
     def _has(self, *names: str) -> bool:
         return any(each.written[name] for each in self.intakes for name in names)
@@ -48,6 +50,8 @@ class _Batch:
         return found
 
     def add_events(self) -> None:
+        if any(each.may_round_times for each in self.intakes):
+            self._is_rounded = rounding.find(self._matcher, self._rows("searches"))
         if self._has("serves", "requests"):
             self._add_requests()
         for name in filter(self._has, _OTHER_LOGS):

@@ -143,6 +143,8 @@ class Reading(BaseModel):
     # It ends in the middle of a line, or of a compressed stream.
     is_open: bool = False
     is_cut_short: bool = False
+    # What it shows itself to lack. `archive/declared_gaps.py` says for how long.
+    gaps: list["Gap"] = []
     uptime: Uptime | None = None
 
 

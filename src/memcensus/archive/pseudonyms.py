@@ -178,6 +178,8 @@ class Pseudonyms:
             source.left_out = dict(self.data([*map(list, source.left_out.items())], "file"))
         for reading in readings if self else ():
             reading.name = self.text(reading.name, "file")
+            for gap in reading.gaps:
+                gap.reason = self.text(gap.reason, "", True)
 
 
 def _new_name() -> str:

@@ -91,12 +91,13 @@ def declared_id() -> str:
 
 def _attributes(is_forgotten: str, forgotten: list[str]) -> str:
     """Of a forgotten item, only what the models read. Any item may list its links' targets."""
-    shape = '[{"origin": "varchar", "target": "varchar", "alike": "double"}]'
+    shape = '[{"origin":"varchar","target":"varchar","alike":"double","is_misspelt":"boolean"}]'
     near = f"json_transform({attribute('nearest_to', '->')}, '{shape}')"
     target = _target("link.origin", "link.target", forgotten)
-    blanked = (
-        f"[{{'origin': link.origin, 'target': {target}, 'alike': link.alike}} for link in {near}]"
-    )
+    blanked = f"""[{{
+        'origin': link.origin, 'target': {target}, 'alike': link.alike,
+        'is_misspelt': link.is_misspelt
+    }} for link in {near}]"""
     names = f"""json_transform({attribute("known_as", "->")}, '["varchar"]')"""
     kept = {
         "missing": f"if({attribute('missing')} is null, null, '{MARK}')",
@@ -108,7 +109,10 @@ def _attributes(is_forgotten: str, forgotten: list[str]) -> str:
         "similarity": f"try_cast({attribute('similarity')} as double)",
         "superseded_by": attribute("superseded_by"),
         "nearest_to": blanked,
-        **{key: attribute(key, "->") for key in ("recalls", "recall_store", "agent")},
+        **{
+            key: attribute(key, "->")
+            for key in ("recalls", "recall_store", "agent", "has_no_index")
+        },
     }
     pairs = ", ".join(f"'{key}', {value}" for key, value in kept.items())
     return f"""case

@@ -144,6 +144,7 @@ def _blank_alerts(home: Home, found: Traces, names: Pseudonyms) -> None:
             return
         # An error may quote a row that never reached the archive, so no text is known to be safe.
         for notice in outbox.pending:
+            notice.details = None
             if notice.kind != "recovery":
                 notice.text = "The details were removed by `memcensus forget`."
         texts = {old: new for (_, old), new in found.replacements.items()}

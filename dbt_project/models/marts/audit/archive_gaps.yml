@@ -9,7 +9,7 @@ models:
         data_type: varchar
         description: >-
           rejected, cut, unopened, damaged, removed, stopped, skipped, retracted, shared, rewritten,
-          dropped, killed or expired.
+          dropped, killed, limited, waiting or expired.
       - name: first_at
         data_type: timestamp
         description: When it begins, or NULL if that is unknown.
