@@ -14,6 +14,7 @@ from memcensus.config.alerts import Alerts
 from memcensus.config.changes import Change
 from memcensus.config.owners import Owners
 from memcensus.config.policy import Policy
+from memcensus.config.privacy import Privacy
 from memcensus.config.replay import Replay
 from memcensus.config.retrieval import Canary, Retrieval
 from memcensus.config.sources import SourceSpec
@@ -144,6 +145,7 @@ class Config(Strict):
     )
     limits: Limits = Limits()
     report: Report = Report()
+    privacy: Privacy = Privacy()
     _flags: dict[str, str | None] = PrivateAttr({})
 
     def flags(self) -> dict[str, str | None]:

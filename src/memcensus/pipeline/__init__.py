@@ -21,7 +21,7 @@ from memcensus.errors import MemcensusError, StepError, full_disk
 from memcensus.extract import extract, extract_only, staging
 from memcensus.extract.splitting import split as split
 from memcensus.extract.staging import read_part as read_part
-from memcensus.pipeline import handover, project_version, resuming, warm_process
+from memcensus.pipeline import expiry, handover, project_version, resuming, warm_process
 from memcensus.plan import STEPS, Plan, Request, plan_check
 from memcensus.project.checks import Verdict
 from memcensus.publish import Published, publish
@@ -41,8 +41,14 @@ def _replay(config: Config, plan: Plan, progress: Progress) -> None:
     finish(config, plan, progress)
 
 
+def _publish(config: Config, plan: Plan, progress: Progress) -> Published:
+    published = publish(config, plan, progress)
+    expiry.finish(config, plan)
+    return published
+
+
 _WORK: dict[str, warm_process.Work] = dict(
-    zip(STEPS[1:], (transform, _replay, validate, publish), strict=True)
+    zip(STEPS[1:], (transform, _replay, validate, _publish), strict=True)
 )
 
 
@@ -69,6 +75,7 @@ def run_step(
         raise ValueError(f"extract takes a Request, and {', '.join(STEPS[1:])} take its Plan")
     with ExitStack() as stack:
         stack.enter_context(_naming_urls())
+        stack.callback(Home(config.home).restrict)
         if isinstance(given, Request):
             with staging.consumed(config, parts, progress) as pieces:
                 plan = mirror.redone(lambda: extract(config, given, progress, pieces))

@@ -54,6 +54,7 @@ def prepared(config: Config, *, fresh: bool = False) -> Iterator[Path]:
         yield folder
     finally:
         lock.release()
+        home.restrict()
 
 
 def environment(config: Config, folder: Path) -> dict[str, str]:

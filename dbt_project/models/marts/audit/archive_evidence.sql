@@ -15,6 +15,8 @@
     ('searches', 'week', 'estimate', ['retrieval.calls', 'retrieval.asked', 'retrieval.modes', 'retrieval.time']),
     ('surface', 'lost', 'estimate', ['holdout', 'holdout.items']),
     ('outcomes', 'lost', 'estimate', ['holdout', 'holdout.items', 'trial']),
+    ('surface', 'expired', 'lower_bound', ['holdout.logged']),
+    ('outcomes', 'expired', 'lower_bound', ['trial.logged']),
     ('rejects', 'ever', 'lower_bound', ['extract.rejects']),
 ] %}
 
@@ -56,6 +58,7 @@ weakened as (
             when 'uncounted' then not surfaces.has_counter
             -- A day with no log has no draws, and takes nothing from those of other days.
             when 'lost' then gaps.cause not in ('removed', 'stopped')
+            when 'expired' then gaps.cause = 'expired'
             else true
         end
         -- Deliveries are compared only with the requests that there are.
