@@ -6,6 +6,7 @@ from datetime import timedelta
 import pytest
 
 from memcensus import pipeline
+from memcensus.core import clock
 from memcensus.errors import InputError
 from memcensus.plan import Request
 from memcensus.project import checks as catalog
@@ -74,6 +75,17 @@ def test_each_new_pair_is_told_once_by_a_check_or_an_audit(system, config_of, we
     private = json.dumps(told(webhook)) + (home / "alerts.json").read_text()
     assert [x for x in (ANA, "u0", "guest", "zoe") if x in private] == []
     assert f"User u0 got 1 from {ANA}" in told(webhook, "/privacy")[0]
+
+
+def test_a_rerun_names_the_leak_of_an_item_that_is_newer_than_its_snapshot(system, config_of):
+    now = clock.now().replace(microsecond=0)
+    week = now.date() - timedelta(days=8)
+    models.quick_run(config_of(), Request(week, now - timedelta(hours=2)))
+    system.items.append({"id": "new", "user_id": "u1"})
+    system.ask("u0", ["new"], now - timedelta(hours=1))
+    report = models.quick_run(config_of(), Request(week)).report
+    assert [x["example_item_id"] for x in checks(report)["owner_isolation"]["sample"]] == ["new"]
+    assert values(report)["corpus.live"] == len(system.items) - 1
 
 
 def test_a_leak_whose_log_comes_after_its_weeks_audit_is_still_told(system, config_of, webhook):

@@ -51,8 +51,9 @@ def extract(
         week = choose_week(builder.manifest, request, as_of)
         _keep_expired_report(config, builder.manifest, week)
         pin = standing_pin(builder.manifest, week, request)
-        # A rerun's as-of is in the past, so today's corpus must not be archived with it.
-        if pin is None or pin.snapshot_id is None:
+        # Today's corpus must not be archived with a rerun's as-of in the past. With none, the
+        # week keeps its snapshot, and the new one shows whose the items served since then are.
+        if pin is None or pin.snapshot_id is None or request.as_of is None:
             builder.add_snapshot()
         plan = make_plan(builder.manifest, week, request)
         builder.commit(with_pin(builder.manifest, plan))

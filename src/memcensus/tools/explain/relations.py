@@ -2,6 +2,7 @@
 
 from datetime import datetime
 
+from memcensus.config.owners import USER
 from memcensus.report.items import states
 from memcensus.tools.explain import history
 from memcensus.tools.explain.audit import Audit, is_known, lacking
@@ -55,6 +56,13 @@ def _logs(audit: Audit, *needs: str) -> Row:
     return audit.basis(*(f"{x['surface']}.{need}" for x in logged for need in needs))
 
 
+def _other_than(audit: Audit, owner: str, users: list[str]) -> list[str]:
+    (pattern,) = (x["pattern"] for x in audit.rows("from audit.owners"))
+    aliases = {x["user_id"]: x["owner_id"] for x in audit.rows("from audit.owner_aliases")}
+    own = {x: [aliases[x]] if x in aliases else [x, pattern.replace(USER, x)] for x in users}
+    return [each for each in users if owner not in own[each]]
+
+
 def _recipients(audit: Audit, item_id: str, owner: str | None) -> Row:
     rows = audit.rows(
         f"""select user_id as user, agent, count(*) as serves,
@@ -70,7 +78,7 @@ def _recipients(audit: Audit, item_id: str, owner: str | None) -> Row:
         return section
     users = list(dict.fromkeys(each["user"] for each in rows if each["user"] is not None))
     is_shared = bool(audit.first("from audit.shared_owners where owner_id = $owner", owner=owner))
-    others = [] if owner is None or is_shared else [each for each in users if each != owner]
+    others = [] if owner is None or is_shared else _other_than(audit, owner, users)
     return section | {
         "owner": owner,
         "is_shared": is_shared,
