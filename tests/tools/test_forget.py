@@ -93,7 +93,7 @@ def audited(tmp_path_factory, configure):
     store = notes.write(folder / "store", others | {"a0.md": secret(" draft")})
     with servers.Webhook() as server:
         server.status = 500  # so that the alerts stay pending
-        alerts = {"targets": [server.target("all")]}
+        alerts = {"targets": [{"url": server.target("all"), "details": True}]}
         config = configure(folder, ["markdown:store"], alerts=alerts, **TITLED)
         extract_only(config, at(days=0))
         (store / "gone.md").unlink()

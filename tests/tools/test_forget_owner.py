@@ -57,12 +57,14 @@ def test_a_user_leaves_the_home_for_good_and_no_figure_changes(tmp_path, home, c
     settings = {"owners": {"aliases": {ANA: "wombat"}}, "report": {"titles": True}, **NO_REPLAY}
     with servers.Webhook() as server:
         server.status = 500  # so that the alerts stay pending
-        config = configure(tmp_path, sources, alerts={"targets": [server.target("a")]}, **settings)
+        alerts = {"targets": [{"url": server.target("all"), "details": True}]}
+        config = configure(tmp_path, sources, alerts=alerts, **settings)
         before = quick_run(config, Request(WEEK, AS_OF)).report
     config = configure(tmp_path, sources, **settings)
     assert checks(before)["owner_isolation"]["status"] == "fail"
     places = {"archive/items", "archive/serves", "archive/manifest.json", "warehouse.duckdb"}
     assert holders(home, HERS) > places | {f"reports/{WEEK}/items.html", "archive/own.plans"}
+    assert "alerts.json" in holders(home, HERS)
     assert "archive/items" in holders(home)
 
     def forgetting(user):
