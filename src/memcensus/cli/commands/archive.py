@@ -101,6 +101,9 @@ def repair(config_file: ConfigFile = None, home: HomeFolder = None, name: Name =
 
 def forget(
     item: Annotated[str | None, typer.Argument(metavar="ITEM", help="The item's id.")] = None,
+    config_file: ConfigFile = None,
+    home: HomeFolder = None,
+    name: Name = None,
     owner: Annotated[
         str | None,
         typer.Option(metavar="ID", help="Forget this user instead, and their items' text."),
@@ -108,9 +111,6 @@ def forget(
     text: Annotated[
         bool, typer.Option("--text", help="Purge the text that an earlier release archived.")
     ] = False,
-    config_file: ConfigFile = None,
-    home: HomeFolder = None,
-    name: Name = None,
 ) -> None:
     """Remove an item's text, or a user, from the home, permanently. The figures stay."""
     from memcensus.cli import console
