@@ -49,8 +49,6 @@ test-recorder: install-recorder
 bench: install-recorder
 	$(BIN)/python -m benchmarks.bucket
 	$(BIN)/python -m benchmarks.extraction
-	$(BIN)/python -m benchmarks.parts
-	$(BIN)/python -m benchmarks.workers
 	$(BIN)/python -m benchmarks.fleet
 	$(BIN)/python -m benchmarks.items_page
 	$(BIN)/python -m benchmarks.editing

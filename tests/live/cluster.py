@@ -258,8 +258,7 @@ class Cluster:
     def tasks(self, run):
         """By id, with its index after that of a mapped task."""
         return {
-            each["task_id"] + f"[{each['map_index']}]" * (each["map_index"] >= 0): each
-            for each in self.of_run(run, "taskInstances")["task_instances"]
+            each["task_id"]: each for each in self.of_run(run, "taskInstances")["task_instances"]
         }
 
     def logs(self, run, task):

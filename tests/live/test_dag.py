@@ -83,9 +83,7 @@ def test_the_dag_is_wired_in_order_and_parses_without_heavy_imports(system):
     assert dag["minutes"] == [20, 180]
     assert dag["timetable"] == "CronDataIntervalTimetable"
     assert dag["graph"] == {
-        "split": [],
-        "read": ["split"],
-        "extract": ["read"],
+        "extract": [],
         "transform": ["extract"],
         "replay": ["extract", "transform"],
         "validate": ["extract", "replay"],
@@ -103,10 +101,7 @@ def test_the_dag_audits_its_interval_and_a_failed_health_check_fails_the_run(sys
     state, tasks = last_run(folder)
     report = json.loads((folder / "home/reports/2026-01-05/report.json").read_text())
     assert (done.returncode, state) == (1, "failed")
-    assert tasks == dict.fromkeys(("split", *STEPS), "success") | {
-        "read": "skipped",
-        "health": "failed",
-    }
+    assert tasks == dict.fromkeys(STEPS, "success") | {"health": "failed"}
     assert "FAIL logged_vs_delivered" in done.stdout
     assert "great_expectations" not in done.stdout + done.stderr
     ran = json.loads((folder / "home/reports/2026-01-05/run_results.json").read_text())["results"]

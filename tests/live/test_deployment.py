@@ -100,9 +100,11 @@ def live(tmp_path_factory):
         add_system(cluster, "well", lambda x: small_system(x, []), extract_schedule="0 2 * * *")
         add_system(cluster, "faulty", lambda x: small_system(x, [68]), thin=True)
         add_system(cluster, "typo", lambda x: small_system(x, []), thin=True, sorces=[])
-        add_system(cluster, "big", big_system, limits={"part_mb": 0.5})
-        big = f"PUT {BUCKET}/homes/big"
-        cluster.traps = [Trap(f"{big}/work/part-"), Trap(f"{big}/reports/{WEEK}/report.html")]
+        add_system(cluster, "big", big_system)
+        cluster.traps = [
+            Trap(f"GET {BUCKET}/sources/big/serves.csv"),
+            Trap(f"PUT {BUCKET}/homes/big/reports/{WEEK}/report.html"),
+        ]
         cluster.start()
         cluster.add_connection("ops", "generic", password=webhook.target("s3cret"))
         extra = {"endpoint_url": s3.endpoint}
@@ -121,7 +123,7 @@ def mishaps(live):
     with publishing:
         with reading:
             begin_two_weeks(live, dag)
-            live.kill(wait_for("a part to be sent", lambda: reading.caught_by))
+            live.kill(wait_for("the log to be fetched", lambda: reading.caught_by))
         live.start_worker(WORKERS[-1])
         wait_for("the second week's report to be sent", lambda: publishing.caught_by)
         # Paused, so that the retries are not spent while the server starts again.
@@ -139,7 +141,7 @@ def mishaps(live):
 def test_the_faulty_week_ends_failed_and_alerts_exactly_once(live):
     ends = {name: [run["state"] for run in runs] for name, runs in live.first.items()}
     assert ends == {"well": ["success", "success"], "faulty": ["success", "failed"]}
-    others = {"split": "success", "read": "skipped", "health": "failed"}
+    others = {"health": "failed"}
     assert states(live, live.first["faulty"][1]) == dict.fromkeys(STEPS, "success") | others
     events = live.api.get("/api/v2/assets/events").json()["asset_events"]
     facts = {(x["source_dag_id"], x["extra"]["week"]): x["extra"]["status"] for x in events}
@@ -169,12 +171,7 @@ def test_a_task_logs_its_failed_checks_and_links_to_its_report(live):
 def test_a_killed_worker_and_a_stopped_bucket_cost_only_retries(live, mishaps):
     assert [run["state"] for run in mishaps["runs"]] == ["success", "success"]
     first, second = map(live.tasks, mishaps["runs"])
-    reads = [task for name, task in first.items() if name.startswith("read[")]
-    assert len(reads) > 2 and {task["state"] for task in reads} == {"success"}
-    assert max(task["try_number"] for task in reads) > 1
-    assert len(live.logs(mishaps["runs"][0], "read")) > 1
-    said = json.dumps(logged(live, mishaps["runs"][0], "extract"))
-    assert f"{len(reads)} of {len(reads)} staged pieces used" in said
+    assert first["extract"]["try_number"] > 1
 
     assert (mishaps["publish"], second["publish"]["try_number"]) == ("up_for_retry", 2)
     assert mishaps["reports"] == [f"{BUCKET}/homes/big/reports/{BEFORE}/report.json"]

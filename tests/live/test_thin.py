@@ -77,7 +77,7 @@ def configs(tmp_path, airflow, webhook):
         sources.append({"kind": "serves", "path": str(log), "surface": "search"})
         alerts = {"alerts": {"targets": ["${conn:ops}"]}}
         config = {"name": name, "home": "home", "extract_schedule": "@daily", **alerts, **NO_REPLAY}
-        config |= {"sources": ["nox-mem:${conn:store}", *sources[1:]], "limits": {"part_mb": 0.1}}
+        config |= {"sources": ["nox-mem:${conn:store}", *sources[1:]]}
         (tmp_path / "one.yml").write_text(yaml.safe_dump(config))
         (tmp_path / "typo.yml").write_text(yaml.safe_dump({"name": f"{name}2", "x": 1, **alerts}))
         return sources
@@ -92,8 +92,8 @@ def test_a_command_runs_each_step(airflow, configs, tmp_path, webhook, audit):
     airflow.generate(tmp_path)
     params = json.dumps({"week": "2026-01-05", "as_of": "2026-01-12T00:00:00Z"})
     log, tasks = airflow.run_dag("memcensus_acme", "--conf", params, status=1)
-    assert tasks == dict.fromkeys(("split", "read", *STEPS), "success") | {"health": "failed"}
-    assert "3 of 3 staged pieces used" in log and "FAIL logged_vs_delivered" in log
+    assert tasks == dict.fromkeys(STEPS, "success") | {"health": "failed"}
+    assert "FAIL logged_vs_delivered" in log
     (alert,) = webhook.messages
     assert "FAIL logged_vs_delivered" in alert["message"]
 
@@ -121,12 +121,13 @@ def test_a_pod_gets_its_input_from_a_secret_that_is_then_deleted(
     configs("pods")
     airflow.generate(tmp_path, "--image", "memcensus:local", "--pod", tmp_path / "pod.json")
 
-    log, tasks = airflow.run_dag("memcensus_pods.extract")
-    assert tasks == dict.fromkeys(("split", "read", "extract"), "success")
-    assert "3 of 3 staged pieces used" in log and len(archived(tmp_path / "home", "serves")) > 6000
+    _, tasks = airflow.run_dag("memcensus_pods.extract")
+    assert tasks == dict.fromkeys(("extract", "check", "health"), "success")
+    assert len(archived(tmp_path / "home", "serves")) > 6000
     airflow.run_dag("memcensus_pods2", status=1)
     assert "unknown key 'x'" in webhook.messages[0]["message"]
     pods = [json.loads(each.read_text()) for each in airflow.folder.glob("pods/*")]
-    assert len(pods) == 8 and "s3cret" not in str(pods)
+    # Extract and check; then the broken config's extract and its alert.
+    assert len(pods) == 4 and "s3cret" not in str(pods)
     assert {each["spec"]["containers"][0]["image"] for each in pods} == {"memcensus:local"}
     assert list(airflow.folder.glob("secrets/*")) == []

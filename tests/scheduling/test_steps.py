@@ -59,7 +59,6 @@ def test_a_published_run_is_taken_up_at_any_step(tmp_path, configure, answer, ho
         ("extract", {"week": "monday"}, "not a date"),
         ("validate", {}, "has no plan"),
         ("validate", {"plan": "{}"}, "not one that extract gave"),
-        ("read", {"part": "{}"}, "not one that split gave"),
     ],
 )
 def test_bad_input_is_an_answer_that_names_the_cause(

@@ -14,7 +14,6 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from memcensus.archive.manifest import Gap, Observation, Uptime
-from memcensus.archive.pieces import Draft, Piece, Reject
 from memcensus.archive.pseudonyms import Pseudonyms
 from memcensus.archive.tables import TABLES
 from memcensus.config.sources import SourceSpec
@@ -85,10 +84,6 @@ class Intake:
         # Set by a source whose rules have changed since format 1. To replace the rows stored then,
         # it is read once more, with `is_as_format_1`.
         self.has_new_rules = self.is_as_format_1 = False
-        # Stretches of the file that other processes have parsed, or the one that this one is to.
-        self.pieces: list[Piece] = []
-        self.pieces_taken = 0
-        self.draft: Draft | None = None
         self.observations: list[Observation] = []
         self.read: Counter[str] = Counter()
         self.rejected: Counter[str] = Counter()
@@ -181,13 +176,6 @@ class Intake:
         A hash of the row's `text` lets a later reading know it at another line.
         """
         row_hash = hashlib.sha256(ascii(text.strip()).encode()).hexdigest()[:16] if text else None
-        self.add_reject(Reject(table, location, reason, row_kept, row_hash))
-
-    def add_reject(self, reject: Reject) -> None:
-        if self.draft:
-            self.draft.reject(reject)
-            return
-        table, location, reason, row_kept, row_hash = reject
         if not row_kept:
             self.rejected[table] += 1
             self.first_reject.setdefault(table, f"{location}: {reason}")

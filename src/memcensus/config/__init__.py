@@ -73,12 +73,6 @@ class Limits(Strict):
     memory_mb: int = Field(
         2048, ge=128, description="Memory for DuckDB, which spills to the home folder beyond it."
     )
-    part_mb: float = Field(
-        256,
-        gt=0,
-        description="The size of the parts of a [large log](airflow.md#large-logs), which "
-        "Airflow's workers parse side by side.",
-    )
     task_minutes: float = Field(180, gt=0, description="The timeout of each Airflow task.")
 
 

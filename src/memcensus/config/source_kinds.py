@@ -96,8 +96,6 @@ class SourceKind:
     words: Mapping[str, str] = field(default_factory=dict)
     # Parts that a store's system does not have, so that no check or figure of them is missed.
     lacks: Collection[Part] = ()
-    # It reads each file once, through `Batches`, so that workers can parse a large log in parts.
-    splits: bool = False
 
 
 @cache

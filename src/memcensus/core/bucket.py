@@ -143,15 +143,12 @@ class Bucket:
                 return found
             asked["ContinuationToken"] = page["NextContinuationToken"]
 
-    def download(
-        self, name: str, into: BinaryIO, span: tuple[int, int] | None = None
-    ) -> tuple[str, float]:
+    def download(self, name: str, into: BinaryIO) -> tuple[str, float]:
         """Gives the object's ETag, and its age in seconds by the server's own clock."""
         from fsspec.asyn import sync
 
-        only = {"Range": f"bytes={span[0]}-{span[1] - 1}"} if span else {}
         try:
-            answer = self._call("get_object", name, **only)
+            answer = self._call("get_object", name)
         except Refused:
             # S3 may say that an object is missing only to those who can list the whole bucket.
             if name in self.listing(name, deep=False):

@@ -45,7 +45,7 @@ def _listing(bucket: Bucket, key: str) -> dict[str, Entry]:
     return found
 
 
-def objects(bucket: Bucket, url: urls.Url) -> dict[str, Entry]:
+def _objects(bucket: Bucket, url: urls.Url) -> dict[str, Entry]:
     """Those of a whole bucket that a source's URL names."""
     listed, selects = _listing(bucket, url.key), _selector(url.key)
     # A home among the data is not a source.
@@ -63,7 +63,7 @@ def _fetch(path: Path, url: urls.Url) -> None:
     state, start = root.with_name(f".{root.name}"), _fixed_start(url.key)
     bucket, selects = Bucket(url._replace(key="")), _selector(url.key)
     with FileLock(state / "lock"), copies.opened(bucket, root, state) as held:
-        there = objects(bucket, url)
+        there = _objects(bucket, url)
         here = copies.names_in(root, [start.rpartition("/")[0]], hidden=True)
         for name in held.pull(there, set(filter(selects, here))):
             # Some sources date an item by its file.

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from datetime import date, datetime
 from pathlib import Path
@@ -12,7 +12,6 @@ from memcensus.archive.intake import Intake
 from memcensus.archive.load import LoadBuilder
 from memcensus.archive.manifest import OWN, Manifest
 from memcensus.archive.own_tables import Staged
-from memcensus.archive.pieces import Piece
 from memcensus.archive.store import Archive
 from memcensus.config import Config
 from memcensus.config.sources import OWN_TABLE
@@ -39,15 +38,13 @@ _NAMED_FILES = 5
 _HARMLESS = re.compile(r"(^|/)(\.|~\$)")
 
 
-def extract(
-    config: Config, request: Request, progress: Progress = log, pieces: Iterable[Piece] = ()
-) -> Plan:
+def extract(config: Config, request: Request, progress: Progress = log) -> Plan:
     """Archive one load and plan the audit. On any error the home stays as it was."""
     if request.backfill and request.week and (plan := _from_archive(config, request.week, request)):
         progress("nothing read; the week comes from the archive")
         return plan
     as_of = _instant(request.as_of)
-    with _loading(config, as_of, progress, pieces, config.privacy.retention_days) as builder:
+    with _loading(config, as_of, progress, config.privacy.retention_days) as builder:
         week = choose_week(builder.manifest, request, as_of)
         _keep_expired_report(config, builder.manifest, week)
         pin = standing_pin(builder.manifest, week, request)
@@ -62,13 +59,10 @@ def extract(
 
 
 def extract_only(
-    config: Config,
-    as_of: datetime | None = None,
-    progress: Progress = log,
-    pieces: Iterable[Piece] = (),
+    config: Config, as_of: datetime | None = None, progress: Progress = log
 ) -> list[str]:
     """Archive one load between audits, and give any warnings."""
-    with _loading(config, _instant(as_of), progress, pieces) as builder:
+    with _loading(config, _instant(as_of), progress) as builder:
         builder.add_snapshot()
         builder.commit(builder.manifest)
     before = builder.manifest.up_to(builder.load.load_id - 1)
@@ -141,11 +135,7 @@ def _instant(asked: datetime | None) -> datetime:
 
 @contextmanager
 def _loading(
-    config: Config,
-    as_of: datetime,
-    progress: Progress,
-    pieces: Iterable[Piece] = (),
-    retention_days: int | None = None,
+    config: Config, as_of: datetime, progress: Progress, retention_days: int | None = None
 ) -> Iterator[LoadBuilder]:
     """A load with the sources' logs in it, under the home's lock, for the caller to commit.
 
@@ -161,7 +151,7 @@ def _loading(
             _set_permissions(home, config)
         specs = [spec for spec in config.sources if spec.kind != OWN_TABLE]
         before.expired_before = retention.limit(before, retention_days, as_of)
-        reader = Reader(config, before, scratch, progress, pieces)
+        reader = Reader(config, before, scratch, progress)
         tables, sources = _own_tables(config, scratch, progress), reader.read(specs)
         settings = {"memory_limit": f"{config.limits.memory_mb}MB", "temp_directory": str(scratch)}
         with home.locked(), closing(sql.connect(None, read_only=False, **settings)) as db:

@@ -4,7 +4,6 @@ import hashlib
 import itertools
 import json
 from collections import defaultdict
-from collections.abc import Iterable
 from contextlib import closing, suppress
 from datetime import timedelta
 from functools import partial
@@ -16,13 +15,11 @@ from memcensus.archive import counted, doubts, ranges
 from memcensus.archive.intake import Intake
 from memcensus.archive.manifest import Manifest, Reading, Source
 from memcensus.archive.parts import Part, SourceParts, reading_of
-from memcensus.archive.pieces import Piece
 from memcensus.archive.pseudonyms import Pseudonyms
 from memcensus.config import Config, source_kinds
 from memcensus.config.source_kinds import Capability
 from memcensus.config.sources import SourceSpec
 from memcensus.core import urls
-from memcensus.core.formatting import things
 from memcensus.core.progress import Progress
 from memcensus.errors import InputError
 from memcensus.readers.sqlite import MAGIC
@@ -43,11 +40,6 @@ _SHIFT = timedelta(days=2)
 
 def _digest(*facts: object) -> str:
     return hashlib.sha256(json.dumps(facts, sort_keys=True, default=str).encode()).hexdigest()[:16]
-
-
-def piece_key(spec: SourceSpec) -> str:
-    """A copy of a URL is in another folder on each worker, so it goes by the URL."""
-    return _digest(__version__, urls.shown(spec.path), spec.model_dump(exclude={"path"}))
 
 
 def identified(spec: SourceSpec, kind: str, label: str) -> Source:
@@ -110,16 +102,8 @@ class _Corrected(NamedTuple):
 
 class Reader:
     def __init__(
-        self,
-        config: Config,
-        manifest: Manifest,
-        scratch: Path,
-        progress: Progress,
-        pieces: Iterable[Piece] = (),
+        self, config: Config, manifest: Manifest, scratch: Path, progress: Progress
     ) -> None:
-        self._pieces: dict[str, list[Piece]] = defaultdict(list)
-        for piece in pieces:
-            self._pieces[piece.key].append(piece)
         self._config = config
         self._manifest = manifest
         self._pseudonyms = Pseudonyms(manifest)
@@ -142,9 +126,6 @@ class Reader:
             found.append(
                 SourceParts(source, [self._part(x, source, known, earlier) for x in files])
             )
-        if staged := sum(map(len, self._pieces.values())):
-            taken = sum(x.intake.pieces_taken for each in found for x in each.parts if x.intake)
-            self._progress(f"{taken:,} of {things(staged, 'staged piece')} used")
         return found
 
     def _earlier_versions(self, source: Source, present: list[Source]) -> list[_Corrected]:
@@ -249,7 +230,6 @@ class Reader:
         )
         intake.must_reread = must_reread or spec.kind in self._manifest.must_reread
         intake.keeps_one_liners = self._keeps_one_liners(spec)
-        intake.pieces = self._pieces.get(piece_key(spec), []) if self._pieces else []
         intake.store = self._config.store
         intake.beside, intake.is_as_format_1 = self._files, is_as_format_1
         with closing(intake):

@@ -1,7 +1,7 @@
 """The steps in order. The command line and the DAG both go through `run_step`."""
 
 import shutil
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from datetime import date, datetime
@@ -18,9 +18,7 @@ from memcensus.core import files, mirror, source_copies, urls
 from memcensus.core.home import Home
 from memcensus.core.progress import Progress, log
 from memcensus.errors import MemcensusError, StepError, full_disk
-from memcensus.extract import extract, extract_only, staging
-from memcensus.extract.splitting import split as split
-from memcensus.extract.staging import read_part as read_part
+from memcensus.extract import extract, extract_only
 from memcensus.pipeline import expiry, handover, project_version, resuming, warm_process
 from memcensus.plan import STEPS, Plan, Request, plan_check
 from memcensus.project.checks import Verdict
@@ -59,14 +57,12 @@ def run_step(
     progress: Progress = log,
     *,
     one_machine: bool = False,
-    parts: Iterable[str | None] = (),
     cleared: bool = False,
 ) -> Any:
     """Run one step. `extract` takes a Request, and gives the Plan that the other steps take.
 
     `validate` gives the checks' results, and `publish` a Published. With a home in a bucket, each
     step needs only the bucket. `one_machine` leaves a run's work in the local cache instead.
-    `parts` are receipts from `read_part`. They make extract quicker, and never change its result.
 
     A step first repeats those before it whose results are gone, as they are after publishing.
     With `cleared`, it refuses a plan that a later run has made out of date.
@@ -77,8 +73,7 @@ def run_step(
         stack.enter_context(_naming_urls())
         stack.callback(Home(config.home).restrict)
         if isinstance(given, Request):
-            with staging.consumed(config, parts, progress) as pieces:
-                plan = mirror.redone(lambda: extract(config, given, progress, pieces))
+            plan = mirror.redone(lambda: extract(config, given, progress))
             return project_version.held(config, plan, one_machine=one_machine)
         if not one_machine:
             stack.enter_context(handover.around(name, project_version.home(config, given), given))
@@ -169,12 +164,10 @@ def run_extract(config: Config, as_of: datetime | None, step: Step = _quiet) -> 
         return archive(config, as_of, progress)
 
 
-def archive(
-    config: Config, as_of: datetime | None, progress: Progress = log, parts: Iterable[str] = ()
-) -> list[str]:
+def archive(config: Config, as_of: datetime | None, progress: Progress = log) -> list[str]:
     """As `run_extract`, for a caller that sends the crash alert itself."""
-    with _naming_urls(), staging.consumed(config, parts, progress) as pieces:
-        warnings = mirror.redone(lambda: extract_only(config, as_of, progress, pieces))
+    with _naming_urls():
+        warnings = mirror.redone(lambda: extract_only(config, as_of, progress))
     return warnings + notify.after_step(config, "extract")
 
 

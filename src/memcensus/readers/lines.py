@@ -1,19 +1,16 @@
 """A text file in chunks of whole lines, which Arrow and Python can both read."""
 
-import io
 from collections.abc import Iterator
 from functools import cached_property
-from typing import BinaryIO
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from memcensus.archive.pieces import Seam
 from memcensus.core import arrays
 from memcensus.core.arrays import Mask, Positions
 from memcensus.errors import InputError
-from memcensus.readers.streams import File, is_ended, window
+from memcensus.readers.streams import File, is_ended
 
 CHUNK_CHARACTERS = 4_000_000
 _LF, _CR = b"\n\r"
@@ -69,35 +66,9 @@ class Lines:
         return self._array.take(arrays.from_numpy(at))
 
 
-def chunks(file: File) -> Iterator[Lines | Seam]:
-    """With a seam before each staged piece whose bytes the file has, or around a draft's lines."""
-    pieces = [x for x in file.intake.pieces if x.cut.unit == "bytes"] if file.intake else []
-    if not pieces and not file.cut:
-        yield from _chunks(file)
-        return
-    with file.binary() as stream:
-        if file.cut:
-            head = io.BytesIO(stream.read(file.cut.spans[0][1]))
-            for stretch in (head, stream):
-                yield from _chunks(file, stretch)
-                yield Seam()
-            return
-        if not stream.seekable():  # it has been compressed since
-            yield from _chunks(file, stream)
-            return
-        at = 0
-        for piece in sorted(pieces, key=lambda x: x.cut.start):
-            if at <= piece.cut.start and piece.is_in(stream):
-                yield from _chunks(file, window(stream, [(at, piece.cut.start)]))
-                yield (seam := Seam(piece))
-                at = piece.cut.stop if seam.is_taken else piece.cut.start
-        stream.seek(at)
-        yield from _chunks(file, stream)
-
-
-def _chunks(file: File, stretch: BinaryIO | None = None) -> Iterator[Lines]:
+def chunks(file: File) -> Iterator[Lines]:
     most = file.max_line_characters
-    with file.text(stretch) as stream:
+    with file.text() as stream:
         while text := stream.read(min(CHUNK_CHARACTERS, most)):
             begun = len(text) - max(text.rfind("\n"), text.rfind("\r")) - 1
             rest = stream.readline(most + 2)

@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Generator, Iterator
-from contextlib import closing, contextmanager, nullcontext
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from itertools import accumulate
@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any, BinaryIO, TextIO
 
 from memcensus.archive.intake import Intake
-from memcensus.archive.pieces import Cut
 from memcensus.config.sources import SourceSpec
 from memcensus.errors import InputError, full_disk
 from memcensus.readers import compression, decoding
@@ -79,20 +78,11 @@ class File:
     def guessed_encoding(self) -> str | None:
         return self._learnt.guessed_encoding
 
-    @property
-    def cut(self) -> Cut | None:
-        """Set if only the file's head and one range of its bytes are to be read."""
-        draft = self.intake and self.intake.draft
-        return draft.cut if draft and draft.cut.unit == "bytes" else None
-
     @contextmanager
     def binary(self, *, look_ahead: bool = True) -> Iterator[BinaryIO]:
         """The decompressed bytes. A compressed log that is cut short ends at its last line end."""
         try:
             with self.path.open("rb") as raw:
-                if cut := self.cut:
-                    yield window(raw, [cut.spans[0], (cut.start, cut.stop)])
-                    return
                 if not (packing := compression.format_of(self.path, raw.peek(8)[:8])):
                     yield raw
                     return
@@ -167,9 +157,9 @@ class File:
         return found
 
     @contextmanager
-    def text(self, stretch: BinaryIO | None = None) -> Iterator[TextIO]:
+    def text(self) -> Iterator[TextIO]:
         """Ask `decoding_failure` of each row that is taken from this."""
-        with nullcontext(stretch) if stretch else self.binary() as stream:
+        with self.binary() as stream:
             try:
                 yield io.TextIOWrapper(stream, self.used_encoding, decoding.ESCAPE, newline="")
             except UnicodeError:  # such as utf-16 for a file with no byte-order mark
@@ -195,18 +185,6 @@ class File:
 
 def is_ended(line: str) -> bool:
     return line.endswith(("\n", "\r"))
-
-
-def window(stream: BinaryIO, spans: list[tuple[int, int]]) -> BinaryIO:
-    """These ranges of a file, as one stream."""
-
-    def blocks() -> Iterator[bytes]:
-        for start, stop in spans:
-            stream.seek(start)
-            while block := stream.read(min(_MB, stop - stream.tell())):
-                yield block
-
-    return io.BufferedReader(_Joined(blocks()))
 
 
 class _Joined(io.RawIOBase):

@@ -34,7 +34,6 @@ Reads the system's logs and corpus, and publishes which memories ever reached an
 | Red task | Meaning | Do |
 |---|---|---|
 | canary | Its set-up is wrong. The audit went on without it. | Try `memcensus canary`. |
-| split, read | A large log was not parsed ahead. Extract read it instead. | Look at extract. |
 | extract | The config or a source is unreadable. Nothing is lost. | Fix it, and clear the task. |
 | transform | A dbt model failed, or your project has a mistake. | Read the file it names. |
 | replay | A candidates or rankings file is unreadable. | Fix it, and clear the task. |
@@ -43,9 +42,9 @@ Reads the system's logs and corpus, and publishes which memories ever reached an
 | check | The search for leaks between audits could not run. | Try `memcensus check`. |
 | health | **The memory system failed a check.** | Read the report, or run `memcensus check`. |
 
-`read` is skipped unless a log is large. Any task may be cleared: the week keeps its snapshot, no
-row or alert is repeated, and a cleared run sends no crash alert. A run keeps the config and project
-that `extract` read, so after an edit, clear `extract` and the tasks after it.
+Any task may be cleared: the week keeps its snapshot, no row or alert is repeated, and a cleared run
+sends no crash alert. A run keeps the config and project that `extract` read, so after an edit,
+clear `extract` and the tasks after it.
 """
 _TEXT = ["null", "string"]
 _log = logging.getLogger("memcensus")
@@ -143,25 +142,13 @@ def _dag(outline: Outline, runner: Runner, dag_id: str, **settings: Any) -> DAG:
     return DAG(dag_id, start_date=start, catchup=False, max_active_runs=1, **settings)
 
 
-def _extraction(runner: Runner, step: str) -> tuple[Any, Any]:
-    """Add split, read and extract to the open DAG, and give the first and the last."""
-
-    # These two only save time. Extract reads what they leave, so it is the one that alerts.
-    @task(retries=1, trigger_rule="all_done", on_failure_callback=[])
-    def split() -> Any:
-        return _run(runner)["parts"]
-
-    @task(retries=2, on_failure_callback=[])
-    def read(part: Any) -> Any:
-        return _run(runner, part=part)["receipt"]
-
+def _extract(runner: Runner, step: str) -> Any:
     # Sources can be locked or mid-write, so reading them is worth the most retries.
     @task(retries=3, trigger_rule="all_done")
-    def extract(receipts: Any) -> Any:
-        return _run(runner, step, receipts=[x for x in receipts or () if x]).get("plan")
+    def extract() -> Any:
+        return _run(runner, step).get("plan")
 
-    parts = split()
-    return parts, extract(read.expand(part=parts))
+    return extract()
 
 
 def _health(failures: Any, linked_by: str | None = None) -> Any:
@@ -221,14 +208,14 @@ def _audit_dag(outline: Outline, runner: Runner) -> DAG:
             "refresh": Param(False, type="boolean", description="Replace the week's pin."),
         },
     ) as dag:
-        first, plan = _extraction(runner, "extract")
+        plan = _extract(runner, "extract")
         failures = validate(plan)
         transform(plan) >> transform.override(task_id="replay")(plan) >> failures >> publish(plan)
         # Parallel to publish, so that a failed health check fails the run but is still reported.
         verdict = _health(failures, linked_by="validate")
         if outline.has_canary:
             # A canary that cannot run fails the run through health, and does not stop the audit.
-            canary() >> [first, verdict]
+            canary() >> [plan, verdict]
     for name in ("validate", "publish", "health"):
         dag.get_task(name).operator_extra_links = (ReportLink(),)
     return dag
@@ -246,8 +233,7 @@ def _extract_dag(outline: Outline, runner: Runner) -> DAG:
         description="Archives logs and a snapshot between audits, and looks for leaks",
         schedule=CronTriggerTimetable(str(outline.extract_schedule), timezone="UTC"),
     ) as dag:
-        _, archived = _extraction(runner, "archive")
-        _health(archived >> check())
+        _health(_extract(runner, "archive") >> check())
     return dag
 
 

@@ -16,7 +16,6 @@ from memcensus.core import clock, commands, connections, formatting, urls
 from memcensus.core.progress import log
 from memcensus.core.yaml_models import Strict, suggestion, validated
 from memcensus.errors import InputError, IntegrityError, MemcensusError, describe
-from memcensus.extract.splitting import Description
 from memcensus.plan import Plan, Request
 from memcensus.project.checks import Verdict
 from memcensus.scheduling.systems import System
@@ -32,8 +31,6 @@ class Given(Strict):
     as_of: str | None = None
     refresh: bool = False
     backfill: bool = False
-    part: str | None = None
-    receipts: list[str] = Field([])
     plan: str | None = None
     cleared: bool = False
     # Where the reports are served, unless the config says.
@@ -95,24 +92,6 @@ def _canary(system: System, _: Given) -> Answer:
     return {"verdict": verdict}
 
 
-def _split(system: System, given: Given) -> Answer:
-    try:
-        config, request = system.config(), given.request()
-    except InputError as error:
-        # Extract meets the same fault, so that one task is red for it.
-        log(f"not split: {describe(error)}")
-        return {"parts": []}
-    return {"parts": pipeline.split(config, request, log)}
-
-
-def _read(system: System, given: Given) -> Answer:
-    try:
-        Description.model_validate_json(part := given.required("part"))
-    except ValueError:
-        raise InputError("this step's part is not one that split gave") from None
-    return {"receipt": pipeline.read_part(system.config(), part, log)}
-
-
 def _note_old_dag_file(system: System, given: Given) -> None:
     now = system.dag_settings()
     if changed := [key for key, then in (given.outline or {}).items() if now.get(key) != then]:
@@ -123,7 +102,7 @@ def _note_old_dag_file(system: System, given: Given) -> None:
 def _extract(system: System, given: Given) -> Answer:
     config = system.config()
     _note_old_dag_file(system, given)
-    plan = pipeline.run_step("extract", config, given.request(), parts=given.receipts)
+    plan = pipeline.run_step("extract", config, given.request())
     _warn(plan.notes)
     return {"plan": plan.model_dump_json()}
 
@@ -131,7 +110,7 @@ def _extract(system: System, given: Given) -> Answer:
 def _archive(system: System, given: Given) -> Answer:
     config = system.config()
     _note_old_dag_file(system, given)
-    _warn(pipeline.archive(config, given.request().as_of, parts=given.receipts))
+    _warn(pipeline.archive(config, given.request().as_of))
     return {}
 
 
@@ -199,8 +178,6 @@ def _alert(system: System, given: Given) -> Answer:
 
 _STEPS: dict[str, Callable[[System, Given], Answer]] = {
     "canary": _canary,
-    "split": _split,
-    "read": _read,
     "extract": _extract,
     "archive": _archive,
     "check": _check,

@@ -46,4 +46,4 @@ def read(spec: SourceSpec, intake: Intake) -> None:
     count_lines(intake, "deliveries", "delivery records", records)
 
 
-SOURCE = SourceKind(read, keys=KEYS, hints=HINTS, reads="files", splits=True)
+SOURCE = SourceKind(read, keys=KEYS, hints=HINTS, reads="files")

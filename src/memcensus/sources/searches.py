@@ -18,4 +18,4 @@ def read(spec: SourceSpec, intake: Intake) -> None:
         intake.write("searches", rows)
 
 
-SOURCE = SourceKind(read, keys=KEYS, hints=HINTS, reads="files", splits=True)
+SOURCE = SourceKind(read, keys=KEYS, hints=HINTS, reads="files")

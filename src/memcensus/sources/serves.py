@@ -205,5 +205,4 @@ SOURCE = SourceKind(
         "complete: true": "if the log has every request since the first",
     },
     reads="files",
-    splits=True,
 )

@@ -18,8 +18,7 @@ def step(
         str,
         typer.Argument(
             metavar="STEP",
-            help="canary, split, read, extract, archive, check, transform, replay, validate, "
-            "publish or alert.",
+            help="canary, extract, archive, check, transform, replay, validate, publish or alert.",
         ),
     ],
     config_file: Annotated[Path, typer.Option("--config", metavar="FILE", help="A YAML config.")],

@@ -24,11 +24,6 @@ class Convention(Generic[Reading]):
         self._fitting: set[str] | None = None
         self._is_surveyed = False
 
-    def survey(self, name: str) -> dict[str, list[str] | None]:
-        """The readings that fit the table, under this name, if it has been read for them."""
-        fitting = None if self._fitting is None else sorted(self._fitting)
-        return {name: fitting} if self._is_surveyed else {}
-
     def fitting(self, readings: dict[str, Reading]) -> dict[str, Reading]:
         """Those readings that the table's other values allow. Asking reads the table once more."""
         if not self._is_surveyed:

@@ -6,21 +6,18 @@ a block. So only that method rejects, defers or stops the run.
 """
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
-from itertools import chain
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from memcensus.archive.pieces import Seam
 from memcensus.core import arrays
 from memcensus.core.arrays import REALS, TEXTS, TIME, Mask, Positions
 from memcensus.readers.columns import completed
 from memcensus.readers.json_values import Fault
-from memcensus.readers.tables import casts, scores, splicing, time_casts
+from memcensus.readers.tables import casts, scores, time_casts
 from memcensus.readers.tables.layout import Column, Type
 from memcensus.readers.tables.reader import ParsedRow, TableReader
 from memcensus.readers.tables.rows import Block, Part, Row, Run
@@ -85,31 +82,9 @@ class Batches:
         self._order: list[Positions | list[int]] = []
 
     def __iter__(self) -> Iterator[pa.Table]:
-        """With a draft, the rows go to that instead."""
-        intake = self._reader.intake
-        if draft := intake.draft:
-            ends = [Seam()] * (draft.cut.unit == "file")
-            for table in self._tables(chain(ends, self._reader.scan(in_blocks=True), ends)):
-                if draft.is_open:
-                    draft.write(table)
-            return
-        for piece in (x for x in intake.pieces if x.cut.unit == "file"):
-            seam = Seam()
-            with suppress(OSError), self._reader.spec.path.open("rb") as stream:
-                seam.piece = piece if piece.is_in(stream) else None
-            intake.expect(self._reader.table, 0)
-            yield from self._tables([seam])
-            if seam.is_taken:
-                return
-        yield from self._tables(self._reader.scan(in_blocks=True))
-
-    def _tables(self, scan: Iterable[Row | Fault | Run | Seam]) -> Iterator[pa.Table]:
         reader = self._reader
-        for found in scan:
-            if isinstance(found, Seam):
-                yield from self._flush()
-                yield from splicing.cross(found, reader, self._schema, self._defaults)
-            elif isinstance(found, Run):
+        for found in reader.scan(in_blocks=True):
+            if isinstance(found, Run):
                 while found.start < found.stop:
                     if found.block is not self._block or reader.learnt != self._learnt:
                         yield from self._flush()

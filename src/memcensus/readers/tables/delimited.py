@@ -7,7 +7,6 @@ from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 
-from memcensus.archive.pieces import Seam
 from memcensus.errors import InputError
 from memcensus.readers.json_values import Fault, Place
 from memcensus.readers.lines import Lines, chunks
@@ -25,7 +24,7 @@ _LONGEST_HEADER = 100_000
 class _Feed:
     """Lines for the parser. After a stray quote has swallowed some, they can be given again."""
 
-    def __init__(self, source: Iterator[Lines | list[str] | Seam]) -> None:
+    def __init__(self, source: Iterator[Lines | list[str]]) -> None:
         # How many lines of the file, and of the current chunk, have been given.
         self.number = self.at = 0
         self.chunk: Lines | list[str] = []
@@ -51,23 +50,11 @@ class _Feed:
     def has_more(self) -> bool:
         if self.at == self._size:
             chunk = self._again.popleft() if self._again else next(self._source, None)
-            while isinstance(chunk, Seam):  # a row goes on across it
-                chunk = next(self._source, None)
             if chunk is None:
                 return False
             self._left.append(self.chunk)
             self.chunk, self.at, self._size = chunk, 0, len(chunk)
         return True
-
-    def seam(self) -> Seam | None:
-        """Between rows: the seam that comes next, if one does."""
-        if self.at < self._size or self._again:
-            return None
-        found = next(self._source, None)
-        if found is None or isinstance(found, Seam):
-            return found
-        self._again.append(found)
-        return None
 
     def skip(self, lines: int) -> None:
         self.at += lines
@@ -105,16 +92,7 @@ def _leniently(line: str, delimiter: str) -> list[str]:
 
 
 def read(file: File, layout: Layout, delimiter: str | None, *, in_blocks: bool = False) -> Runs:
-    def again() -> Runs:
-        return _read(file, layout, delimiter, ending, in_blocks=in_blocks)
-
-    ending = OpenEnd(file.path, again)
-    return again()
-
-
-def _read(
-    file: File, layout: Layout, delimiter: str | None, ending: OpenEnd, *, in_blocks: bool
-) -> Runs:
+    ending = OpenEnd(file.path)
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_CHARACTERS))
     feed = _Feed(chunks(file) if in_blocks else _in_lists(file.lines()))
     opening = list(itertools.islice(feed, HEADER_WITHIN_ROWS))
@@ -147,13 +125,7 @@ def _rows(
     def fits(cells: list[str]) -> bool:
         return width <= len(cells) and not "".join(cells[len(names) :]).strip()
 
-    while (seam := feed.seam()) or feed.has_more():
-        if seam:
-            seam.line, seam.layout = feed.number, (file.used_encoding, names, delimiter, width)
-            yield seam
-            feed.number += seam.skipped
-            ending.has_gap |= seam.is_taken
-            continue
+    while feed.has_more():
         feed.begin_row()
         if isinstance(feed.chunk, Lines) and not export:
             if not plain or plain.lines is not feed.chunk or plain.names != names:

@@ -13,7 +13,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.json
 
-from memcensus.archive.pieces import Seam
 from memcensus.core.arrays import Positions
 from memcensus.readers.json_values import Fault, Value, json_line
 from memcensus.readers.lines import Lines, chunks
@@ -134,18 +133,10 @@ def _rows(file: File, lines: Lines, before: int, at: Sequence[int]) -> Iterator[
         yield Row(found.place, tuple(found.value), tuple(found.value.values()))
 
 
-def read(
-    file: File, layout: Layout, are_rows: Callable[[], bool]
-) -> Iterator[Value | Fault | Run | Seam]:
+def read(file: File, layout: Layout, are_rows: Callable[[], bool]) -> Iterator[Value | Fault | Run]:
     """Lines come one by one until `are_rows` says that they wrap no lists of rows."""
     before = 0
     for lines in chunks(file):
-        if isinstance(lines, Seam):
-            if are_rows():
-                lines.line, lines.layout = before, ("json", file.used_encoding)
-                yield lines
-                before += lines.skipped
-            continue
         start = 0
         while start < len(lines) and not are_rows():
             if found := json_line(file, before + start + 1, lines[start]):

@@ -4,7 +4,6 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from memcensus.archive.pieces import Seam
 from memcensus.readers.json_values import Fault, Place, Value, is_document, json_values
 from memcensus.readers.streams import File
 from memcensus.readers.tables import json_blocks
@@ -48,7 +47,7 @@ def _row(place: str, record: Any) -> Row | Fault:
 
 def read(file: File, layout: Layout, key: str | None, *, in_blocks: bool = False) -> Runs:
     may_be_wrapped = True
-    found_in_file: Iterator[Value | Fault | Run | Seam]
+    found_in_file: Iterator[Value | Fault | Run]
     if in_blocks and not is_document(file):
         found_in_file = json_blocks.read(file, layout, are_rows=lambda: not may_be_wrapped)
     else:

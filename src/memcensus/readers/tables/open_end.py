@@ -5,7 +5,6 @@ Many finished files end that way too, so the line is deferred only on a sign of 
 
 import re
 import time
-from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import pyarrow as pa
@@ -18,17 +17,14 @@ _FIXED_WIDTH_FROM = 8
 
 
 class OpenEnd:
-    def __init__(self, path: Path, read_again: Callable[[], Iterable[object]]) -> None:
-        # Some rows were not shown to it, since they came from a staged piece.
-        self.has_gap = False
-        self._read_again = read_again
+    def __init__(self, path: Path) -> None:
         self._path = path
         self._size = path.stat().st_size
         self._earlier: set[str] = set()
 
     @property
     def _takes_notes(self) -> bool:
-        return len(self._earlier) < _REMEMBERED and not self.has_gap
+        return len(self._earlier) < _REMEMBERED
 
     def note(self, last_cell: str) -> None:
         if self._takes_notes and len(last_cell) < 200:
@@ -43,10 +39,6 @@ class OpenEnd:
         status = self._path.stat()
         if status.st_size != self._size:
             return True
-        if self.has_gap and last_cell not in self._earlier:
-            # A piece cannot bring its last cells along: they may be queries.
-            self.has_gap = False
-            any(not self._takes_notes or last_cell in self._earlier for _ in self._read_again())
         if not self._earlier or last_cell in self._earlier:
             return False
         widths = set(map(len, self._earlier))

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC
 from functools import partial
-from itertools import accumulate, islice
 from typing import BinaryIO
 
 import numpy as np
@@ -13,7 +12,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from memcensus.archive.pieces import Seam
 from memcensus.core import arrays
 from memcensus.errors import InputError, full_disk
 from memcensus.readers import merge_keys
@@ -25,7 +23,6 @@ _BATCH_ROWS = 10_000
 # Blocks are of logs, whose rows are short.
 _BLOCK_ROWS = 50_000
 _CONVERTED_ROWS = 1000
-_LEAD_IN_ROWS = 200
 
 
 def _cells(column: pa.Array) -> pa.Array:
@@ -125,38 +122,15 @@ def read(file: File, stream: BinaryIO, layout: Layout, *, in_blocks: bool = Fals
             if at not in used and not merge_keys.is_vector(name) and names.count(name) == 1
         }
         most = _BLOCK_ROWS if in_blocks else _BATCH_ROWS
-        sizes = (table.metadata.row_group(at).num_rows for at in range(table.num_row_groups))
-        starts = [0, *accumulate(sizes)]
-
-        def rows_of(first: int, last: int, limit: int | None = None) -> Runs:
-            before, columns = starts[first], [names[at] for at in used | compared]
-            batches = table.iter_batches(limit or most, range(first, last), columns)
-            for batch in islice(batches, 1 if limit else None) if first < last else ():
-                size = len(batch)
-                part = Part(names, np.arange(size), {at: _cells(batch[names[at]]) for at in used})
-                part.cells.update({at: _comparable(batch[names[at]], before) for at in compared})
-                if in_blocks and worth_a_block(size) and all(map(_can_select, part.cells.values())):
-                    for cells in part.cells.values():
-                        _require_readable(cells)
-                    yield Run(Block(size, [part], partial(_rows, part, before)), 0, size)
-                else:
-                    yield from _rows(part, before, range(size))
-                before += size
-
-        draft = file.intake and file.intake.draft
-        if draft and draft.cut.unit == "row_groups":
-            first, last = draft.cut.start, draft.cut.stop
-            if first:
-                # A few rows teach the reader what the groups before would have.
-                yield from rows_of(first, last, _LEAD_IN_ROWS)
-            yield Seam(line=starts[first])
-            yield from rows_of(first, last)
-            yield Seam(line=starts[last])
-            return
-        at, pieces = 0, file.intake.pieces if file.intake else []
-        for piece in sorted(pieces, key=lambda x: x.cut.start):
-            if piece.cut.unit == "row_groups" and at <= piece.cut.start and piece.is_in(stream):
-                yield from rows_of(at, piece.cut.start)
-                yield (seam := Seam(piece, starts[piece.cut.start]))
-                at = piece.cut.stop if seam.is_taken else piece.cut.start
-        yield from rows_of(at, table.num_row_groups)
+        before = 0
+        for batch in table.iter_batches(most, columns=[names[at] for at in used | compared]):
+            size = len(batch)
+            part = Part(names, np.arange(size), {at: _cells(batch[names[at]]) for at in used})
+            part.cells.update({at: _comparable(batch[names[at]], before) for at in compared})
+            if in_blocks and worth_a_block(size) and all(map(_can_select, part.cells.values())):
+                for cells in part.cells.values():
+                    _require_readable(cells)
+                yield Run(Block(size, [part], partial(_rows, part, before)), 0, size)
+            else:
+                yield from _rows(part, before, range(size))
+            before += size

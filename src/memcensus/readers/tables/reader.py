@@ -10,7 +10,6 @@ from typing import Any
 import pyarrow as pa
 
 from memcensus.archive.intake import Intake
-from memcensus.archive.pieces import Seam, State
 from memcensus.config.sources import SourceSpec
 from memcensus.errors import InputError
 from memcensus.readers import values
@@ -150,7 +149,7 @@ class TableReader:
         self.intake.expect(self.table, 0)
         last: Row | Run | None = None
         for found in self._open(in_blocks=in_blocks):
-            last = last if isinstance(found, Fault | Seam) else found
+            last = last if isinstance(found, Fault) else found
             yield found
         # JSON has no header, so only its end shows that a column is nowhere.
         if self._unfit is not None and not self._has_fit:
@@ -189,23 +188,6 @@ class TableReader:
     def learnt(self) -> tuple[int, bool, int]:
         """Changes when `record` has met something that bears on how later rows are read."""
         return len(self.fields_seen), self._has_fit, self._surveys
-
-    def state(self, layout: str) -> State:
-        surveys = self._times.convention.survey("days") | self._numbers.convention.survey("marks")
-        lists = {"lists": self._has_lists()} if self._has_lists.cache_info().currsize else {}
-        return State(
-            layout=layout,
-            table=self.table,
-            fields=set(self.fields_seen),
-            has_fit=self._has_fit,
-            surveys={**surveys, **lists},
-        )
-
-    def resume(self, state: State) -> None:
-        """Go on after rows that another reader has read."""
-        self.table = state.table
-        self.fields_seen |= state.fields
-        self._has_fit |= state.has_fit
 
     def known_columns(self, names: tuple[str, ...]) -> dict[str, Column] | None:
         """The columns of a row with these names, if the names would teach `record` nothing."""

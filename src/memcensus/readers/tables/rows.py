@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
-from memcensus.archive.pieces import Seam
 from memcensus.core.arrays import Positions
 from memcensus.readers.json_values import Fault
 from memcensus.readers.tables.layout import Layout
@@ -61,14 +60,14 @@ class Run(NamedTuple):
 
 
 Rows = Generator[Row | Fault, None, None]
-Runs = Generator[Row | Fault | Run | Seam, None, None]
+Runs = Generator[Row | Fault | Run, None, None]
 
 
-def one_by_one(found: Iterable[Row | Fault | Run | Seam]) -> Rows:
+def one_by_one(found: Iterable[Row | Fault | Run]) -> Rows:
     for each in found:
         if isinstance(each, Run):
             yield from each.block.rows(range(each.start, each.stop))
-        elif not isinstance(each, Seam):
+        else:
             yield each
 
 
@@ -153,25 +152,15 @@ def _without_units(row: Row) -> Row | Fault:
     return Fault(row.place, UNITS) if is_units else row
 
 
-def without_units_and_totals(rows: Iterable[Row | Fault | Run | Seam]) -> Runs:
+def without_units_and_totals(rows: Iterable[Row | Fault | Run]) -> Runs:
     """Reject a row of units below the header, and one of totals at the end."""
     last: Row | Fault | Run | None = None
-    has_begun = False
     for row in rows:
-        if isinstance(row, Seam):
-            # No seam where it would hide which row is the first or the last.
-            held = last.row(last.start) if isinstance(last, Run) else last
-            if has_begun and not (isinstance(held, Row) and is_totals(held.cells)):
-                if last is not None:
-                    yield last
-                yield row
-                last = None
-            continue
         if last is not None:
             yield last
-        elif isinstance(row, Row) and not has_begun:
+        elif isinstance(row, Row):
             row = _without_units(row)
-        elif isinstance(row, Run) and not has_begun:
+        elif isinstance(row, Run):
             first, row = _without_units(row.row(row.start)), row._replace(start=row.start + 1)
             if row.start == row.stop:
                 row = first
@@ -181,7 +170,7 @@ def without_units_and_totals(rows: Iterable[Row | Fault | Run | Seam]) -> Runs:
         if isinstance(row, Run) and row.stop - row.start > 1:
             yield row._replace(stop=row.stop - 1)
             row = row._replace(start=row.stop - 1)
-        last, has_begun = row, True
+        last = row
     if isinstance(last, Run):
         last = last.row(last.start)
     if isinstance(last, Row) and is_totals(last.cells):
