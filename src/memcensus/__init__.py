@@ -6,8 +6,6 @@ The names in `__all__` are the public API (docs/api.md). All else is private.
 from importlib import import_module
 from typing import Any
 
-from memcensus import _moved
-
 __version__ = "0.3.0"
 # Each is imported on first use, so that --help and Airflow's parsing stay quick.
 _PUBLIC = {
@@ -26,6 +24,3 @@ def __getattr__(name: str) -> Any:
         if name in names:
             return getattr(import_module(f"memcensus.{module}"), name)
     raise AttributeError(f"module 'memcensus' has no attribute {name!r}")
-
-
-_moved.install()

@@ -10,7 +10,7 @@ import pytest
 from memcensus.report import render
 from tests.report.reports import completed, draft, write
 
-RELEASE = Path(__file__).parents[1] / "fixtures/release-0.1.0.tar.xz"
+RELEASE = Path(__file__).parents[1] / "fixtures/release-0.2.0.tar.xz"
 
 
 def publish(folder, *weeks, **more):

@@ -1,14 +1,15 @@
-{% set tables = [
-    'items', 'links', 'index_entries', 'requests', 'serves', 'deliveries', 'shadow', 'searches',
-    'rejects',
+{% set snapshots = ['items', 'links', 'index_entries', 'index_files'] %}
+{% set logs = [
+    'requests', 'serves', 'deliveries', 'shadow', 'searches', 'sessions', 'uses', 'holdouts',
+    'outcomes', 'rejects',
 ] %}
 
-{% for table in tables %}
+{% for table in snapshots + logs %}
     select
         '{{ table }}' as table_name,
         load_id,
         count(*) as stored_rows,
-        {% if table in ['items', 'links', 'index_entries'] %}
+        {% if table in snapshots %}
             count(*) filter (where change <> 'removed') as new_rows,
         {% else %}
             count(*) as new_rows,

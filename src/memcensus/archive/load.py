@@ -5,10 +5,9 @@ from pathlib import Path
 
 from memcensus.archive import own_tables
 from memcensus.archive.drafts import Drafts
-from memcensus.archive.intake import Intake
 from memcensus.archive.logs import Logs
-from memcensus.archive.manifest import Load, Manifest, Source
-from memcensus.archive.parts import Part, SourceParts, reading_of
+from memcensus.archive.manifest import Load, Manifest
+from memcensus.archive.parts import SourceParts
 from memcensus.archive.pseudonyms import Pseudonyms
 from memcensus.archive.snapshots import Snapshot
 from memcensus.archive.store import Archive
@@ -59,13 +58,8 @@ class LoadBuilder:
             if intake.cursor and intake.cursor != self._manifest.cursors.get(intake.kind):
                 self.load.cursors[intake.kind] = intake.cursor
 
-    def add_logs(self, intake: Intake) -> None:
-        """Add one file as a source of its own."""
-        source = Source(kind=intake.kind, label=intake.label, place=intake.label, id=intake.label)
-        self.add_sources([SourceParts(source, [Part(reading_of(intake), lambda: intake, intake)])])
-
-    def add_snapshot(self, intakes: object = None) -> None:
-        """Store the corpus of the sources that were added. `intakes` has no effect."""
+    def add_snapshot(self) -> None:
+        """Store the corpus of the sources that were added."""
         Snapshot(self._drafts, titles=self._titles).add(self._sources)
 
     def add_own_table(self, staged: own_tables.Staged) -> None:

@@ -129,10 +129,9 @@ def run(
     request: Request,
     step: Step = _quiet,
     *,
-    ahead: bool = False,
     warm: bool = False,
 ) -> Published:
-    """Audit one week. `ahead` has no effect.
+    """Audit one week.
 
     With `warm`, dbt and Great Expectations load in processes of their own, while earlier steps
     run. The program's main module must then be safe to import.

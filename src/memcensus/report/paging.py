@@ -42,8 +42,6 @@ _FORMS = {
         " [Next week, {0}](../{0}/report.md).",
     ),
 }
-# In release 0.1.0 the row of links cannot wrap, and a phone has no room in it for two more.
-_WRAP_OLD_ROW = '<p class="links"><a ', '<p class="links" style="flex-wrap: wrap; row-gap: 0"><a '
 
 
 def plausible(weeks: list[date]) -> list[date]:
@@ -76,8 +74,6 @@ def linked(text: str, name: str, week: date, weeks: list[date]) -> str:
     form, others = _FORMS[name], plausible(sorted({*weeks, week}))
     earlier = _link(form.earlier, max((x for x in others if x < week), default=None))
     later = _link(form.later, min((x for x in others if x > week), default=None))
-    if earlier or later:
-        text = text.replace(*_WRAP_OLD_ROW, 1)
     around = partial(form.order.format, earlier=earlier, later=later)
     return form.place.sub(lambda found: around(middle=found["middle"]), text, 1)
 

@@ -7,12 +7,15 @@ from typing import Any
 
 from memcensus import __version__
 from memcensus.config.substitution import connections_in, substitute
+from memcensus.core import bundle
 from memcensus.core.home import Home
 from memcensus.core.yaml_models import read_mapping
 from memcensus.errors import InputError
 from memcensus.scheduling.systems import System, find_systems
 
-NAME = "memcensus_audit.py"
+NAME = bundle.DAG_FILE.name
+# From here on, the DAG file needs memcensus.
+_IN_PROCESS = "# Each step runs in its task's process."
 # The runner sets these arguments of KubernetesPodOperator, or depends on their defaults.
 _RESERVED = {
     *("task_id", "cmds", "arguments", "secrets", "do_xcom_push", "deferrable", "durable"),
@@ -50,9 +53,10 @@ def source(
         f"{name} = {pformat(value, width=100, sort_dicts=False)}\n"
         for name, value in (("RUNNER", runner), ("SYSTEMS", systems))
     )
-    code = [Path(__file__).with_name(x).read_text("utf-8") for x in ("graph.py", "runners.py")]
+    tasks, _ = bundle.DAG_FILE.read_text("utf-8").split(_IN_PROCESS)
+    runners = Path(__file__).with_name("runners.py").read_text("utf-8")
     tail = _TAIL.format(runner="Command" if pod is None else "Pod")
-    return "\n\n".join([_HEAD + settings, *code, tail])
+    return "\n\n".join([_HEAD + settings, tasks, runners, tail])
 
 
 def _entry(system: System, configs_at: str | None) -> dict[str, Any]:

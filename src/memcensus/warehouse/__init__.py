@@ -28,8 +28,6 @@ from memcensus.warehouse import replay_tables, rollup
 FILE_NAME = "warehouse.duckdb"
 # dbt's results, beside a run's warehouse and then beside its report.
 RUN_RESULTS = "run_results.json"
-# Users' copies of stg_row_counts do not list these tables, so their rows are counted here.
-_LATER_TABLES = ("index_files", "sessions", "uses", "holdouts", "outcomes")
 _FILLED_LATER = {
     "dbt_tests": "test status failures:bigint",
     "figures": """system week:date figure_id label unit value:double basis as_of:timestamp
@@ -83,7 +81,7 @@ def attach_archive(db: Connection, archive: Archive, manifest: Manifest) -> None
     """Make, or make again, the views and tables that depend on the archive alone."""
     filtered, found = views.create(db, archive, manifest)
     _add_manifest(db, archive, manifest)
-    for name in dict.fromkeys([*filtered, *filter(manifest.files, _LATER_TABLES)]):
+    for name in filtered:
         _enter_uncounted(db, name, archive.rows(TABLES[name], manifest.files(name)))
     for load, file in ((x, file) for x in manifest.loads for file in x.files if file.is_lost):
         lines = f"load_id = {load.load_id} and table_name = {sql.literal(file.table)}"
@@ -111,7 +109,6 @@ def _enter_uncounted(db: Connection, name: str, stored: str) -> None:
         select load_id, source, sum(sign) as rows, sum(if(is_new, sign, 0)) as new_rows from (
             select load_id, source, 1 as sign, {is_new} as is_new from {stored}
             union all select load_id, source, -1, {is_new} from archive.{name}
-            where {name not in _LATER_TABLES}
         ) group by all;
         insert into audit.files
         select '{name}', 'rows that do not count', -sum(rows), true from uncounted;

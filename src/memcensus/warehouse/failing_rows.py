@@ -20,7 +20,7 @@ def save_table(folder: Path, check_id: str, rows: pa.Table) -> None:
 
 
 def read(folder: Path, check: dict[str, Any]) -> pa.Table | None:
-    """For a check of report.json. None if the run was validated by an earlier release."""
+    """For a check of report.json."""
     if len(check["sample"]) == check["failing_rows"]:
         return _table(check["sample"], [])
     path = folder / _NAME.format(check["id"])

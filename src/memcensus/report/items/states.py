@@ -105,10 +105,6 @@ _NEEDS = {
     "has_indexes": ["index"],
     "has_policy": ["salience", "pool", "corpus"],
 }
-# Stands in for a model that the warehouse of an earlier release lacks.
-_NO_STALE_ITEMS = """(
-    select '' as item_id, false as is_superseded, false as is_expired limit 0
-)"""
 _QUERY = """
     with versions as (
         select items.*, loads.as_of as seen_at,
@@ -125,7 +121,7 @@ _QUERY = """
             arg_max_null(path, recency) as path,
             coalesce(arg_max_null(kind, recency), '(none)') as kind,
             arg_max_null(coalesce(title, name), recency) as title,
-            arg_max_null({owner}, recency) as owner,
+            arg_max_null(owner_id, recency) as owner,
             arg_max_null(created_at, recency) as created_at,
             arg_max_null(access_count, recency) as stored_count,
             arg_max_null(last_accessed_at, recency) as last_accessed_at,
@@ -218,7 +214,7 @@ _QUERY = """
         left join week using (item_id)
         left join mismatches using (item_id)
         left join indexed using (item_id)
-        left join {stale} as stale using (item_id)
+        left join int_stale_items as stale using (item_id)
         left join reingested_items using (item_id)
         left join pool_items using (item_id)
         cross join system
@@ -227,13 +223,8 @@ _QUERY = """
 """
 
 
-def has_model(db: Connection, name: str) -> bool:
-    return (name,) in db.execute("show tables").fetchall()
-
-
 def query(db: Connection, evidence: Evidence, wanted: str) -> str:
     """A row for each id in the column `item_id` of the relation that is named `wanted`."""
-    is_current = has_model(db, "int_stale_items")
     totals = [
         f"{total} filter (surface = '{surface}' and $has_{plural}){cast} as {surface}_{name}"
         for surface, plural in (("brief", "briefs"), ("search", "searches"))
@@ -245,8 +236,6 @@ def query(db: Connection, evidence: Evidence, wanted: str) -> str:
     ]
     text = _QUERY.format(
         wanted=wanted,
-        owner="owner_id" if is_current else "null",
-        stale="int_stale_items" if is_current else _NO_STALE_ITEMS,
         totals=", ".join(totals),
         reasons=" ".join(f"when {when} then '{name}'" for name, (when, _) in REASONS.items()),
     )

@@ -82,12 +82,3 @@ def add_events(
             "id_origin": "logged",
         }
         log.add_request(request, event.at, enumerate(item_ids, 1), channel=event.channel)
-
-
-def add(
-    events: list[Event], slug: str, resolver: Resolver, intake: Intake, settings: Store
-) -> None:
-    """As release 0.1.0 has it: every index among the events is taken for the project's own."""
-    roots = {posixpath.dirname(path) for x in events if x.channel == "index" for path in x.paths}
-    own = f"/projects/{slug}/memory"
-    add_events(events, lambda x: x in roots or x.endswith(own), resolver, intake, settings)

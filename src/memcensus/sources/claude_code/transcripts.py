@@ -80,11 +80,6 @@ def read_folder(
     intake.label = label
 
 
-def read_events(project: Path, intake: Intake, encoding: str | None = None) -> list[Event]:
-    """As release 0.1.0 has it: one folder's events, each once, oldest first."""
-    return distinct(x for each in read_folder(project, "", intake, encoding) for x in each.events)
-
-
 def distinct(events: Iterable[Event]) -> list[Event]:
     """Oldest first. A resumed or forked session repeats its parent's records."""
     once: dict[tuple[str, str], Event] = {}

@@ -4,7 +4,6 @@ from datetime import datetime
 from functools import cache, cached_property
 from typing import Any
 
-from memcensus._moved.warehouses import policy_from_tables
 from memcensus.config.policy import Policy
 from memcensus.core.sql import Connection
 from memcensus.report.items import states
@@ -42,8 +41,7 @@ class Audit:
     @cached_property
     def policy(self) -> Policy:
         """The policy that the audit used. The config may have changed since."""
-        stored = self.rows("from audit.policy")[0].get("as_json")
-        return Policy.model_validate_json(stored) if stored else policy_from_tables(self.db)
+        return Policy.model_validate_json(self.rows("from audit.policy")[0]["as_json"])
 
     @cached_property
     def callers(self) -> list[Row]:

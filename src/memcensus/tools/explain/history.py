@@ -1,7 +1,6 @@
 """What the snapshots and the logs hold of one item."""
 
 from memcensus.archive.redaction import HASHED, MARK, label_key
-from memcensus.report.items import states
 from memcensus.tools.explain.audit import Audit, is_known, lacking
 from memcensus.warehouse.published import Row
 
@@ -135,7 +134,7 @@ def exposure(audit: Audit, item_id: str) -> Row:
 
 def use(audit: Audit, item_id: str) -> dict[str, Row]:
     """No section for a system that has no use records."""
-    if not states.has_model(audit.db, "item_use") or not audit.first("from use_summary"):
+    if not audit.first("from use_summary"):
         return {}
     section = audit.basis("use.ever")
     if not is_known(section):

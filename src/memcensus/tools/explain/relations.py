@@ -3,7 +3,6 @@
 from datetime import datetime
 
 from memcensus.config.owners import USER
-from memcensus.report.items import states
 from memcensus.tools.explain import history
 from memcensus.tools.explain.audit import Audit, is_known, lacking
 from memcensus.warehouse.published import Row
@@ -19,9 +18,6 @@ _SERVES = """(
 
 
 def sections(audit: Audit, item_id: str, versions: list[Row]) -> dict[str, Row]:
-    """None of them for a warehouse that was built before the archive had their columns."""
-    if not states.has_model(audit.db, "int_stale_items"):
-        return {}
     stored = [each for each in history.audited(audit, versions) if each["change"] != "removed"]
     item = stored[-1] if stored else None
     found = {"recipients": _recipients(audit, item_id, item["owner_id"] if item else None)}
@@ -38,8 +34,6 @@ def sections(audit: Audit, item_id: str, versions: list[Row]) -> dict[str, Row]:
 
 def _effect(audit: Audit, item_id: str) -> dict[str, Row]:
     """No section for an item that no holdout has selected."""
-    if not states.has_model(audit.db, "item_effects"):
-        return {}
     row = audit.first(
         "select * exclude (item_id) rename (reason as reason_unknown) from item_effects "
         "where item_id = $id",

@@ -1,1 +1,0 @@
-from memcensus.transform.dbt import command_line as run  # noqa: F401
