@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from memcensus.archive import gaps, upkeep
+from memcensus.archive import gaps, retract_and_repair
 from memcensus.archive.store import Archive
 from memcensus.config import load_config
 from memcensus.core import files
@@ -68,9 +68,9 @@ def test_an_entry_that_was_lost_before_the_migration_fails_verify(archive, home,
 
 def test_retracting_a_load_whose_rows_later_ones_relied_on_leaves_a_gap(archive, home):
     assert not gaps.find(archive.open(None), AS_OF)
-    upkeep.retract(Home(home), None, 1)
+    retract_and_repair.retract(Home(home), None, 1)
     assert {gap.cause for gap in gaps.find(archive.open(None), AS_OF)} == {"retracted"}
-    upkeep.retract(Home(home), None, 1, undo=True)
+    retract_and_repair.retract(Home(home), None, 1, undo=True)
     assert counts(home) == ROWS
 
 

@@ -11,7 +11,7 @@ from datetime import timedelta
 
 import pytest
 
-from memcensus.archive import upkeep
+from memcensus.archive import retract_and_repair
 from memcensus.plan import closed_weeks
 from tests.support.operation import ITEMS, System, as_csv, briefs
 from tests.support.stores import START, WEEK, at
@@ -120,7 +120,7 @@ class World:
     def damage(self):
         path = self.system.archive.root / self.chance.choice(self.manifest.files()).path
         path.write_bytes(path.read_bytes()[:100]) if self.chance.random() < 0.5 else path.unlink()
-        upkeep.repair(self.system.home, None)
+        retract_and_repair.repair(self.system.home, None)
 
     def source(self):
         for stale in self.system.folder.glob("logs/*"):

@@ -6,7 +6,7 @@ from datetime import timedelta
 import pytest
 
 from memcensus import pipeline
-from memcensus.archive import upkeep
+from memcensus.archive import retract_and_repair
 from memcensus.config import Config
 from memcensus.core import sql
 from memcensus.errors import InputError
@@ -76,7 +76,7 @@ def test_retracting_and_repairing(system):
     assert "     table:teams.csv as teams, 1 row, stored before" in loads.overview(manifest)
     assert system.archive.unlisted(manifest) == []
     (system.archive.root / manifest.files("own.teams")[1].path).write_bytes(b"")
-    assert upkeep.repair(system.home, None)[1] == []
+    assert retract_and_repair.repair(system.home, None)[1] == []
     rows, (note,) = seen(system, backfill=True)
     assert rows == [("red",)] and "damaged" in note
     system.extract(blue, system.log("log.csv", briefs()), as_of=LATER)

@@ -6,7 +6,7 @@ from datetime import date, datetime, timedelta
 import pytest
 import yaml
 
-from memcensus.archive import upkeep
+from memcensus.archive import retract_and_repair
 from memcensus.archive.outliers import first_day
 from memcensus.core import clock
 from tests.support.operation import System, briefs
@@ -111,7 +111,7 @@ def test_after_a_repair_the_next_run_reads_what_the_source_still_has(table, syst
     log = system.log("serves.csv", briefs())
     system.audit(log)
     damage(system, table)
-    upkeep.repair(system.home, None)
+    retract_and_repair.repair(system.home, None)
     figures = system.audit(log)
     assert (figures.counts, figures("exposure.no_record")) == (WHOLE, (86, "exact"))
 
@@ -142,7 +142,7 @@ def test_a_snapshot_that_rests_on_a_lost_one_is_not_used(system):
         system.corpus = system.items(numbers)
         system.extract(as_of=at(days=day))
     damage(system, "items")
-    assert upkeep.repair(system.home, None)[1] == [1, 2]
+    assert retract_and_repair.repair(system.home, None)[1] == [1, 2]
     assert system.audit(backfill=True)("corpus.live") == (None, "not_measurable")
     assert system.audit()("corpus.live") == (20, "exact")
 

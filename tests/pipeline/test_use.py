@@ -7,7 +7,7 @@ from datetime import date, datetime, timedelta
 
 import pytest
 
-from memcensus.archive import upkeep
+from memcensus.archive import retract_and_repair
 from memcensus.config import load_config
 from memcensus.core.home import Home
 from memcensus.report import overview, view
@@ -111,7 +111,7 @@ def test_the_latest_outcome_counts_however_it_arrives(tmp_path, write):
     assert loaded(("a", 15, 0), ("b", 15, 0), ("c", 15, 1)) == {"a": 0, "b": 1, "c": 1}
     # The archive has this row from the first load, and does not store it again.
     assert loaded(("a", 15, 1))["a"] == 1
-    upkeep.retract(Home(tmp_path / "home"), None, 3)
+    retract_and_repair.retract(Home(tmp_path / "home"), None, 3)
     assert loaded()["a"] == 0
 
 
@@ -125,7 +125,7 @@ def test_a_damaged_file_of_outcomes_is_a_gap_until_it_is_read_again(tmp_path, wr
     first, second = "a,2026-12-15,won,1\n", "b,2026-12-16,won,0\n"
     counted(first)
     next(tmp_path.glob("home/archive/outcomes/*")).write_bytes(b"damaged")
-    upkeep.repair(Home(tmp_path / "home"), None)
+    retract_and_repair.repair(Home(tmp_path / "home"), None)
     assert counted(second) == [("lower_bound", 1)]
     assert counted(first + second) == [("exact", 2)]
 

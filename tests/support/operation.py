@@ -6,7 +6,7 @@ from functools import partial
 from types import SimpleNamespace
 
 from memcensus import warehouse
-from memcensus.archive import upkeep
+from memcensus.archive import retract_and_repair
 from memcensus.archive.store import Archive
 from memcensus.config import Config
 from memcensus.core import sql
@@ -87,7 +87,7 @@ class System:
         return extract_only(self.config(*sources), as_of)
 
     def retract(self, load_id, undo=False):
-        assert upkeep.retract(self.home, None, load_id, undo=undo)
+        assert retract_and_repair.retract(self.home, None, load_id, undo=undo)
 
     def audit(self, *sources, week=WEEK, as_of=AS_OF, backfill=False):
         """Extract, and give a function from a figure's id to its value and basis."""

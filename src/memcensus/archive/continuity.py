@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
-from memcensus.archive import counted, ranges
-from memcensus.archive.doubts import subjects
+from memcensus.archive import active_rows, ranges
+from memcensus.archive.gap_detection import subjects
 from memcensus.archive.manifest import FAR_AHEAD, Gap, Manifest, Reading, Source, Span
 from memcensus.archive.ranges import Ranges
 
@@ -91,7 +91,7 @@ class _Log:
         if all(last > x.last_at for x in self.latest):
             self.grew_at = max(as_of, last)
         self.read_at = max(self.read_at, last)
-        self.rows, self.latest = counted.rows_of(readings), spans
+        self.rows, self.latest = active_rows.rows_of(readings), spans
         self.spans |= found
 
     @property
@@ -135,14 +135,14 @@ def breaks(manifest: Manifest, surface: str, rows: Ranges, as_of: datetime) -> I
         seen_until = manifest.seen_until(load) if load.as_of > as_of + FAR_AHEAD else load.as_of
         present: dict[str, tuple[Source, list[Reading]]] = {}
         for source in load.sources:
-            readings = [x for x in counted.readings_of([source], every) if x.number in counting]
+            readings = [x for x in active_rows.readings_of([source], every) if x.number in counting]
             own = [x for x in readings if surface in subjects(x)]
             place = source.place or source.kind
             if own or (place in logs and place not in present):
                 present[place] = source, present.get(place, (source, []))[1] + own
         gone = [place for place in logs if place not in present]
         for place, (source, readings) in present.items():
-            seen = counted.rows_of(readings)
+            seen = active_rows.rows_of(readings)
             # It takes over from the logs whose rows it has. If new, then from any that is gone.
             heirs = [x for x in gone if ranges.common(seen, logs[x].rows)]
             heirs = heirs or (gone[-1:] if place not in logs else [])
@@ -167,13 +167,13 @@ def _retracted_start(manifest: Manifest, place: str, log: _Log, rows: Ranges) ->
     """The log's oldest rows may be in retracted loads alone."""
     begins = min((x.first_at for x in log.spans.values()), default=None)
     for load in (x for x in manifest.loads if x.is_retracted and begins):
-        own = counted.readings_of(
+        own = active_rows.readings_of(
             [x for x in load.sources if x.place == place], manifest.readings()
         )
         spans = [x.spans[log.surface] for x in own if log.surface in x.spans]
         # An export may have cut its times to the minute.
         if begins and spans and (first := min(x.first_at for x in spans)) < begins - _MINUTE:
             is_earlier = max(x.last_at for x in spans) < begins
-            if is_earlier or ranges.common(counted.rows_of(own), rows):
+            if is_earlier or ranges.common(active_rows.rows_of(own), rows):
                 reason = f"has rows before {instant(begins)} only in retracted load {load.load_id}"
                 yield log.gap("retracted", reason, first, begins)

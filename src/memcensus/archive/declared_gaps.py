@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from memcensus.archive import counted, ranges
-from memcensus.archive.doubts import hull
+from memcensus.archive import active_rows, ranges
+from memcensus.archive.gap_detection import hull
 from memcensus.archive.manifest import Gap, Manifest, Reading, Source
 from memcensus.archive.ranges import Ranges
 
@@ -14,7 +14,7 @@ def find(manifest: Manifest, rows: Ranges) -> Iterator[Gap]:
         return
     found: dict[int, tuple[int, Source, Reading]] = {}
     for load, source in ((x, each) for x in manifest.active for each in x.sources):
-        for reading in counted.readings_of([source], every):
+        for reading in active_rows.readings_of([source], every):
             if not reading.rows or ranges.common(reading.rows, rows):
                 found.setdefault(reading.number, (load.load_id, source, reading))
     for load_id, source, reading in found.values():

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 
-from memcensus.archive import migration, redaction, traces
+from memcensus.archive import forget_targets, migration, redaction
 from memcensus.archive.manifest import Manifest
 from memcensus.archive.pseudonyms import Pseudonyms
 from memcensus.archive.redaction import MARK as MARK
@@ -37,9 +37,9 @@ def forget(home: Home, system: str | None, item_id: str) -> int:
     return rewritten
 
 
-def find(home: Home, system: str | None, item_id: str, **settings: str) -> traces.Traces:
-    with traces.searching(home, system, **settings) as (db, manifest):
-        return traces.of_item(db, manifest, item_id)
+def find(home: Home, system: str | None, item_id: str, **settings: str) -> forget_targets.Traces:
+    with forget_targets.searching(home, system, **settings) as (db, manifest):
+        return forget_targets.of_item(db, manifest, item_id)
 
 
 def rewrite(

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import NamedTuple
 
-from memcensus.archive import continuity, counted, declared_gaps, ranges, retention, uptime
-from memcensus.archive.doubts import SURFACES, hull, subjects
+from memcensus.archive import active_rows, continuity, declared_gaps, ranges, retention, uptime
+from memcensus.archive.gap_detection import SURFACES, hull, subjects
 from memcensus.archive.manifest import Gap, Load, Manifest, Reading, Source
 from memcensus.archive.ranges import Ranges
 
 
 def find(manifest: Manifest, as_of: datetime) -> list[Gap]:
-    rows = counted.counted(manifest)
+    rows = active_rows.counted(manifest)
     found = [
         gap
         for load in manifest.loads
@@ -45,7 +45,7 @@ def _lost_files(manifest: Manifest, rows: Ranges) -> Iterator[Gap]:
     every = manifest.readings()
     for file in (each for each in manifest.lost_files() if not each.follows_serves):
         restored = ranges.union(*(x.restored.get(file.path, []) for x in manifest.loads))
-        restored = ranges.common(restored, counted.seen_by(manifest.active, every))
+        restored = ranges.common(restored, active_rows.seen_by(manifest.active, every))
         missing = ranges.size(ranges.common(file.numbers, rows)) - ranges.size(restored)
         if missing <= 0:
             continue
@@ -104,7 +104,7 @@ class _Found(NamedTuple):
 def _cut_files(manifest: Manifest, rows: Ranges) -> Iterator[Gap]:
     every, found = manifest.readings(), []
     for load, source in ((x, each) for x in manifest.active for each in x.sources):
-        readings = counted.readings_of([source], every)
+        readings = active_rows.readings_of([source], every)
         found += [_Found(load, source.kind, each, readings) for each in readings]
     for cut in {each.reading.number: each for each in reversed(found) if each.is_cut}.values():
         span = hull([cut.reading])
@@ -124,7 +124,7 @@ def _unopened_files(manifest: Manifest) -> Iterator[Gap]:
     for source in (each for load in manifest.active[-1:] for each in load.sources):
         if source.unopened:
             reason = f"{source.unopened[0]} in {source.label} was not read, and may hold rows."
-            readings = counted.readings_of([source], manifest.readings())
+            readings = active_rows.readings_of([source], manifest.readings())
             yield from _for_each(readings, source.kind, cause="unopened", reason=reason)
 
 
@@ -146,7 +146,7 @@ def _successive(manifest: Manifest) -> Iterator[tuple[Load, Reading, Load, Sourc
     unnamed: list[tuple[Load, Reading]] = []
     for load in manifest.active:
         for source in load.sources:
-            for new in counted.readings_of([source], every):
+            for new in active_rows.readings_of([source], every):
                 if not source.id:
                     unnamed.append((load, new))
                     continue
@@ -160,10 +160,10 @@ def _successive(manifest: Manifest) -> Iterator[tuple[Load, Reading, Load, Sourc
 
 
 def _rewritten_files(manifest: Manifest, rows: Ranges) -> Iterator[Gap]:
-    every, lost = manifest.readings(), counted.lost(manifest)
+    every, lost = manifest.readings(), active_rows.lost(manifest)
     seen = {
         load.load_id: ranges.union(
-            counted.seen_by([load], every), counted.replaced_by(load.readings)
+            active_rows.seen_by([load], every), active_rows.replaced_by(load.readings)
         )
         for load in manifest.active
     }
@@ -190,7 +190,7 @@ def _retracted_from_format_1(manifest: Manifest) -> Iterator[Gap]:
     every = manifest.readings()
     for load in (x for x in manifest.loads if x.is_retracted):
         for source in (x for x in load.sources if not x.id):
-            own = counted.readings_of([source], every)
+            own = active_rows.readings_of([source], every)
             later = [x for x in manifest.active if x.load_id > load.load_id]
             is_relied_on = any(
                 line.source == source.kind and (line.skipped or (line.held and not x.sources[0].id))
@@ -201,7 +201,7 @@ def _retracted_from_format_1(manifest: Manifest) -> Iterator[Gap]:
             newer = [
                 each for x in later for each in x.sources if each.id and each.kind == source.kind
             ]
-            span, again = hull(own), hull(counted.readings_of(newer, every))
+            span, again = hull(own), hull(active_rows.readings_of(newer, every))
             if is_relied_on and span and not (again and again[0] <= span[0]):
                 reason = (
                     f"Load {load.load_id} is retracted, and later loads may have seen its rows. "

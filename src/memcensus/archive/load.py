@@ -4,13 +4,13 @@ from datetime import datetime
 from pathlib import Path
 
 from memcensus.archive import own_tables
-from memcensus.archive.drafts import Drafts
 from memcensus.archive.logs import Logs
 from memcensus.archive.manifest import Load, Manifest
-from memcensus.archive.parts import SourceParts
 from memcensus.archive.pseudonyms import Pseudonyms
 from memcensus.archive.snapshots import Snapshot
+from memcensus.archive.source_files import SourceParts
 from memcensus.archive.store import Archive
+from memcensus.archive.uncommitted import Drafts
 from memcensus.core import clock, files
 from memcensus.core.sql import Connection
 

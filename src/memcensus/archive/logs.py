@@ -3,15 +3,15 @@
 from collections import Counter, defaultdict
 from datetime import timedelta
 
-from memcensus.archive import counted, doubts, ranges, requests, rounding
-from memcensus.archive.drafts import Drafts
+from memcensus.archive import active_rows, gap_detection, ranges, requests, rounding
 from memcensus.archive.forget import without_text
 from memcensus.archive.intake import Intake
 from memcensus.archive.manifest import LedgerLine, Reading, Span
 from memcensus.archive.matching import Matched, Matcher
-from memcensus.archive.parts import Part, SourceParts, ready_files, staged
 from memcensus.archive.ranges import Ranges
+from memcensus.archive.source_files import Part, SourceParts, ready_files, staged
 from memcensus.archive.tables import TABLES
+from memcensus.archive.uncommitted import Drafts
 from memcensus.core import sql
 from memcensus.core.sql import literal
 
@@ -124,7 +124,7 @@ class _Batch:
         known = [each for each in earlier if each.log is not None]
         for intake, reading in zip(self.intakes, self.readings, strict=True):
             if intake.written["rejects"]:
-                same = (each.log for each in known if doubts.is_same_log(reading, each))
+                same = (each.log for each in known if gap_detection.is_same_log(reading, each))
                 reading.log = next(same, reading.number)
                 known.append(reading)
         rows = without_text(TABLES["rejects"], self._rows("rejects"), self._drafts.before.forgotten)
@@ -152,7 +152,7 @@ class Logs:
 
     def add(self) -> None:
         self._number_readings()
-        counting = counted.counted(self._drafts.before, with_retracted=True)
+        counting = active_rows.counted(self._drafts.before, with_retracted=True)
         passed_over = self._replace_earlier(counting)
         by_kind: dict[str, list[tuple[Intake, Reading]]] = defaultdict(list)
         for part in self._parsed:
@@ -163,15 +163,15 @@ class Logs:
             batch = _Batch(matcher, [x for x, _ in pairs], [x for _, x in pairs])
             self._places |= {each.number: (batch, at) for at, each in enumerate(batch.readings)}
             batch.add_events()
-        doubts.check_kinds(self._drafts, self._sources, counting)
-        self._load.gaps += doubts.shared_rows(self._drafts, self._sources)
+        gap_detection.check_kinds(self._drafts, self._sources, counting)
+        self._load.gaps += gap_detection.shared_rows(self._drafts, self._sources)
         for batch in dict.fromkeys(batch for batch, _ in self._places.values()):
             self._resume(batch)
             for at, rows in batch.add_rejects(self._earlier).items():
                 intake, reading = batch.intakes[at], batch.readings[at]
-                self._load.gaps += doubts.rejected_rows(self._drafts, intake, reading, rows)
+                self._load.gaps += gap_detection.rejected_rows(self._drafts, intake, reading, rows)
         self._load.expired_rows += sum(x.intake.expired.total() for x in self._parsed if x.intake)
-        self._load.restored = doubts.restored(self._drafts)
+        self._load.restored = gap_detection.restored(self._drafts)
         for each in self._sources:
             self._to_ledger(each)
 
@@ -198,7 +198,9 @@ class Logs:
             old = (
                 x for load in self._drafts.before.loads for x in load.sources if x.id == source_id
             )
-            own = ranges.common(counted.rows_of(counted.readings_of(old, self._earlier)), counting)
+            own = ranges.common(
+                active_rows.rows_of(active_rows.readings_of(old, self._earlier)), counting
+            )
             others = ranges.minus([(0, self._drafts.first_row)], own)
             matcher = Matcher(self._drafts, intakes[0].kind, others, stores=False)
             batch = _Batch(matcher, intakes, readings)
@@ -222,7 +224,9 @@ class Logs:
             sources = [x for load in self._drafts.before.active for x in load.sources]
             own = [x for x in sources if x.kind == intake.kind]
             # In format 1 a reading's rows are those of the whole load.
-            for before in counted.readings_of([x for x in own[-1:] if x.id], self._earlier)[-1:]:
+            for before in active_rows.readings_of([x for x in own[-1:] if x.id], self._earlier)[
+                -1:
+            ]:
                 reading.rows = ranges.union(reading.rows, before.rows)
                 for name, span in before.spans.items():
                     new = reading.spans.setdefault(name, span.model_copy())

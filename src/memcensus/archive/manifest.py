@@ -14,7 +14,7 @@ OWN = "own."
 FAR_AHEAD = timedelta(days=14)
 
 
-class Shape(BaseModel, frozen=True):
+class Precision(BaseModel, frozen=True):
     """How much detail a file gives of its events. Two exports of one log may differ in it."""
 
     # The unit of its times in microseconds, or None if it has no times.
@@ -36,7 +36,7 @@ class File(BaseModel):
     first_row: int | None = None
     # The kind of source that its rows are from, and their shape. Format 1 recorded neither.
     source: str | None = None
-    shape: Shape | None = None
+    shape: Precision | None = None
     # It holds requests that have serves. They count while their serves do.
     follows_serves: bool = False
     # Those say more than their serves do: one is a probe, or two share an id and a minute.

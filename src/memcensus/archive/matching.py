@@ -13,10 +13,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memcensus.archive import ranges
-from memcensus.archive.drafts import Drafts
-from memcensus.archive.manifest import File, Shape
+from memcensus.archive.manifest import File, Precision
 from memcensus.archive.ranges import Ranges
 from memcensus.archive.tables import DERIVED, Table
+from memcensus.archive.uncommitted import Drafts
 from memcensus.core import sql
 from memcensus.core.sql import literal
 
@@ -32,7 +32,7 @@ class Extent(NamedTuple):
     rows: int
     first_at: datetime | None
     last_at: datetime | None
-    shape: Shape
+    shape: Precision
 
 
 @dataclass
@@ -58,7 +58,7 @@ def extents(db: sql.Connection, table: Table, rows: str) -> dict[int, Extent]:
     result = {}
     for part, count, first_at, last_at, grain, *counts in found:
         filled = tuple(name for name, given in zip(names, counts, strict=True) if given)
-        result[part] = Extent(count, first_at, last_at, Shape(grain=grain, filled=filled))
+        result[part] = Extent(count, first_at, last_at, Precision(grain=grain, filled=filled))
     return result
 
 
@@ -114,7 +114,7 @@ class Matcher:
         """
         result = Matched(extents(self._db, table, staged))
         self._db.execute("create or replace temp table held (number bigint, is_as_stored boolean)")
-        groups: dict[Shape, dict[int, Extent]] = defaultdict(dict)
+        groups: dict[Precision, dict[int, Extent]] = defaultdict(dict)
         for part, extent in result.extents.items():
             groups[extent.shape][part] = extent
         # The most detailed first, so that it is the one that is stored.
@@ -229,7 +229,7 @@ class Matcher:
             ) where twin is not null or first_number < number
         """)
         shape, total = next(iter(parts.values())).shape, sum(x.rows for x in parts.values())
-        others: dict[Shape, list[File]] = defaultdict(list)
+        others: dict[Precision, list[File]] = defaultdict(list)
         for file in listed if sql.count(self._db, "twins") < total else ():
             others[file.shape or self._shape_of(table, file)].append(file)
         for other, files in others.items():
@@ -238,13 +238,13 @@ class Matcher:
                 self._match_loosely(table, rows, shape, pool, other)
         return sql.count(self._db, "twins") > 0
 
-    def _shape_of(self, table: Table, file: File) -> Shape:
+    def _shape_of(self, table: Table, file: File) -> Precision:
         rows = f"(select *, 0 as part from {self.drafts.rows(table, [file])})"
         file.shape = extents(self._db, table, rows)[0].shape
         return file.shape
 
     def _match_loosely(
-        self, table: Table, rows: str, shape: Shape, pool: str, other: Shape
+        self, table: Table, rows: str, shape: Precision, pool: str, other: Precision
     ) -> None:
         """Add the twins that agree in all that both shapes have, at the coarser of their grains."""
         names = [name for name in table.key if name in shape.filled and name in other.filled]

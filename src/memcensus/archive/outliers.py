@@ -4,7 +4,7 @@ from contextlib import closing
 from datetime import date, timedelta
 from itertools import accumulate
 
-from memcensus.archive import counted, ranges
+from memcensus.archive import active_rows, ranges
 from memcensus.archive.manifest import Manifest
 from memcensus.archive.store import Archive
 from memcensus.archive.tables import TABLES
@@ -18,7 +18,7 @@ _LOGS = ("serves", "requests", "searches", "deliveries", "outcomes")
 
 def first_day(archive: Archive, manifest: Manifest) -> tuple[date | None, list[tuple[date, int]]]:
     """The first day with a real event, and the days before it with their numbers of rows."""
-    counting, days = counted.counted(manifest), []
+    counting, days = active_rows.counted(manifest), []
     for table in map(TABLES.__getitem__, _LOGS):
         listed = [file for file in manifest.files(table.name) if not file.follows_serves]
         unwanted = ranges.minus(ranges.union(*(file.numbers for file in listed)), counting)

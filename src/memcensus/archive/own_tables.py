@@ -5,9 +5,9 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from memcensus.archive.drafts import Drafts
 from memcensus.archive.manifest import OWN, File, Load, Manifest, OwnTable
 from memcensus.archive.tables import Table
+from memcensus.archive.uncommitted import Drafts
 from memcensus.core import files
 
 

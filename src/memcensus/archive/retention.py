@@ -9,7 +9,7 @@ from datetime import datetime, time, timedelta
 from pathlib import Path
 
 from memcensus.archive import ranges
-from memcensus.archive.doubts import subjects
+from memcensus.archive.gap_detection import subjects
 from memcensus.archive.manifest import Gap, Manifest
 from memcensus.archive.matching import runs
 from memcensus.archive.store import PARQUET, Archive

@@ -5,7 +5,7 @@ request if they are of one instant and caller, or on the two sides of a rotation
 requests, the first keeps the id, and the others are `ID #2`, `ID #3` and so on.
 """
 
-from memcensus.archive.doubts import SURFACES
+from memcensus.archive.gap_detection import SURFACES
 from memcensus.archive.manifest import Gap, Manifest
 from memcensus.archive.requests import LONGEST_REQUEST, with_restarts
 from memcensus.core import sql

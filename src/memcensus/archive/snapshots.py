@@ -3,12 +3,12 @@
 from collections import Counter
 
 from memcensus.archive import changes, redaction
-from memcensus.archive.drafts import Drafts
 from memcensus.archive.forget import replacing, without_text
 from memcensus.archive.intake import Intake
 from memcensus.archive.manifest import LedgerLine
-from memcensus.archive.parts import SourceParts, staged
+from memcensus.archive.source_files import SourceParts, staged
 from memcensus.archive.tables import TABLES, Table
+from memcensus.archive.uncommitted import Drafts
 from memcensus.core.sql import literal
 from memcensus.errors import InputError
 

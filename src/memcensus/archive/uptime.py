@@ -5,9 +5,9 @@ from datetime import datetime, timedelta
 from itertools import pairwise
 from typing import NamedTuple
 
-from memcensus.archive import counted, ranges
+from memcensus.archive import active_rows, ranges
 from memcensus.archive.continuity import instant
-from memcensus.archive.doubts import subjects
+from memcensus.archive.gap_detection import subjects
 from memcensus.archive.manifest import Gap, Loss, Manifest, Reading, Source, Uptime
 from memcensus.core.clock import midnight
 
@@ -58,7 +58,7 @@ def _logs(manifest: Manifest) -> list[list[_Seen]]:
     every = manifest.readings()
     logs: list[list[_Seen]] = []
     for load, source in ((x, each) for x in manifest.active for each in x.sources):
-        for reading in counted.readings_of([source], every):
+        for reading in active_rows.readings_of([source], every):
             if reading.uptime:
                 seen = _Seen(source, reading, reading.uptime, load.as_of)
                 if own := next((x for x in logs if seen.is_same_log(x[-1])), None):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from memcensus.archive import changes, counted, ranges, reused_ids
+from memcensus.archive import active_rows, changes, ranges, reused_ids
 from memcensus.archive.manifest import Gap, Manifest
 from memcensus.archive.ranges import Ranges
 from memcensus.archive.requests import LONGEST_REQUEST
@@ -18,7 +18,7 @@ def create(db: Connection, archive: Archive, manifest: Manifest) -> tuple[list[s
 
     Gives the tables whose view is not simply their files, and the gaps that their rows show.
     """
-    counting = ranges.minus(counted.counted(manifest), manifest.expired)
+    counting = ranges.minus(active_rows.counted(manifest), manifest.expired)
     stored = {name: archive.rows(table, manifest.files(name)) for name, table in TABLES.items()}
     rows, numbered = dict(stored), {}
     for name, table in TABLES.items():
@@ -55,7 +55,7 @@ def _with_last_load(db: Connection, manifest: Manifest, table: Table, numbered: 
     every, runs = manifest.readings(), []
     left = ranges.union(*(file.numbers for file in manifest.files(table.name)))
     for load in reversed(manifest.active):
-        if left and (seen := ranges.common(left, counted.seen_by([load], every))):
+        if left and (seen := ranges.common(left, active_rows.seen_by([load], every))):
             runs += [[start, end, load.load_id] for start, end in seen]
             left = ranges.minus(left, seen)
     columns = f"{', '.join(table.stored_columns)}, number"

@@ -11,11 +11,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memcensus import __version__
-from memcensus.archive import counted, doubts, ranges
+from memcensus.archive import active_rows, gap_detection, ranges
 from memcensus.archive.intake import Intake
 from memcensus.archive.manifest import Manifest, Reading, Source
-from memcensus.archive.parts import Part, SourceParts, reading_of
 from memcensus.archive.pseudonyms import Pseudonyms
+from memcensus.archive.source_files import Part, SourceParts, reading_of
 from memcensus.config import Config, source_kinds
 from memcensus.config.source_kinds import Capability
 from memcensus.config.sources import SourceSpec
@@ -112,7 +112,7 @@ class Reader:
         self._rows_in_memory = 0
         self._files: list[SourceSpec] = []
         self._readings = manifest.readings()
-        self._counting = counted.counted(manifest, with_retracted=True)
+        self._counting = active_rows.counted(manifest, with_retracted=True)
 
     def read(self, specs: list[SourceSpec]) -> list[SourceParts]:
         listed, found = _listed(specs), []
@@ -140,7 +140,7 @@ class Reader:
             if not is_related or (old.kind, old.settings) == (source.kind, source.settings):
                 continue
             own = (x for load in loads for x in load.sources if x.id == old.id)
-            readings = {x.number: x for x in counted.readings_of(own, self._readings)}.values()
+            readings = {x.number: x for x in active_rows.readings_of(own, self._readings)}.values()
             left = [x for x in readings if ranges.common(x.rows, self._counting)]
             if left and source_kinds.is_kind(old.kind):
                 is_untried = not with_this or with_this[-1].load_id < load_id
@@ -152,10 +152,10 @@ class Reader:
         earlier = [x for load in self._manifest.loads for x in load.sources if x.id == source.id]
         if source.kind in self._manifest.must_reread:
             return {}
-        usable = ranges.minus(self._counting, counted.lost(self._manifest))
+        usable = ranges.minus(self._counting, active_rows.lost(self._manifest))
         return {
             reading.digest: reading
-            for reading in counted.readings_of(earlier[-1:], self._readings)
+            for reading in active_rows.readings_of(earlier[-1:], self._readings)
             if reading.digest and ranges.common(reading.rows, usable) == reading.rows
         }
 
@@ -180,7 +180,7 @@ class Reader:
             # Its rows replace their copies there, which lack those columns.
             part.as_before[""] = intake
         for old, left, is_untried in earlier:
-            span, times = doubts.hull(left), intake.times
+            span, times = gap_detection.hull(left), intake.times
             is_near = (
                 span and times and min(times) - _SHIFT < span[1] and span[0] < max(times) + _SHIFT
             )

@@ -19,7 +19,7 @@ from memcensus.core.home import Home
 from memcensus.core.progress import Progress, log
 from memcensus.errors import MemcensusError, StepError, full_disk
 from memcensus.extract import extract, extract_only
-from memcensus.pipeline import expiry, handover, project_version, resuming, warm_process
+from memcensus.pipeline import expiry, project_version, resuming, warm_process, work_sync
 from memcensus.plan import STEPS, Plan, Request, plan_check
 from memcensus.project.checks import Verdict
 from memcensus.publish import Published, publish
@@ -76,7 +76,7 @@ def run_step(
             plan = mirror.redone(lambda: extract(config, given, progress))
             return project_version.held(config, plan, one_machine=one_machine)
         if not one_machine:
-            stack.enter_context(handover.around(name, project_version.home(config, given), given))
+            stack.enter_context(work_sync.around(name, project_version.home(config, given), given))
         config = project_version.restored(config, given)
         if cleared:
             resuming.require_current(config, given)

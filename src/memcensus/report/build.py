@@ -15,8 +15,8 @@ from memcensus.core.words import reword
 from memcensus.errors import StepError
 from memcensus.plan import Plan
 from memcensus.project.checks import Result, catalog
-from memcensus.report import advice, layout, origins, wording
-from memcensus.report.parts import Parts
+from memcensus.report import advice, layout, provenance, wording
+from memcensus.report.applicability import Parts
 from memcensus.warehouse import own_tables
 from memcensus.warehouse.evidence import NOT_MEASURABLE, Evidence
 from memcensus.warehouse.system import System
@@ -68,7 +68,7 @@ def build_report(
         "table_info": about,
         "provenance": _provenance(config, plan, manifest),
     }
-    origins.add_to(report, db, config)
+    provenance.add_to(report, db, config)
     advice.fit(db, report, catalog(config.project))
     wording.put_into(report)
     return report

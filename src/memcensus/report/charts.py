@@ -11,7 +11,7 @@ from markupsafe import Markup
 
 from memcensus.core import formatting
 from memcensus.core.progress import log
-from memcensus.report import drawing, links, marks, view
+from memcensus.report import annotations, drawing, links, view
 from memcensus.report.layout import Chart
 
 MOST_BYTES = 1_200_000
@@ -63,7 +63,7 @@ def draw_all(report: view.Report, project: Path | None = None) -> dict[str, Mark
     """The page's charts by element id. One that would make the page too large is left out."""
     pictures = {
         f"trend-{figure.id}": _tried(
-            trend, weeks, report["figures"][figure.id]["unit"], marks.on(report, weeks)
+            trend, weeks, report["figures"][figure.id]["unit"], annotations.on(report, weeks)
         )
         for figure, weeks in view.trends(report, project)
     }

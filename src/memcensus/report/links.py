@@ -34,7 +34,7 @@ class Linked(str):
         return text
 
 
-class Whole(NamedTuple):
+class FullListLinks(NamedTuple):
     """Where all of a list is."""
 
     items: str | None = None
@@ -62,11 +62,13 @@ class Links:
         address = f"{quote(self.items_page)}#{key}={quote(str(value), errors='replace')}"
         return address if len(address) <= self.longest else None
 
-    def whole(self, name: str, about: dict[str, Any], rows: list[Row]) -> Whole:
+    def whole(self, name: str, about: dict[str, Any], rows: list[Row]) -> FullListLinks:
         """`about` is a check, or a table's entry in `table_info`."""
         has_items = any(row[x] is not None for row in rows for x in row if _LISTED.fullmatch(x))
         file = about.get("file")
-        return Whole(self.to("list", name) if has_items else None, quote(file) if file else None)
+        return FullListLinks(
+            self.to("list", name) if has_items else None, quote(file) if file else None
+        )
 
     def cell(self, value: Any, column: str, characters: int, unit: str | None = None) -> str:
         if value is not None and _names_item(column):
@@ -107,4 +109,4 @@ def of(report: dict[str, Any], longest: int = Links.longest) -> Links:
     return Links((report.get("items_page") or {}).get("file"), longest, bool(owners))
 
 
-NONE, NOWHERE = Links(), Whole()
+NONE, NOWHERE = Links(), FullListLinks()

@@ -12,12 +12,12 @@ from markupsafe import Markup, escape
 from memcensus.core import files, formatting
 from memcensus.core.mirror import fetched
 from memcensus.report import (
+    annotations,
     charts,
     fleet,
     health,
     layout,
     links,
-    marks,
     overview,
     paging,
     sentences,
@@ -30,7 +30,12 @@ from memcensus.warehouse import lineage
 
 MOST_BYTES = 1_900_000
 # A page that is too large is rendered again with smaller tables. report.json keeps every row.
-_ROOMS = (view.Room(), view.Room(25, 500, 80), view.Room(10, 100, 60), view.Room(3, 3, 40))
+_ROOMS = (
+    view.PageLimits(),
+    view.PageLimits(25, 500, 80),
+    view.PageLimits(10, 100, 60),
+    view.PageLimits(3, 3, 40),
+)
 
 
 def _with_code(text: str) -> Markup:
@@ -83,7 +88,7 @@ _TEMPLATES.globals.update(
     paragraph=sentences.paragraph,
     spark=charts.spark,
     describes_week=trends.describes_week,
-    marks=marks,
+    annotations=annotations,
     trend_value=trends.value,
     LEVELS=overview.LEVELS,
 )
@@ -157,7 +162,7 @@ def index_page(folder: Path, project: Path | None = None, weeks: list[Report] | 
         latest=weeks[-1],
         project=project,
         weeks=trends.with_gaps(weeks)[::-1],
-        redefined=marks.redefined(weeks),
+        redefined=annotations.redefined(weeks),
         lineage=_lineage(folder),
     )
 

@@ -27,7 +27,7 @@ _WORDS = {
 }
 
 
-class Room(NamedTuple):
+class PageLimits(NamedTuple):
     """How much of a table a page shows."""
 
     rows: int = 25
@@ -35,7 +35,7 @@ class Room(NamedTuple):
     characters: int = 200
 
 
-USUAL_ROOM = Room()
+USUAL_ROOM = PageLimits()
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ class Grid:
     is_numeric: list[bool]
     rows: list[list[str]]
     total: int
-    whole: links.Whole = links.NOWHERE
+    whole: links.FullListLinks = links.NOWHERE
 
 
 @dataclass(frozen=True)
@@ -90,7 +90,7 @@ def words(report: Report) -> dict[str, str]:
     return own | {key.capitalize(): word[:1].upper() + word[1:] for key, word in own.items()}
 
 
-def links_of(report: Report, room: Room = USUAL_ROOM) -> links.Links:
+def links_of(report: Report, room: PageLimits = USUAL_ROOM) -> links.Links:
     return links.of(report, longest=10 * room.characters)
 
 
@@ -174,7 +174,7 @@ def _scope(exception: dict[str, str]) -> str:
 
 
 def exceptions(
-    report: Report, check: dict[str, Any], project: Path | None, room: Room
+    report: Report, check: dict[str, Any], project: Path | None, room: PageLimits
 ) -> list[tuple[str, str]]:
     """The subject and reason of a check's first exceptions."""
     spec, linker = catalog(project).get(check["id"]), links_of(report, room)
@@ -224,9 +224,9 @@ def grid(
     columns: dict[str, str] | None,
     total: int,
     in_full: bool = False,
-    room: Room = USUAL_ROOM,
+    room: PageLimits = USUAL_ROOM,
     linker: links.Links = links.NONE,
-    whole: links.Whole = links.NOWHERE,
+    whole: links.FullListLinks = links.NOWHERE,
     units: dict[str, str] | None = None,
 ) -> Grid:
     """The first rows as text. A column that is empty throughout is left out."""
@@ -254,12 +254,14 @@ def _list_of(report: Report, finding: dict[str, Any]) -> tuple[str, dict[str, An
     return name, report["table_info"].get(name, {}), report["tables"].get(name, [])
 
 
-def says(report: Report, finding: dict[str, Any], room: Room = USUAL_ROOM) -> str:
+def says(report: Report, finding: dict[str, Any], room: PageLimits = USUAL_ROOM) -> str:
     """What a finding observed, with links on the ids that it quotes."""
     return links_of(report, room).sentence(finding["says"], _list_of(report, finding)[2])
 
 
-def whole_of(report: Report, finding: dict[str, Any], room: Room = USUAL_ROOM) -> links.Whole:
+def whole_of(
+    report: Report, finding: dict[str, Any], room: PageLimits = USUAL_ROOM
+) -> links.FullListLinks:
     """Where a finding's items are. One that counts those with no record needs no list of them."""
     linker = links_of(report, room)
     whole = linker.whole(*_list_of(report, finding))
@@ -267,11 +269,11 @@ def whole_of(report: Report, finding: dict[str, Any], room: Room = USUAL_ROOM) -
         return whole
     if _UNREACHED.isdisjoint(finding.get("figures", [])):
         return links.NOWHERE
-    return links.Whole(linker.to("state", "no_record"), is_all_unreached=True)
+    return links.FullListLinks(linker.to("state", "no_record"), is_all_unreached=True)
 
 
 def evidence(
-    report: Report, finding: dict[str, Any], shown: list[Section], room: Room = USUAL_ROOM
+    report: Report, finding: dict[str, Any], shown: list[Section], room: PageLimits = USUAL_ROOM
 ) -> Grid | None:
     """The rows behind a finding: a check's sample, or the table that the finding names."""
     if finding["source"] == "check":
@@ -289,7 +291,9 @@ def _is_worth_drawing(report: Report, chart: layout.Chart) -> bool:
     return len(rows) >= chart.least_rows and _any_holds(report, chart.when_any)
 
 
-def sections(report: Report, project: Path | None = None, room: Room = USUAL_ROOM) -> list[Section]:
+def sections(
+    report: Report, project: Path | None = None, room: PageLimits = USUAL_ROOM
+) -> list[Section]:
     """The sections that have something to show."""
     shown, linker = [], links_of(report, room)
     for spec in _applicable(report, project):

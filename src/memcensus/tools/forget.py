@@ -7,11 +7,11 @@ from collections.abc import Callable
 
 from memcensus import pipeline
 from memcensus.alerts.outbox import Outbox
-from memcensus.archive import forget, redaction, traces
+from memcensus.archive import forget, forget_targets, redaction
+from memcensus.archive.forget_targets import Traces
 from memcensus.archive.manifest import Manifest
 from memcensus.archive.pseudonyms import Pseudonyms
 from memcensus.archive.store import Archive
-from memcensus.archive.traces import Traces
 from memcensus.config import Config
 from memcensus.config.owners import USER, Owners
 from memcensus.core import files, source_copies
@@ -27,7 +27,7 @@ from memcensus.warehouse import published
 
 
 def forget_everywhere(config: Config, item_id: str, step: pipeline.Step) -> None:
-    _everywhere(config, step, lambda db, manifest: traces.of_item(db, manifest, item_id))
+    _everywhere(config, step, lambda db, manifest: forget_targets.of_item(db, manifest, item_id))
 
 
 def forget_owner(config: Config, user: str, step: pipeline.Step) -> str:
@@ -36,9 +36,11 @@ def forget_owner(config: Config, user: str, step: pipeline.Step) -> str:
 
     def find(db: Connection, manifest: Manifest) -> Traces:
         # The archive's rows may have expired.
-        if not traces.has_owner(db, manifest, ids) and not forget_reports.name(home.reports, ids):
+        if not forget_targets.has_owner(db, manifest, ids) and not forget_reports.name(
+            home.reports, ids
+        ):
             raise InputError(f"nothing in {home} names a user {user!r}; nothing was changed")
-        return traces.of_owner(db, manifest, ids)
+        return forget_targets.of_owner(db, manifest, ids)
 
     if not user.strip():
         raise InputError("--owner needs a user's id")
@@ -80,7 +82,7 @@ def _everywhere(
     home = Home(config.home)
     with step("forget") as progress:
         limit = f"{config.limits.memory_mb}MB"
-        with traces.searching(home, config.name, memory_limit=limit) as (db, manifest):
+        with forget_targets.searching(home, config.name, memory_limit=limit) as (db, manifest):
             found = find(db, manifest)
         # These come first, while the archive can still say what the text is.
         with home.locked():

@@ -9,9 +9,9 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
+from memcensus.archive.forget_targets import Traces
 from memcensus.archive.pseudonyms import Pseudonyms
 from memcensus.archive.redaction import MARK, MARKED, QUOTE
-from memcensus.archive.traces import Traces
 from memcensus.core import csv_text, files, formatting
 from memcensus.core.mirror import fetched
 from memcensus.readers.markdown.names import composed

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from datetime import datetime
 
-from memcensus.archive import counted, upkeep
-from memcensus.archive.doubts import hull
+from memcensus.archive import active_rows, retract_and_repair
+from memcensus.archive.gap_detection import hull
 from memcensus.archive.manifest import OWN, Load, Manifest, Reading
 from memcensus.archive.store import Archive
 from memcensus.config import Config
@@ -48,7 +48,7 @@ def overview(manifest: Manifest) -> Iterator[str]:
         facts += [f"{file.path} lost" for file in load.files if file.is_lost]
         yield f"{load.load_id}  {'RETRACTED, ' * load.is_retracted}{', '.join(facts)}"
         for source in load.sources:
-            readings = counted.readings_of([source], every)
+            readings = active_rows.readings_of([source], every)
             count = f", {things(len(readings), 'file')}" * (len(readings) > 1)
             left_out = f", {len(source.left_out):,} left out" * bool(source.left_out)
             # Format 1 kept neither a source's name nor its own times.
@@ -58,11 +58,11 @@ def overview(manifest: Manifest) -> Iterator[str]:
 
 
 def files(manifest: Manifest, load_id: int) -> Iterator[str]:
-    load = upkeep.find_load(manifest, load_id)
+    load = retract_and_repair.find_load(manifest, load_id)
     parsed = {each.number for each in load.readings}
     for source in load.sources:
         yield f"{source.kind}:{source.label}"
-        for each in counted.readings_of([source] if source.id else [], manifest.readings()):
+        for each in active_rows.readings_of([source] if source.id else [], manifest.readings()):
             rows = "".join(f", {read:,} {table}" for table, (read, _) in each.counts.items())
             marks = ", cut short" * each.is_cut_short + ", unchanged" * (each.number not in parsed)
             yield f"  {each.name}{rows}{_content([each])}{marks}"
@@ -74,14 +74,14 @@ def files(manifest: Manifest, load_id: int) -> Iterator[str]:
 
 def retract(config: Config, load_id: int, *, undo: bool) -> Iterator[str]:
     home = Home(config.home)
-    if not upkeep.retract(home, config.name, load_id, undo=undo):
+    if not retract_and_repair.retract(home, config.name, load_id, undo=undo):
         yield f"Load {load_id} {'is not retracted' if undo else 'is retracted already'}."
         return
     back = f"`memcensus retract {load_id} --undo` puts it back."
     yield f"Load {load_id} counts again." if undo else f"Load {load_id} is retracted. {back}"
     manifest = Archive(home.archive).open(config.name)
-    load = upkeep.find_load(manifest, load_id)
-    span = hull(counted.readings_of(load.sources, manifest.readings()))
+    load = retract_and_repair.find_load(manifest, load_id)
+    span = hull(active_rows.readings_of(load.sources, manifest.readings()))
     pinned = {str(x) for x, pin in manifest.pins.items() if load_id in pin.tables.values()}
     weeks = [
         report["week"]
@@ -109,10 +109,10 @@ def repair(config: Config) -> Iterator[str]:
     home = Home(config.home)
     home.refresh(anew=True)
     archive = Archive(home.archive)
-    if is_mended := upkeep.mend_manifest(home):
+    if is_mended := retract_and_repair.mend_manifest(home):
         yield f"{archive.manifest_path} was damaged. Its spare copy took its place."
     archive.open_existing(config.name)
-    damaged, snapshots = upkeep.repair(home, config.name)
+    damaged, snapshots = retract_and_repair.repair(home, config.name)
     for file in damaged:
         rows = things(file.rows, "row")
         yield f"Lost: {file.path}, {rows} of {file.table}{_times(file.first_at, file.last_at)}."

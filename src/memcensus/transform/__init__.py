@@ -15,7 +15,7 @@ from memcensus.errors import StepError
 from memcensus.plan import Plan
 from memcensus.project import checks, own_sources, suites
 from memcensus.report import build, history, summaries
-from memcensus.transform import data_tests, dbt, definitions, project_lint, unfed
+from memcensus.transform import data_tests, dbt, definitions, project_lint, skip_empty
 from memcensus.warehouse import lineage, models, own_tables, own_tests, rollup
 
 _BUILD = ["build", "--resource-type", "seed", "--resource-type", "model"]
@@ -49,7 +49,7 @@ def transform(
         with closing(warehouse.open_built(config, plan, read_only=False)) as db:
             models.save(db, defined)
             own_tables.attach(db, archive, manifest, plan, own_sources.read_in(dbt.parsed(config)))
-            empty = unfed.create_empty(db, config.project)
+            empty = skip_empty.create_empty(db, config.project)
         chosen = ["--select", select] if select else []
         left_out = ["--exclude", " ".join(empty)] if empty else []
         built = dbt.run([*_BUILD, *chosen, *left_out], path, config, progress)

@@ -15,7 +15,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from memcensus import __version__
-from memcensus.archive import counted, ranges
+from memcensus.archive import active_rows, ranges
 from memcensus.archive.manifest import Manifest
 from memcensus.archive.tables import parse_columns
 from memcensus.config import Config
@@ -41,7 +41,7 @@ class Totals(NamedTuple):
         """A hash of the totals, and of all that they depend on."""
         project = folders.digest_in_use(config.project)
         listed = manifest.up_to(self.load_id).files("serves")
-        counting = counted.counted(manifest)
+        counting = active_rows.counted(manifest)
         rows = [(file.sha256, ranges.common(file.numbers, counting)) for file in listed]
         facts = (self[:2], __version__, project, config.probes.request_ids, rows)
         return hashlib.sha256(repr(facts).encode() + self.parquet).hexdigest()

@@ -26,7 +26,7 @@ from memcensus.readers.tables.numbers import is_number
 MAX_ROWS, MAX_CELLS, MAX_MB = 250_000, 5_000_000, 100
 
 
-class Whole(NamedTuple):
+class FullListLinks(NamedTuple):
     rows: pa.Table
     # What was left out, or read otherwise than its owner may expect.
     remarks: list[str]
@@ -68,7 +68,7 @@ def _names(spec: SourceSpec, header: Sequence[str]) -> list[str]:
     return names
 
 
-def read(spec: SourceSpec, intake: Intake) -> Whole:
+def read(spec: SourceSpec, intake: Intake) -> FullListLinks:
     if spec.path.is_dir() and not spec.url:
         raise InputError(f"{spec.path} is a folder, and a table source reads one file")
     file = File.of(spec, intake, is_log=False)
@@ -76,7 +76,7 @@ def read(spec: SourceSpec, intake: Intake) -> Whole:
     if head and head != sqlite.MAGIC:
         _require_small(spec, 0, 0, spec.path.stat().st_size)
     if head.startswith(b"PAR1") and not spec.query:
-        return Whole(_from_parquet(spec, file), [])
+        return FullListLinks(_from_parquet(spec, file), [])
     return _from_rows(spec, file, intake)
 
 
@@ -102,7 +102,7 @@ def _from_parquet(spec: SourceSpec, file: File) -> pa.Table:
     return pa.table(columns)
 
 
-def _from_rows(spec: SourceSpec, file: File, intake: Intake) -> Whole:
+def _from_rows(spec: SourceSpec, file: File, intake: Intake) -> FullListLinks:
     layout = _AnyColumns(Shape(spec.name or "", (), (), is_log=False), {}, spec.label)
     found: list[rows.Row] = []
     remarks, size = [], 0
@@ -143,4 +143,4 @@ def _from_rows(spec: SourceSpec, file: File, intake: Intake) -> Whole:
             columns[name] = cells
     inference = Inference(spec, columns, lambda at: found[at].place, delimiter)
     table = pa.table({name: inference.array(name) for name in columns})
-    return Whole(table, [*remarks, *inference.remarks()])
+    return FullListLinks(table, [*remarks, *inference.remarks()])

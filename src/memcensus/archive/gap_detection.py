@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 from itertools import permutations
 
-from memcensus.archive import counted, ranges
-from memcensus.archive.drafts import Drafts
+from memcensus.archive import active_rows, ranges
 from memcensus.archive.intake import Intake
 from memcensus.archive.manifest import Gap, Reading
 from memcensus.archive.matching import runs
-from memcensus.archive.parts import SourceParts
 from memcensus.archive.ranges import Ranges
+from memcensus.archive.source_files import SourceParts
 from memcensus.archive.tables import TABLES
+from memcensus.archive.uncommitted import Drafts
 from memcensus.core import sql
 from memcensus.core.sql import literal
 from memcensus.errors import InputError
@@ -107,7 +107,7 @@ def shared_rows(drafts: Drafts, sources: list[SourceParts]) -> list[Gap]:
     """Equal rows of two files count once. With no request id, nothing proves that one is a copy."""
     now = [x.reading for each in sources for x in each.parts if x.reading.lacks_request_ids]
     last = [x for load in drafts.before.active[-1:] for x in load.sources if x.id]
-    before = counted.readings_of(last, drafts.before.readings())
+    before = active_rows.readings_of(last, drafts.before.readings())
     gaps: dict[tuple[str, str], Gap] = {}
     for one, other in _sharing(now, before, drafts.first_row):
         for subject in set(subjects(other)) & one.spans.keys() & other.spans.keys():
@@ -141,7 +141,7 @@ def restored(drafts: Drafts) -> dict[str, Ranges]:
         listed = [x for x in drafts.load.files if x.table == lost.table and x.numbers]
         if not listed or not lost.numbers or lost.follows_serves:
             continue
-        rows_of = ((x, counted.rows_of(counted.readings_of([x], every))) for x in earlier)
+        rows_of = ((x, active_rows.rows_of(active_rows.readings_of([x], every))) for x in earlier)
         had = [source for source, rows in rows_of if ranges.common(lost.numbers, rows)]
         places = {source.place for source in drafts.load.sources}
         moved = {source.kind for source in had if source.place not in places}
@@ -157,7 +157,7 @@ def restored(drafts: Drafts) -> dict[str, Ranges]:
             )
             query += f" where epoch_us({table.time}) // {grain} between {' and '.join(ends)}"
         rows = ranges.union([(start, end) for _, start, end in runs(drafts.db, query)])
-        if rows := ranges.common(rows, counted.rows_of(counted.readings_of(heirs, every))):
+        if rows := ranges.common(rows, active_rows.rows_of(active_rows.readings_of(heirs, every))):
             found[lost.path] = rows
     return found
 
@@ -167,7 +167,7 @@ def check_kinds(drafts: Drafts, sources: list[SourceParts], counting: Ranges) ->
     declared = (seen for load in (*drafts.before.loads, drafts.load) for seen in load.observations)
     logs = (x for x in declared if x.subject in SURFACES and x.evidence == "events")
     kinds = {x.source for x in logs if not x.is_copy}
-    seen = counted.rows_of(part.reading for each in sources for part in each.parts)
+    seen = active_rows.rows_of(part.reading for each in sources for part in each.parts)
     for kind, other in permutations(sorted(kinds), 2):
         own = [each for each in sources if each.source.kind == kind]
         parsed = [part.reading for each in own for part in each.parts if part.intake]
@@ -217,7 +217,7 @@ def _coinciding(
     span = span[0] - timedelta(seconds=1), span[1] + timedelta(seconds=1)
     listed = drafts.files(table, span)
     sides = []
-    for name, numbers in ((kind, counted.rows_of(parsed)), (other, theirs)):
+    for name, numbers in ((kind, active_rows.rows_of(parsed)), (other, theirs)):
         own = [x for x in listed if x.source in (None, name)]
         if not own:
             return []
