@@ -10,23 +10,11 @@ from memcensus.archive.manifest import Gap, Reading
 from memcensus.archive.matching import runs
 from memcensus.archive.ranges import Ranges
 from memcensus.archive.source_files import SourceParts
-from memcensus.archive.tables import TABLES
+from memcensus.archive.tables import SURFACES, TABLES
 from memcensus.archive.uncommitted import Drafts
 from memcensus.core import sql
 from memcensus.core.sql import literal
 from memcensus.errors import InputError
-
-SURFACES = ("brief", "search")
-# The logs that a rejected row of each table may be missing from.
-_AFFECTED = {
-    "serves": SURFACES,
-    "requests": SURFACES,
-    "searches": ("search", "searches"),
-    "deliveries": ("deliveries",),
-    "shadow": ("brief", "shadow"),
-    "uses": ("uses",),
-    "outcomes": ("outcomes",),
-}
 
 
 def subjects(reading: Reading) -> list[str]:
@@ -79,7 +67,7 @@ def rejected_rows(drafts: Drafts, intake: Intake, reading: Reading, rejects: Ran
             rows=new,
         )
         for subject in subjects(reading)
-        if any(subject in _AFFECTED.get(name, ()) for (name,) in lost)
+        if any(subject in TABLES[name].subjects for (name,) in lost if name in TABLES)
     ]
 
 

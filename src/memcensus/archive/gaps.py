@@ -5,9 +5,10 @@ from datetime import datetime
 from typing import NamedTuple
 
 from memcensus.archive import active_rows, continuity, declared_gaps, ranges, retention, uptime
-from memcensus.archive.gap_detection import SURFACES, hull, subjects
+from memcensus.archive.gap_detection import hull, subjects
 from memcensus.archive.manifest import Gap, Load, Manifest, Reading, Source
 from memcensus.archive.ranges import Ranges
+from memcensus.archive.tables import SURFACES
 
 
 def find(manifest: Manifest, as_of: datetime) -> list[Gap]:

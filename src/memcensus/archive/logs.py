@@ -10,14 +10,15 @@ from memcensus.archive.manifest import LedgerLine, Reading, Span
 from memcensus.archive.matching import Matched, Matcher
 from memcensus.archive.ranges import Ranges
 from memcensus.archive.source_files import Part, SourceParts, ready_files, staged
-from memcensus.archive.tables import TABLES
+from memcensus.archive.tables import SNAPSHOTS, TABLES
 from memcensus.archive.uncommitted import Drafts
 from memcensus.core import sql
 from memcensus.core.sql import literal
 
-_OF_REQUESTS = ("deliveries", "shadow", "searches")
-_OTHER_LOGS = (*_OF_REQUESTS, "uses", "holdouts", "outcomes")
-_SNAPSHOT_TABLES = [table.name for table in TABLES.values() if table.is_snapshot]
+# Serves and requests are matched together, and sessions have no request.
+_OTHER_LOGS = [
+    name for name, x in TABLES.items() if x.time and name not in ("serves", "requests", "sessions")
+]
 
 
 class _Batch:
@@ -57,7 +58,7 @@ class _Batch:
         for name in filter(self._has, _OTHER_LOGS):
             for at, extent in self._add(name, self._rows(name)).extents.items():
                 reading = self.readings[at]
-                if name in _OF_REQUESTS and "request_id" not in extent.shape.filled:
+                if TABLES[name].is_of_calls and "request_id" not in extent.shape.filled:
                     reading.lacks_request_ids = True
                 if extent.first_at and extent.last_at:
                     reading.spans[name] = Span(first_at=extent.first_at, last_at=extent.last_at)
@@ -132,7 +133,7 @@ class _Batch:
         self._db.execute(f"""
             create or replace temp table log_rejects as
             select * replace (min(number) as number, ({logs}::bigint[])[min(part) + 1] as log)
-            from ({rows}) where table_name not in {_SNAPSHOT_TABLES}
+            from ({rows}) where table_name not in {[*SNAPSHOTS]}
             group by all order by min(number)
         """)
         return (
@@ -253,7 +254,7 @@ class Logs:
             return {
                 table: {"read": read, "held": read - rejected, "rejected": rejected}
                 for table, (read, rejected) in reading.counts.items()
-                if table not in _SNAPSHOT_TABLES
+                if table not in SNAPSHOTS
             }
         batch, at = self._places[reading.number]
         counts = {}
@@ -261,7 +262,7 @@ class Logs:
             implied = batch.implied[at] if table == "requests" else 0
             if table != "rejects":
                 reading.counts[table] = intake.read[table] + implied, intake.rejected[table]
-            if table not in (*_SNAPSHOT_TABLES, "rejects"):
+            if table not in (*SNAPSHOTS, "rejects"):
                 known = intake.written[table] + intake.expired[table] + implied
                 counts[table] = {
                     "read": intake.read[table] + implied,

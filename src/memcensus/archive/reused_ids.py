@@ -5,9 +5,9 @@ request if they are of one instant and caller, or on the two sides of a rotation
 requests, the first keeps the id, and the others are `ID #2`, `ID #3` and so on.
 """
 
-from memcensus.archive.gap_detection import SURFACES
 from memcensus.archive.manifest import Gap, Manifest
 from memcensus.archive.requests import LONGEST_REQUEST, with_restarts
+from memcensus.archive.tables import SURFACES
 from memcensus.core import sql
 from memcensus.core.sql import Connection, literal
 

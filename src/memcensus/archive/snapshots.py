@@ -7,13 +7,10 @@ from memcensus.archive.forget import replacing, without_text
 from memcensus.archive.intake import Intake
 from memcensus.archive.manifest import LedgerLine
 from memcensus.archive.source_files import SourceParts, staged
-from memcensus.archive.tables import TABLES, Table
+from memcensus.archive.tables import SNAPSHOTS, TABLES, Table
 from memcensus.archive.uncommitted import Drafts
 from memcensus.core.sql import literal
 from memcensus.errors import InputError
-
-_TABLES = [table for table in TABLES.values() if table.is_snapshot]
-_NAMES = [table.name for table in _TABLES]
 
 
 def _same(columns: list[str], left: str, right: str) -> str:
@@ -31,7 +28,10 @@ class Snapshot:
     def add(self, sources: list[SourceParts]) -> None:
         """The corpus is all sources' items."""
         parts = [
-            part for each in sources for part in each.parts if part.reading.counts.keys() & _NAMES
+            part
+            for each in sources
+            for part in each.parts
+            if part.reading.counts.keys() & SNAPSHOTS
         ]
         if not any("items" in part.reading.counts for part in parts):
             return
@@ -42,18 +42,18 @@ class Snapshot:
             self.load.ledger += [
                 line.model_copy(update={"archived": 0, "held": line.read})
                 for line in last[0].ledger
-                if line.table in _NAMES
+                if line.table in SNAPSHOTS
             ]
             return
         intakes = [part.intake or part.parse() for part in parts]
-        for table in _TABLES:
+        for table in SNAPSHOTS.values():
             having = [intake for intake in intakes if table.name in intake.staged]
             if having or self._manifest.files(table.name):
                 self._add_changes(table, having)
         if any(intake.written["rejects"] for intake in intakes):
             # These belong to one snapshot, so they disappear once the source's row is fixed.
             table = TABLES["rejects"]
-            rows = f"(from {self._staged(table, intakes)} where table_name in {_NAMES})"
+            rows = f"(from {self._staged(table, intakes)} where table_name in {[*SNAPSHOTS]})"
             self._drafts.write(table, without_text(table, rows, self._manifest.forgotten))
         elif all(digests):
             self.load.snapshot_of = digests

@@ -29,6 +29,10 @@ class Table:
     own_columns: dict[str, str] = field(default_factory=dict)
     # A row may correct another, so its view has each row's `number` and `last_load_id`.
     has_corrections: bool = False
+    # The logs that a rejected row may be missing from.
+    subjects: tuple[str, ...] = ()
+    # Its rows are calls of their own, which a file may give without a request id.
+    is_of_calls: bool = False
 
     @property
     def schema(self) -> pa.Schema:
@@ -63,6 +67,7 @@ DERIVED = {
     "assigned_id": "case when id_origin = 'assigned' then request_id end",
     "content": "coalesce(row_hash, location)",
 }
+SURFACES = ("brief", "search")
 _CALL = ("surface", "agent", "scope", "user_id", "logged_id")
 
 _ALL = [
@@ -112,6 +117,7 @@ _ALL = [
         time="requested_at",
         strict_key=(*_CALL, "assigned_id"),
         own_columns={"slots": "bigint"},
+        subjects=SURFACES,
     ),
     Table(
         "serves",
@@ -121,12 +127,15 @@ _ALL = [
         key=("item_id", *_CALL),
         strict_key=("item_id", *_CALL, "assigned_id"),
         time="served_at",
+        subjects=SURFACES,
     ),
     Table(
         "deliveries",
         parse_columns("request_id item_id delivered_at:timestamp agent"),
         key=("request_id", "item_id"),
         time="delivered_at",
+        subjects=("deliveries",),
+        is_of_calls=True,
     ),
     Table(
         "uses",
@@ -134,6 +143,7 @@ _ALL = [
         parse_columns("request_id item_id used_at:timestamp origin is_used:boolean"),
         key=("request_id", "item_id", "is_used"),
         time="used_at",
+        subjects=("uses",),
         has_corrections=True,
     ),
     Table(
@@ -149,6 +159,7 @@ _ALL = [
             denominator:double arm value_column"""),
         key=("session_id", "request_id", "name", "value", "denominator", "arm", "value_column"),
         time="outcome_at",
+        subjects=("outcomes",),
         has_corrections=True,
     ),
     Table(
@@ -158,6 +169,8 @@ _ALL = [
         key=("agent", "scope", "control_ids"),
         time="requested_at",
         strict_key=("request_id",),
+        subjects=("brief", "shadow"),
+        is_of_calls=True,
     ),
     Table(
         "searches",
@@ -165,6 +178,8 @@ _ALL = [
             result_count:bigint caller error"""),
         key=("request_id", "caller", "latency_ms"),
         time="searched_at",
+        subjects=("search", "searches"),
+        is_of_calls=True,
     ),
     Table(
         "rejects",
@@ -175,3 +190,4 @@ _ALL = [
     ),
 ]
 TABLES = {table.name: table for table in _ALL}
+SNAPSHOTS = {table.name: table for table in _ALL if table.is_snapshot}
