@@ -35,7 +35,8 @@ def db():
             create view int_item_records as
                 select 'brief' as surface, min(seen_at) as first_served_at
                 from events where event = 'with_memory';
-            create table int_live_items (created_at timestamp, updated_at timestamp);
+            create table int_live_items (item_id text, created_at timestamp, updated_at timestamp);
+            create view int_record_versions as from int_live_items;
             create table stg_index_files as select 1 as snapshot_id, 'added' as change,
                 'MEMORY.md' as path, 9 as lines, null::bigint as lines_beyond_cap,
                 null::bigint as characters_beyond_cap, null::bigint as first_cut_line;
@@ -57,7 +58,7 @@ def alarms(db, sessions, records=12):
     ]
     db.execute(f"""
         delete from events; delete from int_live_items;
-        insert into int_live_items select null, null from range({records})
+        insert into int_live_items select range, null, null from range({records})
     """)
     if rows:
         db.from_arrow(pa.Table.from_pylist(rows)).insert_into("events")
