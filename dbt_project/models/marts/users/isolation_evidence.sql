@@ -3,7 +3,8 @@
     'Add the store as a source, or extract more often: `extract_schedule: "0 * * * *"`.'
 {%- endset %}
 {% set add_owner -%}
-    'Give it one, or if it is meant for everyone, add `owners: {unowned_are_shared: true}`.'
+    'Have the source give owners, by its `columns`, `namespace` or `exports`. Only if such items '
+    || 'are written for everyone, add `owners: {unowned_are_shared: true}`.'
 {%- endset %}
 {# Each verdict that judges nothing, with why, and the SQL for what to do. #}
 {% set causes = [

@@ -126,9 +126,9 @@ class Survey:
             return []
         lacking = {
             "Log reads with a user_id, by the recorder or as serves:FILE.": not self.has_reads,
-            f"Say who asks. Put each read inside: {CONTEXT}": "needs_context" in self.facts,
+            f"Put each read inside `{CONTEXT}`.": "needs_context" in self.facts,
             "Log the user_id of each request.": "needs_user" in self.facts,
-            "Give each item its owner, as a user_id field or `columns: {owner: KEY}`.": (
+            "Have the store give owners, by its `columns`, `namespace` or `exports`.": (
                 not self.owners
             ),
         }
