@@ -226,6 +226,9 @@ def test_a_crash_alert_quotes_no_value_unless_its_target_asks(alerting, webhook,
     assert "line 3: the log's user [hidden] has [hidden] here" in webhook.messages[0]["message"]
     notify.after_crash(alerting({"url": webhook.target("all"), "details": True}), "replay", error)
     assert "ana@x.test" in webhook.messages[1]["message"]
+    typo = "unknown key 'sorces'; did you mean 'sources'?"
+    notify.after_crash(alerting(webhook.target("all")), "validate", typo)
+    assert typo in webhook.messages[2]["message"]
 
 
 def test_a_home_that_is_stuck_on_a_mistyped_week_goes_on(alerting, webhook, write):

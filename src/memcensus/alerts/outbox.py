@@ -11,8 +11,10 @@ from memcensus.config.alerts import Severity, Target
 from memcensus.core import clock
 from memcensus.warehouse.failing_rows import item_column
 
-# Errors quote the values that they refuse.
-_QUOTED = re.compile(r"""(?<!\w)(['"])(?:\\.|.)*?(?:\1(?!\w)|$)""", re.S)
+# Errors quote the values that they refuse. A misspelt key is no user's text.
+_QUOTED = re.compile(
+    r"""(?<!\w)(?<!unknown key )(?<!did you mean )(['"])(?:\\.|.)*?(?:\1(?!\w)|$)""", re.S
+)
 
 
 class Problem(BaseModel):
