@@ -22,7 +22,7 @@ ROOT = Path(__file__).parents[2]
 READ_ONLY = 'mount --bind "$0" "$0" && mount -o remount,ro,bind "$0" && exec "$@"'
 RUN_DAG = """
 import pathlib, sys
-from memcensus.scheduling.embedded import EmbeddedAirflow
+from memcensus.tools.demo.airflow import EmbeddedAirflow
 fleet = pathlib.Path(sys.argv[1])
 airflow = EmbeddedAirflow(fleet / "airflow", fleet / "memcensus.yml")
 sys.exit(not airflow.run_dag("memcensus_demo", {"week": sys.argv[2]}))

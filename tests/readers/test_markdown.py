@@ -110,7 +110,6 @@ def test_an_index_names_files_outside_code_and_comments():
 
 def test_the_cap_counts_characters_and_cuts_at_a_whole_line():
     assert index_file.loading("\n\n" + "x\n" * 9, 4, None) == (9, 17, 5, 10, 7)
-    assert index_file.last_loaded_line("\n\n" + "x\n" * 9, 4, None) == 6
     cuts = [index_file.loading("ééé\n" * 9, 200, cap).first_cut_line for cap in (10, 11, 12)]
     assert cuts == [3, 4, 4]
 

@@ -1,14 +1,18 @@
 """Reports made by hand, with no pipeline run. What a test does not give is not measurable."""
 
 import json
+from contextlib import closing
 from datetime import date, timedelta
 from pathlib import Path
 
 from jsonschema import Draft202012Validator
 
-from memcensus import publish
+from memcensus import publish, warehouse
+from memcensus.core import sql
 from memcensus.project import checks
 from memcensus.report import layout, render, summaries
+from memcensus.warehouse import published
+from tests.support import models
 
 FIRST = date(2026, 1, 5)
 UNKNOWN = {"basis": "not_measurable", "reason": "Nothing logs it."}
@@ -79,7 +83,12 @@ def draft(figures=None, results=None, tables=None, week=0, project=None, **more)
 
 
 def completed(report, *earlier, project=None):
-    publish.complete(report, [summaries.of(each, 0) for each in earlier], project)
+    with closing(sql.connect()) as db:
+        db.execute("create schema audit; create table audit.changes (changed_on date, note text)")
+        warehouse.add_figures(db, [])
+        for name in published.HISTORY:
+            db.execute(f"create view {name} as {models.render(name)[0]}")
+        publish.compare(db, report, [summaries.of(each, 0) for each in earlier], project)
     return report
 
 

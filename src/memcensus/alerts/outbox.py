@@ -144,10 +144,8 @@ class Outbox(BaseModel):
             problem.is_unconfirmed = True
 
     def _note_pass(self, check: dict[str, Any], week: date) -> None:
-        severity, text = (
-            self.checks.pop(check["id"]).severity,
-            f"It passes again. {check['title']}.",
-        )
+        severity = self.checks.pop(check["id"]).severity
+        text = f"It passes again. {check['title']}."
         self.pending.append(
             Notice(kind="recovery", severity=severity, name=check["id"], text=text, week=week)
         )
