@@ -17,7 +17,7 @@ from statistics import median
 
 from benchmarks.measure import module
 from benchmarks.stores import Store
-from memcensus.core import places
+from memcensus.storage import places
 from tests.support.s3 import running_s3
 from tests.support.s3_proxy import Proxy
 

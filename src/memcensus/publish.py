@@ -13,7 +13,6 @@ from memcensus.alerts import notify as alerts
 from memcensus.archive.store import Archive
 from memcensus.config import Config
 from memcensus.core import clock, commands, files
-from memcensus.core.home import Home
 from memcensus.core.progress import Progress, log
 from memcensus.core.sql import Connection
 from memcensus.core.yaml_models import validated
@@ -33,6 +32,7 @@ from memcensus.report import (
     trends,
 )
 from memcensus.report.items import weeks as item_files
+from memcensus.storage.home import Home
 from memcensus.warehouse import lineage, portable, published, rollup
 from memcensus.warehouse.check_results import passed_results
 

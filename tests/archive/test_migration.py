@@ -10,8 +10,8 @@ from memcensus.archive import gaps, retract_and_repair
 from memcensus.archive.store import Archive
 from memcensus.config import load_config
 from memcensus.core import files
-from memcensus.core.home import Home
 from memcensus.extract import extract_only
+from memcensus.storage.home import Home
 from tests.support.operation import COLUMNS, System, briefs
 from tests.support.stores import AS_OF, archived, at
 

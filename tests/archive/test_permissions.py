@@ -4,9 +4,9 @@ import stat
 import pytest
 
 from memcensus import pipeline
-from memcensus.core import permissions
 from memcensus.extract import extract_only
 from memcensus.plan import Request
+from memcensus.storage import permissions
 from memcensus.tools.export import write
 from memcensus.warehouse import published
 from tests.support.stores import AS_OF, NO_REPLAY, WEEK, NoxStore, at

@@ -8,7 +8,7 @@ from memcensus.archive import intake
 from memcensus.archive.forget import MARK, forget
 from memcensus.archive.store import Archive
 from memcensus.config import source_kinds
-from memcensus.core.home import Home
+from memcensus.storage.home import Home
 from tests.support import models
 from tests.support.stores import at
 

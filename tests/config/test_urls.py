@@ -4,9 +4,9 @@ from pathlib import Path
 import pytest
 
 from memcensus.config import Config, load_config
-from memcensus.core import urls
-from memcensus.core.home import Home
 from memcensus.errors import InputError
+from memcensus.storage import urls
+from memcensus.storage.home import Home
 
 
 @pytest.fixture(autouse=True)

@@ -18,11 +18,11 @@ from memcensus import pipeline
 from memcensus.alerts import notify
 from memcensus.archive.store import Archive
 from memcensus.config import load_config
-from memcensus.core import lease, places
-from memcensus.core.home import Home
 from memcensus.errors import InputError, StepError
 from memcensus.plan import STEPS, Plan, Request
 from memcensus.project import copies, overlay
+from memcensus.storage import lease, places
+from memcensus.storage.home import Home
 from tests.support import search_server
 from tests.support.models import quick_run, without_dbt
 from tests.support.s3 import running_s3
@@ -217,7 +217,7 @@ def test_a_writer_that_is_overtaken_at_its_commit_redoes_its_load(site, name):
 
     def overtake(method, path):
         if method == "PUT" and path.endswith(name) and not rivals:
-            code = "from memcensus.core import lease; lease.EXPIRY_SECONDS = -1"
+            code = "from memcensus.storage import lease; lease.EXPIRY_SECONDS = -1"
             rivals.append(extracting(site, "b", code))
             rivals[0].wait()
 

@@ -8,8 +8,8 @@ import pytest
 
 from memcensus.archive import forget
 from memcensus.config import load_config
-from memcensus.core.home import Home
 from memcensus.readers.signature import signature
+from memcensus.storage.home import Home
 from memcensus.tools.export import write
 from memcensus.warehouse import published
 from tests.support import models

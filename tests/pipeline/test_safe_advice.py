@@ -12,8 +12,8 @@ import pyarrow.parquet as pq
 import pytest
 
 from memcensus.archive import forget
-from memcensus.core.home import Home
 from memcensus.readers import merge_keys
+from memcensus.storage.home import Home
 from tests.support import models
 from tests.support.applications import chroma_store, langgraph_store, mem0_memory
 from tests.support.stores import START, NoxStore, archived, at, write_lines

@@ -9,8 +9,8 @@ import pytest
 
 from memcensus.archive import retract_and_repair
 from memcensus.config import load_config
-from memcensus.core.home import Home
 from memcensus.report import overview, view
+from memcensus.storage.home import Home
 from memcensus.tools.explain.facts import explain
 from tests.support import models
 

@@ -10,10 +10,10 @@ import pytest
 
 from memcensus.archive.forget import find
 from memcensus.core import sql
-from memcensus.core.home import Home
 from memcensus.plan import Request
 from memcensus.report.items import page as items_page
 from memcensus.report.items import weeks
+from memcensus.storage.home import Home
 from memcensus.tools import forget_reports
 from memcensus.tools.explain.facts import explain
 from tests.support.items_page import held, listed

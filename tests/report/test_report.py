@@ -9,10 +9,10 @@ from memcensus import publish, warehouse
 from memcensus.archive.store import Archive
 from memcensus.cli import console
 from memcensus.core import formatting
-from memcensus.core.home import Home
 from memcensus.errors import InputError
 from memcensus.plan import Request, make_plan
 from memcensus.report import build
+from memcensus.storage.home import Home
 from tests.report.reports import schema_errors
 from tests.support.models import quick_run
 from tests.support.stores import AS_OF, WEEK, at, checks, healthy_system

@@ -7,9 +7,9 @@ import pytest
 from botocore import UNSIGNED
 
 from memcensus.core import connections
-from memcensus.core.bucket import Bucket
-from memcensus.core.urls import Url
 from memcensus.errors import InputError
+from memcensus.storage.bucket import Bucket
+from memcensus.storage.urls import Url
 
 STORE, OTHER = "https://127.0.0.1:9", "https://127.0.0.1:10"
 KEYS = {"login": "key", "password": "hush"}

@@ -9,10 +9,10 @@ from datetime import timedelta
 
 import pytest
 
-from memcensus.core.home import Home
 from memcensus.plan import STEPS
 from memcensus.scheduling import steps
 from memcensus.scheduling.systems import system_of
+from memcensus.storage.home import Home
 from tests.support.models import without_dbt
 from tests.support.stores import AS_OF, NO_REPLAY, WEEK, at, healthy_system, values
 

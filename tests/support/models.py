@@ -12,9 +12,9 @@ from memcensus import pipeline, warehouse
 from memcensus.archive.store import Archive
 from memcensus.config import load_config
 from memcensus.core import bundle, sql
-from memcensus.core.home import Home
 from memcensus.extract import extract
 from memcensus.plan import Request
+from memcensus.storage.home import Home
 from memcensus.transform import dbt
 from memcensus.validate import gx
 from tests.support.stores import AS_OF, WEEK

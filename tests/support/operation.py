@@ -10,10 +10,10 @@ from memcensus.archive import retract_and_repair
 from memcensus.archive.store import Archive
 from memcensus.config import Config
 from memcensus.core import sql
-from memcensus.core.home import Home
 from memcensus.extract import extract, extract_only
 from memcensus.plan import Request
 from memcensus.report import build, layout
+from memcensus.storage.home import Home
 from memcensus.warehouse.evidence import Evidence
 from tests.support import models
 from tests.support.stores import AS_OF, WEEK, at

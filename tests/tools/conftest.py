@@ -6,9 +6,9 @@ import pytest
 
 from memcensus.archive.forget import forget
 from memcensus.core import sql
-from memcensus.core.home import Home
 from memcensus.extract import extract_only
 from memcensus.plan import Request
+from memcensus.storage.home import Home
 from tests.support.models import quick_run
 from tests.support.stores import AS_OF, START, WEEK, NoxStore, at, write_lines
 

@@ -7,8 +7,8 @@ import pytest
 
 from memcensus.config import load_config
 from memcensus.core import files, sql
-from memcensus.core.home import Home
 from memcensus.errors import StepError
+from memcensus.storage.home import Home
 from memcensus.tools import dbt_shell
 from tests.support.stores import fingerprint
 

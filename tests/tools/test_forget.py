@@ -17,10 +17,10 @@ from memcensus.archive import forget, redaction
 from memcensus.archive.store import Archive
 from memcensus.archive.tables import TABLES
 from memcensus.core import files, sql
-from memcensus.core.home import Home
 from memcensus.extract import extract_only
 from memcensus.plan import Request
 from memcensus.readers.first_line import Signature
+from memcensus.storage.home import Home
 from memcensus.tools.forget import forget_everywhere
 from tests.support import models, notes, servers
 from tests.support.models import quick_run, without_dbt

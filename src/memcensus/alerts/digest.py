@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 from memcensus.alerts.outbox import Notice
 from memcensus.config import Config
 from memcensus.core import formatting
-from memcensus.core.home import Home
+from memcensus.storage.home import Home
 
 _LONGEST_TEXT = 600
 _COUNTED = {"CRASH": "crashed step", "FAIL": "failed check", "WARN": "warning"}

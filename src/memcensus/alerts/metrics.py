@@ -3,9 +3,10 @@
 from pathlib import Path
 
 from memcensus.alerts import channels
-from memcensus.core import files, urls
-from memcensus.core.bucket import Bucket
+from memcensus.core import files
 from memcensus.errors import InputError, MemcensusError, describe
+from memcensus.storage import urls
+from memcensus.storage.bucket import Bucket
 
 
 def write(target: str, system: str, text: str) -> list[str]:

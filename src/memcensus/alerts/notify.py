@@ -14,11 +14,12 @@ from memcensus.alerts import channels, digest
 from memcensus.alerts.outbox import Notice, Outbox, has_ended
 from memcensus.archive.store import Archive
 from memcensus.config import UNNAMED, Config
-from memcensus.core import clock, commands, files, mirror, urls
-from memcensus.core.home import Home
+from memcensus.core import clock, commands, files
 from memcensus.errors import InputError, MemcensusError, describe
 from memcensus.plan import Plan
 from memcensus.project.checks import Result, Verdict
+from memcensus.storage import mirror, urls
+from memcensus.storage.home import Home
 
 
 def after_report(

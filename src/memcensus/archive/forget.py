@@ -11,8 +11,8 @@ from memcensus.archive.redaction import MARK as MARK
 from memcensus.archive.store import PARQUET, Archive
 from memcensus.archive.tables import Table
 from memcensus.core import sql
-from memcensus.core.home import Home
 from memcensus.core.sql import literal, read_parquet
+from memcensus.storage.home import Home
 
 WITH_TEXT = ("items", "links", "rejects")
 

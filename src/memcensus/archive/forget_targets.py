@@ -12,9 +12,9 @@ from memcensus.archive.redaction import CONTENT, HASHED, TEXT_COLUMNS, attribute
 from memcensus.archive.store import Archive, relation
 from memcensus.archive.tables import TABLES
 from memcensus.core import sql
-from memcensus.core.home import Home
 from memcensus.core.sql import Connection
 from memcensus.errors import InputError
+from memcensus.storage.home import Home
 
 # What a renamed item keeps even when it is edited. A title that repeats the path is the file's.
 _LABELS = (

@@ -6,8 +6,8 @@ from pathlib import Path
 from memcensus.archive.manifest import File, Load, Manifest
 from memcensus.archive.store import RESTORE, Archive
 from memcensus.archive.tables import TABLES
-from memcensus.core.home import Home
 from memcensus.errors import InputError, IntegrityError
+from memcensus.storage.home import Home
 
 
 def find_load(manifest: Manifest, load_id: int) -> Load:

@@ -12,8 +12,9 @@ from memcensus.archive.manifest import FORMAT_VERSION, File, Manifest
 from memcensus.archive.migration import from_format_1
 from memcensus.archive.tables import Table
 from memcensus.config import UNNAMED
-from memcensus.core import files, mirror, sql
+from memcensus.core import files, sql
 from memcensus.errors import InputError, IntegrityError
+from memcensus.storage import mirror
 
 RESTORE = "restore the archive folder from a backup"
 REPAIR = "restore it from a backup, or run `memcensus repair`"

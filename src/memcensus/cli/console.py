@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING, Any
 from rich.console import Console
 from rich.text import Text
 
-from memcensus.core import clock, commands, formatting, urls
+from memcensus.core import clock, commands, formatting
 from memcensus.core.progress import Progress
+from memcensus.storage import urls
 
 if TYPE_CHECKING:
     from memcensus.config import Config

@@ -10,7 +10,7 @@ from memcensus.archive.store import Archive
 from memcensus.cli import console
 from memcensus.config import Config, load_config
 from memcensus.core import clock
-from memcensus.core.home import Home
+from memcensus.storage.home import Home
 from memcensus.warehouse import published
 
 

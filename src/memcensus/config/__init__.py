@@ -20,12 +20,12 @@ from memcensus.config.retrieval import Canary, Retrieval
 from memcensus.config.sources import SourceSpec
 from memcensus.config.store import Store
 from memcensus.config.substitution import substitute
-from memcensus.core import urls
 from memcensus.core.files import absolute
 from memcensus.core.yaml_models import Strict, read_mapping, validated
 from memcensus.errors import InputError
 from memcensus.project import assembly, overlay
 from memcensus.project.checks import Check, Override, catalog, check_names, check_overrides
+from memcensus.storage import urls
 
 UNNAMED = "default"
 _WEEKLY_CRON = re.compile(r"[0-5]?\d ([01]?\d|2[0-3]) \* \* ([0-7]|mon|tue|wed|thu|fri|sat|sun)")

@@ -6,9 +6,9 @@ from typing import Annotated, Literal
 from pydantic import Field, field_serializer, field_validator
 
 from memcensus.config.policy import Policy
-from memcensus.core import urls
 from memcensus.core.files import absolute
 from memcensus.core.yaml_models import Strict
+from memcensus.storage import urls
 
 
 class Replay(Strict):

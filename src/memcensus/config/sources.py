@@ -11,9 +11,10 @@ from zoneinfo import ZoneInfo
 from pydantic import Field, PrivateAttr, SecretStr, field_validator, model_validator
 
 from memcensus.config import source_kinds
-from memcensus.core import clock, urls
+from memcensus.core import clock
 from memcensus.core.files import absolute
 from memcensus.core.yaml_models import Strict, suggestion
+from memcensus.storage import urls
 
 AUTO = "auto"
 OWN_TABLE = "table"

@@ -15,10 +15,8 @@ from memcensus.archive.own_tables import Staged
 from memcensus.archive.store import Archive
 from memcensus.config import Config
 from memcensus.config.sources import OWN_TABLE
-from memcensus.core import clock, permissions, source_copies, sql
-from memcensus.core.bucket import Overtaken
+from memcensus.core import clock, sql
 from memcensus.core.formatting import things
-from memcensus.core.home import Home
 from memcensus.core.progress import Progress, log
 from memcensus.errors import InputError
 from memcensus.extract.reading import Reader
@@ -33,6 +31,9 @@ from memcensus.plan import (
 )
 from memcensus.readers import replay_files as replay_inputs
 from memcensus.sources import discovery, table
+from memcensus.storage import permissions, source_copies
+from memcensus.storage.bucket import Overtaken
+from memcensus.storage.home import Home
 
 _NAMED_FILES = 5
 _HARMLESS = re.compile(r"(^|/)(\.|~\$)")

@@ -19,11 +19,11 @@ from memcensus.archive.source_files import Part, SourceParts, reading_of
 from memcensus.config import Config, source_kinds
 from memcensus.config.source_kinds import Capability
 from memcensus.config.sources import SourceSpec
-from memcensus.core import urls
 from memcensus.core.progress import Progress
 from memcensus.errors import InputError
 from memcensus.readers.sqlite import MAGIC
 from memcensus.sources import discovery
+from memcensus.storage import urls
 
 FEW_ROWS = 10
 # Small files are staged in memory, up to a total.

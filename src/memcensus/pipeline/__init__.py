@@ -14,8 +14,7 @@ from memcensus import warehouse
 from memcensus.alerts import notify
 from memcensus.archive.store import Archive
 from memcensus.config import Config
-from memcensus.core import files, mirror, source_copies, urls
-from memcensus.core.home import Home
+from memcensus.core import files
 from memcensus.core.progress import Progress, log
 from memcensus.errors import MemcensusError, StepError, full_disk
 from memcensus.extract import extract, extract_only
@@ -25,6 +24,8 @@ from memcensus.project.checks import Verdict
 from memcensus.publish import Published, publish
 from memcensus.replay.step import replay
 from memcensus.report import history
+from memcensus.storage import mirror, source_copies, urls
+from memcensus.storage.home import Home
 from memcensus.transform import dbt, finish, transform
 from memcensus.validate import gx, validate
 

@@ -10,11 +10,11 @@ from memcensus.archive.pseudonyms import Pseudonyms
 from memcensus.archive.store import Archive
 from memcensus.config import Config
 from memcensus.core import files
-from memcensus.core.home import Home
-from memcensus.core.mirror import fetched
 from memcensus.plan import Plan
 from memcensus.report import renaming, render
 from memcensus.report.items import weeks
+from memcensus.storage.home import Home
+from memcensus.storage.mirror import fetched
 
 _WHY = "are deleted, and its users have pseudonyms, by privacy.retention_days"
 # Marks a week that is done, so that no later run has to fetch it.

@@ -13,11 +13,11 @@ from pydantic import BaseModel
 from memcensus.archive.pseudonyms import Pseudonyms
 from memcensus.archive.store import Archive
 from memcensus.config import Config
-from memcensus.core import urls
-from memcensus.core.home import Home
 from memcensus.errors import InputError, StepError
 from memcensus.plan import Plan
 from memcensus.project import assembly, folders, overlay
+from memcensus.storage import urls
+from memcensus.storage.home import Home
 
 _NAMED = 5
 _Model = TypeVar("_Model", bound=BaseModel)

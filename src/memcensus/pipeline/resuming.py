@@ -3,9 +3,9 @@
 from memcensus import warehouse
 from memcensus.archive.store import Archive
 from memcensus.config import Config
-from memcensus.core.home import Home
 from memcensus.errors import InputError
 from memcensus.plan import STEPS, Plan, with_pin
+from memcensus.storage.home import Home
 
 
 def note_done(name: str, config: Config, plan: Plan) -> None:

@@ -8,10 +8,10 @@ from datetime import date
 from memcensus import warehouse
 from memcensus.archive.manifest import Manifest
 from memcensus.config import Config
-from memcensus.core.home import Home
 from memcensus.pipeline import Step, project_version, steps_on_one_machine, warm_process
 from memcensus.plan import STEPS, Plan, Request, choose_week, make_plan
 from memcensus.report import summaries
+from memcensus.storage.home import Home
 from memcensus.transform import transform
 from memcensus.validate import gx
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from memcensus.core.home import Home
 from memcensus.errors import MemcensusError
 from memcensus.plan import Plan
+from memcensus.storage.home import Home
 
 
 def _is_kept(name: str) -> bool:

@@ -6,10 +6,10 @@ from pathlib import Path
 from memcensus import warehouse
 from memcensus.config import Config
 from memcensus.core import clock
-from memcensus.core.home import Home
 from memcensus.core.sql import Connection
 from memcensus.report import summaries, trends
 from memcensus.report.view import Report
+from memcensus.storage.home import Home
 from memcensus.warehouse import portable
 
 

@@ -8,10 +8,10 @@ from datetime import date
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from memcensus.core import urls
-from memcensus.core.bucket import Bucket
 from memcensus.report import paging, summaries
 from memcensus.report.view import Report
+from memcensus.storage import urls
+from memcensus.storage.bucket import Bucket
 
 # Homes are read in threads, which would otherwise each make a client of their own.
 _connecting = threading.Lock()

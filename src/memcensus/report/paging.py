@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from memcensus.archive.manifest import FAR_AHEAD
 from memcensus.core import clock, files
-from memcensus.core.mirror import fetched
+from memcensus.storage.mirror import fetched
 
 
 class _Form(NamedTuple):

@@ -10,7 +10,6 @@ import jinja2
 from markupsafe import Markup, escape
 
 from memcensus.core import files, formatting
-from memcensus.core.mirror import fetched
 from memcensus.report import (
     annotations,
     charts,
@@ -26,6 +25,7 @@ from memcensus.report import (
     view,
 )
 from memcensus.report.view import Report
+from memcensus.storage.mirror import fetched
 from memcensus.warehouse import lineage
 
 MOST_BYTES = 1_900_000

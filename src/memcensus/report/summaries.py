@@ -5,8 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from memcensus.core import files
-from memcensus.core.mirror import fetched
 from memcensus.report.view import Report
+from memcensus.storage.mirror import fetched
 
 NAME = "summary.json"
 _WEEK_KEYS = ("system", "week", "as_of", "partial", "late", "simulated", "status")

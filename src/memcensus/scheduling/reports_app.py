@@ -13,13 +13,13 @@ from fastapi.responses import FileResponse, HTMLResponse, RedirectResponse, Resp
 from starlette.background import BackgroundTask
 
 from memcensus.core import clock
-from memcensus.core.bucket import Bucket
-from memcensus.core.home import Home
-from memcensus.core.urls import Url
 from memcensus.errors import MemcensusError, describe
 from memcensus.report import fleet, render
 from memcensus.report.items import page as items
 from memcensus.scheduling.systems import System, find_systems
+from memcensus.storage.bucket import Bucket
+from memcensus.storage.home import Home
+from memcensus.storage.urls import Url
 from memcensus.warehouse import lineage
 
 _TYPES = {

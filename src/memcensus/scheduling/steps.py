@@ -12,13 +12,14 @@ from pydantic import Field
 from memcensus import pipeline
 from memcensus.alerts import digest, notify
 from memcensus.config import Config, salvage_config
-from memcensus.core import clock, commands, connections, formatting, urls
+from memcensus.core import clock, commands, connections, formatting
 from memcensus.core.progress import log
 from memcensus.core.yaml_models import Strict, suggestion, validated
 from memcensus.errors import InputError, IntegrityError, MemcensusError, describe
 from memcensus.plan import Plan, Request
 from memcensus.project.checks import Verdict
 from memcensus.scheduling.systems import System
+from memcensus.storage import urls
 
 Answer = dict[str, Any]
 _log = logging.getLogger("memcensus")

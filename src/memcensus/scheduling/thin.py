@@ -8,10 +8,10 @@ from typing import Any
 from memcensus import __version__
 from memcensus.config.substitution import connections_in, substitute
 from memcensus.core import bundle
-from memcensus.core.home import Home
 from memcensus.core.yaml_models import read_mapping
 from memcensus.errors import InputError
 from memcensus.scheduling.systems import System, find_systems
+from memcensus.storage.home import Home
 
 NAME = bundle.DAG_FILE.name
 # From here on, the DAG file needs memcensus.

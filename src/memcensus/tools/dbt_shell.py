@@ -17,10 +17,10 @@ from memcensus.archive.manifest import Manifest
 from memcensus.archive.store import Archive
 from memcensus.config import Config
 from memcensus.core import sql
-from memcensus.core.home import Home
-from memcensus.core.mirror import fetched
 from memcensus.errors import InputError, StepError, full_disk
 from memcensus.project import folders, overlay, own_sources
+from memcensus.storage.home import Home
+from memcensus.storage.mirror import fetched
 from memcensus.warehouse import own_tables
 
 _STAMP = ".copied-from"

@@ -14,14 +14,15 @@ from memcensus.archive.pseudonyms import Pseudonyms
 from memcensus.archive.store import Archive
 from memcensus.config import Config
 from memcensus.config.owners import USER, Owners
-from memcensus.core import files, source_copies
-from memcensus.core.home import Home
-from memcensus.core.mirror import fetched
+from memcensus.core import files
 from memcensus.core.sql import Connection
 from memcensus.errors import InputError, MemcensusError
 from memcensus.pipeline import project_version
 from memcensus.plan import Plan
 from memcensus.report import render
+from memcensus.storage import source_copies
+from memcensus.storage.home import Home
+from memcensus.storage.mirror import fetched
 from memcensus.tools import forget_reports
 from memcensus.warehouse import published
 

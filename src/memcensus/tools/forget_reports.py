@@ -13,11 +13,11 @@ from memcensus.archive.forget_targets import Traces
 from memcensus.archive.pseudonyms import Pseudonyms
 from memcensus.archive.redaction import MARK, MARKED, QUOTE
 from memcensus.core import csv_text, files, formatting
-from memcensus.core.mirror import fetched
 from memcensus.readers.markdown.names import composed
 from memcensus.report import renaming, render
 from memcensus.report.items import lists, page, weeks
 from memcensus.report.view import Report
+from memcensus.storage.mirror import fetched
 
 _STAYS = re.compile("(.*_)?(id|path|kind|file|location|source|surface|agent)")
 # A shorter text may be an ordinary word of a sentence that is about something else.

@@ -10,9 +10,9 @@ from memcensus.archive.store import Archive
 from memcensus.config import Config
 from memcensus.core import clock
 from memcensus.core.formatting import things
-from memcensus.core.home import Home
 from memcensus.plan import closed_weeks
 from memcensus.report import render
+from memcensus.storage.home import Home
 
 
 def _times(first: datetime | None, last: datetime | None) -> str:

@@ -8,11 +8,12 @@ from tempfile import TemporaryFile
 from typing import NamedTuple
 
 from memcensus.archive.store import Archive
-from memcensus.core import archive_views, files, mirror
-from memcensus.core.bucket import Bucket, in_parallel
-from memcensus.core.home import Home
+from memcensus.core import files
 from memcensus.core.progress import Progress, log
 from memcensus.errors import InputError, IntegrityError
+from memcensus.storage import archive_views, mirror
+from memcensus.storage.bucket import Bucket, in_parallel
+from memcensus.storage.home import Home
 
 
 class Moved(NamedTuple):

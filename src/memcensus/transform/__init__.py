@@ -9,12 +9,12 @@ import duckdb
 from memcensus import warehouse
 from memcensus.archive.store import Archive
 from memcensus.config import Config
-from memcensus.core.home import Home
 from memcensus.core.progress import Progress, log
 from memcensus.errors import StepError
 from memcensus.plan import Plan
 from memcensus.project import checks, own_sources, suites
 from memcensus.report import build, history, summaries
+from memcensus.storage.home import Home
 from memcensus.transform import data_tests, dbt, definitions, project_lint, skip_empty
 from memcensus.warehouse import lineage, models, own_tables, own_tests, rollup
 

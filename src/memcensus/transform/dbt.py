@@ -10,10 +10,10 @@ from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 from memcensus.config import Config
-from memcensus.core.home import Home
 from memcensus.core.progress import Progress, log
 from memcensus.errors import StepError, full_disk
 from memcensus.project import folders
+from memcensus.storage.home import Home
 from memcensus.warehouse import RUN_RESULTS
 
 

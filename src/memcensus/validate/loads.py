@@ -11,12 +11,12 @@ import pyarrow.compute as pc
 
 from memcensus.config import Config
 from memcensus.core import clock, formatting
-from memcensus.core.home import Home
 from memcensus.core.sql import Connection, identifier
 from memcensus.errors import StepError
 from memcensus.plan import Plan
 from memcensus.project.suites import Expectation, Suites
 from memcensus.report import summaries
+from memcensus.storage.home import Home
 from memcensus.validate.gx import Outcome
 
 _SCHEMA = "expect_table_columns_to_match_set"

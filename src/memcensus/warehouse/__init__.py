@@ -17,11 +17,11 @@ from memcensus.archive.store import Archive
 from memcensus.archive.tables import TABLES, parse_columns
 from memcensus.config import Config, source_kinds
 from memcensus.core import sql
-from memcensus.core.home import Home
 from memcensus.core.sql import Connection
 from memcensus.errors import StepError
 from memcensus.plan import Plan
 from memcensus.project import checks
+from memcensus.storage.home import Home
 from memcensus.warehouse import replay_tables, rollup
 
 # DuckDB names a database after its file and dbt writes that name into views, so it never changes.

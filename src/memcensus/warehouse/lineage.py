@@ -10,8 +10,8 @@ from pathlib import Path
 from memcensus import __version__
 from memcensus.config import Config
 from memcensus.core import files
-from memcensus.core.home import Home
 from memcensus.project import folders
+from memcensus.storage.home import Home
 
 PAGE = "lineage/index.html"
 # The page is a script, so it may run. It may load and send nothing.

@@ -12,10 +12,10 @@ import duckdb
 
 from memcensus.config import Config
 from memcensus.core import sql
-from memcensus.core.home import Home
-from memcensus.core.mirror import fetched
 from memcensus.core.sql import Connection
 from memcensus.errors import InputError, MemcensusError, StepError
+from memcensus.storage.home import Home
+from memcensus.storage.mirror import fetched
 
 Row = dict[str, Any]
 # The marts that span all weeks.

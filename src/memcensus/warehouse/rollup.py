@@ -20,10 +20,10 @@ from memcensus.archive.manifest import Manifest
 from memcensus.archive.tables import parse_columns
 from memcensus.config import Config
 from memcensus.core import files, sql
-from memcensus.core.home import Home
 from memcensus.core.sql import Connection
 from memcensus.plan import Plan
 from memcensus.project import folders
+from memcensus.storage.home import Home
 
 _FILE = "serve-rollup"
 _COLUMNS = parse_columns("""source surface agent item_id is_named_probe:boolean slots:bigint

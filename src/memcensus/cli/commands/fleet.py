@@ -40,8 +40,9 @@ def fleet(
     Exits 1 if one has failed a check, has stopped reporting, or cannot be read.
     """
     from memcensus.cli import console
-    from memcensus.core import clock, files, urls
+    from memcensus.core import clock, files
     from memcensus.report import fleet as systems
+    from memcensus.storage import urls
 
     at = clock.from_iso(now) if now else clock.now().replace(microsecond=0)
     if at is None:

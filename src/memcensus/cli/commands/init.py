@@ -27,7 +27,8 @@ def init(
     """Recognise sources, write a config for them, and say which questions they can answer."""
     from memcensus.cli import console
     from memcensus.config import load_config, source_kinds
-    from memcensus.core import files, source_copies
+    from memcensus.core import files
+    from memcensus.storage import source_copies
     from memcensus.tools.init import application, starter
     from memcensus.tools.init.survey import CONTEXT, Survey
 

@@ -15,9 +15,10 @@ def move(
 ) -> None:
     """Move a home into a bucket, or back. It verifies each file, and overwrites no other home."""
     from memcensus.cli import console
-    from memcensus.core import files, urls
+    from memcensus.core import files
     from memcensus.core.formatting import things
-    from memcensus.core.home import Home
+    from memcensus.storage import urls
+    from memcensus.storage.home import Home
     from memcensus.tools import move as tool
 
     old, new = (Home(files.absolute(Path.cwd(), urls.home_path(x))) for x in (source, target))

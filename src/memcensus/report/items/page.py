@@ -16,11 +16,12 @@ from markupsafe import Markup
 
 from memcensus.archive.redaction import MARK
 from memcensus.config import Config
-from memcensus.core import csv_text, files, formatting, urls
+from memcensus.core import csv_text, files, formatting
 from memcensus.core.sql import Connection
 from memcensus.report.items import rows, states
 from memcensus.report.items.lists import Listing
 from memcensus.report.view import Report
+from memcensus.storage import urls
 from memcensus.warehouse import published
 from memcensus.warehouse.evidence import Evidence
 

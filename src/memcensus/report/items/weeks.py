@@ -7,11 +7,11 @@ from pathlib import Path
 
 from memcensus.config import Config
 from memcensus.core import files
-from memcensus.core.mirror import fetched
 from memcensus.core.sql import Connection
 from memcensus.report import render
 from memcensus.report.items import lists, page, rows
 from memcensus.report.view import Report
+from memcensus.storage.mirror import fetched
 
 _MB = 1_000_000
 _GONE = "This week's items page and CSV lists {}."

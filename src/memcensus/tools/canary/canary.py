@@ -11,12 +11,13 @@ from typing import Any, Literal
 from memcensus.archive.store import Archive
 from memcensus.config import Config
 from memcensus.config.sources import SourceSpec
-from memcensus.core import clock, files, mirror, source_copies
-from memcensus.core.home import Home
+from memcensus.core import clock, files
 from memcensus.core.progress import Progress, log
 from memcensus.errors import InputError
 from memcensus.extract import extract_only
 from memcensus.sources import discovery
+from memcensus.storage import mirror, source_copies
+from memcensus.storage.home import Home
 from memcensus.tools.canary import queries
 from memcensus.tools.canary.answers import NoAnswer, read_ids
 from memcensus.tools.canary.transport import Search

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from memcensus import pipeline
-from memcensus.core import places, urls
-from memcensus.core.home import Home
 from memcensus.errors import InputError
 from memcensus.publish import Published
+from memcensus.storage import places, urls
+from memcensus.storage.home import Home
 from memcensus.tools.move import move
 
 

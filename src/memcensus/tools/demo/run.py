@@ -10,10 +10,10 @@ from memcensus import pipeline
 from memcensus.archive.store import Archive
 from memcensus.config import UNNAMED, load_config
 from memcensus.core import clock
-from memcensus.core.home import Home
 from memcensus.errors import InputError, StepError
 from memcensus.plan import Request
 from memcensus.publish import Published
+from memcensus.storage.home import Home
 from memcensus.tools.demo import users
 from memcensus.tools.demo.airflow import EmbeddedAirflow
 from memcensus.tools.demo.fleet import Fleet

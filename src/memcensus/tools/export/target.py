@@ -10,8 +10,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from memcensus.config import Config
-from memcensus.core.home import Home
 from memcensus.errors import InputError
+from memcensus.storage.home import Home
 
 FORMATS = ("csv", "parquet")
 _SUFFIXES = {".csv": "csv", ".parquet": "parquet", ".pq": "parquet"}

@@ -7,10 +7,11 @@ from tempfile import TemporaryDirectory
 import duckdb
 
 from memcensus.config import Config
-from memcensus.core import csv_text, files, formatting, permissions, sql
+from memcensus.core import csv_text, files, formatting, sql
 from memcensus.core.sql import Connection, identifier, literal
 from memcensus.core.yaml_models import suggestion
 from memcensus.errors import InputError, full_disk
+from memcensus.storage import permissions
 from memcensus.tools.export import marts
 from memcensus.warehouse import models
 

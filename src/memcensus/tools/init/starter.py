@@ -9,13 +9,13 @@ import yaml
 
 from memcensus.config import source_kinds
 from memcensus.config.sources import SourceSpec
-from memcensus.core import urls
 from memcensus.errors import InputError
 from memcensus.readers.tables.formats import open_rows
 from memcensus.readers.tables.layout import Layout
 from memcensus.readers.tables.rows import Row
 from memcensus.readers.tables.shapes import SHAPES
 from memcensus.sources import discovery
+from memcensus.storage import urls
 from memcensus.tools.init.survey import Answer
 
 URL_VARIABLE = "MEMCENSUS_DATABASE_URL"

@@ -10,13 +10,13 @@ from memcensus.archive.manifest import Manifest
 from memcensus.config import Config
 from memcensus.core import formatting
 from memcensus.core.clock import WEEK
-from memcensus.core.home import Home
-from memcensus.core.mirror import fetched
 from memcensus.errors import InputError
 from memcensus.pipeline import Step, unpublished
 from memcensus.plan import closed_weeks
 from memcensus.report import build, findings, summaries
 from memcensus.report.view import Report
+from memcensus.storage.home import Home
+from memcensus.storage.mirror import fetched
 from memcensus.tools.preview import marts, reports
 from memcensus.tools.preview.reports import Difference
 from memcensus.warehouse import published

@@ -7,9 +7,9 @@ import duckdb
 
 from memcensus.config import Config
 from memcensus.core import formatting, sql
-from memcensus.core.home import Home
 from memcensus.core.progress import Progress
 from memcensus.core.sql import Connection, identifier
+from memcensus.storage.home import Home
 from memcensus.tools.preview.reports import Difference
 from memcensus.warehouse import models, published
 

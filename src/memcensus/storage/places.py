@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from memcensus.core import urls
-from memcensus.core.bucket import Bucket
+from memcensus.storage import urls
+from memcensus.storage.bucket import Bucket
 
 
 def _located(place: str | Path) -> tuple[Bucket, str] | None:

@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from memcensus.core.bucket import Bucket, Entry, in_parallel
+from memcensus.storage.bucket import Bucket, Entry, in_parallel
 
 
 class _Line(NamedTuple):

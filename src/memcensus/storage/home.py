@@ -13,8 +13,8 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from memcensus.core import mirror, permissions, urls
 from memcensus.errors import InputError, StepError
+from memcensus.storage import mirror, permissions, urls
 
 LOCK_WAIT_SECONDS = mirror.WAIT_SECONDS
 WORK_KEPT_SECONDS = 2 * 86400

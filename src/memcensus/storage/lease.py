@@ -10,8 +10,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from io import BytesIO
 
-from memcensus.core.bucket import NO_CONDITIONS, Bucket, Overtaken
 from memcensus.errors import InputError, MemcensusError, StepError
+from memcensus.storage.bucket import NO_CONDITIONS, Bucket, Overtaken
 
 EXPIRY_SECONDS = 30
 _RENEW_SECONDS = 5

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from memcensus.core import copies, mirror, urls
-from memcensus.core.bucket import Bucket, Entry, Refused
+from memcensus.storage import copies, mirror, urls
+from memcensus.storage.bucket import Bucket, Entry, Refused
 
 # A database's newest rows may be in one of these.
 _JOURNALS = "(-wal|-journal)?"

@@ -17,9 +17,10 @@ from typing import TypeVar
 
 from filelock import FileLock, Timeout
 
-from memcensus.core import copies, files, lease, permissions, urls
-from memcensus.core.bucket import Bucket, Entry, Overtaken, in_parallel
+from memcensus.core import files
 from memcensus.errors import InputError, StepError
+from memcensus.storage import copies, lease, permissions, urls
+from memcensus.storage.bucket import Bucket, Entry, Overtaken, in_parallel
 
 WAIT_SECONDS = 3600
 MANIFEST, _SPARE = "archive/manifest.json", "archive/manifest.spare.json"
@@ -78,7 +79,7 @@ class Mirror:
 
     def _adapt(self, file: Path) -> None:
         if file.name == WAREHOUSE:
-            from memcensus.core import archive_views  # which imports DuckDB
+            from memcensus.storage import archive_views  # which imports DuckDB
 
             archive_views.point_at(file, self.root / "archive")
 

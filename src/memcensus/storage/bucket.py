@@ -16,9 +16,9 @@ from io import BytesIO
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple, TypeVar
 
-from memcensus.core import aws_connection
-from memcensus.core.urls import Url
 from memcensus.errors import InputError, StepError, full_disk
+from memcensus.storage import aws_connection
+from memcensus.storage.urls import Url
 
 _T = TypeVar("_T")
 _R = TypeVar("_R")

@@ -1,0 +1,1 @@
+"""Where a home's files are: in a folder, or in a bucket."""
