@@ -1,4 +1,4 @@
-# Set-up and limits: docs/airflow.md. Secrets come from .env, which deploy/new-env writes.
+# Set-up and limits: docs/guides/deployment.md. Secrets come from .env, which deploy/new-env writes.
 name: memcensus
 
 x-airflow: &airflow

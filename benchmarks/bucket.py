@@ -1,4 +1,4 @@
-"""A week's audit with its home in a bucket, against a local home: docs/object-storage.md's table.
+"""A week's audit with its home in a bucket, against a local home: docs/design/speed.md's table.
 
 python -m benchmarks.bucket [--scale 10] [--repeats 3]
 

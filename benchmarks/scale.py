@@ -1,4 +1,4 @@
-"""Time whole audits against the floor and the baseline, and print the tables of docs/speed.md.
+"""Time whole audits against the floor and the baseline, for the tables of docs/design/speed.md.
 
 python -m benchmarks.scale [--scales 1 10 100] [--year-scale 10] [--repeats 3] [--folder DIR]
 """

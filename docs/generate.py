@@ -122,7 +122,7 @@ def pages() -> dict[Path, str]:
         "figures.md": figures,
         "checks.md": check_list,
     }
-    files = {Path(__file__).with_name(name): part for name, part in parts.items()}
+    files = {Path(__file__).with_name("reference") / name: part for name, part in parts.items()}
     written = {f: f.read_text().split(MARKER)[0] + MARKER + part() for f, part in files.items()}
     return written | {
         Path(__file__).parent.parent / exposure.FILE: exposure.text(overlay.installed()),

@@ -1,4 +1,4 @@
-{# The statistics of a holdout, which docs/usefulness.md explains and cites.
+{# The statistics of a holdout, which docs/guides/usefulness.md explains and cites.
 
    `information` is the sum of rate * (1 - rate) over the draws: 1,000 tasks at a rate of 0.2 give
    160. `variance` is that of one task's outcome, such as 0.7 * 0.3. #}

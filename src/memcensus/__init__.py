@@ -1,6 +1,6 @@
 """A weekly audit of which stored memories ever reach an AI agent.
 
-The names in `__all__` are the public API (docs/api.md). All else is private.
+The names in `__all__` are the public API (docs/reference/commands.md). All else is private.
 """
 
 from importlib import import_module

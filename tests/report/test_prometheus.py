@@ -72,7 +72,7 @@ def test_promtool_accepts_the_metrics_and_the_documented_rules(tmp_path):
         pytest.skip("promtool is not on PATH")
     text = prometheus.text(everything('a "quoted"\nname'))
     subprocess.run([promtool, "check", "metrics"], input=text.encode(), check=True)
-    page = (Path(__file__).parents[2] / "docs/fleet.md").read_text()
+    page = (Path(__file__).parents[2] / "docs/guides/operations.md").read_text()
     rules = re.search(r"```yaml\n(groups:.*?)```", page, re.S)[1]
     (tmp_path / "rules.yml").write_text(rules)
     subprocess.run([promtool, "check", "rules", tmp_path / "rules.yml"], check=True)

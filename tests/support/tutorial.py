@@ -1,4 +1,4 @@
-"""docs/extending.md: the files that its reader writes, and the whole way through it."""
+"""docs/guides/extending.md: the files that its reader writes, and the whole way through it."""
 
 import json
 import re
@@ -8,7 +8,7 @@ from memcensus.project import overlay
 from tests.support.servers import Webhook
 from tests.support.stores import AS_OF, WEEK, checks, fingerprint, healthy_system
 
-_PAGE = (Path(__file__).parents[2] / "docs" / "extending.md").read_text()
+_PAGE = (Path(__file__).parents[2] / "docs/guides/extending.md").read_text()
 _BLOCK = re.compile(r"^`(\S+\.\w+)`\n\n```\w+\n(.*?)^```", re.M | re.S)
 
 # Each code block that follows a file's name.

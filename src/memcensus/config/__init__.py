@@ -39,7 +39,9 @@ class Probes(Strict):
 
 class Outcomes(Strict):
     name: str | None = Field(
-        None, description="The [outcome](use.md#outcomes) to analyse, where there are several."
+        None,
+        description="The [outcome](../guides/usefulness.md#outcomes) to analyse, where "
+        "there are several.",
     )
     better: Literal["higher", "lower"] = Field("higher", description="Which values are better.")
 
@@ -48,7 +50,7 @@ class Experiment(Strict):
     since: date | None = Field(
         None,
         description="Analyse only the tasks from this day on, as after mending a broken "
-        "[experiment](usefulness.md).",
+        "[experiment](../guides/usefulness.md).",
     )
     smallest_effect: float | None = Field(
         None,
@@ -80,7 +82,10 @@ class Report(Strict):
     titles: bool = Field(False, description="Show items' titles beside their ids and paths.")
     prefix_depth: int = Field(2, ge=1, description="How many folders make a path prefix.")
     max_items: int = Field(
-        100_000, ge=1, description="The most items that a week's [items page](items.md) holds."
+        100_000,
+        ge=1,
+        description="The most items that a week's "
+        "[items page](../start/report.md#the-items-page) holds.",
     )
     keep_items_weeks: int = Field(
         53, ge=0, description="How many of the newest weeks keep their items page and CSV lists."
@@ -101,14 +106,15 @@ class Config(Strict):
     )
     home: Path = Field(
         Path("memcensus-home/NAME"),
-        description="The folder, or [`s3://` URL](object-storage.md), for archive, warehouse and "
+        description="The folder, or [`s3://` URL](../guides/deployment.md#object-storage), for "
+        "archive, warehouse and "
         "reports. `MEMCENSUS_HOMES` in the environment replaces the default's first part.",
     )
     sources: list[SourceSpec] = Field([], description="What to read, each as `KIND:PATH`.")
     project: Path | None = Field(
         None,
         description="A folder with your own `dbt_project/` and `expectations/`, which "
-        "`memcensus project copy` makes. See [Extending](extending.md).",
+        "`memcensus project copy` makes. See [Extending](../guides/extending.md).",
     )
     simulated: bool = Field(False, description="Label the reports as simulated data.")
     schedule: str = Field(
@@ -135,7 +141,8 @@ class Config(Strict):
     )
     changes: list[Change] = Field(
         [],
-        description="What you changed in the system, to [mark on the trends](report.md#marks).",
+        description="What you changed in the system, to "
+        "[mark on the trends](../start/report.md#marks).",
     )
     limits: Limits = Limits()
     report: Report = Report()

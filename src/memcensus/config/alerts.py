@@ -66,7 +66,8 @@ class Alerts(Strict):
     )
     prometheus: SecretStr | None = Field(
         None,
-        description="Where each run writes its [metrics](fleet.md#prometheus): a file, a folder, "
+        description="Where each run writes its [metrics](../guides/operations.md#prometheus): "
+        "a file, a folder, "
         "an `s3://` URL, or a Pushgateway's URL.",
     )
 

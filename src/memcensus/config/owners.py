@@ -9,7 +9,8 @@ USER = "{user}"
 
 class Owners(Strict):
     shared: list[str] = Field(
-        [], description="Owners whose items any user may be served. See [Users](users.md)."
+        [],
+        description="Owners whose items any user may be served. See [Users](../guides/users.md).",
     )
     unowned_are_shared: bool = Field(
         False, description="Any user may be served items with no owner."

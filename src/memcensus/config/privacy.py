@@ -10,7 +10,8 @@ from memcensus.core.yaml_models import Strict
 class Privacy(Strict):
     readable_by: Literal["owner", "group", "everyone"] | None = Field(
         None,
-        description="Who may [read the home](privacy.md#who-can-read-a-home) and exports. Without "
+        description="Who may [read the home](../guides/users.md#who-can-read-a-home) and "
+        "exports. Without "
         "it, a new home is its owner's alone, and an existing one stays as it is.",
     )
     retention_days: int | None = Field(
@@ -18,5 +19,6 @@ class Privacy(Strict):
         # The audited week may have begun 13 days ago.
         ge=14,
         le=36_500,
-        description="Each audit [deletes log rows](privacy.md#retention) that are older than this.",
+        description="Each audit [deletes log rows](../guides/users.md#retention) that are "
+        "older than this.",
     )

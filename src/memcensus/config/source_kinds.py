@@ -33,7 +33,7 @@ Part = Literal[
 
 
 class Capability(StrEnum):
-    """What the audit may assume of a source. docs/instrumenting.md gives the effect of each."""
+    """What the audit may assume of a source. docs/guides/extending.md gives the effect of each."""
 
     HAS_CORPUS = auto()
     HAS_SHADOW_LOG = auto()

@@ -1,1 +1,1 @@
-"""Composing logged briefs again, under the policy and under changes to it. See docs/replay.md."""
+"""Composing logged briefs again, under the policy and changes to it. See docs/guides/replay.md."""

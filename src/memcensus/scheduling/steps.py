@@ -26,7 +26,7 @@ _log = logging.getLogger("memcensus")
 
 
 class Given(Strict):
-    """A step's input. docs/airflow.md says which step takes what."""
+    """A step's input. docs/guides/deployment.md says which step takes what."""
 
     week: str | None = None
     as_of: str | None = None

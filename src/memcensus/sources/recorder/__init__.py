@@ -1,4 +1,4 @@
-"""The folder that memcensus-recorder writes. docs/recorder.md has the format."""
+"""The folder that memcensus-recorder writes. docs/guides/recorder.md has the format."""
 
 import os
 import re
