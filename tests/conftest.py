@@ -89,9 +89,11 @@ def airflow_home(tmp_path_factory):
 
 
 @pytest.fixture(scope="session", autouse=True)
-def _own_airflow_home(tmp_path_factory):
-    """Importing Airflow writes to its home, which must never be the user's."""
+def _own_folders(tmp_path_factory, worker_id):
+    """Airflow writes to its home, and an audit to its cache. Neither may be the user's."""
     os.environ["AIRFLOW_HOME"] = str(tmp_path_factory.mktemp("airflow-home"))
+    own = tmp_path_factory.getbasetemp()
+    os.environ["MEMCENSUS_CACHE"] = str((own if worker_id == "master" else own.parent) / "cache")
 
 
 @pytest.fixture(scope="session")

@@ -2,30 +2,21 @@
 
 import sys
 import unicodedata
-from functools import cache
-from pathlib import Path
 
 import duckdb
-import jinja2
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from memcensus.readers.markdown.names import composed, stem
 from memcensus.sources.markdown import _key
+from tests.support import compiled
 
-MACROS = Path(__file__).parents[2] / "dbt_project/macros"
 CASED = [x for x in map(chr, range(sys.maxunicode)) if x.upper() != x.lower() or x.casefold() != x]
 
 
-@cache
-def query():
-    text = "".join((MACROS / name).read_text("utf-8") for name in ("forgotten.sql", "store.sql"))
-    macros = jinja2.Environment(extensions=["jinja2.ext.do"]).from_string(text)
-    return f"select {macros.module.name_key('target')} from unnest(?) as links (target)"
-
-
 def assert_same_keys(targets):
-    in_sql = dict(zip(targets, duckdb.execute(query(), [targets]).fetchall(), strict=True))
+    query = f"select {compiled.macro('name_key', 'target')} from unnest(?) as links (target)"
+    in_sql = dict(zip(targets, duckdb.execute(query, [targets]).fetchall(), strict=True))
     assert [target for target in targets if in_sql[target] != (_key(stem(target)),)] == []
 
 

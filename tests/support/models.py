@@ -1,68 +1,36 @@
-"""Run the dbt project's models on a DuckDB connection, without dbt and its start-up time."""
+"""Run the SQL that dbt compiled on a DuckDB connection, without dbt's time for each model."""
 
 from contextlib import closing, contextmanager
-from copy import deepcopy
-from functools import cache
 from unittest.mock import patch
 
-import jinja2
 import yaml
 
 from memcensus import pipeline, warehouse
 from memcensus.archive.store import Archive
 from memcensus.config import load_config
-from memcensus.core import bundle, sql
+from memcensus.core import sql
 from memcensus.extract import extract
 from memcensus.plan import Request
 from memcensus.storage.home import Home
 from memcensus.transform import dbt
-from memcensus.validate import gx
+from tests.support import compiled
 from tests.support.stores import AS_OF, WEEK
 
-PROJECT = bundle.ROOT / "dbt_project"
-_JINJA = jinja2.Environment(undefined=jinja2.StrictUndefined, extensions=["jinja2.ext.do"])
+PROJECT = compiled.PROJECT
 
 
-@cache
-def _macros():
-    return "".join(file.read_text() for file in sorted(PROJECT.glob("macros/*.sql")))
-
-
-def _source(name, table):
-    return f"{'main' if name == 'replay' else name}.{table}"
-
-
-@cache
-def _module():
-    return _JINJA.from_string(_macros(), globals={"source": _source}).module
-
-
-@cache
-def _files():
-    return {file.stem: file for file in sorted(PROJECT.glob("models/**/*.sql"))}
-
-
-@cache
 def render(name):
     """A model's SQL, and the names of the models that it refers to."""
-    file, parents = _files()[name], []
-
-    def ref(parent):
-        parents.append(parent)
-        return parent
-
-    context = vars(_module()) | {"ref": ref, "source": _source, "config": lambda **_: ""}
-    return _JINJA.from_string(file.read_text()).render(context), parents
+    model = compiled.models()[name]
+    return model.sql, model.parents
 
 
 def _build(names, db, present):
     for name in names:
         if name not in present:
-            query, parents = render(name)
-            _build(parents, db, present)
-            file = _files()[name]
-            is_view = file.parent.name in ("staging", "checks") or "='view'" in file.read_text()
-            db.execute(f"create {'view' if is_view else 'table'} {name} as {query}")
+            model = compiled.models()[name]
+            _build(model.parents, db, present)
+            db.execute(f"create {model.materialized} {name} as {model.sql}")
             present.add(name)
 
 
@@ -106,47 +74,23 @@ def extracted(folder, *sources, week=WEEK, as_of=AS_OF, **settings):
     return sql.connect(path)
 
 
-_judge, _judged, _left_out = gx.Runner.run, {}, set()
-
-
-def _judge_once(runner, name, expectations, rows, parameters):
-    """Great Expectations is half of an audit's time, and most audits share many small marts."""
-    if len(rows) > 200:
-        return _judge(runner, name, expectations, rows, parameters)
-    key = repr((name, expectations, parameters, rows.schema.types, rows.to_pydict()))
-    if key not in _judged:
-        _judged[key] = _judge(runner, name, expectations, rows, parameters)
-    return deepcopy(_judged[key])
-
-
 @contextmanager
 def without_dbt():
-    """Run the real steps, but have transform run the models' SQL directly, five times faster.
+    """Run the real steps, but have transform run the SQL that dbt compiled, and not dbt itself.
 
     Use it to test what the marts and checks say of an input. It does not do what dbt adds:
     contracts, data tests, the lineage page and a project's changes.
     """
 
-    def build(command, path, config, _):
+    def run_compiled(command, path, config, _):
         assert not config.project, "a project needs dbt"
-        names = sorted(_files())
+        if command[0] != "build":
+            return []
         with closing(sql.connect(path)) as db:
-            # The first audit to leave out a set of marts tests that they would be empty.
-            is_new = "--exclude" in command and command[-1] not in _left_out
-            unfed = command[-1].split() if is_new else []
-            _left_out.add(command[-1])
-            for name in unfed:
-                db.execute(f"drop table {name}")
-            _build(names, db, _tables(db))
-            with_rows = [name for name in unfed if db.sql(f"from {name} limit 1").fetchall()]
-            assert not with_rows, f"feeds.yml is wrong about {with_rows}"
-        return names if command[0] == "build" else []
+            build(db, *compiled.models())
+        return list(compiled.models())
 
-    with (
-        patch.object(dbt, "run", build),
-        patch.object(dbt, "docs", lambda *_: ""),
-        patch.object(gx.Runner, "run", _judge_once),
-    ):
+    with patch.object(dbt, "run", run_compiled), patch.object(dbt, "docs", lambda *_: ""):
         yield
 
 

@@ -4,11 +4,8 @@ import json
 from contextlib import closing
 from dataclasses import asdict
 from datetime import datetime, timedelta
-from functools import cache
-from pathlib import Path
 
 import duckdb
-import jinja2
 import pyarrow as pa
 import pytest
 from hypothesis import HealthCheck, example, given, settings
@@ -16,30 +13,21 @@ from hypothesis import strategies as st
 
 from memcensus.archive.tables import TABLES
 from memcensus.tools.canary.canary import Call, _judge, _verdict
+from tests.support import models
 
 pytestmark = pytest.mark.slow
 
-PROJECT = Path(__file__).parents[2] / "dbt_project"
 AT = datetime(2026, 1, 5, 12)
-MACROS = ("arithmetic", "duckdb", "settings", "source_kinds")
-MODELS = ("int_canary_calls", "canary_calls", "canary_summary")
 # The tables that the models read, besides the canary's own.
 OTHER_TABLES = f"""
-    create table run (week_start timestamp, as_of timestamp);
-    insert into run values ('{AT}', '{AT + timedelta(1)}');
-    create table source_kinds as select 'canary' as kind, 'is_canary' as capability;
+    create schema audit;
+    create table audit.run (week_start timestamp, as_of timestamp);
+    insert into audit.run values ('{AT}', '{AT + timedelta(1)}');
+    create table audit.source_kinds as select 'canary' as kind, 'is_canary' as capability;
     create table int_serves (item_id text, request_id text, surface text);
     create table int_canary_echoes (request_id text);
-    create table settings (key text, value double);
+    create table audit.settings (key text, value double);
 """
-
-
-@cache
-def model(name):
-    macros = "".join((PROJECT / f"macros/{each}.sql").read_text("utf-8") for each in MACROS)
-    text = next((PROJECT / "models").rglob(f"{name}.sql")).read_text("utf-8")
-    template = jinja2.Environment(extensions=["jinja2.ext.do"]).from_string(macros + text)
-    return template.render(ref=str, source=lambda _, table: table)
 
 
 def calls_of(decoys, pairs):
@@ -85,12 +73,9 @@ def test_both_give_the_same_verdict(decoys, pairs, share, write, reading):
     )
     with closing(duckdb.connect()) as db:
         db.execute(OTHER_TABLES)
-        db.execute("insert into settings values ('canary.min_hit_share', ?)", [share])
+        db.execute("insert into audit.settings values ('canary.min_hit_share', ?)", [share])
         for name in ("searches", "requests", "serves"):
             rows = pa.Table.from_pylist(found.tables[name], TABLES[name].schema)
             db.from_arrow(rows).project("*, 'canary' as source").create(f"stg_{name}")
-        for name in MODELS:
-            db.execute(f"create table {name} as {model(name)}")
-        assert db.sql("select verdict from canary_summary").fetchall() == [
-            (_verdict(calls, share),)
-        ]
+        (summary,) = models.rows("canary_summary", db)
+        assert summary["verdict"] == _verdict(calls, share)

@@ -22,7 +22,7 @@ from memcensus.plan import Request
 from memcensus.readers.first_line import Signature
 from memcensus.storage.home import Home
 from memcensus.tools.forget import forget_everywhere
-from tests.support import models, notes, servers
+from tests.support import compiled, models, notes, servers
 from tests.support.models import quick_run, without_dbt
 from tests.support.notes import note
 from tests.support.stores import AS_OF, NO_REPLAY, WEEK, NoxStore, archived, at, checks, values
@@ -248,7 +248,7 @@ def test_whatever_a_source_archives_is_blanked_once(table, row):
 
 
 def test_a_blanked_target_has_the_keys_that_the_models_give_its_text():
-    db, macros = sql.connect(), models._module()
+    db = sql.connect()
     targets = [
         "Straße",
         "STRASSE.md",
@@ -260,7 +260,8 @@ def test_a_blanked_target_has_the_keys_that_the_models_give_its_text():
         "café",
     ]
     db.execute("create table t as select 'x' as from_item_id, unnest(?) as target", [targets])
-    keys = f"count(*) over (partition by {macros.link_key('target')}), {macros.name_key('target')}"
+    link, name = (compiled.macro(each, "target") for each in ("link_key", "name_key"))
+    keys = f"count(*) over (partition by {link}), {name}"
     blanked = f"(select {redaction.columns('links', ['x'])['target']} as target from t)"
     found = [
         db.sql(f"select {keys} from {rows} order by all").fetchall() for rows in ("t", blanked)

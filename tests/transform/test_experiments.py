@@ -8,7 +8,7 @@ import pytest
 from scipy import integrate, stats
 
 from benchmarks import holdout_worlds
-from tests.support import experiments, models
+from tests.support import compiled, experiments, models
 from tests.support.experiments import add, by, finish, select
 
 TASKS = np.arange(2000)
@@ -54,9 +54,7 @@ def configure(db, key, value):
 
 
 def macro(db, name, *arguments):
-    return db.sql(f"select ({getattr(models._module(), name)(*arguments)})::double").fetchall()[0][
-        0
-    ]
+    return db.sql(f"select ({compiled.macro(name, *arguments)})::double").fetchall()[0][0]
 
 
 @pytest.mark.parametrize(("better", "verdict"), [("higher", "helps"), ("lower", "hurts")])
@@ -259,7 +257,7 @@ def test_the_constants_are_scipys(db):
 
 
 def test_the_comparisons_share_five_percent_however_many_come(db):
-    alpha = models._module().effect_alpha("scope", "n")
+    alpha = compiled.macro("effect_alpha", "scope", "n")
     ((total,),) = db.sql(f"""
         select sum({alpha})
         from range(1, 100000) as counts (n),
