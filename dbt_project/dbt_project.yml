@@ -17,6 +17,8 @@ models:
       +materialized: table
       +contract:
         enforced: true
-      checks:
-        # Views, so that a check judges the tables as they stand when it runs.
-        +materialized: view
+    checks:
+      # Views, so that a check judges the tables as they stand when it runs.
+      +materialized: view
+      +contract:
+        enforced: true

@@ -37,6 +37,11 @@ def update(root: Path) -> overlay.Changes:
     """Replace the files that the user never changed, and return the comparison from before."""
     found = overlay.compare(root)
     try:
+        for old, new in found.moved.items():
+            (root / (old + overlay.THEIRS)).unlink(missing_ok=True)
+            if new in found.own:
+                (root / new).parent.mkdir(parents=True, exist_ok=True)
+                (root / old).rename(root / new)
         for name in found.outdated:
             if name in found.release:
                 # Atomic, because a half-written file would look like the user's edit.

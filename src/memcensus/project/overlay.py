@@ -3,9 +3,10 @@
 import hashlib
 import json
 import os
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from memcensus.core import bundle
 from memcensus.errors import InputError
@@ -22,6 +23,8 @@ _ESSENTIAL = (
     "expectations/checks",
 )
 _DBT_OUTPUT = ("dbt_project/target", "dbt_project/logs")
+_MODELS = "dbt_project/models/"
+_REF = re.compile(rb"""\bref\(\s*['"](\w+)['"]""")
 
 # Contents by path from the project's root.
 Files = dict[str, bytes]
@@ -110,6 +113,9 @@ class Changes:
     # Changed by the release alone, and by both.
     outdated: list[str]
     conflicts: list[str]
+    # The user's changed files that the release has moved, from the old path to the new.
+    # All else here names them by the new.
+    moved: dict[str, str]
 
     def merged(self) -> Files:
         """The release's files, with the user's changes overlaid."""
@@ -117,15 +123,54 @@ class Changes:
         return kept | {name: self.own[name] for name in self.added + self.edited}
 
 
+def _moves(own: Files, release: Files, copied: dict[str, str] | None) -> dict[str, str]:
+    """dbt knows a model by its file's name, so a change follows the file to another folder."""
+    arrived = [x for x in release if x.startswith(_MODELS) and x not in own | (copied or {})]
+    if copied is None:  # only a model's own files can be told from the user's by their names
+        models = {PurePosixPath(x).stem for x in arrived if x.endswith(".sql")}
+        changed = [x for x in own if PurePosixPath(x).stem in models]
+    else:
+        mine = hashes(own)
+        changed = [x for x in copied if mine.get(x) != copied[x] or x + THEIRS in own]
+    found = {}
+    for old in (x for x in changed if x.startswith(_MODELS) and x not in release):
+        places = [x for x in arrived if x.endswith(f"/{PurePosixPath(old).name}")]
+        if len(places) == 1:
+            found[old] = places[0]
+    return found
+
+
+def _still_read(own: Files, changed: list[str], release: Files) -> list[str]:
+    """The models that the release has dropped, but that the user's files read."""
+    shipped = {PurePosixPath(x).name for x in (*release, *changed)}
+    dropped = {
+        path.stem: str(path)
+        for path in map(PurePosixPath, own)
+        if path.suffix == ".sql" and path.name not in shipped
+    }
+    readers = list(changed)
+    for reader in readers:  # which grows, since a dropped model may read another
+        names = (name.decode() for name in _REF.findall(own.get(reader, b"")))
+        readers += [dropped.pop(name) for name in names if name in dropped]
+    return readers[len(changed) :]
+
+
 def compare(root: Path) -> Changes:
     require_project(root)
     own, release, copied = read(root), installed(), _recorded(root)
-    unmerged = {name.removesuffix(THEIRS) for name in own if name.endswith(THEIRS)}
-    own = {name: content for name, content in own.items() if not name.endswith(THEIRS)}
+    moved = _moves(own, release, copied)
+    unmerged = {moved.get(y := x.removesuffix(THEIRS), y) for x in own if x.endswith(THEIRS)}
+    own = {moved.get(x, x): content for x, content in own.items() if not x.endswith(THEIRS)}
     mine, theirs = hashes(own), hashes(release)
-    base = copied if copied is not None else {name: theirs[name] for name in own if name in theirs}
+    if copied is None:
+        base = {name: theirs[name] for name in own if name in theirs}
+    else:
+        base = {moved.get(name, name): value for name, value in copied.items()}
     differing = sorted(name for name in mine | theirs if mine.get(name) != theirs.get(name))
     changed = [name for name in differing if mine.get(name) != base.get(name)]
+    for name in _still_read(own, changed, release):  # it becomes one of the user's own
+        del base[name]
+        changed.append(name)
     return Changes(
         own,
         release,
@@ -139,4 +184,5 @@ def compare(root: Path) -> Changes:
             for name in changed
             if name in mine and (theirs.get(name) != base.get(name) or name in unmerged)
         ],
+        moved=moved,
     )

@@ -1,5 +1,3 @@
-{{ config(materialized='view') }}
-
 select
     from_item_id as item_id,
     target,

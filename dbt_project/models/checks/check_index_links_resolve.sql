@@ -1,5 +1,3 @@
-{{ config(materialized='view') }}
-
 select
     item_id,
     position as line,

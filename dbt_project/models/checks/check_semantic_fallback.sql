@@ -1,4 +1,3 @@
-{{ config(materialized='view') }}
 {% set fewest_calls = 20 %}
 
 select

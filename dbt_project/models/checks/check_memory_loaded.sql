@@ -1,5 +1,3 @@
-{{ config(materialized='view') }}
-
 -- A script may run a session without memory on purpose, so a few among many are no fault.
 with summary as (
     select

@@ -1,5 +1,3 @@
-{{ config(materialized='view') }}
-
 -- A line of an index file that names no record is judged by index_links_resolve.
 select
     item_id,

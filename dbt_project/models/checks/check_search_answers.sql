@@ -1,5 +1,3 @@
-{{ config(materialized='view') }}
-
 select
     'log' as witness,
     semantic_calls as calls,

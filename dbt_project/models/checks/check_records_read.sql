@@ -1,5 +1,3 @@
-{{ config(materialized='view') }}
-
 {% set fewest_records = 3 %}
 {% set grace_days = 3 %}
 {% set stopped_days, stopped_sessions = 28, 100 %}

@@ -1,5 +1,3 @@
-{{ config(materialized='view') }}
-
 -- A percentile that was cut off has no headroom, even where the cut came before today's timeout.
 select
     timeout_s,

@@ -1,5 +1,3 @@
-{{ config(materialized='view') }}
-
 with changes as (
     {{ up_to_snapshot(ref('stg_item_attributes'), ['item_id']) }}
 ),
