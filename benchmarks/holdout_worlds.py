@@ -17,7 +17,7 @@ from tests.support import experiments, models
 
 WEEKS, ITEMS, PER_TASK = 26, 40, 3
 _TO_SUMS = ("int_holdout_draws", "int_holdout_outcomes", "int_holdout_sums")
-_FROM_SUMS = ("int_comparisons", "check_holdout_balanced", "int_effects")
+_FROM_SUMS = ("int_comparisons", "int_balance_tests", "int_effects")
 
 
 @dataclass(frozen=True)
@@ -107,7 +107,7 @@ def looks(db: Connection, scenario: Scenario, seeds: range) -> None:
         simulate(db, scenario, seed)
         db.execute(f"insert into sums {to_sums}", [seed])
     # These two give only the size of effect to forecast for, and the tests of a trial.
-    models.build(db, "int_holdout_outcomes", "trial_arms")
+    models.build(db, "int_holdout_outcomes", "int_trial_arms")
     db.execute(f"""
         create table looks as
         select world, dense_rank() over (order by until) as look, judged.*

@@ -57,6 +57,7 @@ select 1 from archive.holdouts:
   - memory_effects
   - holdout_summary
   - check_no_item_hurts
-from archive.outcomes where arm is not null: [trial_arms, trial_summary]
+from archive.outcomes where arm is not null: [int_trial_arms, trial_arms, trial_summary]
 select 1 from archive.holdouts union all select 1 from archive.outcomes where arm is not null:
+  - int_balance_tests
   - check_holdout_balanced

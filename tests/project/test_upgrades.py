@@ -115,3 +115,39 @@ def test_the_exposure_follows_the_report(tmp_path):
         "- ref('important_by_kind')",
         "- ref('important_summary')",
     ]
+
+
+@pytest.fixture
+def regrouped(tmp_path, monkeypatch):
+    """A copy whose next release moves three models to `later/`, and drops three."""
+    frame = dict.fromkeys(FRAME, b"{}\n")
+    old = models(
+        left="1", edited="1", deleted="1", read="{{ ref('below') }}", below="1", unread="1"
+    )
+    monkeypatch.setattr(overlay, "installed", lambda: frame | old)
+    copies.copy(tmp_path)
+    overlay.write(tmp_path, models(edited="mine", added="{{ ref( 'read' ) }}"))
+    (tmp_path / "dbt_project/models/deleted.sql").unlink()
+    new = models(**{f"later/{name}": "1" for name in ("left", "edited", "deleted")})
+    monkeypatch.setattr(overlay, "installed", lambda: frame | new)
+    return tmp_path
+
+
+def sql_in(folder):
+    files = (folder / "models").rglob("*.sql")
+    return {x.relative_to(folder / "models").as_posix()[:-4]: x.read_text() for x in files}
+
+
+def test_changes_follow_a_moved_file_and_a_dropped_model_stays_while_it_is_read(regrouped):
+    merged = sql_in(folders.folder("dbt_project", regrouped))
+    assert merged.keys() == {"later/left", "later/edited", "added", "read", "below"}
+    assert merged["later/edited"] == "mine" and not overlay.compare(regrouped).conflicts
+    copies.update(regrouped)
+    assert sql_in(regrouped / "dbt_project") == merged
+    assert sql_in(folders.folder("dbt_project", regrouped)) == merged
+
+
+def test_a_model_of_a_folder_with_no_record_replaces_the_one_that_moved(regrouped):
+    (regrouped / overlay.RECORD).unlink()
+    merged = sql_in(folders.folder("dbt_project", regrouped))
+    assert merged["later/edited"] == "mine" and "edited" not in merged

@@ -69,6 +69,23 @@ def test_an_edit_that_hides_a_new_column_is_named(release):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("release", RELEASES[-1:], indirect=True)
+def test_its_project_works_with_edits_of_moved_files_and_reads_of_dropped_models(release):
+    models = release / "project/dbt_project/models"
+    edited = models / "staging/stg_serves.sql"
+    edited.write_text(edited.read_text()[:-1])
+    moved = [*models.glob("marts/*/check_*"), *models.glob("marts/*/int_*")]
+    for file in [*moved, models / "marts/checks/unit_tests.yml"]:
+        file.write_text(file.read_text() + "\n")
+    (models / "own_slots.sql").write_text("select count(*) n from {{ ref('stg_serve_details') }}")
+    emptied = models / "marts/checks/check_rows_readable.sql"
+    emptied.write_text(f"from ({emptied.read_text()}) where false")
+    report = pipeline.run(load_config(release / "acme.yml"), Request(WEEK, AS_OF)).report
+    assert values(report)["own.slots"] == 8 and values(report)["exposure.no_record"] == 6
+    assert checks(report)["rows_readable"]["status"] == "skipped"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("release", RELEASES[-1:], indirect=True)
 def test_its_dag_file_runs_and_its_plugin_loads(release, airflow_home):
     # The project is not updated. Only its edit of this model is undone.
     edited = release / "project/dbt_project/models/staging/stg_serves.sql"

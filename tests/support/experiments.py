@@ -20,7 +20,7 @@ _INPUTS = f"""
     create table int_outcomes (session_id text, request_id text, outcome_at timestamp, name text,
         value double, denominator double, arm text);
     create view stg_outcomes as from int_outcomes;
-    create table stg_request_details (request_id text, session_id text);
+    create table stg_requests (request_id text, session_id text);
     create table int_hashed_ids (hashed_id text, item_id text);
     create table stg_item_changes (item_id text, kind text, snapshot_id int default 1);
     create view int_live_items as from stg_item_changes;

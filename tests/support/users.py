@@ -17,7 +17,7 @@ _OWN_MODELS = (
     "check_owners_served",
     "check_searches_find_results",
 )
-# Stand-ins for the models below those of marts/users, which cost most of an audit's time.
+# Stand-ins for the models below those about users, which cost most of an audit's time.
 _BELOW = f"""
     create schema audit;
     create table audit.run as select timestamp '{START}' as week_start, 9 as snapshot_id,
@@ -56,15 +56,14 @@ _BELOW = f"""
     create table exposure_summary as select count(*) as live_items from int_live_items;
     create table item_exposure as select item_id,
         item_id in (select unnest(item_ids) from requests) as is_exposed from int_live_items;
-    create table stg_request_details as select *, 'log' as source, ts as requested_at,
+    create table stg_requests as select *, 'log' as source, ts as requested_at,
         null::text as scope, null::text as session_id, len(item_ids) as slots,
         1 as load_id, false as is_lookup from requests;
     create table int_week_requests as select *, agent = 'monitor' as is_probe
-        from stg_request_details where ts >= '{START}';
+        from stg_requests where ts >= '{START}';
     create table int_week_serves as select *, unnest(item_ids) as item_id from int_week_requests;
-    create table stg_serve_details as select *, ts as served_at, unnest(item_ids) as item_id
-        from stg_request_details;
-    create view stg_serves as select *, false as is_cut from stg_serve_details;
+    create table stg_serves as select *, ts as served_at, unnest(item_ids) as item_id,
+        false as is_cut from stg_requests;
     create table stg_searches as select 'calls' as source, request_id, ts as searched_at,
         result_count, agent as caller from searches;
 """

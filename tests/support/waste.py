@@ -32,14 +32,15 @@ _STAND_INS = f"""
     create view int_week_requests as
     select distinct * exclude (item_id), 'serves' as source, null::text as session_id
     from int_week_serves;
-    create view stg_request_details as from int_week_requests;
+    create view stg_requests as from int_week_requests;
     create view week_items as
     select surface, item_id, true as is_live, count(*) filter (not is_probe) as organic_slots,
         count(distinct request_id) filter (not is_probe) as organic_requests
     from int_week_serves group by all;
     create view history_summary as select count(*) as baseline_items from changes where load_id = 1;
     create view int_surfaces as select unnest(['brief', 'search']) as surface;
-    create table store_records (item_id text, twin_id text);
+    create table int_record_versions (item_id text, twin_id text, is_live boolean default true);
+    create view store_records as from int_record_versions;
     create table index_items (item_id text, index_name text, problem text);
     create table int_index_entries (item_id text, index_name text, chunks bigint);
 """

@@ -14,13 +14,36 @@ SQL = {
 }
 # The other kinds are named for what they hold, with words that every layer uses.
 SYSTEMS = set(BUILT_IN) - {*TABLES, "index", "canary", "markdown", "table", "recorder"}
+MODELS = {file.stem: file for file in SQL if file.is_relative_to(models.PROJECT / "models")}
+# In the order in which data flows, with the start of their models' names.
+LAYERS = {"staging": "stg_", "intermediate": "int_", "marts": "", "checks": "check_"}
 
 
-def test_only_staging_reads_the_archive_and_it_stages_every_table():
+def layer(name):
+    return MODELS[name].relative_to(models.PROJECT / "models").parts[0]
+
+
+def test_a_model_is_in_the_folder_that_its_name_says():
+    by_name = {
+        x: next((y for y, z in LAYERS.items() if z and x.startswith(z)), "marts") for x in MODELS
+    }
+    assert {name: layer(name) for name in MODELS} == by_name
+
+
+def test_no_model_reads_a_later_layer_or_a_check():
+    order = list(LAYERS)
+    reads = [(name, parent) for name in MODELS for parent in models.render(name)[1]]
+    assert len(reads) > len(MODELS)
+    assert [(x, y) for x, y in reads if order.index(layer(y)) > order.index(layer(x))] == []
+    assert [(x, y) for x, y in reads if layer(y) == "checks"] == []
+
+
+def test_only_staging_reads_the_archive_and_it_stages_each_table_once():
     readers = {file for file, text in SQL.items() if re.search(r"source\(\s*.archive", text)}
     assert {file.parent.name for file in readers} == {"staging"}
-    staged = {name for file in readers for name in re.findall(r"'archive', '(\w+)'", SQL[file])}
-    assert staged == set(TABLES)
+    # stg_row_counts counts the rows of every table in a loop, and stages none.
+    staged = [name for file in readers for name in re.findall(r"'archive', '(\w+)'", SQL[file])]
+    assert sorted(staged) == sorted(TABLES)
 
 
 def test_no_model_or_macro_names_a_source():

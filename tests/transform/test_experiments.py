@@ -78,7 +78,7 @@ def test_a_ratio_is_of_sums_over_a_tasks_requests(db, random):
     tries = random.integers(0, 30, (2, len(TASKS)))
     wins = random.binomial(tries, 0.3 + 0.1 * kept)
     # The second request selected nothing, so only the log of requests knows its task.
-    add(db, "stg_request_details", request_id=TASKS + 10_000, session_id=TASKS)
+    add(db, "stg_requests", request_id=TASKS + 10_000, session_id=TASKS)
     add(db, "int_outcomes", request_id=[TASKS, TASKS + 10_000], value=wins, denominator=tries)
     shares = [wins[:, arm].sum() / tries[:, arm].sum() for arm in (kept, ~kept)]
     assert effects(db)["a"]["effect"] == pytest.approx(shares[0] - shares[1])

@@ -70,7 +70,11 @@ def test_copies_with_no_owner_among_many_users_are_only_reviewed(world):
 
 def effects(**verdicts):
     rows = ", ".join(f"('{key}', '{x}', -0.5::double)" for key, x in verdicts.items())
-    return f"create table item_effects as from values {rows} as given (item_id, verdict, effect)"
+    return f"""
+        create table item_effects as from values {rows} as given (item_id, verdict, effect);
+        create view int_effects as
+        select 'item' as scope, item_id as subject, verdict, effect from item_effects
+    """
 
 
 def test_an_item_that_hurts_is_never_kept_and_its_copies_go_with_it(world):
@@ -121,7 +125,10 @@ def test_near_duplicates_are_reviewed_within_an_owner(world):
     texts = {"a": TEXT, "b": f"{TEXT.upper()}!", "c": "Lives in Oslo with two cats"}
     items = [item(key, signature=signature(x), owner_id="ann") for key, x in texts.items()]
     items += [item("bob", signature=signature(TEXT), owner_id="bob"), item("r"), *copies("x", 2)]
-    world.set(items, sql="insert into store_records values ('r', 'x1'), ('x1', 'x0')")
+    world.set(
+        items,
+        sql="insert into int_record_versions (item_id, twin_id) values ('r', 'x1'), ('x1', 'x0')",
+    )
     assert world.actions() == {"b": ("review", "a"), "r": ("review", "x0"), "x1": ("merge", "x0")}
 
 

@@ -148,7 +148,7 @@ main_writers as (
 -- A request with no user is theirs only if the store has no other owner, or two write alike.
 owner_days as (
     select distinct cast(requests.requested_at as date) as day
-    from {{ ref('stg_request_details') }} as requests
+    from {{ ref('stg_requests') }} as requests
     inner join feeds on feeds.is_personal and requests.requested_at > feeds.last_item_at
     where
         requests.user_id in (select main_writers.owner_id from main_writers)

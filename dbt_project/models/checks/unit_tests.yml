@@ -33,7 +33,7 @@ unit_tests:
       - {input: ref('int_live_items'), rows: []}
       - {input: ref('int_live_item_details'), rows: []}
       - {input: ref('int_activity'), rows: []}
-      - {input: ref('stg_request_details'), rows: []}
+      - {input: ref('stg_requests'), rows: []}
       - {input: "source('audit', 'observations')", rows: []}
       - input: ref('stg_item_details')
         format: sql

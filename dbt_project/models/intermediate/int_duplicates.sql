@@ -23,7 +23,7 @@ unowned as (
     where
         (
             select min(requests.user_id) <> max(requests.user_id)
-            from {{ ref('stg_request_details') }} as requests
+            from {{ ref('stg_requests') }} as requests
         )
     group by source
     having count(owner_id) = 0
@@ -59,7 +59,8 @@ copies as (
     from items
     semi join repeated on hash(items.content_hash) = repeated.content_key
     left join stale on items.item_id = stale.item_id
-    left join {{ ref('item_effects') }} as effects on items.item_id = effects.item_id
+    left join {{ ref('int_effects') }} as effects
+        on items.item_id = effects.subject and effects.scope = 'item'
     left join {{ ref('int_harmful_items') }} as harmful on items.item_id = harmful.item_id
     where items.content_hash is not null and items.size is distinct from 0
 ),
@@ -150,8 +151,8 @@ pairs as (
     select
         item_id,
         twin_id as other_id
-    from {{ ref('store_records') }}
-    where twin_id is not null
+    from {{ ref('int_record_versions') }}
+    where is_live and twin_id is not null
 ),
 
 near as (

@@ -4,7 +4,7 @@ with comparisons as (
 
 experiment as (
     select
-        (select coalesce(max(faults), 0) > 0 from {{ ref('check_holdout_balanced') }})
+        (select coalesce(max(faults), 0) > 0 from {{ ref('int_balance_tests') }})
             as is_broken,
         (select better = 'lower' from {{ source('audit', 'outcome') }}) as is_lower_better,
         (

@@ -1,6 +1,9 @@
 with hurting as (
-    select * from {{ ref('item_effects') }}
-    where verdict = 'hurts'
+    select
+        subject as item_id,
+        effect
+    from {{ ref('int_effects') }}
+    where scope = 'item' and verdict = 'hurts'
 ),
 
 versions as (

@@ -14,7 +14,7 @@ requests as (
         request_id,
         session_id,
         1 as preference
-    from {{ ref('stg_request_details') }}
+    from {{ ref('stg_requests') }}
     where session_id is not null
 ),
 

@@ -7,7 +7,7 @@ ranked_logs as (
     select distinct
         source,
         surface
-    from {{ ref('stg_serve_details') }}
+    from {{ ref('stg_serves') }}
     where
         (rank is not null or score is not null)
         and served_at >= (select run.week_start from run)
@@ -31,7 +31,7 @@ serves as not materialized (
     select
         logged.* exclude (item_id),
         coalesce(hashed.item_id, logged.item_id) as item_id
-    from {{ ref('stg_serve_details') }} as logged
+    from {{ ref('stg_serves') }} as logged
     semi join ranked_logs on logged.surface = ranked_logs.surface
     left join {{ ref('int_hashed_ids') }} as hashed on logged.item_id = hashed.hashed_id
     where

@@ -7,7 +7,7 @@ with outcomes as (
 
 requests as (
     select requests.*
-    from {{ ref('stg_request_details') }} as requests
+    from {{ ref('stg_requests') }} as requests
     semi join {{ ref('int_event_logs') }} as logs
         on requests.source = logs.source and requests.surface = logs.surface
     inner join {{ source('audit', 'run') }} as run on requests.requested_at < run.as_of

@@ -1,5 +1,5 @@
 with changes as (
-    {{ up_to_snapshot(ref('stg_item_attributes'), ['item_id']) }}
+    {{ up_to_snapshot(ref('stg_item_details'), ['item_id']) }}
 )
 
 select

@@ -1,6 +1,8 @@
 models:
-  - name: stg_item_changes
+  - name: stg_item_details
     description: One row per item and snapshot in which it was added, changed or removed.
+  - name: stg_item_changes
+    description: The columns of stg_item_details that exposure, salience and replay keep of an item.
   - name: stg_requests
     description: One row per archived request.
   - name: stg_serves

@@ -1,10 +1,10 @@
 select
-    load_id as snapshot_id,
+    snapshot_id,
     change,
     item_id,
     path,
     kind,
-    {{ unless_hashed('coalesce(title, name)') }} as title,
+    title,
     one_liner,
     created_at,
     updated_at,
@@ -15,10 +15,7 @@ select
     retention_days,
     content_hash,
     deleted_at,
-    -- Only a missing date falls through to the next one. An unreadable one leaves it undated.
-    case
-        when not {{ is_unreadable('content_at') }} then coalesce(content_at, created_at)
-    end as dated_at,
-    {{ is_unreadable('deleted_at') }} as is_deletion_undated,
-    {{ is_unreadable('last_accessed_at') }} as is_last_access_unreadable
-from {{ source('archive', 'items') }}
+    dated_at,
+    is_deletion_undated,
+    is_last_access_unreadable
+from {{ ref('stg_item_details') }}

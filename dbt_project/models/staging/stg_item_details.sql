@@ -5,6 +5,9 @@ select
     item_id,
     path,
     kind,
+    name,
+    {{ unless_hashed('coalesce(title, name)') }} as title,
+    one_liner,
     owner_id,
     content_hash,
     merge_key,
@@ -20,5 +23,16 @@ select
     lines_beyond_cap,
     created_at,
     updated_at,
-    deleted_at
+    importance,
+    pain,
+    access_count,
+    last_accessed_at,
+    retention_days,
+    deleted_at,
+    -- Only a missing date falls through to the next one. An unreadable one leaves it undated.
+    case
+        when not {{ is_unreadable('content_at') }} then coalesce(content_at, created_at)
+    end as dated_at,
+    {{ is_unreadable('deleted_at') }} as is_deletion_undated,
+    {{ is_unreadable('last_accessed_at') }} as is_last_access_unreadable
 from {{ source('archive', 'items') }}

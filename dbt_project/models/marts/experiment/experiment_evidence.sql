@@ -12,7 +12,7 @@ with facts as (
             select
                 'Every verdict is withheld, because the check holdout_balanced fails. '
                 || first(problem order by is_whole desc, test asc, item_id asc)
-            from {{ ref('check_holdout_balanced') }}
+            from {{ ref('int_balance_tests') }}
             where faults > 0
         ) as broken,
         'No outcome is known. Add an `outcomes` source, and set `outcomes.name` if it has several.'

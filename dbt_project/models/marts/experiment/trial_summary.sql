@@ -34,7 +34,7 @@ trial as (
         (select coalesce(sum(arms.units), 0) from arms) as units,
         better,
         better = 'lower' as is_lower_better,
-        (select coalesce(max(faults), 0) > 0 from {{ ref('check_holdout_balanced') }})
+        (select coalesce(max(faults), 0) > 0 from {{ ref('int_balance_tests') }})
             as is_broken
     from {{ source('audit', 'outcome') }}
     where (select count(arm) > 0 from {{ ref('stg_outcomes') }})

@@ -52,7 +52,7 @@ unit_tests:
     given:
       - {input: "source('audit', 'run')", rows: []}
       - {input: "source('audit', 'source_kinds')", rows: []}
-      - {input: ref('stg_item_attributes'), rows: []}
+      - {input: ref('stg_item_details'), rows: []}
       - input: ref('store_records')
         rows:
           - {item_id: fine, token: t}

@@ -26,7 +26,7 @@ newcomers as (
 
 logged as (
     select details.*
-    from {{ ref('stg_request_details') }} as details
+    from {{ ref('stg_requests') }} as details
     inner join {{ ref('int_event_logs') }} as logs
         on details.source = logs.source and details.surface = logs.surface
     inner join run

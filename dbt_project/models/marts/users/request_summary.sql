@@ -13,7 +13,7 @@ with contents as (
 
 callers as (
     select details.*
-    from {{ ref('stg_request_details') }} as details
+    from {{ ref('stg_requests') }} as details
     inner join {{ source('audit', 'run') }} as run on details.requested_at >= run.week_start
     where details.user_id is not null or details.session_id is not null
 ),

@@ -20,7 +20,7 @@ logged as (
         or details.requested_at >= run.window_end as is_outside_week,
         details.surface = 'brief'
         or count(details.agent) over (partition by details.surface) > 0 as logs_agents
-    from {{ ref('stg_request_details') }} as details
+    from {{ ref('stg_requests') }} as details
     inner join {{ ref('int_event_logs') }} as logs
         on details.source = logs.source and details.surface = logs.surface
     inner join run on details.requested_at < run.checked_until
@@ -63,7 +63,7 @@ requests as (
 
 serves as (
     select details.* replace (coalesce(hashed.item_id, details.item_id) as item_id)
-    from {{ ref('stg_serve_details') }} as details
+    from {{ ref('stg_serves') }} as details
     inner join has_users on has_users.is_true
     left join {{ ref('int_hashed_ids') }} as hashed on details.item_id = hashed.hashed_id
     where details.served_at >= (select min(logged.requested_at) from logged)

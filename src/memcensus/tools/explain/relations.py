@@ -9,7 +9,7 @@ from memcensus.warehouse.published import Row
 
 _MOST_LISTED = 1000
 _SERVES = """(
-    select serves.* from stg_serve_details as serves
+    select serves.* from stg_serves as serves
     semi join int_event_logs using (source, surface)
     where served_at < $as_of and (
         item_id = $id or item_id in (select hashed_id from int_hashed_ids where item_id = $id)

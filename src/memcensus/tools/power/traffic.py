@@ -13,7 +13,7 @@ _TABLES = """
     select
         surface, request_id, requested_at, session_id,
         coalesce('task ' || session_id, 'request ' || request_id) as task
-    from stg_request_details;
+    from stg_requests;
 
     -- A task is drawn once, so one that began in an earlier week adds nothing.
     create or replace temp table power_selected as
