@@ -38,6 +38,7 @@ Reads the system's logs and corpus, and publishes which memories ever reached an
 | extract | The config or a source is unreadable. Nothing is lost. | Fix it, and clear the task. |
 | transform | A dbt model failed, or your project has a mistake. | Read the file it names. |
 | replay | A candidates or rankings file is unreadable. | Fix it, and clear the task. |
+| late_build | A model of yours that reads replay or figures failed. | Read the file it names. |
 | validate | The audit's numbers do not add up. The last report stays. | See the runbook. |
 | publish | The report could not be written. The last one stays. | Check the home, then clear it. |
 | check | The search for leaks between audits could not run. | Try `memcensus check`. |
@@ -180,6 +181,16 @@ def _audit_dag(outline: Outline, runner: Runner) -> DAG:
     def transform(plan: Any) -> None:
         _run(runner, plan=plan)
 
+    @task(retries=1)
+    def replay(plan: Any) -> Any:
+        return _run(runner, plan=plan)["has_late_build"]
+
+    # Most projects have no late model, and then no process or pod is started for the step.
+    @task(retries=1)
+    def late_build(plan: Any, has_work: Any) -> None:
+        if has_work:
+            _run(runner, plan=plan)
+
     # A failed check is never retried. A bucket that was out of reach is.
     @task(retries=1)
     def validate(plan: Any) -> Any:
@@ -210,8 +221,9 @@ def _audit_dag(outline: Outline, runner: Runner) -> DAG:
         },
     ) as dag:
         plan = _extract(runner, "extract")
-        failures = validate(plan)
-        transform(plan) >> transform.override(task_id="replay")(plan) >> failures >> publish(plan)
+        replayed, failures = replay(plan), validate(plan)
+        transform(plan) >> replayed
+        late_build(plan, replayed) >> failures >> publish(plan)
         # Parallel to publish, so that a failed health check fails the run but is still reported.
         verdict = _health(failures, linked_by="validate")
         if outline.has_canary:

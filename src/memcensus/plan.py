@@ -13,7 +13,7 @@ from memcensus.config.sources import OWN_TABLE
 from memcensus.core.clock import WEEK, iso, midnight
 from memcensus.errors import InputError
 
-STEPS = ("extract", "transform", "replay", "validate", "publish")
+STEPS = ("extract", "transform", "replay", "late_build", "validate", "publish")
 
 
 @dataclass(frozen=True)

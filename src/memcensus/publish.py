@@ -1,4 +1,4 @@
-"""Step 5: write the report, move the run's warehouse into the home, and send alerts."""
+"""Step 6: write the report, move the run's warehouse into the home, and send alerts."""
 
 import shutil
 from collections.abc import Iterator

@@ -86,7 +86,8 @@ def test_the_dag_is_wired_in_order_and_parses_without_heavy_imports(system):
         "extract": [],
         "transform": ["extract"],
         "replay": ["extract", "transform"],
-        "validate": ["extract", "replay"],
+        "late_build": ["extract", "replay"],
+        "validate": ["extract", "late_build"],
         "publish": ["extract", "validate"],
         "health": ["validate"],
     }

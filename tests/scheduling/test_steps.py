@@ -31,7 +31,9 @@ def test_a_published_run_is_taken_up_at_any_step(tmp_path, configure, answer, ho
     store.brief("b3", at(hours=16), [9])
     configure(tmp_path, sources, alerts={"report_url": "https://x.test/a"}, **NO_REPLAY)
     plan, file = answer("extract", **ASKED)["plan"], home / f"reports/{WEEK}/report.json"
-    assert [answer(name, plan=plan).get("error") for name in STEPS[1:]] == [None] * 4
+    answers = {name: answer(name, plan=plan) for name in STEPS[1:]}
+    assert [each.get("error") for each in answers.values()] == [None] * 5
+    assert answers["replay"]["has_late_build"] is False
     first = values(json.loads(file.read_text()))
     file.unlink()
 

@@ -56,15 +56,15 @@ def step(name: str) -> Iterator[Progress]:
     def update(message: str) -> None:
         nonlocal latest, next_line
         latest = message
-        status.update(Text(f"{name:<10}{formatting.plain(message)}"))
+        status.update(Text(f"{name:<11}{formatting.plain(message)}"))
         if not console.is_terminal and time.monotonic() > next_line:
             next_line = time.monotonic() + _SECONDS_BETWEEN_LOG_LINES
-            say(f"  {name:<10}{message}", stderr=True)
+            say(f"  {name:<11}{message}", stderr=True)
 
     with console.status(name) as status:
         yield update
     took = f" ({time.monotonic() - started:.1f} s)"
-    say(("\N{CHECK MARK} ", "green"), f"{name:<10}{latest}", (took, "dim"), stderr=True)
+    say(("\N{CHECK MARK} ", "green"), f"{name:<11}{latest}", (took, "dim"), stderr=True)
 
 
 def summary(report: dict[str, Any], path: Path, project: Path | None = None) -> None:

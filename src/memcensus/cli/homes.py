@@ -40,7 +40,7 @@ def reading_week(config: Config, manifest: Manifest, asked: str | None) -> Itera
     from memcensus.pipeline import unpublished  # which is slow to import
     from memcensus.report import history
 
-    with unpublished.built(config, manifest, week, console.step, through="replay") as plan:
+    with unpublished.built(config, manifest, week, console.step, through="late_build") as plan:
         with closing(warehouse.open_built(config, plan, read_only=False)) as db:
             history.restore(db, config)
         yield config.model_copy(update={"home": Home(config.home).work(plan.run_id)})

@@ -18,6 +18,7 @@ from memcensus.core import files
 from memcensus.core.progress import Progress, log
 from memcensus.errors import MemcensusError, StepError, full_disk
 from memcensus.extract import extract, extract_only
+from memcensus.late_build import has_work, late_build
 from memcensus.pipeline import expiry, project_version, resuming, warm_process, work_sync
 from memcensus.plan import STEPS, Plan, Request, plan_check
 from memcensus.project.checks import Verdict
@@ -26,18 +27,18 @@ from memcensus.replay.step import replay
 from memcensus.report import history
 from memcensus.storage import mirror, source_copies, urls
 from memcensus.storage.home import Home
-from memcensus.transform import dbt, finish, transform
+from memcensus.transform import dbt, transform
 from memcensus.validate import gx, validate
 
 # Shows a step by its name, and gives the function that takes its progress messages.
 Step = Callable[[str], AbstractContextManager[Progress]]
 
 
-def _replay(config: Config, plan: Plan, progress: Progress) -> None:
+def _replay(config: Config, plan: Plan, progress: Progress) -> bool:
     if config.replay.enabled:
         source_copies.fetch([config.replay.candidates, config.replay.rankings])
     replay(config, plan, progress)
-    finish(config, plan, progress)
+    return has_work(config, plan)
 
 
 def _publish(config: Config, plan: Plan, progress: Progress) -> Published:
@@ -47,7 +48,7 @@ def _publish(config: Config, plan: Plan, progress: Progress) -> Published:
 
 
 _WORK: dict[str, warm_process.Work] = dict(
-    zip(STEPS[1:], (transform, _replay, validate, _publish), strict=True)
+    zip(STEPS[1:], (transform, _replay, late_build, validate, _publish), strict=True)
 )
 
 
@@ -62,8 +63,9 @@ def run_step(
 ) -> Any:
     """Run one step. `extract` takes a Request, and gives the Plan that the other steps take.
 
-    `validate` gives the checks' results, and `publish` a Published. With a home in a bucket, each
-    step needs only the bucket. `one_machine` leaves a run's work in the local cache instead.
+    `replay` gives whether `late_build` has work, `validate` the checks' results, and `publish` a
+    Published. With a home in a bucket, each step needs only the bucket. `one_machine` leaves a
+    run's work in the local cache instead.
 
     A step first repeats those before it whose results are gone, as they are after publishing.
     With `cleared`, it refuses a plan that a later run has made out of date.
@@ -81,8 +83,9 @@ def run_step(
         config = project_version.restored(config, given)
         if cleared:
             resuming.require_current(config, given)
-        *earlier, _ = due = resuming.steps_through(name, config, given)
-        if earlier:
+        due = resuming.steps_through(name, config, given)
+        # A scheduler may leave out the late build.
+        if earlier := [each for each in due[:-1] if each != "late_build"]:
             progress(f"this run's files are gone; doing {' and '.join(earlier)} again")
         for step in due:
             with project_version.naming_conflicts(config) if step == "transform" else nullcontext():

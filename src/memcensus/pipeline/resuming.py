@@ -12,6 +12,8 @@ def note_done(name: str, config: Config, plan: Plan) -> None:
     # Publishing takes the warehouse and deletes its folder.
     if (built := warehouse.path_for(config, plan)).exists():
         built.with_name(f"{name}.done").touch()
+        if name == "replay":
+            built.with_name("late_build.done").unlink(missing_ok=True)
 
 
 def steps_through(name: str, config: Config, plan: Plan) -> tuple[str, ...]:

@@ -130,6 +130,11 @@ def _build(name: str, system: System, given: Given) -> Answer:
     return {}
 
 
+def _replay(system: System, given: Given) -> Answer:
+    *_, has_late_build = _later_step("replay", system, given)
+    return {"has_late_build": has_late_build}
+
+
 def _report_address(config: Config, plan: Plan, given: Given) -> str:
     return digest.address(config, f"{plan.week}/report.html", given.report_url)
 
@@ -183,7 +188,8 @@ _STEPS: dict[str, Callable[[System, Given], Answer]] = {
     "archive": _archive,
     "check": _check,
     "transform": partial(_build, "transform"),
-    "replay": partial(_build, "replay"),
+    "replay": _replay,
+    "late_build": partial(_build, "late_build"),
     "validate": _validate,
     "publish": _publish,
     "alert": _alert,

@@ -13,12 +13,11 @@ from memcensus.core.progress import Progress, log
 from memcensus.errors import StepError
 from memcensus.plan import Plan
 from memcensus.project import checks, own_sources, suites
-from memcensus.report import build, history, summaries
 from memcensus.storage.home import Home
 from memcensus.transform import data_tests, dbt, definitions, project_lint, skip_empty
-from memcensus.warehouse import lineage, models, own_tables, own_tests, rollup
+from memcensus.warehouse import lineage, models, own_tables, rollup
 
-_BUILD = ["build", "--resource-type", "seed", "--resource-type", "model"]
+BUILD = ["build", "--resource-type", "seed", "--resource-type", "model"]
 
 
 def _urgent_models(config: Config) -> str:
@@ -52,7 +51,7 @@ def transform(
             empty = skip_empty.create_empty(db, config.project)
         chosen = ["--select", select] if select else []
         left_out = ["--exclude", " ".join(empty)] if empty else []
-        built = dbt.run([*_BUILD, *chosen, *left_out], path, config, progress)
+        built = dbt.run([*BUILD, *chosen, *left_out], path, config, progress)
     except (StepError, duckdb.Error):
         for partial in path.parent.glob(f"{path.name}*"):  # it may be what filled the disk
             shutil.rmtree(partial) if partial.is_dir() else partial.unlink()
@@ -65,26 +64,3 @@ def transform(
         rollup.draft(path, config, plan, manifest)
         lineage.write(config, path, dbt.docs)
     progress(f"{len(built)} models built")
-
-
-def finish(config: Config, plan: Plan, progress: Progress = log) -> None:
-    """Build and test the user's models that read replay's tables, or the week's figures."""
-    if config.project is None:
-        return
-    with closing(warehouse.open_built(config, plan, read_only=False)) as db:
-        tests = own_tests.read(db)
-        has_models = any(each.is_late and each.edits for each in models.read(db).values())
-    if not has_models and not any(each.is_late for each in tests):
-        return
-    home = Home(config.home)
-    manifest = Archive(home.archive).open(plan.system).up_to(plan.load_id)
-    # A figure may come from a model that reads replay, and a model may read that figure.
-    for selector in definitions.LATE:
-        with closing(warehouse.open_built(config, plan, read_only=False)) as db:
-            report = build.build_report(db, config, plan, manifest, [])
-            history.record(db, [*summaries.read(home.reports), report], config.project)
-        if has_models:
-            dbt.run(
-                [*_BUILD, "--select", selector], warehouse.path_for(config, plan), config, progress
-            )
-    data_tests.run_own(config, plan, tests, progress, late=True)

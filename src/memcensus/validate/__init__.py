@@ -1,4 +1,4 @@
-"""Step 4: run the checks on the run's warehouse. A failed integrity check stops publication."""
+"""Step 5: run the checks on the run's warehouse. A failed integrity check stops publication."""
 
 import re
 from collections.abc import Callable, Iterator

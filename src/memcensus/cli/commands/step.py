@@ -18,7 +18,8 @@ def step(
         str,
         typer.Argument(
             metavar="STEP",
-            help="canary, extract, archive, check, transform, replay, validate, publish or alert.",
+            help="canary, extract, archive, check, transform, replay, late_build, validate, "
+            "publish or alert.",
         ),
     ],
     config_file: Annotated[Path, typer.Option("--config", metavar="FILE", help="A YAML config.")],
