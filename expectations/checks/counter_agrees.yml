@@ -34,3 +34,7 @@ cases:
     advice: List an agent that is uncounted on purpose as an exception.
 sample: [counter, agent, returned_items, uncounted_items, example_item_id]
 sample_order: uncounted_items desc, agent
+expectations:
+  check_counter_agrees:
+    - type: expect_column_values_to_be_between
+      kwargs: {column: uncounted_share, max_value: {$PARAMETER: counter_agrees}}

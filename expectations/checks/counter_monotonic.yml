@@ -15,3 +15,7 @@ why: Scores that use the counter have shifted, and the week's search exposure is
 advice: Look for a restored backup, a migration, or an update that writes the whole row back.
 sample: [item_id, path, counter_fall]
 sample_order: counter_fall desc, item_id
+expectations:
+  week_item_changes:
+    - type: expect_column_values_to_be_between
+      kwargs: {column: counter_fall, max_value: {$PARAMETER: counter_monotonic}}

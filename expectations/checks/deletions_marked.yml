@@ -19,3 +19,7 @@ advice: >-
   a migration or a cascade that deletes rows outright. If the export leaves out deleted rows, include them.
 sample: [item_id, path, kind]
 sample_order: item_id
+expectations:
+  check_deletions_marked:
+    - type: expect_column_values_to_be_between
+      kwargs: {column: vanished, max_value: {$PARAMETER: deletions_marked}}

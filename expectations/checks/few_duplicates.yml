@@ -31,3 +31,7 @@ cases:
     advice: Then make the writer look for the same text, in the same scope, before it adds.
 sample: [place, copies, total, copy_share]
 sample_order: place <> 'store', place
+expectations:
+  check_few_duplicates:
+    - type: expect_column_values_to_be_between
+      kwargs: {column: judged_share, max_value: {$PARAMETER: few_duplicates}}

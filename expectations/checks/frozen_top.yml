@@ -42,3 +42,7 @@ cases:
       exceptions.
 sample: [item_id, path, organic_request_share, days_since_last_access, salience_rank, rank_without_access_best]
 sample_order: slot_share desc, salience_rank, item_id
+expectations:
+  check_frozen_top:
+    - type: expect_column_values_to_be_between
+      kwargs: {column: organic_request_share, max_value: {$PARAMETER: frozen_top}, strict_max: true}

@@ -34,3 +34,7 @@ cases:
     advice: After a fix, set `experiment.since` in the config to the next day, to leave out the broken weeks.
 sample: [test, item_id, problem]
 sample_order: is_whole desc, chi_square desc nulls first, test, item_id
+expectations:
+  check_holdout_balanced:
+    - type: expect_column_values_to_be_between
+      kwargs: {column: faults, max_value: 0}

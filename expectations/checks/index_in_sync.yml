@@ -32,3 +32,7 @@ cases:
       an embedding provider is set, and look at its errors.
 sample: [item_id, index_name, problem, position]
 sample_order: problem, position, item_id
+expectations:
+  check_index_in_sync:
+    - type: expect_column_values_to_be_null
+      kwargs: {column: problem, mostly: {$PARAMETER: index_in_sync}}

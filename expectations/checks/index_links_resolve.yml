@@ -14,3 +14,7 @@ why: The agent is pointed to a memory that it cannot read, and the line wastes s
 advice: Remove the line, correct its file name, or write the item.
 sample: [item_id, line]
 sample_order: line, item_id
+expectations:
+  check_index_links_resolve:
+    - type: expect_column_values_to_be_in_set
+      kwargs: {column: is_live, value_set: [true], mostly: {$PARAMETER: index_links_resolve}}

@@ -28,3 +28,7 @@ advice: >-
   its exit status. If the feed was retired, list it as an exception.
 sample: [path_prefix, last_item_at, silent_days, longest_pause_days, active_days]
 sample_order: active_days desc, path_prefix
+expectations:
+  check_ingestion_fresh:
+    - type: expect_column_values_to_be_between
+      kwargs: {column: overdue_days, max_value: {$PARAMETER: ingestion_fresh}}

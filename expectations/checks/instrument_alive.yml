@@ -43,3 +43,10 @@ cases:
       Look at what was deployed or switched off when the writes stopped. List what was retired as an
       exception.
 sample: [instrument, last_written_at, silent_days, rows_since]
+expectations:
+  check_instrument_alive:
+    - type: expect_column_values_to_be_between
+      kwargs: {column: silent_days, max_value: {$PARAMETER: instrument_alive}}
+  check_recording_alive:
+    - type: expect_column_values_to_be_between
+      kwargs: {column: silent_days, max_value: {$PARAMETER: instrument_alive}}

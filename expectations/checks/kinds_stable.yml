@@ -20,3 +20,7 @@ advice: >-
   this was a planned migration, raise the bar for promotion.
 sample: [later_kind, earlier_kind, moved, kind_items, kind_share, store_share]
 sample_order: moved desc, later_kind
+expectations:
+  check_kinds_stable:
+    - type: expect_column_values_to_be_between
+      kwargs: {column: judged_share, max_value: {$PARAMETER: kinds_stable}}

@@ -19,3 +19,7 @@ why: A fact is read without the one that qualifies it.
 advice: Point each link at the item that it means, or remove it. The nearest name is listed beside it.
 sample: [item_id, target, nearest_item_id, deleted_item_id]
 sample_order: deleted_item_id nulls last, item_id, target
+expectations:
+  check_links_resolve:
+    - type: expect_column_values_to_be_in_set
+      kwargs: {column: is_sound, value_set: [true], mostly: {$PARAMETER: links_resolve}}

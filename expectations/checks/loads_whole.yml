@@ -20,3 +20,7 @@ advice: >-
   delete what is out of date.
 sample: [item_id, first_cut_line, lines_beyond_cap, characters_beyond_cap]
 sample_order: characters_beyond_cap desc nulls last, item_id
+expectations:
+  loaded_files:
+    - type: expect_column_values_to_be_in_set
+      kwargs: {column: is_cut, value_set: [false]}

@@ -18,3 +18,7 @@ why: >-
   served. Rows written and deleted between two extracts are lost permanently.
 advice: Find the prune, reset or restore. If it is routine, extract more often than it runs.
 sample: [source, noticed_at, rows_before, rows_gone, is_edited]
+expectations:
+  check_log_append_only:
+    - type: expect_column_values_to_be_between
+      kwargs: {column: rows_changed, max_value: {$PARAMETER: log_append_only}}

@@ -18,3 +18,7 @@ why: Either agents went without memory, or the log failed silently and this week
 advice: Check that the service ran and could write its log. List days off as exceptions, such as Sunday.
 sample: [surface, day, weekday, missing_requests]
 sample_order: day, surface
+expectations:
+  check_log_gaps:
+    - type: expect_column_values_to_be_between
+      kwargs: {column: missing_requests, max_value: {$PARAMETER: log_gaps}, strict_max: true}

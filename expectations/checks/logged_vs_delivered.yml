@@ -30,3 +30,7 @@ cases:
     advice: Where nothing was delivered, look for a failed response or a lost delivery record.
 sample: [request_id, requested_at, agent, logged_slots, delivered_slots, dropped_ids, unlogged_ids]
 sample_order: requested_at, request_id
+expectations:
+  delivery_requests:
+    - type: expect_column_values_to_be_between
+      kwargs: {column: mismatched_slots, max_value: {$PARAMETER: logged_vs_delivered}}

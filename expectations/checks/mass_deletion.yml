@@ -15,3 +15,7 @@ seen: >-
 why: A failed reindex or a wrong clean-up looks like this, and it makes coverage seem to improve.
 advice: If nobody meant it, restore the store. The table of the week's changes lists what went.
 sample: [baseline_items, deleted, reingested, lost, lost_share]
+expectations:
+  check_mass_deletion:
+    - type: expect_column_values_to_be_between
+      kwargs: {column: lost_share, max_value: {$PARAMETER: mass_deletion}}

@@ -22,3 +22,7 @@ advice: >-
   Start a session and ask the agent what its memory file says. If it cannot tell, see what changed on
   that day: an upgrade, a plug-in, a setting or variable that turns memory off, or a moved folder.
 sample: [first_day, missed_sessions, week_sessions]
+expectations:
+  check_memory_loaded:
+    - type: expect_column_values_to_be_between
+      kwargs: {column: missed_sessions, max_value: {$PARAMETER: memory_loaded}, strict_max: true}

@@ -20,3 +20,7 @@ advice: >-
   may lower an outcome and still be needed. `memcensus export item_effects` has every verdict.
 sample: [item_id, effect, low, high, kept, withheld]
 sample_order: abs(effect) desc, item_id
+expectations:
+  check_no_item_hurts:
+    - type: expect_column_values_to_be_between
+      kwargs: {column: faults, max_value: 0}

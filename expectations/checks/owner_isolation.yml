@@ -50,3 +50,7 @@ cases:
       the last day of a mended incident as `until`, or the owner whose items the user may have.
 sample: [user_id, owner_id, slots, requests, first_day, last_day, first_request_id, example_item_id]
 sample_order: slots desc, user_id, owner_id
+expectations:
+  check_owner_isolation:
+    - type: expect_column_values_to_be_between
+      kwargs: {column: user_slots, max_value: {$PARAMETER: owner_isolation}}

@@ -24,3 +24,7 @@ advice: >-
   that their memories were written under, and check that those memories are indexed.
 sample: [owner, surface, items_owned, requests, empty_requests, others_share]
 sample_order: relative_share, requests desc, owner, surface
+expectations:
+  check_owners_served:
+    - type: expect_column_values_to_be_between
+      kwargs: {column: relative_share, min_value: {$PARAMETER: owners_served}}

@@ -20,3 +20,7 @@ advice: >-
   Widen the pool. The coverage funnel shows how many items each condition would admit if it alone
   were relaxed. More coverage slots would only repeat the same items faster.
 sample: [eligible, never_served, unserved_outside, unserved_above_floor_outside]
+expectations:
+  check_pool_exhausted:
+    - type: expect_column_values_to_be_between
+      kwargs: {column: exhaustion, max_value: {$PARAMETER: pool_exhausted}, strict_max: true}

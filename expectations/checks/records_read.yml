@@ -19,3 +19,7 @@ advice: >-
   Put what must always be known in its line of the index. Reword the other lines to say when to open
   the file, and tell the agent in its instructions to read the matching file before it starts a task.
 sample: [first_day, sessions_without_read, records, last_read_day]
+expectations:
+  check_records_read:
+    - type: expect_column_values_to_be_between
+      kwargs: {column: sessions_without_read, max_value: {$PARAMETER: records_read}, strict_max: true}

@@ -18,3 +18,7 @@ advice: >-
   Compare the misses in the Replay section with the policy in the config. If the corpus changes fast,
   extract daily. For another kind of ranker, give its own lists as replay.rankings.
 sample: [states, matched, fidelity, requests, reproduced]
+expectations:
+  replay_summary:
+    - type: expect_column_values_to_be_between
+      kwargs: {column: fidelity, min_value: {$PARAMETER: replay_fidelity}}

@@ -20,3 +20,7 @@ advice: >-
   Find those two requests in the log. Look for a hook or logger that is registered twice, or a retry
   that takes a new request id.
 sample: [surface, requests, repeated_requests, first_repeat_at, example]
+expectations:
+  request_summary:
+    - type: expect_column_values_to_be_between
+      kwargs: {column: unexplained_share, max_value: {$PARAMETER: requests_logged_once}}

@@ -14,3 +14,7 @@ advice: >-
   Fix the writer; the table of unreadable rows gives each place and cause. A log's old rejects
   stay on record, so raise the threshold once you have seen to them.
 sample: [source, unreadable, example]
+expectations:
+  check_rows_readable:
+    - type: expect_column_values_to_be_between
+      kwargs: {column: unreadable, max_value: {$PARAMETER: rows_readable}}

@@ -25,3 +25,7 @@ cases:
       If the canary gets answers but finds nothing, compare its targets with the ids that `memcensus
       canary --json` shows.
 sample: [witness, calls, failed_calls]
+expectations:
+  check_search_answers:
+    - type: expect_column_values_to_be_between
+      kwargs: {column: failed_share, max_value: {$PARAMETER: search_answers}}

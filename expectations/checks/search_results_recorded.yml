@@ -29,3 +29,7 @@ cases:
   - when: from failing where unrecorded > 0
     advice: Turn on the recording of gen_ai.retrieval.documents, which is opt-in.
 sample: [searches, truncated, unrecorded]
+expectations:
+  search_record_summary:
+    - type: expect_column_values_to_be_between
+      kwargs: {column: incomplete, max_value: {$PARAMETER: search_results_recorded}}

@@ -21,3 +21,9 @@ advice: >-
   Run a search for the words of a memory that you know is stored. If that finds nothing, check what changed
   when this began: the embedding provider and its key, the index, a filter or the score threshold.
 sample: [first_day, last_day, searches, empty_searches, empty_share, earlier_share]
+expectations:
+  check_searches_find_results:
+    - type: expect_column_values_to_be_between
+      kwargs: {column: rise, max_value: {$PARAMETER: searches_find_results}}
+    - type: expect_column_values_to_be_between
+      kwargs: {column: week_share, max_value: 0.9}

@@ -35,3 +35,7 @@ cases:
       index has vectors.
 sample: [witness, period, calls, fallback_calls, censored_calls]
 sample_order: witness desc, period = 'the week' desc, fallback_share desc, period
+expectations:
+  check_semantic_fallback:
+    - type: expect_column_values_to_be_between
+      kwargs: {column: fallback_share, max_value: {$PARAMETER: semantic_fallback}}

@@ -22,3 +22,7 @@ cases:
     advice: Remove their lines from the index file, which is still loaded with them.
 sample: [item_id, path, gone_at, slots, last_served_at]
 sample_order: slots desc, item_id
+expectations:
+  check_served_after_deletion:
+    - type: expect_column_values_to_be_between
+      kwargs: {column: slots, max_value: {$PARAMETER: served_after_deletion}}

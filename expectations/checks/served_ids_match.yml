@@ -19,3 +19,7 @@ advice: >-
   Map item_id to the same key in both sources, under columns, and export ids as text. Then start a
   new home, since this one has archived the ids as they were.
 sample: [surface, served_ids, known_ids, misspelt_ids, served_example, stored_example]
+expectations:
+  served_id_match:
+    - type: expect_column_values_to_be_in_set
+      kwargs: {column: is_mismatched, value_set: [false]}

@@ -14,3 +14,7 @@ why: An experiment that should only be recorded is changing what agents receive,
 advice: Check the mode switch on every server, and leave these briefs out of the experiment.
 sample: [request_id, requested_at, agent, arm_served, is_treated_in_log]
 sample_order: requested_at, request_id
+expectations:
+  check_shadow_not_served:
+    - type: expect_column_values_to_be_between
+      kwargs: {column: treated_briefs, max_value: {$PARAMETER: shadow_not_served}}

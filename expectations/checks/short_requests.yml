@@ -19,3 +19,7 @@ advice: >-
   several sizes, list it as an exception.
 sample: [agent, requests, short_requests, usual_slots, fewest_slots, shortest_request_id]
 sample_order: short_share desc, agent
+expectations:
+  check_short_requests:
+    - type: expect_column_values_to_be_between
+      kwargs: {column: short_share, max_value: {$PARAMETER: short_requests}}

@@ -21,3 +21,7 @@ advice: >-
   them. Delete only those that it marks `retire`.
 sample: [item_id, path, replaced_at, expires_at, latest_id, slots]
 sample_order: slots desc, item_id
+expectations:
+  check_stale_served:
+    - type: expect_column_values_to_be_between
+      kwargs: {column: overdue_slots, max_value: {$PARAMETER: stale_served}}

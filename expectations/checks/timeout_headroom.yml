@@ -14,3 +14,7 @@ seen: >-
 why: A store that grows a little, or a cold start, then turns semantic search off without an error.
 advice: Raise the timeout until no call is cut off, measure again, and leave a margin above the result.
 sample: [timeout_s, semantic_p95_s, censored_calls]
+expectations:
+  check_timeout_headroom:
+    - type: expect_column_values_to_be_between
+      kwargs: {column: headroom_share, min_value: {$PARAMETER: timeout_headroom}}

@@ -21,3 +21,7 @@ advice: >-
   the tokens that one item may take.
 sample: [item_id, path, surface, slots, tokens_each, token_share]
 sample_order: surface, token_share desc, item_id
+expectations:
+  check_tokens_spread:
+    - type: expect_column_values_to_be_between
+      kwargs: {column: heavy_share, max_value: {$PARAMETER: tokens_spread}}

@@ -34,3 +34,7 @@ cases:
       To keep them, `memcensus gate STORE STORE --stamp` gives an id to each item that has none.
 sample: [item_id, problem, shared]
 sample_order: problem, shared, item_id
+expectations:
+  check_unique_tokens:
+    - type: expect_column_values_to_be_null
+      kwargs: {column: problem, mostly: {$PARAMETER: unique_tokens}}

@@ -20,3 +20,7 @@ cases:
     advice: The index file may name files that do not exist. Remove those lines, or write the files.
 sample: [item_id, slots, first_served_at, last_served_at]
 sample_order: slots desc, item_id
+expectations:
+  check_unknown_served_ids:
+    - type: expect_column_values_to_be_between
+      kwargs: {column: slots, max_value: {$PARAMETER: unknown_served_ids}}

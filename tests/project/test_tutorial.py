@@ -108,6 +108,7 @@ def test_the_next_run_sees_edits_and_a_broken_model_leaves_the_report(tutorial, 
         (SUITE, "expectations:", "name: by_kind\nexpectations:", "no mart 'by_kind'"),
         (CHECK, "| share }}", "| shore }}", "shore"),
         (CHECK, "subject: kind", "needs: [corpse]", "did you mean 'corpus'"),
+        (CHECK, "subject: kind", "expectations: {absent: [{type: t}]}", "no mart 'absent'"),
     ],
 )
 def test_a_mistake_is_named_with_the_users_file(tutorial, tmp_path, name, right, wrong, cause):

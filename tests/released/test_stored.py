@@ -12,7 +12,7 @@ from memcensus.cli import app
 from memcensus.config import load_config
 from memcensus.errors import StepError
 from memcensus.plan import Request
-from memcensus.project import overlay
+from memcensus.project import assembly, copies, overlay, suites
 from memcensus.tools.demo.airflow import EmbeddedAirflow
 from tests.released.conftest import RELEASES
 from tests.support.models import quick_run
@@ -101,6 +101,22 @@ def test_its_dag_file_runs_and_its_plugin_loads(release, airflow_home):
     subprocess.run(
         [sys.executable, "-c", load], cwd=release / "plugins", env=airflow.environment, check=True
     )
+
+
+def test_its_edited_suites_and_checks_take_effect(release):
+    folder = release / "project/expectations"
+    suite, check = folder / "check_frozen_top.yml", folder / "checks/pool_exhausted.yml"
+    suite.write_text(suite.read_text().replace("strict_max: true", "strict_max: false"))
+    check.write_text(check.read_text() + "# An edit, of a file that has no expectations.\n")
+    rule = {"type": "expect_table_row_count_to_equal", "meta": {"check": "mass_deletion"}}
+    more = {"name": "check_mass_deletion", "expectations": [rule]}
+    (folder / "more.yml").write_text(json.dumps(more))
+    wanted = suites.load()
+    wanted["frozen_top"]["check_frozen_top"][0]["kwargs"]["strict_max"] = False
+    wanted["mass_deletion"]["check_mass_deletion"].append(rule)
+    assert suites.load(assembly.assemble(release / "project")) == wanted
+    copies.update(release / "project")
+    assert suites.load(assembly.assemble(release / "project")) == wanted
 
 
 def test_its_home_is_a_row_of_the_fleet(release):

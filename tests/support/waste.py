@@ -1,10 +1,8 @@
 """The waste models over rows that a test gives, with no extract and none of the other marts."""
 
 import json
-from functools import cache
 
 import pyarrow as pa
-import yaml
 
 from memcensus.archive.tables import TABLES
 from memcensus.project.checks import catalog
@@ -57,10 +55,8 @@ def request(number, item_ids, when=None, **fields):
     return [row | {"item_id": each, "is_probe": False} | fields for each in item_ids]
 
 
-@cache
 def _judged_column(check):
-    suite = models.PROJECT.parent / f"expectations/check_{check}.yml"
-    return yaml.safe_load(suite.read_text())["expectations"][0]["kwargs"]["column"]
+    return catalog()[check].expectations[f"check_{check}"][0].kwargs["column"]
 
 
 class World:

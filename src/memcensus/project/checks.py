@@ -23,6 +23,11 @@ class Case(Strict):
     advice: str
 
 
+class Expectation(Strict):
+    type: str
+    kwargs: dict[str, Any] = Field(default_factory=dict)
+
+
 class BlindSpot(Strict):
     """How a report says, on its first screen, that the check could not be made."""
 
@@ -81,6 +86,9 @@ class Check(Strict):
     public: list[str] = Field(default_factory=list)
     sample: list[str] = Field(default_factory=list)
     sample_order: str = "all"
+    # Great Expectations' rules, by the table that they judge. An edit of a shipped check that
+    # leaves this out keeps the shipped ones.
+    expectations: dict[str, list[Expectation]] | None = None
 
     def describe(
         self, rows: list[dict[str, Any]], threshold: float | None, words: Mapping[str, str]

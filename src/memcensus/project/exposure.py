@@ -30,6 +30,8 @@ exposures:
 def _tables_in(path: PurePosixPath, content: Any) -> Iterator[str]:
     if path.parent.name == "expectations":
         yield content.get("name", path.stem)
+    elif path.parent.name == "checks":
+        yield from content.get("expectations") or {}
     else:
         yield from (figure["value"].split(".")[0] for figure in content.get("figures", []))
         yield from (table.get("model") or table["id"] for table in content.get("tables", []))
@@ -52,6 +54,7 @@ def text(files: Files) -> str:
             elif path.suffix == ".yml" and str(path.parent) in (
                 "dbt_project/report",
                 "expectations",
+                "expectations/checks",
             ):
                 read.update(_tables_in(path, yaml.load(files[str(path)], _LOADER)))
         if path.suffix == ".sql" and _TAGGED.search(files[str(path)]):

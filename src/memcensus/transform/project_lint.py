@@ -116,9 +116,13 @@ def check_marts(project: Path | None, warehouse: Path) -> None:
         for file, suite in _suites(folder):
             with _about(str(file)):
                 _require("mart", suite.name or file.stem, marts)
+        judged = suites.load(folder)
         for name, check in checks.catalog(folder).items():
             with _about(f"{folder}/expectations/checks/{name}.yml"):
                 evidence.weakest(check.needs)
+                for mart in judged[name]:
+                    if not mart.startswith("archive."):
+                        _require("mart", mart, marts)
                 for each in check.applies_with:
                     evidence.weakest([each])
 

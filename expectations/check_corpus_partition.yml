@@ -1,5 +1,0 @@
-name: check_corpus_partition
-expectations:
-  - type: expect_column_pair_values_to_be_equal
-    kwargs: {column_A: left_side, column_B: right_side, ignore_row_if: neither}
-    meta: {check: corpus_partition}

@@ -1,5 +1,0 @@
-name: exposure_by_kind
-expectations:
-  - type: expect_column_values_to_be_between
-    kwargs: {column: exposed_share, min_value: 0, max_value: 1}
-    meta: {check: shares_in_range}

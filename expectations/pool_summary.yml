@@ -1,5 +1,0 @@
-name: pool_summary
-expectations:
-  - type: expect_column_values_to_be_between
-    kwargs: {column: share, min_value: 0, max_value: 1}
-    meta: {check: shares_in_range}

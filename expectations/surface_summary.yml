@@ -1,8 +1,0 @@
-name: surface_summary
-expectations:
-  - type: expect_column_values_to_be_between
-    kwargs: {column: coverage, min_value: 0, max_value: 1}
-    meta: {check: shares_in_range}
-  - type: expect_column_values_to_be_between
-    kwargs: {column: uniform_coverage, min_value: 0, max_value: 1}
-    meta: {check: shares_in_range}
