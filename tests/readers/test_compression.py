@@ -68,6 +68,14 @@ def test_a_log_that_is_cut_anywhere_gives_whole_rows_and_says_so(suffix, write, 
 
 
 @each_format
+@pytest.mark.parametrize("size", [1, 2, 5])
+def test_a_cut_at_the_start_of_a_later_stream_is_no_damage(size, suffix, write, reading, tmp_path):
+    file = write("log", PACK[suffix](rows("a")) + PACK[suffix](rows("b", ""))[:size])
+    assert reading("serves", file)("serves", "item_id") == ["a"]
+    assert is_cut_short(file, tmp_path)
+
+
+@each_format
 def test_a_long_log_that_is_cut_in_half(suffix, write, reading):
     ids = [str(n * 7919**3) for n in range(20_000)]
     data = PACK[suffix](rows(ids))

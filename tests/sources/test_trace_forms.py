@@ -8,6 +8,7 @@ import pytest
 
 from memcensus.config.sources import SourceSpec
 from memcensus.errors import InputError
+from memcensus.readers.streams import File
 from memcensus.sources import discovery
 from memcensus.sources.otlp import protobuf
 from memcensus.sources.recognition import recognise
@@ -70,10 +71,18 @@ def test_a_form_is_recognised_and_read_whatever_its_name(form, write, reading):
         assert_is_the_week(reading(kind_of(form), path))
 
 
+# As a writer that flushes after each batch leaves them. One block gives nothing until its end.
+CUT_FORMS = FORMS | {
+    "bodies in gzip": lambda x: b"".join(gzip.compress(body([each])) for each in x),
+    "lines in zstd": lambda x: b"".join(zstd(spans.lines([each]).encode()) for each in x),
+    "frames in zstd": lambda x: b"".join(zstd(framed([body([each])])) for each in x),
+}
+
+
 @pytest.mark.parametrize("form", sorted(FORMS.keys() - {"parquet", "tempo", "tempo 2"}))
 def test_a_file_cut_anywhere_gives_only_whole_searches(form, write, reading):
     searches = [retriever(100 * n, None, "abc") for n in range(1, 7)]
-    data = FORMS[form](searches)
+    data = CUT_FORMS[form](searches)
     counts = []
     for size in range(len(data) // 2, len(data), len(data) // 23):
         found = reading(kind_of(form), write("t", data[:size]))
@@ -81,8 +90,16 @@ def test_a_file_cut_anywhere_gives_only_whole_searches(form, write, reading):
         assert found.rejects == []
         counts.append(len(outcomes(found)))
     assert counts == sorted(counts)
-    # One block of zstd gives nothing until its end.
-    assert counts[-1] >= 4 or form.endswith(("in zstd", "in gzip"))
+    assert counts[0] >= 1 and 4 <= counts[-1] <= 6
+
+
+def test_a_body_cut_anywhere_gives_its_first_spans_unchanged_and_a_fault(write):
+    data = body(WEEK_OF_SPANS)
+    whole = [vars(span) for _, span in protobuf.read(File(write("t", data)))]
+    for size in [*range(1, len(data), 11), len(data) - 1]:
+        *found, fault = protobuf.read(File(write("t", data[:size])))
+        assert [vars(span) for _, span in found] == whole[: len(found)] and fault.is_open
+    assert len(found) == len(whole) - 1
 
 
 def test_a_folder_takes_its_protobuf_files_and_not_those_of_metrics(write):

@@ -2,8 +2,7 @@
 
 import codecs
 import re
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from itertools import chain, islice
 
 import chardet
@@ -15,14 +14,12 @@ UNDECODED = re.compile("[\udc00-\udcff]")
 # Given more code pages, chardet takes a Windows-1252 file with few accents for Thai or Russian.
 _CANDIDATES = "utf-8 utf-16 utf-16-le utf-16-be utf-32 utf-32-le utf-32-be cp1252".split()  # noqa: SIM905
 _FROM_NOT_ASCII = re.compile(rb"[\x80-\xff][^\r\n]*[\r\n]?")
-_LONE_BYTE = re.compile(rb"(?<![\x80-\xff])[\x80-\xff][\x00-\x7f]")
-_BYTE_PAIR = re.compile(rb"(?=([\x80-\xff]{2}))")
 _HIGH_BYTES = bytes(range(128, 256))
 _MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 # In UTF-16 and UTF-32, a line of ASCII would have NUL bytes.
 _NARROW_LINE = re.compile(rb"[\t\r -~]{4,}\n[^\0]")
 _SAMPLED_LINES = 100
-_SAMPLED_BYTES = 10_000
+_SAMPLED_BLOCKS = 16
 
 
 def _escape(error: UnicodeError) -> tuple[str, int]:
@@ -33,51 +30,31 @@ def _escape(error: UnicodeError) -> tuple[str, int]:
 codecs.register_error(ESCAPE, _escape)
 
 
-def _non_ascii_lines(blocks: Iterable[bytes], may_be_cut: bool) -> Iterator[bytes]:
-    """Each such line, from its first byte that is not ASCII."""
-    unended = b""
-    for block in blocks:
-        if unended or not block.isascii():
-            lines = _FROM_NOT_ASCII.findall(unended + block)
-            unended = b"" if lines[-1].endswith((b"\r", b"\n")) else lines.pop()[:_SAMPLED_BYTES]
-            yield from (line[:_SAMPLED_BYTES] for line in lines)
-    if last := unended.rstrip(_HIGH_BYTES) if may_be_cut else unended:
-        yield last
+def _telling_line(blocks: Iterable[bytes], may_be_cut: bool) -> bytes:
+    """The first line that is not ASCII, from its first such byte.
 
-
-def _typical(lines: list[bytes]) -> bytes:
-    """The first line that does not stand out, since one stray byte rules UTF-8 out for chardet.
-
-    A line stands out by a lone non-ASCII byte, where half of the lines have none, or else by a
-    pair of such bytes that no other line has.
+    One stray byte rules UTF-8 out for chardet, so such lines are skipped unless they are most.
     """
-    usual = [line for line in lines if not _LONE_BYTE.search(line)]
-    if len(lines) < 2 or 2 * len(usual) < len(lines):
-        return b"".join(lines[:1])
-    pairs = {line: set(_BYTE_PAIR.findall(line)) for line in usual}
-    counts = Counter(pair for line in usual for pair in pairs[line])
-    return next((line for line in usual if all(counts[x] > 1 for x in pairs[line])), usual[0])
+    data = b"".join(islice((x for x in blocks if not x.isascii()), _SAMPLED_BLOCKS))
+    found = _FROM_NOT_ASCII.finditer(data.rstrip(_HIGH_BYTES) if may_be_cut else data)
+    lines = [each[0] for each in islice(found, _SAMPLED_LINES)]
+    sound = [line for line in lines if not UNDECODED.search(line.decode(errors=ESCAPE))]
+    return b"".join((sound if 2 * len(sound) >= len(lines) else lines)[:1])
 
 
 def detect(blocks: Iterable[bytes], *, may_be_cut: bool = False) -> str:
-    """The encoding of a file. One that `may_be_cut` can end in the middle of a character.
-
-    chardet is shown the file's start and one of its first lines that are not ASCII, however late
-    those come.
-    """
+    """The encoding of a file. One that `may_be_cut` can end in the middle of a character."""
     blocks = iter(blocks)
     start = next(blocks, b"")
     if _NARROW_LINE.match(start) and b"\0\n\0" not in start:
         start = start.replace(b"\0", b"")  # in a small file, one stray NUL looks like UTF-16
-    lines = _non_ascii_lines(chain([start], blocks), may_be_cut)
     first = _FROM_NOT_ASCII.search(start)
-    if first and (start.startswith(_MARKS) or b"\0" in start):
-        # UTF-16 and UTF-32 cannot be taken apart at a byte.
-        sample = start[: first.start()] + next(lines, b"")
-        sample += start[len(sample) :][: -len(sample) % 4]
+    if start.startswith(_MARKS) or b"\0" in start:
+        # UTF-16 and UTF-32 can be taken apart only at every fourth byte.
+        sample = start[: first.end() + -first.end() % 4] if first else start
     else:
         sample = start[: first.start()] if first else start
-        sample += _typical(list(islice(lines, _SAMPLED_LINES)))
+        sample += _telling_line(chain([start], blocks), may_be_cut)
     if sample.isascii() and b"\0" not in sample:  # spares a store of many small files the call
         return UTF_8
     found = chardet.detect(sample, max_bytes=len(sample) + 1, include_encodings=_CANDIDATES)

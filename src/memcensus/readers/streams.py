@@ -1,11 +1,10 @@
 """A user's file as bytes or lines: decompressed, decoded and limited in size."""
 
 import io
-from collections.abc import Generator, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from itertools import accumulate
 from pathlib import Path
 from typing import Any, BinaryIO, TextIO
 
@@ -33,13 +32,6 @@ class UnreadableFileError(InputError):
 
 
 @dataclass
-class _Learnt:
-    is_cut_short: bool = False
-    has_looked_ahead: bool = False
-    guessed_encoding: str | None = None
-
-
-@dataclass(frozen=True)
 class File:
     path: Path
     encoding: str | None = None
@@ -49,7 +41,9 @@ class File:
     # It is told of an encoding that is a guess, and of a compressed log that is cut short.
     intake: Intake | None = None
     max_line_characters: int = MAX_LINE_CHARACTERS
-    _learnt: _Learnt = field(default_factory=_Learnt, init=False, compare=False, repr=False)
+    # Whether a reading so far has met the cut end of a compressed log.
+    is_cut_short: bool = field(default=False, init=False)
+    guessed_encoding: str | None = field(default=None, init=False)
 
     @classmethod
     def of(cls, spec: SourceSpec, intake: Intake | None = None, *, is_log: bool = True) -> "File":
@@ -69,31 +63,11 @@ class File:
             f"decompresses to {size}; if that is right, set max_decompressed_mb on the source"
         )
 
-    @property
-    def is_cut_short(self) -> bool:
-        """Whether a reading so far has met the cut end of a compressed log."""
-        return self._learnt.is_cut_short
-
-    @property
-    def guessed_encoding(self) -> str | None:
-        return self._learnt.guessed_encoding
-
     @contextmanager
-    def binary(self, *, look_ahead: bool = True) -> Iterator[BinaryIO]:
-        """The decompressed bytes. A compressed log that is cut short ends at its last line end."""
+    def _raw(self) -> Iterator[BinaryIO]:
         try:
             with self.path.open("rb") as raw:
-                if not (packing := compression.format_of(self.path, raw.peek(8)[:8])):
-                    yield raw
-                    return
-            if look_ahead and not self._learnt.has_looked_ahead:
-                # Decompressing is far quicker than parsing, so a zip bomb is found first.
-                with closing(self._decompressed(packing)) as ahead:
-                    any(size > RATIO_APPLIES_FROM_MB * _MB for size in accumulate(map(len, ahead)))
-                self._learnt.has_looked_ahead = True
-            with closing(self._decompressed(packing)) as blocks:
-                whole = self._whole_lines(blocks) if self.is_log else blocks
-                yield io.BufferedReader(_Joined(whole))
+                yield raw
         except OSError as error:
             if full_disk(error):  # the caller's write, for which a folder must not skip this file
                 raise
@@ -102,26 +76,43 @@ class File:
                 f"cannot read {self.path}: {cause}", f"cannot be read: {cause}"
             ) from None
 
+    @cached_property
+    def packing(self) -> str | None:
+        """The name of the file's compression, if it has one."""
+        with self._raw() as raw:
+            return compression.name_of(self.path, raw.read(8))
+
+    @contextmanager
+    def binary(self) -> Iterator[BinaryIO]:
+        """The decompressed bytes. A compressed log that is cut short ends at its last line end."""
+        with self._raw() as raw:
+            if self.packing:
+                blocks = self._decompressed(self.packing, raw)
+                whole = self._whole_lines(blocks) if self.is_log else blocks
+                yield io.BufferedReader(_Joined(whole))
+            else:
+                yield raw
+
     def _unreadable(self, reason: str) -> UnreadableFileError:
         return UnreadableFileError(f"{self.path} {reason}", reason)
 
-    def _decompressed(self, packing: compression.Format) -> Generator[bytes, None, None]:
+    def _decompressed(self, packing: str, raw: BinaryIO) -> Iterator[bytes]:
         size = 0
         try:
-            for block, packed in packing.blocks(self.path):
+            for block in compression.blocks(packing, raw):
                 size += len(block)
-                self.check_size(packed, size)
+                self.check_size(raw.tell(), size)
                 yield block
         except EOFError:
             if not self.is_log:
-                raise self._unreadable(f"is a {packing.name} file that was cut short") from None
-            self._learnt.is_cut_short = True
+                raise self._unreadable(f"is a {packing} file that was cut short") from None
+            self.is_cut_short = True
             if self.intake:
                 self.intake.is_cut_short = True
         except compression.DAMAGE as error:
             if getattr(error, "errno", None):  # the disk's fault, not the data's
                 raise
-            raise self._unreadable(f"is a damaged {packing.name} file") from None
+            raise self._unreadable(f"is a damaged {packing} file") from None
 
     def _whole_lines(self, blocks: Iterator[bytes]) -> Iterator[bytes]:
         """Hold each line back until its end, because a line that was cut may look whole."""
@@ -138,7 +129,7 @@ class File:
         yield bytes(held)
 
     def head(self, size: int = 65_536) -> bytes:
-        with self.binary(look_ahead=False) as stream:
+        with self.binary() as stream:
             return stream.read(size)
 
     def head_text(self, size: int = 65_536) -> str:
@@ -151,7 +142,7 @@ class File:
         with self.binary() as stream:
             found = decoding.detect(iter(partial(stream.read, 65_536), b""), may_be_cut=self.is_log)
         if decoding.guess(found, None):
-            self._learnt.guessed_encoding = found
+            self.guessed_encoding = found
             if self.intake:
                 self.intake.guessed_encoding = found
         return found
