@@ -2,7 +2,6 @@ import os
 import shutil
 import subprocess
 import sys
-from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
@@ -10,7 +9,6 @@ import yaml
 from hypothesis import settings
 
 from memcensus import pipeline
-from memcensus.cli import main
 from memcensus.config import load_config
 from memcensus.core import gc_tuning
 from memcensus.extract import extract
@@ -19,8 +17,8 @@ from memcensus.project import overlay
 from memcensus.tools.demo.airflow import EmbeddedAirflow
 from memcensus.transform import dbt
 from memcensus.validate import gx
-from tests.support import servers
-from tests.support.models import quick_run, without_dbt
+from tests.support import commands, servers
+from tests.support.models import quick_run
 from tests.support.stores import AS_OF, NO_REPLAY, WEEK, healthy_system
 from tests.support.tutorial import FILES
 
@@ -50,6 +48,10 @@ SLOW_FIXTURES = {"audit", "load", "cli", "command", "browser", "samples", "airfl
 settings.register_profile("full", derandomize=True, deadline=None, database=None)
 settings.register_profile("fast", settings.get_profile("full"), max_examples=25)
 settings.load_profile("full")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "variant: of a test in CI; `make test-variants` runs it")
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -152,12 +154,9 @@ def command(tmp_path, monkeypatch, capsys):
 
     def run(*arguments):
         monkeypatch.chdir(tmp_path)
-        monkeypatch.setattr(sys, "argv", ["memcensus", *map(str, arguments)])
-        monkeypatch.setattr(pipeline.warm_process, "started", lambda work, _: nullcontext(work))
         capsys.readouterr()
-        with without_dbt(), pytest.raises(SystemExit) as end:
-            main()
-        return subprocess.CompletedProcess(arguments, end.value.code, *capsys.readouterr())
+        status = commands.exit_status(tmp_path, *arguments)
+        return subprocess.CompletedProcess(arguments, status, *capsys.readouterr())
 
     return run
 

@@ -2,7 +2,9 @@
 
 import json
 import os
+import subprocess
 import tempfile
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -77,6 +79,25 @@ class Folder:
         for each in self.events("dropped"):
             total[each["reason"]] = total.get(each["reason"], 0) + each["count"]
         return total
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_cache(tmp_path_factory):
+    os.environ["MEMCENSUS_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+
+
+@pytest.fixture(scope="session")
+def memcensus():
+    """Run a command in a folder, for its exit status and output. One process runs them all."""
+    command = [Path(os.environ["MEMCENSUS"]).with_name("python"), "-m", "tests.support.commands"]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen(command, cwd=Path(__file__).parents[2], **pipes) as process:
+
+        def run(folder, *arguments):
+            print(json.dumps([str(folder), *arguments]), file=process.stdin, flush=True)
+            return json.loads(process.stdout.readline())
+
+        yield run
 
 
 @pytest.fixture

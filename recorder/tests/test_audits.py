@@ -1,9 +1,8 @@
 """Real applications that are set up as the README says, and what their audits conclude."""
 
 import json
-import os
-import subprocess
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from types import SimpleNamespace
 
@@ -21,7 +20,7 @@ CHAT = {"messages": [{"role": "user", "content": "hello"}]}
 
 
 @pytest.fixture
-def audit(tmp_path):
+def audit(tmp_path, memcensus):
     alerts = []
 
     class Webhook(BaseHTTPRequestHandler):
@@ -30,29 +29,22 @@ def audit(tmp_path):
             self.send_response(200)
             self.end_headers()
 
-    def memcensus(*command):
-        return subprocess.run(
-            [os.environ["MEMCENSUS"], *command],
-            cwd=tmp_path,
-            env={**os.environ, "HOME": str(tmp_path)},
-            capture_output=True,
-            text=True,
-        )
-
     def run():
         assert recorder.flush(30)
-        assert (done := memcensus("init", ".")).returncode == 0, done.stdout + done.stderr
+        time.sleep(1)  # an audit ends at the last whole second
+        status, said = memcensus(tmp_path, "init", ".")
+        assert status == 0, said
         with (tmp_path / "memcensus.yml").open("a") as file:
             file.write(f"\nalerts:\n  targets: ['json://127.0.0.1:{server.server_port}']\n")
-        done = memcensus("run", "--config", "memcensus.yml")
+        status, said = memcensus(tmp_path, "run", "--config", "memcensus.yml")
         files = {x.resolve() for x in tmp_path.rglob("report.json")}
-        assert len(files) == 1, done.stdout + done.stderr
+        assert len(files) == 1, said
         report = json.loads(files.pop().read_text())
         checks = {x["id"]: x["status"] for x in report["checks"]}
         return SimpleNamespace(
-            status=done.returncode,
+            status=status,
             checks=checks,
-            raised={name for name, status in checks.items() if status in ("fail", "warn")},
+            raised={name for name, result in checks.items() if result in ("fail", "warn")},
             figures={name: x["value"] for name, x in report["figures"].items()},
             alerts=alerts,
         )

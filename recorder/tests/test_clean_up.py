@@ -2,8 +2,6 @@
 
 import csv
 import json
-import os
-import subprocess
 from types import SimpleNamespace
 from uuid import uuid4
 
@@ -50,25 +48,21 @@ def mem0_application(tmp_path, monkeypatch):
     return start
 
 
-def audit(folder, sources):
+def audit(memcensus, folder, sources):
     """The live items, and the ids that the list says to delete."""
     (folder / "memcensus.yml").write_text(json.dumps({"home": "home", "sources": sources}))
     for command in (["run"], ["export", "actions", "-o", "actions.csv"]):
-        done = subprocess.run(
-            [os.environ["MEMCENSUS"], *command, "--config", "memcensus.yml"],
-            cwd=folder,
-            env=os.environ | {"HOME": str(folder)},
-            capture_output=True,
-            text=True,
-        )
-        assert done.returncode == 0, done.stdout + done.stderr
+        status, said = memcensus(folder, *command, "--config", "memcensus.yml")
+        assert status == 0, said
     (file,) = {x.resolve() for x in folder.rglob("report.json")}
     rows = csv.DictReader((folder / "actions.csv").read_text().splitlines())
     going = {row["item_id"] for row in rows if row["action"] in ("merge", "retire")}
     return json.loads(file.read_text())["figures"]["corpus.live"]["value"], going
 
 
-def test_only_true_copies_go_and_every_search_finds_what_it_did(tmp_path, mem0_application):
+def test_only_true_copies_go_and_every_search_finds_what_it_did(
+    tmp_path, mem0_application, memcensus
+):
     memory, other = mem0_application("ours"), mem0_application("theirs")
     for scope in [*SCOPES, SCOPES[0]]:
         memory.add("Is vegetarian", **ANA, **scope, infer=False)
@@ -93,7 +87,7 @@ def test_only_true_copies_go_and_every_search_finds_what_it_did(tmp_path, mem0_a
             {"kind": "chroma", "path": "chroma"},
             {"kind": "langgraph", "path": "store.db", "namespace": "memories.{owner}"},
         ]
-        live, going = audit(tmp_path, sources)
+        live, going = audit(memcensus, tmp_path, sources)
         assert (live, len(going)) == (5 + 3 + 8, 3)
 
         for item_id in going:
