@@ -2,9 +2,9 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 RECORDER_VENV ?= .venv-recorder
-INSTALL_TESTS := tests/live/test_install.py tests/live/test_thin.py
+IN_PARALLEL := --numprocesses auto --dist loadfile --no-loadscope-reorder
 
-.PHONY: install install-recorder demo test test-fast test-live test-install test-recorder bench lint docs constraints
+.PHONY: install install-recorder demo test test-fast test-live test-install test-variants test-recorder bench lint docs constraints
 
 install: $(VENV)/.installed
 
@@ -21,19 +21,24 @@ demo: install
 	$(BIN)/memcensus demo --airflow
 
 test: install
-	$(BIN)/pytest --numprocesses auto --dist loadfile --no-loadscope-reorder
+	$(BIN)/pytest $(IN_PARALLEL) -m 'not variant'
 
 # One whole audit, and the tests that need no warehouse, server or sample.
 test-fast: install
-	$(BIN)/pytest --numprocesses auto --dist loadfile --no-loadscope-reorder -m 'not slow' --hypothesis-profile fast
+	$(BIN)/pytest $(IN_PARALLEL) -m 'not slow' --hypothesis-profile fast
 
 # Needs SeaweedFS, Postgres, redis-server and Chromium, and docker-compose to validate its file.
 test-live: install
-	$(BIN)/pytest tests/live $(addprefix --ignore ,$(INSTALL_TESTS))
+	$(BIN)/pytest tests/live --ignore tests/live/test_install.py -m 'not variant'
 
-# Needs a package index. OTHER_PYTHON=python3.13 makes one of the two installs with that Python.
+# Needs a package index.
 test-install: install
-	$(BIN)/pytest --numprocesses 2 --dist loadfile $(INSTALL_TESTS)
+	$(BIN)/pytest tests/live/test_install.py -m 'not variant'
+
+# What CI leaves out: Firefox, plain pip, the git URL, an Airflow with no memcensus, and pods.
+# Needs Firefox and geckodriver. OTHER_PYTHON=python3.13 installs the git URL with that Python.
+test-variants: install
+	$(BIN)/pytest $(IN_PARALLEL) -m variant tests/report/test_journey.py tests/live
 
 # The recorder's wheel, beside the libraries that it wraps and without memcensus, as in an application.
 install-recorder: install

@@ -1,4 +1,4 @@
-"""Installs with plain pip and no constraints, used outside the checkout and read-only.
+"""Installs with no constraints, used outside the checkout and read-only.
 
 The git URL installs the last commit, and with OTHER_PYTHON where that is set.
 """
@@ -30,15 +30,20 @@ sys.exit(not airflow.run_dag("memcensus_demo", {"week": sys.argv[2]}))
 
 
 class Install:
-    def __init__(self, folder, python, requirement):
+    def __init__(self, folder, python, requirement, *, with_uv=False):
         self.folder, self.venv = folder, folder / "venv"
-        own = ("PYTHON", "MEMCENSUS", "AIRFLOW", "DBT", "VIRTUAL_ENV")
+        own = ("PYTHON", "MEMCENSUS", "AIRFLOW", "DBT", "VIRTUAL_ENV", "PYTEST")
         self.env = {name: value for name, value in os.environ.items() if not name.startswith(own)}
         self.env["PATH"] = f"{self.venv / 'bin'}{os.pathsep}{self.env['PATH']}"
         self.guard = []
-        self.run(python, "-m", "venv", self.venv)
-        self.run("pip", "install", "--quiet", requirement)
-        self.run("pip", "check")
+        self.run(python, "-m", "venv", *["--without-pip"] * with_uv, self.venv)
+        pip, target = ["pip"], []
+        if with_uv:
+            pip, target = [sys.executable, "-m", "uv", "pip"], ["--python", self.venv]
+            # uv compiles no bytecode, and the install will be read-only.
+            self.env["PYTHONPYCACHEPREFIX"] = str(folder / "bytecode")
+        self.run(*pip, "install", *target, "--quiet", requirement)
+        self.run(*pip, "check", *target)
         self.installed = self.listing()
         # Where no namespace can be made, the listing still shows any write.
         guard = ["unshare", "--map-root-user", "--mount", "sh", "-c", READ_ONLY, self.venv]
@@ -47,6 +52,7 @@ class Install:
             assert "Read-only" in self.run("touch", self.venv / "probe", status=1)
         (folder / "user").mkdir()
         self.env["HOME"] = str(folder / "user")
+        self.env.pop("XDG_CACHE_HOME", None)
 
     def listing(self):
         return {path: path.lstat().st_mtime_ns for path in self.venv.rglob("*")}
@@ -79,10 +85,24 @@ def folder(tmp_path):
     shutil.rmtree(tmp_path / "venv", ignore_errors=True)  # over a gigabyte
 
 
-def test_a_wheel_runs_the_demo_the_dag_dbt_and_the_tutorial(folder):
-    build = [sys.executable, "-m", "pip", "wheel", "--quiet", "--no-deps", ROOT]
+@pytest.fixture
+def wheel(folder):
+    build = [sys.executable, "-m", "uv", "build", "--quiet", "--wheel", "--out-dir", "dist", ROOT]
     subprocess.run(build, cwd=folder, check=True)
-    install = Install(folder, sys.executable, *folder.glob("*.whl"))
+    return next(folder.glob("dist/*.whl"))
+
+
+def test_a_wheel_runs_the_demo_the_dag_and_the_tutorial(folder, wheel):
+    install = Install(folder, sys.executable, wheel, with_uv=True)
+    install.run_demo()
+    (folder / "tutorial").mkdir()
+    follow(partial(install.run, cwd="tutorial"), folder / "tutorial")
+    assert install.listing() == install.installed
+
+
+@pytest.mark.variant
+def test_with_plain_pip_an_edited_project_runs_in_the_dag_and_in_dbt(folder, wheel):
+    install = Install(folder, sys.executable, wheel)
     install.run_demo()
 
     install.run("memcensus", "project", "copy", "my-project")
@@ -102,12 +122,10 @@ def test_a_wheel_runs_the_demo_the_dag_dbt_and_the_tutorial(folder):
     assert "ERROR=0" in install.run("dbt", "build", cwd=project, MEMCENSUS_WAREHOUSE=copy)
     install.run("dbt", "docs", "generate", cwd=project, MEMCENSUS_WAREHOUSE=copy)
     assert "important_summary" in (folder / project / "target/catalog.json").read_text()
-
-    (folder / "tutorial").mkdir()
-    follow(partial(install.run, cwd="tutorial"), folder / "tutorial")
     assert install.listing() == install.installed
 
 
+@pytest.mark.variant
 def test_a_git_url_runs_the_demo_and_the_dag(folder):
     python = os.environ.get("OTHER_PYTHON", sys.executable)
     install = Install(folder, python, f"git+{ROOT.as_uri()}")

@@ -17,6 +17,8 @@ from tests.live.cluster import thin_command
 from tests.support.servers import free_port
 from tests.support.stores import NO_REPLAY, archived, at, healthy_system, values, write_lines
 
+pytestmark = pytest.mark.variant
+
 
 class Airflow:
     def __init__(self, folder):

@@ -103,6 +103,7 @@ def test_in_chromium(how, report, browser):
     reader.page.close()
 
 
+@pytest.mark.variant
 def test_in_firefox(report, tmp_path):
     (downloads := tmp_path / "downloads").mkdir()
 
