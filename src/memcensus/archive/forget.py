@@ -9,12 +9,12 @@ from memcensus.archive.manifest import Manifest
 from memcensus.archive.pseudonyms import Pseudonyms
 from memcensus.archive.redaction import MARK as MARK
 from memcensus.archive.store import PARQUET, Archive
-from memcensus.archive.tables import Table
+from memcensus.archive.tables import TABLES, Table
 from memcensus.core import sql
 from memcensus.core.sql import literal, read_parquet
 from memcensus.storage.home import Home
 
-WITH_TEXT = ("items", "links", "rejects")
+_WITH_TEXT = [name for name, table in TABLES.items() if table.has_text]
 
 
 def without_text(table: Table, rows: str, item_ids: list[str]) -> str:
@@ -65,7 +65,7 @@ def rewrite(
             path = stored = archive.root / file.path
             if names:
                 path = names.file(path, scratch / "renamed", is_own=file.is_own)
-            if file.table in WITH_TEXT:
+            if file.table in _WITH_TEXT:
                 hashed = redaction.hashed(file.table, titles=titles)
                 path = _changed(db, path, hashed, scratch / "hashed")
                 if manifest.forgotten:
@@ -101,7 +101,7 @@ def remove_old_files(home: Home, system: str | None) -> list[Path]:
     with home.locked():
         manifest = archive.open(system)
         # Any file may hold an id.
-        starts = [""] if manifest.pseudonyms else WITH_TEXT
+        starts = [""] if manifest.pseudonyms else _WITH_TEXT
         damaged = [path for start in starts for path in archive.damaged.glob(f"{start}*")]
         for path in damaged + archive.unlisted(manifest):
             path.unlink()

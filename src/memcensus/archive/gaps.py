@@ -8,7 +8,7 @@ from memcensus.archive import active_rows, continuity, declared_gaps, ranges, re
 from memcensus.archive.gap_detection import hull, subjects
 from memcensus.archive.manifest import Gap, Load, Manifest, Reading, Source
 from memcensus.archive.ranges import Ranges
-from memcensus.archive.tables import SURFACES
+from memcensus.archive.tables import SURFACE_LOGS, SURFACES
 
 
 def find(manifest: Manifest, as_of: datetime) -> list[Gap]:
@@ -53,7 +53,7 @@ def _lost_files(manifest: Manifest, rows: Ranges) -> Iterator[Gap]:
         own = [x for x in every if ranges.common(x.rows, file.numbers)]
         named = {x for each in own for x in subjects(each)}
         surfaces = [x for x in SURFACES if x in named]
-        for subject in surfaces if file.table in ("serves", "requests") else [file.table]:
+        for subject in surfaces if file.table in SURFACE_LOGS else [file.table]:
             yield Gap(
                 cause="damaged",
                 reason=f"The archive's file {file.path} was damaged, and {missing:,} of its rows "

@@ -10,14 +10,16 @@ from memcensus.archive.manifest import LedgerLine, Reading, Span
 from memcensus.archive.matching import Matched, Matcher
 from memcensus.archive.ranges import Ranges
 from memcensus.archive.source_files import Part, SourceParts, ready_files, staged
-from memcensus.archive.tables import SNAPSHOTS, TABLES
+from memcensus.archive.tables import SNAPSHOTS, SURFACE_LOGS, TABLES
 from memcensus.archive.uncommitted import Drafts
 from memcensus.core import sql
 from memcensus.core.sql import literal
 
 # Serves and requests are matched together, and sessions have no request.
 _OTHER_LOGS = [
-    name for name, x in TABLES.items() if x.time and name not in ("serves", "requests", "sessions")
+    name
+    for name, x in TABLES.items()
+    if x.time and "request_id" in x.columns and name not in SURFACE_LOGS
 ]
 
 
@@ -53,7 +55,7 @@ class _Batch:
     def add_events(self) -> None:
         if any(each.may_round_times for each in self.intakes):
             self._is_rounded = rounding.find(self._matcher, self._rows("searches"))
-        if self._has("serves", "requests"):
+        if self._has(*SURFACE_LOGS):
             self._add_requests()
         for name in filter(self._has, _OTHER_LOGS):
             for at, extent in self._add(name, self._rows(name)).extents.items():

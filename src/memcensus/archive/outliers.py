@@ -13,13 +13,12 @@ from memcensus.core import sql
 # Rows are outliers if they are few, and a long silence parts them from the rest.
 _SILENCE, _LONG_SILENCE = timedelta(weeks=8), timedelta(days=365)
 _SHARE, _SHARE_AFTER_LONG_SILENCE = 0.02, 0.25
-_LOGS = ("serves", "requests", "searches", "deliveries", "outcomes")
 
 
 def first_day(archive: Archive, manifest: Manifest) -> tuple[date | None, list[tuple[date, int]]]:
     """The first day with a real event, and the days before it with their numbers of rows."""
     counting, days = active_rows.counted(manifest), []
-    for table in map(TABLES.__getitem__, _LOGS):
+    for table in (x for x in TABLES.values() if x.starts_history):
         listed = [file for file in manifest.files(table.name) if not file.follows_serves]
         unwanted = ranges.minus(ranges.union(*(file.numbers for file in listed)), counting)
         days.append(f"""

@@ -7,7 +7,7 @@ requests, the first keeps the id, and the others are `ID #2`, `ID #3` and so on.
 
 from memcensus.archive.manifest import Gap, Manifest
 from memcensus.archive.requests import LONGEST_REQUEST, with_restarts
-from memcensus.archive.tables import SURFACES
+from memcensus.archive.tables import SURFACES, TABLES
 from memcensus.core import sql
 from memcensus.core.sql import Connection, literal
 
@@ -17,12 +17,6 @@ _CALL = f"source, {_ID}, caller"
 _CALLER = "hash(if(has_agents, agent, ''), if(has_users, user_id, ''))"
 # The rows of one request may be written this far apart, and this far across a rotation.
 _AT_ONCE, _AT_ROTATION = "interval 50 millisecond", "interval 2 second"
-# The other tables that name a request, and what stands for a delivery's columns in each.
-_LIKE_DELIVERIES = {
-    "uses": "used_at as delivered_at",
-    "holdouts": "requested_at as delivered_at",
-    "outcomes": "outcome_at as delivered_at, coalesce(name, value_column) as item_id",
-}
 
 
 def resolve(
@@ -56,11 +50,13 @@ def resolve(
             select * replace (own_id as request_id) from archive.named_serves
         )"""
         queries["deliveries"] = _name_responses(db, "deliveries", numbered["deliveries"])
-        for name in filter(manifest.files, _LIKE_DELIVERIES):
+        for table in (x for x in TABLES.values() if x.follows_up and manifest.files(x.name)):
+            item = "" if "item_id" in table.columns else f"{table.follows_up} as item_id, "
             rows = f"""(
-                select *, {_LIKE_DELIVERIES[name]}, null::varchar as agent from {numbered[name]}
+                select *, {table.time} as delivered_at, {item}null::varchar as agent
+                from {numbered[table.name]}
             )"""
-            queries[name] = _name_responses(db, name, rows)
+            queries[table.name] = _name_responses(db, table.name, rows)
         if sql.count(db, "archive.named_deliveries where delivered_at is null"):
             reason = "Request ids repeat, and deliveries have no time to tell them apart. Log one."
             gaps.append(

@@ -33,6 +33,14 @@ class Table:
     subjects: tuple[str, ...] = ()
     # Its rows are calls of their own, which a file may give without a request id.
     is_of_calls: bool = False
+    # Its earliest rows say when the system's history begins.
+    starts_history: bool = False
+    # For rows that follow up a request: what each is about, which tells apart requests of one id.
+    follows_up: str | None = None
+    # It tells what came of a request, and nothing of which parts the system has.
+    is_feedback: bool = False
+    # It can hold an item's text, which `forget` removes.
+    has_text: bool = False
 
     @property
     def schema(self) -> pa.Schema:
@@ -81,12 +89,14 @@ _ALL = [
             signature role characters_beyond_cap:bigint lines_beyond_cap:bigint merge_key"""),
         key=("item_id",),
         is_snapshot=True,
+        has_text=True,
     ),
     Table(
         "links",
         parse_columns("from_item_id target kind to_item_id"),
         key=("from_item_id", "target", "kind"),
         is_snapshot=True,
+        has_text=True,
     ),
     Table(
         "index_entries",
@@ -118,6 +128,7 @@ _ALL = [
         strict_key=(*_CALL, "assigned_id"),
         own_columns={"slots": "bigint"},
         subjects=SURFACES,
+        starts_history=True,
     ),
     Table(
         "serves",
@@ -128,6 +139,7 @@ _ALL = [
         strict_key=("item_id", *_CALL, "assigned_id"),
         time="served_at",
         subjects=SURFACES,
+        starts_history=True,
     ),
     Table(
         "deliveries",
@@ -135,6 +147,7 @@ _ALL = [
         key=("request_id", "item_id"),
         time="delivered_at",
         subjects=("deliveries",),
+        starts_history=True,
         is_of_calls=True,
     ),
     Table(
@@ -144,6 +157,8 @@ _ALL = [
         key=("request_id", "item_id", "is_used"),
         time="used_at",
         subjects=("uses",),
+        follows_up="item_id",
+        is_feedback=True,
         has_corrections=True,
     ),
     Table(
@@ -152,6 +167,7 @@ _ALL = [
             holdout_rate:double design"""),
         key=("request_id", "session_id", "item_id", "is_withheld"),
         time="requested_at",
+        follows_up="item_id",
     ),
     Table(
         "outcomes",
@@ -160,6 +176,9 @@ _ALL = [
         key=("session_id", "request_id", "name", "value", "denominator", "arm", "value_column"),
         time="outcome_at",
         subjects=("outcomes",),
+        starts_history=True,
+        follows_up="coalesce(name, value_column)",
+        is_feedback=True,
         has_corrections=True,
     ),
     Table(
@@ -179,6 +198,7 @@ _ALL = [
         key=("request_id", "caller", "latency_ms"),
         time="searched_at",
         subjects=("search", "searches"),
+        starts_history=True,
         is_of_calls=True,
     ),
     Table(
@@ -187,7 +207,10 @@ _ALL = [
         key=("table_name", "is_row_kept", "location"),
         strict_key=("table_name", "is_row_kept", "log", "content"),
         own_columns={"log": "bigint"},
+        has_text=True,
     ),
 ]
 TABLES = {table.name: table for table in _ALL}
 SNAPSHOTS = {table.name: table for table in _ALL if table.is_snapshot}
+# One log in two tables, whose rows are matched together.
+SURFACE_LOGS = tuple(table.name for table in _ALL if table.subjects == SURFACES)

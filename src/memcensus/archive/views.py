@@ -7,7 +7,7 @@ from memcensus.archive.manifest import Gap, Manifest
 from memcensus.archive.ranges import Ranges
 from memcensus.archive.requests import LONGEST_REQUEST
 from memcensus.archive.store import Archive
-from memcensus.archive.tables import TABLES, Table
+from memcensus.archive.tables import SURFACE_LOGS, TABLES, Table
 from memcensus.core.sql import Connection
 
 _REQUEST = "source, surface, request_id"
@@ -32,12 +32,8 @@ def create(db: Connection, archive: Archive, manifest: Manifest) -> tuple[list[s
             numbered[name] = _without(archive, manifest, table, unwanted)
             rows[name] = f"(select * exclude (number) from {numbered[name]})"
     gaps: list[Gap] = []
-    is_lost = any(file.table in ("serves", "requests") for file in manifest.lost_files())
-    if (
-        is_lost
-        or manifest.expired
-        or any(rows[name] != stored[name] for name in ("serves", "requests"))
-    ):
+    is_lost = any(file.table in SURFACE_LOGS for file in manifest.lost_files())
+    if is_lost or manifest.expired or any(rows[name] != stored[name] for name in SURFACE_LOGS):
         rows["requests"] = _requests(db, manifest, stored, rows)
         gaps += _unmarked(db, manifest)
     renamed, doubts = reused_ids.resolve(db, manifest, rows["requests"], numbered)

@@ -1,10 +1,11 @@
 """What the sources' descriptors say of the audited system: its words, and the parts it lacks."""
 
+from memcensus.archive.tables import TABLES
 from memcensus.config import source_kinds
 from memcensus.core import words
 from memcensus.core.sql import Connection
 
-_LATER_STAGES = ("uses", "outcomes")
+_LATER_STAGES = [name for name, table in TABLES.items() if table.is_feedback]
 
 
 class System:
