@@ -1,15 +1,31 @@
 """The command line. Commands import what they need, so that --help stays quick."""
 
 import os
-import pkgutil
 import sys
-from importlib import import_module
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
 
 from memcensus import __version__
-from memcensus.cli import commands
+from memcensus.cli.commands import (
+    archive,
+    audit,
+    canary,
+    dbt,
+    deployment,
+    explain,
+    export,
+    fleet,
+    gate,
+    init,
+    move,
+    power,
+    preview,
+    project,
+    step,
+    what_if,
+)
 from memcensus.core import gc_tuning
 from memcensus.errors import MemcensusError, describe
 
@@ -40,8 +56,25 @@ def _options(
     """
 
 
-for _module in pkgutil.iter_modules(commands.__path__):
-    import_module(f"{commands.__name__}.{_module.name}").register(app)
+def _add(group: typer.Typer, *commands: Callable[..., None]) -> None:
+    for command in commands:
+        group.command()(command)
+
+
+def _group(name: str, purpose: str) -> typer.Typer:
+    app.add_typer(group := typer.Typer(help=purpose, no_args_is_help=True), name=name)
+    return group
+
+
+_add(app, init.init, audit.run, audit.demo, audit.backfill, archive.extract, archive.check)
+_add(app, explain.explain, export.export, fleet.fleet, preview.preview, what_if.what_if)
+_add(app, archive.loads, archive.retract, archive.verify, archive.repair, archive.forget, move.move)
+_add(app, power.power, canary.canary, gate.gate, step.step)
+app.command(add_help_option=False, context_settings={"ignore_unknown_options": True})(dbt.dbt)
+_add(_group("alerts", "Try the alert set-up."), deployment.test)
+_add(_group("airflow", "Add memcensus to an Airflow."), deployment.install)
+_own = _group("project", "Keep your own marts, checks and figures.")
+_add(_own, project.copy, project.status, project.update)
 
 
 def main() -> None:

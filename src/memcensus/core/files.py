@@ -7,6 +7,8 @@ import shutil
 import uuid
 from pathlib import Path
 
+from memcensus.errors import InputError
+
 _HERE, _EXCHANGE = -100, 2  # AT_FDCWD and RENAME_EXCHANGE
 
 
@@ -58,3 +60,11 @@ def write_atomically(target: Path, text: str) -> None:
         move_into_place(draft, target)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def write_output(target: Path, text: str) -> None:
+    """Write a file that the user named, so that a failure is theirs to mend."""
+    try:
+        write_atomically(target, text)
+    except OSError as error:
+        raise InputError(f"cannot write {target}: {error.strerror}") from None

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from memcensus.core import formatting
+from memcensus.core.words import USUAL
 from memcensus.project.checks import catalog
 from memcensus.report import conditions, health, layout, links, sentences, wording
 from memcensus.report.model import Row
@@ -16,15 +17,6 @@ Report = dict[str, Any]
 HEADLINES = 6
 REACH = "exposure.reached_share"
 _UNREACHED = {"exposure.no_record", "exposure.established_no_record"}
-_WORDS = {
-    "item": "item",
-    "items": "items",
-    "brief": "brief",
-    "briefs": "briefs",
-    "search": "search",
-    "searches": "searches",
-    "no_record": "no record",
-}
 
 
 class PageLimits(NamedTuple):
@@ -86,7 +78,7 @@ class Section:
 
 def words(report: Report) -> dict[str, str]:
     """The audited system's own words. A capitalised key gives the form that starts a sentence."""
-    own = _WORDS | (report.get("words") or {})
+    own = USUAL | (report.get("words") or {})
     return own | {key.capitalize(): word[:1].upper() + word[1:] for key, word in own.items()}
 
 

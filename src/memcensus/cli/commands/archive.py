@@ -1,4 +1,4 @@
-"""Commands that maintain the archive."""
+"""Commands that fill and maintain the archive, between audits."""
 
 from typing import Annotated
 
@@ -25,6 +25,29 @@ def extract(
     config = load_config(config_file, sources=sources or (), home=home, name=name)
     problems = pipeline.run_extract(config, clock.parse_as_of(as_of), console.step)
     console.warn([commands.runnable(each, config.flags()) for each in problems])
+
+
+def check(
+    sources: Sources = None,
+    config_file: ConfigFile = None,
+    home: HomeFolder = None,
+    as_of: AsOf = None,
+    name: Name = None,
+) -> None:
+    """Extract, look for leaks since the last audited week, and alert. It publishes nothing."""
+    from memcensus.cli import console
+    from memcensus.config import load_config
+    from memcensus.core import clock
+
+    config = load_config(config_file, sources=sources or (), home=home, name=name)
+    asked = clock.parse_as_of(as_of)
+
+    from memcensus import pipeline
+
+    found = pipeline.check(config, asked, console.step, warm=True)
+    console.warn(found.problems)
+    console.checked(found, config)
+    raise typer.Exit(found.exit_code)
 
 
 def verify(config_file: ConfigFile = None, home: HomeFolder = None, name: Name = None) -> None:
@@ -132,8 +155,3 @@ def forget(
     console.say(f"{done} {config.home}. Backups are not changed.")
     if own := ", ".join(sorted({table for load in manifest.loads for table in load.tables})):
         console.say(f"Your own tables were not searched for text, and keep any they hold: {own}.")
-
-
-def register(app: typer.Typer) -> None:
-    for command in (extract, loads, retract, verify, repair, forget):
-        app.command()(command)

@@ -120,9 +120,3 @@ def backfill(
         console.summary(published.report, published.html_path, config.project)
         worst = max(worst, published.exit_code)
     raise typer.Exit(worst)
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(run)
-    app.command()(demo)
-    app.command()(backfill)

@@ -72,7 +72,3 @@ def _describe(run: "Run", timeout_s: float | None) -> None:
     if run.verdict == canary.LEXICAL_ONLY and timeout_s and typical >= 0.98 * timeout_s:
         say(f"Answers come at the {timeout_s:g} s timeout, so the semantic path is being cut off.")
     say(f"Archived for the next audit, and listed in {run.file}")
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(canary)

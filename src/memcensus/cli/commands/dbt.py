@@ -49,7 +49,3 @@ def dbt(
         console.say((f"dbt works on a copy of the warehouse, in {folder}", "dim"), stderr=True)
         status = command_line(arguments, dbt_shell.environment(config, folder))
     raise typer.Exit(status)
-
-
-def register(app: typer.Typer) -> None:
-    app.command(add_help_option=False, context_settings={"ignore_unknown_options": True})(dbt)

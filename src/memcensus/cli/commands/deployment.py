@@ -95,18 +95,5 @@ def install(
         if path.parent.exists() and not path.parent.is_dir():
             raise InputError(f"{path.parent} is not a folder")
     for path, text in texts.items():
-        try:
-            files.write_atomically(path, text)
-        except OSError as error:
-            raise InputError(f"cannot write {path}: {error.strerror}") from None
+        files.write_output(path, text)
         console.say(str(path))
-
-
-def register(app: typer.Typer) -> None:
-    for name, purpose, command in (
-        ("alerts", "Try the alert set-up.", test),
-        ("airflow", "Add memcensus to an Airflow.", install),
-    ):
-        group = typer.Typer(help=purpose, no_args_is_help=True)
-        group.command()(command)
-        app.add_typer(group, name=name)

@@ -104,7 +104,3 @@ def _print(path: Path) -> None:
     except OSError as error:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or exiting fails again
         raise StepError(f"cannot write to standard output: {error.strerror}") from None
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(export)

@@ -76,13 +76,6 @@ def fleet(
     if page:
         from memcensus.report import render
 
-        try:
-            files.write_atomically(page, render.fleet_page(found))
-        except OSError as error:
-            raise InputError(f"cannot write {page}: {error.strerror}") from None
+        files.write_output(page, render.fleet_page(found))
         console.say(f"Page: {page}", stderr=as_json)
     raise typer.Exit(int(found.needs_attention))
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(fleet)

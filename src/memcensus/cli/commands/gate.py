@@ -80,7 +80,3 @@ def gate(
     # A hook may run in an ASCII locale.
     print(text.encode(sys.stdout.encoding, "backslashreplace").decode(sys.stdout.encoding))
     raise typer.Exit(0 if result["status"] == "pass" else 1)
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(gate)

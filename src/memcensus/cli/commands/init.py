@@ -55,10 +55,7 @@ def init(
         failure = error
     answers = [] if failure else survey.answers()
     text = starter.config_text(name or starter.name_for(specs[0]), specs, answers, target.parent)
-    try:
-        files.write_atomically(target, text)
-    except OSError as error:
-        raise InputError(f"cannot write {config_file}: {error.strerror}") from None
+    files.write_output(target, text)
     if failure:
         raise InputError(f"{failure}. Wrote {config_file}, where the source's keys can be set")
 
@@ -97,7 +94,3 @@ def _week(last_event_at: datetime | None) -> str:
     if last_event_at is None or last_event_at > clock.now() - clock.WEEK:
         return ""
     return f" --week {last_event_at.date() - timedelta(days=last_event_at.weekday())}"
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(init)

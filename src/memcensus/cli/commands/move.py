@@ -31,7 +31,3 @@ def move(
         if delete
         else f"The original is still in {old}. Delete it, or run this again with --delete."
     )
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(move)

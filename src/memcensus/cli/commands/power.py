@@ -90,7 +90,3 @@ def power(
         return
     for line in lines.of(found):
         say(line)
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(power)

@@ -61,7 +61,3 @@ def preview(
         for line in output.lines(found):
             console.say(line)
     raise typer.Exit(any(strict or x.is_worse for each in found for x in each.differences))
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(preview)

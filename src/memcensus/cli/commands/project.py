@@ -55,10 +55,3 @@ def update(folder: Folder) -> None:
             for name in found.conflicts
         ]
     )
-
-
-def register(app: typer.Typer) -> None:
-    group = typer.Typer(help="Keep your own marts, checks and figures.", no_args_is_help=True)
-    for command in (copy, status, update):
-        group.command()(command)
-    app.add_typer(group, name="project")

@@ -84,7 +84,3 @@ def _end_when_closed(descriptor: int) -> None:
         pass
     # Every step is safe to kill.
     os._exit(3)
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(step)

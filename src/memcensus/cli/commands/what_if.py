@@ -203,7 +203,3 @@ def _show(result: dict[str, Any]) -> None:
         if "change" in row:
             say((f"  {row['change']}", "dim"))
     say("This is reach, not usefulness: nothing here shows that the added items would help.")
-
-
-def register(app: typer.Typer) -> None:
-    app.command("what-if")(what_if)

@@ -102,9 +102,9 @@ def _outcome(search: Row, draw: random.Random) -> Row:
     return task | {"name": "success", "value": int(draw.random() < chance)}
 
 
-def simulate(folder: Path, end: datetime, seed: int = 0) -> None:
+def simulate(folder: Path, end: datetime) -> None:
     """Write the items, serves and outcomes as JSON Lines, for the three weeks before `end`."""
-    draw = random.Random(seed)
+    draw = random.Random(0)
     stored = {owner: _memories(owner, end, draw) for owner in (*USERS, SHARED_OWNER)}
     searches = list(_searches(stored, end, draw))
     serves = [_with_holdout(each, draw) for each in searches]
