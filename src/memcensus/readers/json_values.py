@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from memcensus.errors import InputError
-from memcensus.readers.sqlite import MAGIC
+from memcensus.readers.sqlite import is_database
 from memcensus.readers.streams import File, is_ended
 
 MAX_DEPTH = 200
@@ -189,6 +189,6 @@ def json_values(file: File) -> Iterator[Value | Fault]:
 
 def begins_with(path: Path, pattern: str, within: int = 65_536) -> bool:
     """Whether a path is a JSON file with this pattern in its first bytes."""
-    if not path.is_file() or File(path).head(len(MAGIC)) == MAGIC:
+    if not path.is_file() or is_database(path):
         return False
     return bool(re.search(pattern, File(path).head_text(within)))

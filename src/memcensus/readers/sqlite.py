@@ -150,6 +150,10 @@ def _opened(path: Path, scratch: Path) -> Iterator[Database]:
         raise changed
 
 
+def is_database(path: Path) -> bool:
+    return path.is_file() and File(path).head(len(MAGIC)) == MAGIC
+
+
 def databases_in(folder: Path) -> list[Path]:
     return [x for x in sorted(folder.iterdir()) if x.suffix in SUFFIXES]
 
@@ -167,7 +171,7 @@ def remembering_columns() -> Iterator[None]:
 def columns_by_table(path: Path) -> dict[str, set[str]]:
     """Empty for a path that is not a SQLite database."""
     known = _REMEMBERED.get({})
-    if path not in known and path.is_file() and File(path).head(len(MAGIC)) == MAGIC:
+    if path not in known and is_database(path):
         with open_database(path) as db:
             known[path] = db.columns_by_table()
     return known.setdefault(path, {})

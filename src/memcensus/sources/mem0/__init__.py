@@ -10,7 +10,6 @@ from memcensus.config.source_kinds import Capability, SourceKind
 from memcensus.config.sources import SourceSpec
 from memcensus.errors import InputError
 from memcensus.readers import sqlite
-from memcensus.readers.streams import File
 from memcensus.sources import metadata
 from memcensus.sources.items import LONG_AGO
 from memcensus.sources.mem0 import ledger
@@ -24,10 +23,6 @@ _SHARED = (
     "whose a memory is"
 )
 _REMEDY = "Save what this application's get_all returns as JSON, and name that file as a source"
-
-
-def _is_database(path: Path) -> bool:
-    return path.is_file() and File(path).head(len(sqlite.MAGIC)) == sqlite.MAGIC
 
 
 def _written_at(item: dict[str, Any]) -> Any:
@@ -74,7 +69,7 @@ def _of_this_application(logged: _Items, export: Export) -> _Items:
 
 
 def read(spec: SourceSpec, intake: Intake) -> None:
-    has_ledger = _is_database(spec.path)
+    has_ledger = sqlite.is_database(spec.path)
     exports = spec.exports if has_ledger else [spec.path, *spec.exports]
     items = ledger.replay(spec.path, intake) if has_ledger else {}
     is_shared = has_ledger and ledger.is_shared(spec.path)
@@ -98,7 +93,7 @@ def read(spec: SourceSpec, intake: Intake) -> None:
 
 def _join(specs: list[SourceSpec]) -> list[SourceSpec]:
     """Exports belong to the ledger beside them. Of several ledgers, none is known to be theirs."""
-    ledgers = [spec for spec in specs if _is_database(spec.path)]
+    ledgers = [spec for spec in specs if sqlite.is_database(spec.path)]
     if len(ledgers) > 1:
         return specs
     main, *others = ledgers + [spec for spec in specs if spec not in ledgers]

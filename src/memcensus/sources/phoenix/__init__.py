@@ -21,13 +21,9 @@ def _recognise(path: Path) -> bool:
     return exports.is_export(File(path)) or exports.has_annotations(File(path))
 
 
-def _is_database(spec: SourceSpec, file: File) -> bool:
-    return bool(spec.url) or file.head(len(sqlite.MAGIC)) == sqlite.MAGIC
-
-
 def read(spec: SourceSpec, intake: Intake) -> None:
     file = File(spec.path, spec.encoding, spec.max_decompressed_mb)
-    if _is_database(spec, file):
+    if spec.url or sqlite.is_database(spec.path):
         searches.read(spec, intake)
         annotations.add(intake, database.annotations(spec, intake.folder))
     elif exports.has_annotations(file):
@@ -37,7 +33,7 @@ def read(spec: SourceSpec, intake: Intake) -> None:
 
 
 def spans_of(spec: SourceSpec, file: File, scratch: Path) -> Spans:
-    if _is_database(spec, file):
+    if spec.url or sqlite.is_database(spec.path):
         return database.read(spec, scratch)
     if spec.project:
         raise InputError(
