@@ -30,7 +30,7 @@ def _run(store: Store, home: object) -> float:
 
 
 def _figures(store: Store, home: object) -> object:
-    report = json.loads(places.read(f"{home}/reports/{store.last_week}/report.json"))
+    report = json.loads(places.Folder(home).read(f"reports/{store.last_week}/report.json"))
     return {name: figure["value"] for name, figure in report["figures"].items()}
 
 

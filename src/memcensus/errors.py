@@ -35,6 +35,10 @@ class IntegrityError(StepError):
     """An integrity check failed, or the archive is damaged. Trying again will not help."""
 
 
+class Overtaken(StepError):
+    """Another writer changed the home first, so this write was not made."""
+
+
 class TooLarge(Exception):
     """Replay would need more items in memory than `replay.max_items` allows."""
 

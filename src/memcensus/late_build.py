@@ -35,7 +35,7 @@ def late_build(config: Config, plan: Plan, progress: Progress = log) -> None:
     built = dbt.run(first, path, config, progress)
     with closing(warehouse.open_built(config, plan, read_only=False)) as db:
         report = build.build_report(db, config, plan, manifest, [])
-        history.record(db, [*summaries.read(home.reports), report], config.project)
+        history.record(db, [*summaries.read(home), report], config.project)
         tests = own_tests.read(db)
     built += dbt.run([*BUILD, "--select", of_figures], path, config, progress)
     data_tests.run_own(config, plan, tests, progress, late=True)

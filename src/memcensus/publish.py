@@ -63,7 +63,7 @@ def _write_metrics(config: Config, plan: Plan, report: dict[str, Any]) -> list[s
     home, target = Home(config.home), config.alerts.prometheus
     if not target or plan.is_backfill:
         return []
-    if paging.plausible(paging.published(home.reports, summaries.NAME))[-1] != plan.week:
+    if paging.plausible(paging.published(home, summaries.NAME))[-1] != plan.week:
         return []
     return metrics.write(target.get_secret_value(), plan.system, prometheus.text(report))
 
@@ -107,7 +107,7 @@ def _write(
     with closing(warehouse.open_built(config, plan, read_only=False)) as db:
         draft.mkdir()
         report = build.build_report(db, config, plan, manifest, results)
-        compare(db, report, summaries.read(home.reports), config.project)
+        compare(db, report, summaries.read(home), config.project)
         portable.store_views(db, late=True)
         progress("listing items")
         item_files.add(db, config, report, draft)
@@ -117,14 +117,14 @@ def _write(
     lineage.publish(home, built)
     validated(model.Report, report, "report.json")
     progress("drawing charts")
-    for name, text in render.week_files(report, config.project, home.reports).items():
+    for name, text in render.week_files(report, config.project, home).items():
         (draft / name).write_text(text, encoding="utf-8")
 
     with home.locked():
-        files.replace_folder(draft, home.reports / plan.week.isoformat())
-        item_files.prune(home.reports, config)
-        paging.fetch_neighbours(home.reports, plan.week)
-        render.write_navigation(home.reports, config.project)
+        home.replace_folder(draft, home.reports / plan.week.isoformat())
+        item_files.prune(home, config)
+        paging.fetch_neighbours(home, plan.week)
+        render.write_navigation(home, config.project)
         if plan.is_backfill and (published.week_of(config) or plan.week) > plan.week:
             files.move_into_place(published.with_history_of(config, built), home.warehouse)
         else:

@@ -11,6 +11,7 @@ from memcensus import publish, warehouse
 from memcensus.core import sql
 from memcensus.project import checks
 from memcensus.report import layout, render, summaries
+from memcensus.storage.home import Home
 from memcensus.warehouse import published
 from tests.support import models
 
@@ -92,13 +93,21 @@ def completed(report, *earlier, project=None):
     return report
 
 
+class Reports(Home):
+    """A home of which a test has only the reports folder."""
+
+    @property
+    def reports(self):
+        return self.root
+
+
 def write(folder, report, project=None):
     """Write the week's files and the index into a reports folder, and give the page's path."""
     week = folder / report["week"]
     week.mkdir(parents=True, exist_ok=True)
-    for name, text in render.week_files(report, project, folder).items():
+    for name, text in render.week_files(report, project, Reports(folder)).items():
         (week / name).write_text(text, encoding="utf-8")
-    render.write_navigation(folder, project)
+    render.write_navigation(Reports(folder), project)
     return week / "report.html"
 
 

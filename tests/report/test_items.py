@@ -16,6 +16,7 @@ from memcensus.report.items import weeks
 from memcensus.storage.home import Home
 from memcensus.tools import forget_reports
 from memcensus.tools.explain.facts import explain
+from tests.report.reports import Reports
 from tests.support.items_page import held, listed
 from tests.support.models import quick_run
 from tests.support.servers import free_port
@@ -166,7 +167,9 @@ def test_old_weeks_lose_their_files_and_say_so(limit, audited, tmp_path):
         shutil.copytree(week, each)
     (damaged / "report.json").write_text("{")
     size = sum(x.stat().st_size for x in (week / "items.html", *week.glob("lists/*")))
-    weeks.prune(tmp_path, with_limits(config, **{limit: 2.5 * size / 1e6 if "mb" in limit else 2}))
+    weeks.prune(
+        Reports(tmp_path), with_limits(config, **{limit: 2.5 * size / 1e6 if "mb" in limit else 2})
+    )
     assert sorted(each.parent for each in tmp_path.glob("*/lists")) == new
     assert named_files(json.loads((old / "report.json").read_text())) == set()
     for name in ("report.html", "report.md", "items.html"):
@@ -179,7 +182,9 @@ def test_forget_blanks_one_items_text_and_keeps_every_other_byte(audited, tmp_pa
     config, _, week = audited
     sound, damaged = (shutil.copytree(week, tmp_path / f"2026-01-{day}") for day in ("05", "12"))
     (damaged / "items.html").write_bytes((week / "items.html").read_bytes()[:-50_000])
-    deleted = forget_reports.blank(tmp_path, find(Home(config.home), config.name, ID), None)
+    deleted = forget_reports.blank(
+        Reports(tmp_path), find(Home(config.home), config.name, ID), None
+    )
     assert deleted == [damaged / "items.html", damaged / "lists"]
     assert not any("kka" in each.read_text() for each in tmp_path.rglob("*.*"))
     rows = held(week / "items.html")

@@ -8,7 +8,7 @@ import pytest
 
 from memcensus.report import render
 from tests.released.conftest import RELEASES
-from tests.report.reports import completed, draft, write
+from tests.report.reports import Reports, completed, draft, write
 
 
 def publish(folder, *weeks, **more):
@@ -38,7 +38,7 @@ def test_links_cross_a_gap_take_in_a_backfill_and_drop_a_deleted_week(tmp_path):
         "01-26": "prev 01-12",
     }
     shutil.rmtree(tmp_path / "2026-01-26")
-    render.write_navigation(tmp_path)
+    render.write_navigation(Reports(tmp_path))
     assert neighbours(tmp_path) == {"01-05": "next 01-12", "01-12": "prev 01-05"}
     assert "2026-01-26" not in (tmp_path / "index.html").read_text()
 

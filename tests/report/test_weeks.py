@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from memcensus.report import overview, render, summaries, view
-from tests.report.reports import completed, draft, reach, schema_errors, write
+from tests.report.reports import Reports, completed, draft, reach, schema_errors, write
 
 
 @pytest.mark.parametrize(
@@ -71,24 +71,24 @@ def write_reports_only(folder, weeks):
 
 def test_a_report_without_a_summary_is_read_whole_only_once(tmp_path, monkeypatch):
     write_reports_only(tmp_path, 3)
-    whole = summaries.read(tmp_path)
+    whole = summaries.read(Reports(tmp_path))
     assert not list(tmp_path.glob("*/summary.json"))
-    assert summaries.read(tmp_path, mend=True) == whole
+    assert summaries.read(Reports(tmp_path), mend=True) == whole
 
     opened, read_bytes = [], Path.read_bytes
     monkeypatch.setattr(Path, "read_bytes", lambda path: opened.append(path) or read_bytes(path))
-    assert summaries.read(tmp_path) == whole
-    assert "1,002" in render.index_page(tmp_path)
+    assert summaries.read(Reports(tmp_path)) == whole
+    assert "1,002" in render.index_page(Reports(tmp_path))
     assert {path.name for path in opened if tmp_path in path.parents} == {"summary.json"}
 
 
 def test_a_stale_or_damaged_summary_gives_way_and_a_damaged_report_is_a_gap(tmp_path):
     write_reports_only(tmp_path, 4)
-    summaries.read(tmp_path, mend=True)
+    summaries.read(Reports(tmp_path), mend=True)
     (tmp_path / "2026-01-05/report.json").write_text(json.dumps(draft(reach(7, 1))))
     (tmp_path / "2026-01-12/summary.json").write_text("[]")
     (tmp_path / "2026-01-19/report.json").write_text('{"week": ')
-    weeks = summaries.read(tmp_path)
+    weeks = summaries.read(Reports(tmp_path))
     assert [each["figures"]["corpus.live"]["value"] for each in weeks] == [7, 1001, 1003]
 
 

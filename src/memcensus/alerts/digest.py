@@ -60,7 +60,8 @@ def item_links(config: Config, notices: list[Notice]) -> list[str]:
 
 
 def _address(config: Config, page: str) -> str | None:
-    return address(config, page) if (Home(config.home).reports / page).exists() else None
+    home = Home(config.home)
+    return address(config, page) if home.has(home.reports / page) else None
 
 
 def address(config: Config, page: str, served_at: str | None = None) -> str:

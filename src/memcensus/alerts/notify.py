@@ -18,7 +18,7 @@ from memcensus.core import clock, commands, files
 from memcensus.errors import InputError, MemcensusError, describe
 from memcensus.plan import Plan
 from memcensus.project.checks import Result, Verdict
-from memcensus.storage import mirror, urls
+from memcensus.storage import urls
 from memcensus.storage.home import Home
 
 
@@ -76,10 +76,10 @@ def try_out(config: Config) -> list[tuple[str, str | None]]:
 
 def last_closed_week(home: Home) -> date | None:
     """The latest that was published after its end. One that was dated ahead never counts."""
-    for path in sorted(home.reports.glob("*/report.json"), reverse=True):
+    for path in reversed(home.in_each_week("report.json")):
         with suppress(OSError, ValueError, KeyError):
             week = date.fromisoformat(path.parent.name)
-            report = json.loads(mirror.fetched(path).read_bytes())
+            report = json.loads(home.fetch(path).read_bytes())
             made_at = clock.from_iso(report.get("provenance", {}).get("generated_at", ""))
             if not report["partial"] and has_ended(week, made_at):
                 return week
@@ -109,7 +109,7 @@ def _update(config: Config, note: Callable[[Outbox], None]) -> list[str]:
             with suppress(OSError, MemcensusError):
                 if is_own_home:
                     files.write_atomically(path, outbox.model_dump_json(indent=1))
-                    mirror.send(path, mirror.ALERTS)
+                    home.send("alerts")
 
         place = hashlib.sha256(os.fsencode(str(home))).hexdigest()[:8]
         outbox.incident_prefix = outbox.incident_prefix or f"memcensus-{system[:40]}-{place}"

@@ -14,7 +14,7 @@ from memcensus.archive.tables import Table
 from memcensus.config import UNNAMED
 from memcensus.core import files, sql
 from memcensus.errors import InputError, IntegrityError
-from memcensus.storage import mirror
+from memcensus.storage.home import Home
 
 RESTORE = "restore the archive folder from a backup"
 REPAIR = "restore it from a backup, or run `memcensus repair`"
@@ -127,7 +127,7 @@ class Archive:
         # The spare is first, so that it is never the older of the two.
         for path in (self.spare_path, self.manifest_path):
             files.write_atomically(path, text)
-        mirror.send(self.root)
+        Home(self.root.parent).send()
 
     def replace(self, file: File, draft: Path) -> None:
         """Under a new name, so that the old manifest stays valid until the new one is saved."""

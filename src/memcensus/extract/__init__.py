@@ -2,10 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
 from datetime import date, datetime
+from functools import wraps
 from pathlib import Path
+from typing import ParamSpec, TypeVar
 
 from memcensus.archive import gaps, retention
 from memcensus.archive.intake import Intake
@@ -18,7 +20,7 @@ from memcensus.config.sources import OWN_TABLE
 from memcensus.core import clock, sql
 from memcensus.core.formatting import things
 from memcensus.core.progress import Progress, log
-from memcensus.errors import InputError
+from memcensus.errors import InputError, Overtaken
 from memcensus.extract.reading import Reader
 from memcensus.plan import (
     Plan,
@@ -32,13 +34,29 @@ from memcensus.plan import (
 from memcensus.readers import replay_files as replay_inputs
 from memcensus.sources import discovery, table
 from memcensus.storage import permissions, source_copies
-from memcensus.storage.bucket import Overtaken
 from memcensus.storage.home import Home
 
+_P = ParamSpec("_P")
+_T = TypeVar("_T")
+_ATTEMPTS = 5
 _NAMED_FILES = 5
 _HARMLESS = re.compile(r"(^|/)(\.|~\$)")
 
 
+def _redone(write: Callable[_P, _T]) -> Callable[_P, _T]:
+    """A writer that was overtaken, as after a long pause, reads again and redoes its work."""
+
+    @wraps(write)
+    def attempts(*args: _P.args, **kwargs: _P.kwargs) -> _T:
+        for _ in range(_ATTEMPTS - 1):
+            with suppress(Overtaken):
+                return write(*args, **kwargs)
+        return write(*args, **kwargs)
+
+    return attempts
+
+
+@_redone
 def extract(config: Config, request: Request, progress: Progress = log) -> Plan:
     """Archive one load and plan the audit. On any error the home stays as it was."""
     if request.backfill and request.week and (plan := _from_archive(config, request.week, request)):
@@ -59,6 +77,7 @@ def extract(config: Config, request: Request, progress: Progress = log) -> Plan:
     return plan
 
 
+@_redone
 def extract_only(
     config: Config, as_of: datetime | None = None, progress: Progress = log
 ) -> list[str]:
@@ -114,8 +133,8 @@ def _from_archive(config: Config, week: date, request: Request) -> Plan | None:
 
 
 def _keep_expired_report(config: Config, manifest: Manifest, week: date) -> None:
-    report, limit = Home(config.home).reports / week.isoformat(), manifest.expired_before
-    if limit and week < limit.date() and report.exists():
+    home, limit = Home(config.home), manifest.expired_before
+    if limit and week < limit.date() and home.has(home.reports / f"{week}/report.json"):
         raise InputError(
             f"the week of {week} cannot be audited again: its rows from before {limit:%Y-%m-%d} "
             "are deleted, and its report would lose its figures; name later weeks only"

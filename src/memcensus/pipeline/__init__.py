@@ -25,7 +25,7 @@ from memcensus.project.checks import Verdict
 from memcensus.publish import Published, publish
 from memcensus.replay.step import replay
 from memcensus.report import history
-from memcensus.storage import mirror, source_copies, urls
+from memcensus.storage import source_copies, urls
 from memcensus.storage.home import Home
 from memcensus.transform import dbt, transform
 from memcensus.validate import gx, validate
@@ -76,7 +76,7 @@ def run_step(
         stack.enter_context(_naming_urls())
         stack.callback(Home(config.home).restrict)
         if isinstance(given, Request):
-            plan = mirror.redone(lambda: extract(config, given, progress))
+            plan = extract(config, given, progress)
             return project_version.held(config, plan, one_machine=one_machine)
         if not one_machine:
             stack.enter_context(work_sync.around(name, project_version.home(config, given), given))
@@ -170,7 +170,7 @@ def run_extract(config: Config, as_of: datetime | None, step: Step = _quiet) -> 
 def archive(config: Config, as_of: datetime | None, progress: Progress = log) -> list[str]:
     """As `run_extract`, for a caller that sends the crash alert itself."""
     with _naming_urls():
-        warnings = mirror.redone(lambda: extract_only(config, as_of, progress))
+        warnings = extract_only(config, as_of, progress)
     return warnings + notify.after_step(config, "extract")
 
 

@@ -14,7 +14,6 @@ from memcensus.plan import Plan
 from memcensus.report import renaming, render
 from memcensus.report.items import weeks
 from memcensus.storage.home import Home
-from memcensus.storage.mirror import fetched
 
 _WHY = "are deleted, and its users have pseudonyms, by privacy.retention_days"
 # Marks a week that is done, so that no later run has to fetch it.
@@ -36,22 +35,23 @@ def finish(config: Config, plan: Plan) -> None:
                 old += archive.damaged.glob(f"{file.path.replace('/', '-')}*")
         for path in old:
             path.unlink()
-        for week in home.reports.glob("????-??-??"):
+        kept = home.in_each_week("*")
+        for week in {file.parent for file in kept}:
             is_past = date.fromisoformat(week.name) + timedelta(days=7) <= before.date()
-            if is_past and not (week / _DONE).exists():
-                _anonymise(week, config.project)
-        render.write_navigation(home.reports, config.project)
+            if is_past and week / _DONE not in kept:
+                _anonymise(home, week, config.project)
+        render.write_navigation(home, config.project)
 
 
-def _anonymise(week: Path, project: Path | None) -> None:
+def _anonymise(home: Home, week: Path, project: Path | None) -> None:
     # A damaged report must not fail this week's run.
     with suppress(FileNotFoundError, ValueError, LookupError):
-        report = json.loads(fetched(week / "report.json").read_bytes())
+        report = json.loads(home.fetch(week / "report.json").read_bytes())
         users, names = set(renaming.users_in(report)), Pseudonyms(Manifest(system=""))
         # The longest first, since one id may hold another.
         for user in sorted(filter(str.strip, users), key=len, reverse=True):
             names.add_owner([user], ())
         renaming.in_report(report, names)
         files.write_atomically(week / "report.json", json.dumps(report))
-    weeks.remove(week, project, _WHY)
+    weeks.remove(home, week, project, _WHY)
     files.write_atomically(week / _DONE, f"This week's items page and CSV lists {_WHY}.\n")

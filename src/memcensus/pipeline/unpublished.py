@@ -33,7 +33,7 @@ def built(
     The week is by default the latest published, and keeps its pin. Its warehouse is at
     `warehouse.path_for(config, plan)` until the block ends.
     """
-    if week is None and (reports := summaries.read(Home(config.home).reports)):
+    if week is None and (reports := summaries.read(Home(config.home))):
         week = date.fromisoformat(reports[-1]["week"])
     request, config = Request(week), project_version.with_pseudonyms(config)
     plan = make_plan(manifest, choose_week(manifest, request, manifest.active[-1].as_of), request)

@@ -15,7 +15,7 @@ from memcensus.warehouse import portable
 
 def restore(db: Connection, config: Config) -> None:
     """Give the published weeks to a warehouse that was built without a report."""
-    record(db, summaries.read(Home(config.home).reports), config.project)
+    record(db, summaries.read(Home(config.home)), config.project)
     portable.store_views(db, late=True)
 
 

@@ -9,12 +9,11 @@ from contextlib import suppress
 from datetime import date
 from functools import partial
 from itertools import pairwise
-from pathlib import Path
 from typing import NamedTuple
 
 from memcensus.archive.manifest import FAR_AHEAD
 from memcensus.core import clock, files
-from memcensus.storage.mirror import fetched
+from memcensus.storage.home import Home
 
 
 class _Form(NamedTuple):
@@ -53,10 +52,10 @@ def plausible(weeks: list[date]) -> list[date]:
     return weeks
 
 
-def published(folder: Path, name: str) -> list[date]:
+def published(home: Home, name: str) -> list[date]:
     """The weeks that have this page."""
     weeks = []
-    for file in sorted(folder.glob(f"????-??-??/{name}")):
+    for file in home.in_each_week(name):
         with suppress(ValueError):
             weeks.append(date.fromisoformat(file.parent.name))
     return weeks
@@ -78,22 +77,22 @@ def linked(text: str, name: str, week: date, weeks: list[date]) -> str:
     return form.place.sub(lambda found: around(middle=found["middle"]), text, 1)
 
 
-def fetch_neighbours(folder: Path, week: date) -> None:
-    """In a bucket, `relink` sees only the pages that were fetched."""
+def fetch_neighbours(home: Home, week: date) -> None:
+    """Theirs are the pages that `relink` must change when this week is new."""
     for name in _FORMS:
-        weeks = published(folder, name)
+        weeks = published(home, name)
         earlier, later = [x for x in weeks if x < week], [x for x in weeks if x > week]
         for other in (*earlier[-1:], *later[:1]):
-            fetched(folder / str(other) / name)
+            home.fetch(home.reports / str(other) / name)
 
 
-def relink(folder: Path) -> None:
+def relink(home: Home) -> None:
     """Rewrite the pages whose neighbours have changed. Of the others, only the top is read."""
     for name, form in _FORMS.items():
-        weeks = published(folder, name)
+        weeks = published(home, name)
         for week in weeks:
-            file = folder / str(week) / name
-            # A damaged or read-only old page must not stop this week's.
+            file = home.reports / str(week) / name
+            # An old page that is damaged, read-only or not fetched must not stop this week's.
             with suppress(OSError, ValueError):
                 with file.open(encoding="utf-8") as lines:
                     line = next(filter(form.place.search, lines), "")

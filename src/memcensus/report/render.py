@@ -25,7 +25,7 @@ from memcensus.report import (
     view,
 )
 from memcensus.report.view import Report
-from memcensus.storage.mirror import fetched
+from memcensus.storage.home import Home
 from memcensus.warehouse import lineage
 
 MOST_BYTES = 1_900_000
@@ -94,7 +94,7 @@ _TEMPLATES.globals.update(
 )
 
 
-def _page(name: str, report: Report, project: Path | None, folder: Path | None, **more: Any) -> str:
+def _page(name: str, report: Report, project: Path | None, home: Home | None, **more: Any) -> str:
     for room in _ROOMS:
         sections = view.sections(report, project, room)
         page = _TEMPLATES.get_template(name).render(
@@ -102,38 +102,38 @@ def _page(name: str, report: Report, project: Path | None, folder: Path | None, 
         )
         if len(page.encode()) <= MOST_BYTES:
             break
-    weeks = paging.published(folder, name) if folder else []
+    weeks = paging.published(home, name) if home else []
     return paging.linked(page, name, date.fromisoformat(report["week"]), weeks)
 
 
 def week_files(
-    report: Report, project: Path | None = None, folder: Path | None = None
+    report: Report, project: Path | None = None, home: Home | None = None
 ) -> dict[str, str]:
-    """Each file of a week, by name. `folder` is the home's reports folder, for links."""
+    """Each file of a week, by name. The home's other pages are linked."""
     data = json.dumps(report, indent=1, allow_nan=False) + "\n"
     shared = {
         "lead": overview.of(report, project),
         "words": view.words(report),
-        "definitions": _definitions(folder, project),
+        "definitions": _definitions(home, project),
     }
     drawn = charts.draw_all(report, project)
     return {
         "report.html": _page(
-            "report.html", report, project, folder, drawn=drawn, lineage=_lineage(folder), **shared
+            "report.html", report, project, home, drawn=drawn, lineage=_lineage(home), **shared
         ),
-        "report.md": _page("report.md", report, project, folder, **shared),
+        "report.md": _page("report.md", report, project, home, **shared),
         "report.json": data,
         summaries.NAME: summaries.text(summaries.of(report, len(data.encode()))),
     }
 
 
-def _lineage(folder: Path | None) -> str | None:
-    return lineage.PAGE if folder and (folder / lineage.PAGE).is_file() else None
+def _lineage(home: Home | None) -> str | None:
+    return lineage.PAGE if home and (home.reports / lineage.PAGE).is_file() else None
 
 
-def _definitions(folder: Path | None, project: Path | None) -> dict[str, dict[str, str]]:
+def _definitions(home: Home | None, project: Path | None) -> dict[str, dict[str, str]]:
     """By id, the address in the lineage page of the model behind each figure and each table."""
-    known = lineage.addresses(folder) if folder else {}
+    known = lineage.addresses(home.reports) if home else {}
     tables = (table for section in layout.sections(project) for table in section.tables)
     models = {
         "figures": {each.id: each.value.split(".")[0] for each in layout.figures(project)},
@@ -145,25 +145,25 @@ def _definitions(folder: Path | None, project: Path | None) -> dict[str, dict[st
     }
 
 
-def published(folder: Path) -> list[Report]:
+def published(home: Home) -> list[Report]:
     """The whole reports in a home, oldest week first. `summaries.read` is far cheaper."""
     reports = []
-    for file in sorted(folder.glob("????-??-??/report.json")):
+    for file in home.in_each_week("report.json"):
         # Reports can be rebuilt, so a damaged old one must not stop this week's.
         with suppress(ValueError):
-            reports.append(json.loads(fetched(file).read_bytes()))
+            reports.append(json.loads(home.fetch(file).read_bytes()))
     return reports
 
 
-def index_page(folder: Path, project: Path | None = None, weeks: list[Report] | None = None) -> str:
-    weeks = weeks or summaries.read(folder)
+def index_page(home: Home, project: Path | None = None, weeks: list[Report] | None = None) -> str:
+    weeks = weeks or summaries.read(home)
     weeks = weeks[: len(paging.plausible([date.fromisoformat(each["week"]) for each in weeks]))]
     return _TEMPLATES.get_template("index.html").render(
         latest=weeks[-1],
         project=project,
         weeks=trends.with_gaps(weeks)[::-1],
         redefined=annotations.redefined(weeks),
-        lineage=_lineage(folder),
+        lineage=_lineage(home),
     )
 
 
@@ -171,10 +171,10 @@ def fleet_page(systems: fleet.Fleet) -> str:
     return _TEMPLATES.get_template("fleet.html").render(fleet=systems)
 
 
-def write_navigation(folder: Path, project: Path | None = None) -> None:
-    """Make the index and the links between weeks match the folder. Hold the home's lock."""
-    if weeks := summaries.read(folder, mend=True):
-        files.write_atomically(folder / "index.html", index_page(folder, project, weeks))
+def write_navigation(home: Home, project: Path | None = None) -> None:
+    """Make the index and the links between weeks match the home. Hold its lock."""
+    if weeks := summaries.read(home, mend=True):
+        files.write_atomically(home.reports / "index.html", index_page(home, project, weeks))
     else:
-        (folder / "index.html").unlink(missing_ok=True)
-    paging.relink(folder)
+        (home.reports / "index.html").unlink(missing_ok=True)
+    paging.relink(home)

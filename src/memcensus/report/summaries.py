@@ -6,7 +6,7 @@ from pathlib import Path
 
 from memcensus.core import files
 from memcensus.report.view import Report
-from memcensus.storage.mirror import fetched
+from memcensus.storage.home import Home
 
 NAME = "summary.json"
 _WEEK_KEYS = ("system", "week", "as_of", "partial", "late", "simulated", "status")
@@ -35,25 +35,25 @@ def text(summary: Report) -> str:
     return json.dumps(summary, separators=(",", ":")) + "\n"
 
 
-def _saved(file: Path) -> Report | None:
+def _saved(file: Path, size: int) -> Report | None:
     with suppress(*_DAMAGE):
         summary: Report = json.loads(file.with_name(NAME).read_bytes())
         # Detect a stale summary: a replaced report.json nearly always has a different size.
-        if summary["report_bytes"] == file.stat().st_size:
+        if summary["report_bytes"] == size:
             return summary
     return None
 
 
-def read(folder: Path, *, mend: bool = False) -> list[Report]:
+def read(home: Home, *, mend: bool = False) -> list[Report]:
     """Each published week, oldest first. `mend` saves missing summaries, under the home's lock."""
     weeks = []
-    for file in sorted(folder.glob("????-??-??/report.json")):
-        if summary := _saved(file):
+    for file, size in home.in_each_week("report.json").items():
+        if summary := _saved(file, size):
             weeks.append(summary)
             continue
         # Reports can be rebuilt, so a damaged old one must not stop this week's.
         with suppress(*_DAMAGE):
-            content = fetched(file).read_bytes()
+            content = home.fetch(file).read_bytes()
             weeks.append(of(json.loads(content), len(content)))
             if mend:
                 files.write_atomically(file.with_name(NAME), text(weeks[-1]))

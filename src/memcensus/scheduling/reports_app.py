@@ -81,8 +81,7 @@ def _from_bucket(url: Url, page: str) -> Response:
     file = Path(folder.name, page)
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
-        with file.open("wb") as stream:
-            Bucket(url).download(f"reports/{page}", stream)
+        Bucket(url).get(f"reports/{page}", file)
     except (OSError, MemcensusError) as error:
         folder.cleanup()
         if isinstance(error, OSError):

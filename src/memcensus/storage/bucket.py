@@ -12,29 +12,23 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
 from email.utils import parsedate_to_datetime
 from functools import lru_cache
-from io import BytesIO
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
-from memcensus.errors import InputError, StepError, full_disk
+from memcensus.errors import InputError, Overtaken, StepError, full_disk
 from memcensus.storage import aws_connection
 from memcensus.storage.urls import Url
 
 _T = TypeVar("_T")
 _R = TypeVar("_R")
 _AT_ONCE = 8
-_CHUNK_BYTES = 8 << 20
-_ONE_REQUEST_BYTES = 32 << 20
+_PART_BYTES = 8 << 20
 _REFUSED = ("AccessDenied", "InvalidAccessKeyId", "SignatureDoesNotMatch", "403", "401")
 _NOT_MET = ("PreconditionFailed", "ConditionalRequestConflict")
 NO_CONDITIONS = (
     "the store of {} does not honour conditional writes (If-Match and If-None-Match), so two "
     "writers could lose a load; use a store that does, or a local home"
 )
-
-
-class Overtaken(StepError):
-    """Another writer changed the object first, so this write was not made."""
 
 
 class Refused(InputError):
@@ -45,6 +39,12 @@ class Entry(NamedTuple):
     etag: str
     size: int
     modified: float
+
+
+class Version(NamedTuple):
+    content: bytes
+    etag: str
+    age: float  # in seconds, by the server's own clock
 
 
 def in_parallel(work: Callable[[_T], _R], each: Iterable[_T]) -> list[_R]:
@@ -82,7 +82,7 @@ class Bucket:
 
     def __init__(self, url: Url) -> None:
         self.url = url
-        self._prefix = f"{url.key}/" if url.key else ""
+        self._top = f"{url.bucket}/{url.key}".rstrip("/") + "/"
         options = aws_connection.options(url.connection) if url.connection else {}
         variables = tuple(x for x in os.environ.items() if x[0].startswith("AWS_"))
         self.client = _client(json.dumps(options), (os.getpid(), variables))
@@ -117,81 +117,82 @@ class Bucket:
                 f"cannot reach {self.url} ({kind}); check the server, and its endpoint URL"
             ) from None
 
-    def _call(self, method: str, name: str, **more: Any) -> Any:
-        with self._explained(name):
-            key = self._prefix + name
-            return self.client.call_s3(method, Bucket=self.url.bucket, Key=key, **more)
+    def _find(self, start: str, **how: Any) -> dict[str, Any]:
+        # As a prefix, so that s3fs asks for nothing else, which a policy may not allow.
+        bucket, _, prefix = (self._top + start).partition("/")
+        with self._explained(start):
+            if prefix or not how:
+                found = self.client.find(bucket, prefix=prefix, detail=True, **how).values()
+            else:
+                found = self.client.ls(bucket, detail=True)
+        named = {each["name"].removeprefix(self._top): each for each in found}
+        # Neither a folder's marker, nor a name that would lead out of a local folder.
+        return {k: x for k, x in named.items() if {"", ".", ".."}.isdisjoint(k.split("/"))}
 
-    def listing(self, start: str, *, deep: bool = True) -> dict[str, Entry]:
-        """The objects whose names begin so. If not deep, a folder is listed, with a final slash."""
-        asked: dict[str, str] = {"Bucket": self.url.bucket, "Prefix": self._prefix + start}
-        asked |= {} if deep else {"Delimiter": "/"}
-        found = {}
-        while True:
-            with self._explained(start):
-                page = self.client.call_s3("list_objects_v2", **asked)
-            for each in page.get("Contents", []):
-                name = each["Key"].removeprefix(self._prefix)
-                # Neither a folder's marker, nor a name that would lead out of a local folder.
-                if {"", ".", ".."}.isdisjoint(name.split("/")):
-                    found[name] = Entry(
-                        each["ETag"], each["Size"], each["LastModified"].timestamp()
-                    )
-            for each in page.get("CommonPrefixes", []):
-                found[each["Prefix"].removeprefix(self._prefix)] = Entry("", 0, 0)
-            if not page.get("IsTruncated"):
-                return found
-            asked["ContinuationToken"] = page["NextContinuationToken"]
+    def listing(self, start: str) -> dict[str, Entry]:
+        """The objects whose names begin so."""
+        found = self._find(start).items()
+        return {k: Entry(x["ETag"], x["size"], x["LastModified"].timestamp()) for k, x in found}
 
-    def download(self, name: str, into: BinaryIO) -> tuple[str, float]:
-        """Gives the object's ETag, and its age in seconds by the server's own clock."""
-        from fsspec.asyn import sync
+    def children(self, start: str) -> list[str]:
+        """The objects and folders whose names begin so, and have no further slash."""
+        return list(self._find(start, maxdepth=1, withdirs=True))
 
+    @contextmanager
+    def _reading(self, name: str) -> Iterator[None]:
         try:
-            answer = self._call("get_object", name)
+            with self._explained(name):
+                yield
         except Refused:
             # S3 may say that an object is missing only to those who can list the whole bucket.
-            if name in self.listing(name, deep=False):
+            if name in self.listing(name):
                 raise
             raise FileNotFoundError(f"{self.url}/{name}") from None
-        with self._explained(name), closing(answer["Body"]) as body:
-            while chunk := sync(self.client.loop, body.read, _CHUNK_BYTES):
-                into.write(chunk)
-        now = parsedate_to_datetime(answer["ResponseMetadata"]["HTTPHeaders"]["date"])
-        return answer["ETag"], (now - answer["LastModified"]).total_seconds()
 
-    def read(self, name: str) -> bytes:
-        self.download(name, content := BytesIO())
-        return content.getvalue()
+    def get(self, name: str, file: Path) -> None:
+        with self._reading(name):
+            # In one request, since ranges might come from two versions.
+            self.client.get_file(self._top + name, str(file), max_concurrency=1)
+
+    def read(self, name: str) -> Version:
+        """Not by `cat`, which does not say what version it read."""
+        from fsspec.asyn import sync
+
+        bucket, _, key = (self._top + name).partition("/")
+        with self._reading(name):
+            answer = self.client.call_s3("get_object", Bucket=bucket, Key=key)
+            with closing(answer["Body"]) as body:
+                content = sync(self.client.loop, body.read)
+        now = parsedate_to_datetime(answer["ResponseMetadata"]["HTTPHeaders"]["date"])
+        return Version(content, answer["ETag"], (now - answer["LastModified"]).total_seconds())
 
     def write(self, name: str, content: bytes, **conditions: str) -> str:
-        """Gives the new ETag."""
+        """In one request, whatever its size. Gives the new ETag."""
         kind = mimetypes.guess_type(name)[0] or "application/octet-stream"
-        return str(
-            self._call("put_object", name, Body=content, ContentType=kind, **conditions)["ETag"]
-        )
+        how = {"chunksize": len(content) + 1, "ContentType": kind, **conditions}
+        with self._explained(name):
+            return str(self.client.pipe_file(self._top + name, content, **how)["ETag"])
 
-    def upload(self, name: str, file: Path) -> str:
-        if file.stat().st_size <= _ONE_REQUEST_BYTES:
+    def put(self, name: str, file: Path) -> str:
+        if file.stat().st_size <= 4 * _PART_BYTES:
             return self.write(name, file.read_bytes())
         with self._explained(name):
-            target = f"{self.url.bucket}/{self._prefix}{name}"
-            self.client.put_file(str(file), target, chunksize=_CHUNK_BYTES, max_concurrency=4)
-        return str(self._call("head_object", name)["ETag"])
+            path = self._top + name
+            self.client.put_file(str(file), path, chunksize=_PART_BYTES, max_concurrency=4)
+            return str(self.client.info(path)["ETag"])
 
     def swap(self, name: str, content: bytes, etag: str | None) -> str:
         """Write only if the object still has this ETag, or with None, if there is no object."""
-        try:
-            return self.write(
-                name, content, **({"IfMatch": etag} if etag else {"IfNoneMatch": "*"})
-            )
-        except (Overtaken, FileNotFoundError):
-            # If an answer was lost, the client's retry has met this very write.
-            with suppress(FileNotFoundError):
-                etag, _ = self.download(name, now := BytesIO())
-                if now.getvalue() == content:
-                    return etag
-            raise Overtaken(f"another run changed {self.url}/{name} first; try again") from None
+        condition = {"IfMatch": etag} if etag else {"IfNoneMatch": "*"}
+        with suppress(Overtaken, FileNotFoundError):
+            return self.write(name, content, **condition)
+        # If an answer was lost, the client's retry has met this very write.
+        with suppress(FileNotFoundError):
+            if (now := self.read(name)).content == content:
+                return now.etag
+        raise Overtaken(f"another run changed {self.url}/{name} first; try again")
 
     def delete(self, names: Iterable[str]) -> None:
-        in_parallel(lambda name: self._call("delete_object", name), names)
+        """One by one, since `rm` does not report an object that it could not delete."""
+        with self._explained(""):
+            in_parallel(lambda name: self.client.rm_file(self._top + name), names)

@@ -1,6 +1,7 @@
 """The folder that holds one system's archive, warehouse and reports.
 
-For a home in a bucket, the folder is its mirror: see `mirror.py`.
+For a home in a bucket, the folder is its mirror, which may lack old reports, the warehouse and the
+canary's log. So `Home` is asked to list, fetch and remove those, and the disk is not.
 """
 
 import shutil
@@ -13,10 +14,10 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from memcensus.core import files
 from memcensus.errors import InputError, StepError
 from memcensus.storage import mirror, permissions, urls
 
-LOCK_WAIT_SECONDS = mirror.WAIT_SECONDS
 WORK_KEPT_SECONDS = 2 * 86400
 
 
@@ -39,6 +40,46 @@ class Home:
         if copy := self._mirror():
             copy.pull(rows=rows, anew=anew)
             self.restrict()
+
+    def not_downloaded(self) -> dict[Path, int]:
+        """The sizes of the files that only the bucket has, as of the last refresh."""
+        return mirror.not_downloaded(self.root) if self.url else {}
+
+    def has(self, file: Path) -> bool:
+        return file.is_file() or file in self.not_downloaded()
+
+    def in_each_week(self, pattern: str) -> dict[Path, int]:
+        """The sizes of the files that match in the folder of any week, oldest week first."""
+        pattern = f"????-??-??/{pattern}"
+        found = {k: x for k, x in self.not_downloaded().items() if k.match(f"reports/{pattern}")}
+        for file in self.reports.glob(pattern):
+            with suppress(FileNotFoundError):
+                found[file] = file.stat().st_size
+        return dict(sorted(found.items()))
+
+    def fetch(self, path: Path) -> Path:
+        """Have a file, or all of a folder, on this machine. What the home lacks stays absent."""
+        if not path.is_file() and (copy := self._mirror()):
+            copy.fetch(path)
+        return path
+
+    def remove(self, path: Path) -> None:
+        """Delete a file or a folder, if there is one. Hold the lock."""
+        with suppress(FileNotFoundError):
+            shutil.rmtree(path) if path.is_dir() else path.unlink()
+        if copy := self._mirror():
+            copy.discard(path)
+
+    def replace_folder(self, draft: Path, folder: Path) -> None:
+        """Hold the lock."""
+        files.replace_folder(draft, folder)
+        if copy := self._mirror():
+            copy.discard(folder)
+
+    def send(self, purpose: str = "") -> None:
+        """Send the changes to the bucket now, and not when the lock is released."""
+        if copy := self._mirror(purpose):
+            copy.push()
 
     def restrict(self) -> None:
         """Give the files that were just written the home's mode."""
@@ -89,7 +130,7 @@ class Home:
         copy, file = self._mirror(purpose), self.root / f".{purpose}lock"
         permissions.establish(self.root)
         try:
-            with copy.transaction() if copy else FileLock(file, timeout=LOCK_WAIT_SECONDS):
+            with copy.transaction() if copy else FileLock(file, timeout=mirror.WAIT_SECONDS):
                 yield
         except Timeout:
             raise StepError(f"another run has held {self} for an hour") from None

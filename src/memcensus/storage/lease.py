@@ -8,10 +8,9 @@ import time
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from io import BytesIO
 
-from memcensus.errors import InputError, MemcensusError, StepError
-from memcensus.storage.bucket import NO_CONDITIONS, Bucket, Overtaken
+from memcensus.errors import InputError, MemcensusError, Overtaken, StepError
+from memcensus.storage.bucket import NO_CONDITIONS, Bucket
 
 EXPIRY_SECONDS = 30
 _RENEW_SECONDS = 5
@@ -28,11 +27,10 @@ class _Lease:
         return f"{self._holder} {uuid.uuid4().hex}".encode()
 
     def take(self) -> bool:
-        self._etag, found, age = None, BytesIO(), 0.0
+        text, self._etag, age = b"", None, 0.0
         with suppress(FileNotFoundError):
-            self._etag, age = self._bucket.download(self._name, found)
-        holder = found.getvalue().partition(b" ")[0]
-        if holder in (b"", self._holder.encode()) or age > EXPIRY_SECONDS:
+            text, self._etag, age = self._bucket.read(self._name)
+        if text.partition(b" ")[0] in (b"", self._holder.encode()) or age > EXPIRY_SECONDS:
             with suppress(Overtaken):
                 self.renew()
                 return True

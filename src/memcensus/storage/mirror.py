@@ -1,8 +1,7 @@
 """The local mirror of a home in a bucket. The bucket is the truth, and the mirror a cache of it.
 
-`pull` downloads what every run reads. Old reports and the warehouse get placeholders, which have
-the right names and sizes, so code that reads one calls `fetched` first. Writers work on the mirror
-inside `transaction`, which sends what they changed.
+`pull` downloads what every run reads, and `fetch` an old report or the warehouse. Writers work on
+the mirror inside `transaction`, which sends what they changed.
 """
 
 import json
@@ -10,17 +9,16 @@ import re
 import shutil
 import uuid
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
-from typing import TypeVar
 
 from filelock import FileLock, Timeout
 
 from memcensus.core import files
 from memcensus.errors import InputError, StepError
-from memcensus.storage import copies, lease, permissions, urls
-from memcensus.storage.bucket import Bucket, Entry, Overtaken, in_parallel
+from memcensus.storage import lease, permissions, sync, urls
+from memcensus.storage.bucket import Bucket, Entry, in_parallel
 
 WAIT_SECONDS = 3600
 MANIFEST, _SPARE = "archive/manifest.json", "archive/manifest.spare.json"
@@ -31,35 +29,27 @@ KEPT = {
     "": (("archive", "reports"), (WAREHOUSE, "canary.jsonl", "cache/serve-rollup")),
     ALERTS: (("alerts",), ("alerts.json",)),
 }
-_ALWAYS_READ = re.compile(r"archive/(?!damaged/).*|.*/summary\.json|reports/lineage/.*|cache/.*")
+_ALWAYS_READ = re.compile(r"(alerts|archive/|cache/|reports/lineage/).*|.*/summary\.json")
 _STATE = ".mirror"
-_ATTEMPTS = 5
-_T = TypeVar("_T")
 # The transactions in progress: by mirror and lock, the function that renews its lease.
 _leases: ContextVar[dict[tuple[Path, str], Callable[[], None]]] = ContextVar("leases")
 
 
-def listing(bucket: Bucket, purpose: str) -> dict[str, Entry]:
-    folders, single = KEPT[purpose]
-    starts = tuple(f"{folder}/" for folder in folders)
-    return {
-        name: entry
-        for part in in_parallel(bucket.listing, (*starts, *single))
-        for name, entry in part.items()
-        if (name in single or name.startswith(starts)) and "/." not in name
-    }
-
-
 def local_names(root: Path, purpose: str) -> set[str]:
     folders, single = KEPT[purpose]
-    return copies.names_in(root, folders) | {name for name in single if (root / name).is_file()}
+    return sync.names_in(root, folders) | {name for name in single if (root / name).is_file()}
 
 
-def _forgotten(manifest: Path) -> object:
+def _forgotten(manifest: Callable[[], bytes]) -> object:
     with suppress(OSError, ValueError, LookupError, TypeError):
-        data = json.loads(manifest.read_bytes())
+        data = json.loads(manifest())
         return data["forgotten"], data.get("pseudonyms", [])
     return None
+
+
+def not_downloaded(root: Path) -> dict[Path, int]:
+    lines = sync.ledger(root / _STATE / "home").items()
+    return {root / name: line.size for name, line in lines if line.stamp is None}
 
 
 def _turn(name: str) -> int:
@@ -83,32 +73,48 @@ class Mirror:
 
             archive_views.point_at(file, self.root / "archive")
 
+    def _opened(self, state: Path) -> AbstractContextManager[sync.Copies]:
+        return closing(sync.Copies(self.bucket, self.root, state, self._adapt))
+
     @contextmanager
-    def _copies(self) -> Iterator[copies.Copies]:
-        with self.lock, copies.opened(self.bucket, self.root, self._state, self._adapt) as held:
+    def _copies(self) -> Iterator[sync.Copies]:
+        with self.lock, self._opened(self._state) as held:
             yield held
+
+    def _listing(self) -> dict[str, Entry]:
+        folders, single = KEPT[self._purpose]
+        starts = tuple(f"{folder}/" for folder in folders)
+        return {
+            name: entry
+            for part in in_parallel(self.bucket.listing, (*starts, *single))
+            for name, entry in part.items()
+            if (name in single or name.startswith(starts)) and "/." not in name
+        }
 
     def pull(self, *, rows: bool = True, anew: bool = False) -> None:
         """Without `rows`, Parquet files stay in the bucket. `anew` trusts no earlier download."""
         with self._copies() as held:
-            there, manifest = listing(self.bucket, self._purpose), None
+            there, manifest = self._listing(), None
             if anew:
                 held.lines = {k: v for k, v in held.lines.items() if not k.startswith("archive/")}
             if MANIFEST in there and not held.is_current(MANIFEST, there[MANIFEST]):
-                manifest = held.downloaded(MANIFEST)
+                with suppress(FileNotFoundError):
+                    manifest = self.bucket.read(MANIFEST)
                 # A listing that is later than the manifest has all of its files.
-                there = listing(self.bucket, self._purpose)
-            if manifest and _forgotten(self.root / MANIFEST) not in (None, _forgotten(manifest[0])):
-                self._drop_derived()
+                there = self._listing()
             here = local_names(self.root, self._purpose) | set(held.lines)
-            skipped = {x for x in there if x == MANIFEST or (x.endswith(".parquet") and not rows)}
+            if there.pop(MANIFEST, None):
+                here.discard(MANIFEST)
+            before = manifest and _forgotten((self.root / MANIFEST).read_bytes)
+            if manifest and before not in (None, _forgotten(lambda: manifest.content)):
+                self._drop_derived()
             held.pull(
-                {name: entry for name, entry in there.items() if name not in skipped},
-                here - skipped,
-                lambda name: bool(self._purpose or _ALWAYS_READ.fullmatch(name)),
+                there,
+                here,
+                lambda x: bool(_ALWAYS_READ.fullmatch(x)) and (rows or ".parquet" not in x),
             )
             if manifest:
-                held.place(MANIFEST, *manifest)
+                held.place(MANIFEST, manifest.etag, lambda x: x.write_bytes(manifest.content))
 
     def _drop_derived(self) -> None:
         """Another machine ran `forget`, and these may hold the text."""
@@ -119,19 +125,29 @@ class Mirror:
         with suppress(Timeout), FileLock(self.root / f".{ALERTS}lock", timeout=0):
             (self.root / "alerts.json").unlink(missing_ok=True)
 
+    def _absent(self, held: sync.Copies, path: Path) -> list[str]:
+        """The file, or those in the folder, that only the bucket has."""
+        absent = (x for x, line in held.lines.items() if line.stamp is None)
+        below = (x for x in absent if f"{self.root}/{x}/".startswith(f"{path}/"))
+        return [x for x in below if not held.is_changed(x)]
+
     def fetch(self, path: Path) -> None:
-        """Fill the placeholder at a path, or those in a folder."""
-        start = f"{path.relative_to(self.root).as_posix()}/"
         with self._copies() as held:
-            lacking = (name for name, line in held.lines.items() if not line.is_whole)
-            held.get([x for x in lacking if f"{x}/".startswith(start) and not held.is_changed(x)])
+            held.get(self._absent(held, path))
+
+    def discard(self, path: Path) -> None:
+        """Have `push` delete what `fetch` would bring."""
+        with self._copies() as held:
+            for name in self._absent(held, path):
+                held.lines[name] = held.lines[name]._replace(stamp="deleted")
 
     def push(self) -> None:
         if not (renew := _leases.get({}).get((self.root, self._purpose))):
             raise StepError(f"{self.bucket.url} is not locked by this run")
         with self._copies() as held:
             here = local_names(self.root, self._purpose)
-            changed, gone = set(filter(held.is_changed, here)), set(held.lines) - here
+            changed = set(filter(held.is_changed, here))
+            gone = set(filter(held.is_changed, set(held.lines) - here))
             commits = [name for name in (_SPARE, MANIFEST) if name in changed]
             for turn in sorted({_turn(name) for name in changed.difference(commits)}):
                 renew()
@@ -159,19 +175,16 @@ class Mirror:
                 finally:
                     _leases.reset(token)
 
-    def _work(self, name: str) -> AbstractContextManager[copies.Copies]:
-        return copies.opened(self.bucket, self.root, self.root / name / _STATE, self._adapt)
-
     def put_folder(self, name: str, is_kept: Callable[[str], bool]) -> None:
-        with self._work(name) as held:
+        with self._opened(self.root / name / _STATE) as held:
             there = self.bucket.listing(f"{name}/")
-            here = {x for x in copies.names_in(self.root, [name]) if is_kept(x[len(name) + 1 :])}
+            here = {x for x in sync.names_in(self.root, [name]) if is_kept(x[len(name) + 1 :])}
             held.delete(set(there) - here)
             held.put([x for x in here if x not in there or not held.is_current(x, there[x])])
 
     def get_folder(self, name: str) -> None:
-        with self.lock, self._work(name) as held:
-            held.pull(self.bucket.listing(f"{name}/"), copies.names_in(self.root, [name]))
+        with self.lock, self._opened(self.root / name / _STATE) as held:
+            held.pull(self.bucket.listing(f"{name}/"), sync.names_in(self.root, [name]))
 
 
 def private_folder(folder: Path) -> None:
@@ -183,31 +196,3 @@ def private_folder(folder: Path) -> None:
         raise InputError(
             f"cannot use {folder.parent} as a cache: {error.strerror}; set MEMCENSUS_CACHE"
         ) from None
-
-
-def of(path: Path, purpose: str = "") -> Mirror | None:
-    """The mirror that a path is in. None for a path in a local home."""
-    root = urls.mirror_of(path)
-    url = root and urls.home_url(root)
-    return Mirror(root, url, purpose) if root and url else None
-
-
-def fetched(path: Path) -> Path:
-    """A file or folder of any home, with its content."""
-    if mirror := of(path):
-        mirror.fetch(path)
-    return path
-
-
-def send(path: Path, purpose: str = "") -> None:
-    """Send the changes to a path's home now, and not at the end of the transaction."""
-    if mirror := of(path, purpose):
-        mirror.push()
-
-
-def redone(write: Callable[[], _T]) -> _T:
-    """A writer that was overtaken, as after a long pause, reads again and redoes its work."""
-    for _ in range(_ATTEMPTS - 1):
-        with suppress(Overtaken):
-            return write()
-    return write()

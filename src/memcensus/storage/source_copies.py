@@ -1,15 +1,14 @@
 """Local copies of sources that are in a bucket. The bucket is only read."""
 
-import os
 import re
 import shutil
 from collections.abc import Callable, Iterable
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 from filelock import FileLock
 
-from memcensus.storage import copies, mirror, urls
+from memcensus.storage import mirror, sync, urls
 from memcensus.storage.bucket import Bucket, Entry, Refused
 
 # A database's newest rows may be in one of these.
@@ -57,32 +56,27 @@ def _objects(bucket: Bucket, url: urls.Url) -> dict[str, Entry]:
     return {k: v for k, v in listed.items() if selects(k) and not k.startswith(homes)}
 
 
-def _fetch(path: Path, url: urls.Url) -> None:
-    root = path.parents[len(Path(url.key).parts) - 1] if url.key else path
+def _fetch(url: urls.Url) -> None:
+    root = urls.source_path(str(url._replace(key="")))
     mirror.private_folder(root.parent)
     state, start = root.with_name(f".{root.name}"), _fixed_start(url.key)
     bucket, selects = Bucket(url._replace(key="")), _selector(url.key)
-    with FileLock(state / "lock"), copies.opened(bucket, root, state) as held:
-        there = _objects(bucket, url)
-        here = copies.names_in(root, [start.rpartition("/")[0]], hidden=True)
-        for name in held.pull(there, set(filter(selects, here))):
-            # Some sources date an item by its file.
-            if name in held.lines:
-                os.utime(root / name, (there[name].modified,) * 2)
-                held.note(name, held.lines[name].etag)
+    with FileLock(state / "lock"), closing(sync.Copies(bucket, root, state)) as held:
+        here = sync.names_in(root, [start.rpartition("/")[0]], hidden=True)
+        held.pull(_objects(bucket, url), set(filter(selects, here)))
 
 
 def fetch(paths: Iterable[Path | None]) -> None:
     """Bring the copies up to date. A local path is passed over."""
     for path in dict.fromkeys(filter(None, paths)):
         if url := urls.source_url(path):
-            _fetch(path, url)
+            _fetch(url)
 
 
 def drop(paths: Iterable[Path | None]) -> None:
     for path in filter(None, paths):
         if url := urls.source_url(path):
             root = urls.source_path(str(url._replace(key="")))
-            for name in filter(_selector(url.key), copies.names_in(root, [""], hidden=True)):
+            for name in filter(_selector(url.key), sync.names_in(root, [""], hidden=True)):
                 (root / name).unlink(missing_ok=True)
             shutil.rmtree(root.with_name(f".{root.name}") / "drafts", ignore_errors=True)

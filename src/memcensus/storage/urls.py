@@ -93,10 +93,6 @@ def home_url(root: Path) -> Url | None:
     return _home_url(root.name) if root.parent.name == _HOMES else None
 
 
-def mirror_of(path: Path) -> Path | None:
-    return next((each for each in (path, *path.parents) if each.parent.name == _HOMES), None)
-
-
 def source_path(place: str | Path) -> Path:
     """The path itself, or where a URL's files are copied to."""
     if not is_s3(place):

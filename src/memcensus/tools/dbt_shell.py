@@ -20,7 +20,6 @@ from memcensus.core import sql
 from memcensus.errors import InputError, StepError, full_disk
 from memcensus.project import folders, overlay, own_sources
 from memcensus.storage.home import Home
-from memcensus.storage.mirror import fetched
 from memcensus.warehouse import own_tables
 
 _STAMP = ".copied-from"
@@ -31,7 +30,7 @@ _KEPT = ("target", "logs", "dbt_packages", _STAMP, ".lock")
 def prepared(config: Config, *, fresh: bool = False) -> Iterator[Path]:
     home = Home(config.home)
     home.refresh()
-    if not home.warehouse.is_file():
+    if not home.fetch(home.warehouse).is_file():
         raise InputError(
             f"{home} has no warehouse; `memcensus run` or `memcensus demo` makes one, "
             "and --home or --config says where it is"
@@ -103,7 +102,7 @@ def _copy_warehouse(home: Home, folder: Path, fresh: bool) -> None:
     """Copy the published warehouse, unless the last copy was made from the same version."""
     copy, stamp = folder / home.warehouse.name, folder / _STAMP
     # Publishing renames a new file into place, so an open one stays whole.
-    with fetched(home.warehouse).open("rb") as published:
+    with home.warehouse.open("rb") as published:
         facts = os.fstat(published.fileno())
         version = f"{home.root} {facts.st_size} {facts.st_mtime_ns}"
         if not fresh and copy.exists() and stamp.exists() and stamp.read_text() == version:

@@ -22,7 +22,6 @@ from memcensus.plan import Plan
 from memcensus.report import render
 from memcensus.storage import source_copies
 from memcensus.storage.home import Home
-from memcensus.storage.mirror import fetched
 from memcensus.tools import forget_reports
 from memcensus.warehouse import published
 
@@ -37,9 +36,7 @@ def forget_owner(config: Config, user: str, step: pipeline.Step) -> str:
 
     def find(db: Connection, manifest: Manifest) -> Traces:
         # The archive's rows may have expired.
-        if not forget_targets.has_owner(db, manifest, ids) and not forget_reports.name(
-            home.reports, ids
-        ):
+        if not forget_targets.has_owner(db, manifest, ids) and not forget_reports.name(home, ids):
             raise InputError(f"nothing in {home} names a user {user!r}; nothing was changed")
         return forget_targets.of_owner(db, manifest, ids)
 
@@ -87,20 +84,20 @@ def _everywhere(
             found = find(db, manifest)
         # These come first, while the archive can still say what the text is.
         with home.locked():
-            deleted = forget_reports.blank(home.reports, found, config.project)
+            deleted = forget_reports.blank(home, found, config.project)
         _blank_alerts(home, found, Pseudonyms(manifest))
         rewritten = forget.rewrite(home, config.name, found.enter, titles=titles)
         names = Pseudonyms(Archive(home.archive).open(config.name))
         with home.locked():
             if names:
-                deleted += forget_reports.rename(home.reports, names, config.project)
+                deleted += forget_reports.rename(home, names, config.project)
                 _rename_canary(home, names)
-            render.write_navigation(home.reports, config.project)
+            render.write_navigation(home, config.project)
         _blank_alerts(home, found, names)
         ids = f"; ids: {', '.join(found.item_ids)}" if isinstance(found.item_ids, list) else ""
         progress(f"archive files rewritten: {rewritten}{ids}")
     # A DuckDB file keeps old blocks, so the warehouse is replaced and not edited.
-    if home.warehouse.exists():
+    if home.has(home.warehouse):
         try:
             renamed = project_version.with_pseudonyms(config)
             pipeline.rebuild_warehouse(renamed, _plan_of_warehouse(config), step)
@@ -130,8 +127,8 @@ def _plan_of_warehouse(config: Config) -> Plan:
 
 
 def _rename_canary(home: Home, names: Pseudonyms) -> None:
-    if (file := home.root / "canary.jsonl").exists():
-        calls = fetched(file).read_text(encoding="utf-8").splitlines()
+    if (file := home.fetch(home.root / "canary.jsonl")).exists():
+        calls = file.read_text(encoding="utf-8").splitlines()
         files.write_atomically(file, "".join(names.json(each) + "\n" for each in calls))
 
 

@@ -17,14 +17,14 @@ from memcensus.readers.markdown.names import composed
 from memcensus.report import renaming, render
 from memcensus.report.items import lists, page, weeks
 from memcensus.report.view import Report
-from memcensus.storage.mirror import fetched
+from memcensus.storage.home import Home
 
 _STAYS = re.compile("(.*_)?(id|path|kind|file|location|source|surface|agent)")
 # A shorter text may be an ordinary word of a sentence that is about something else.
 _DISTINCT_LENGTH = 8
 
 
-def blank(folder: Path, found: Traces, project: Path | None) -> list[Path]:
+def blank(home: Home, found: Traces, project: Path | None) -> list[Path]:
     """Rewrite each week that holds the text. Return those that were damaged, and are deleted."""
     # A list shows control characters otherwise than the archive has them.
     texts = (*found.item_ids, *(text for pair in found.replacements for text in pair))
@@ -39,34 +39,34 @@ def blank(folder: Path, found: Traces, project: Path | None) -> list[Path]:
         return {column: text for column, (_, text) in _changes(row, found).items()}
 
     in_page = partial(page.blank_titles, item_ids=set(found.item_ids))
-    return _rewrite(folder, project, partial(_blank, found=found), in_row, in_page)
+    return _rewrite(home, project, partial(_blank, found=found), in_row, in_page)
 
 
-def rename(folder: Path, names: Pseudonyms, project: Path | None) -> list[Path]:
+def rename(home: Home, names: Pseudonyms, project: Path | None) -> list[Path]:
     """The same for the ids that have pseudonyms."""
     in_report = partial(renaming.in_report, names=names)
     in_row, in_page = partial(renaming.row, names=names), partial(renaming.in_page, names=names)
-    return _rewrite(folder, project, in_report, in_row, in_page)
+    return _rewrite(home, project, in_report, in_row, in_page)
 
 
-def name(folder: Path, users: Collection[str]) -> bool:
+def name(home: Home, users: Collection[str]) -> bool:
     """Whether a report has a row for one of the users."""
-    for file in folder.glob("????-??-??/report.json"):
+    for file in home.in_each_week("report.json"):
         with suppress(ValueError, LookupError):
-            if {*renaming.users_in(json.loads(fetched(file).read_bytes()))}.intersection(users):
+            if {*renaming.users_in(json.loads(home.fetch(file).read_bytes()))}.intersection(users):
                 return True
     return False
 
 
 def _rewrite(
-    folder: Path,
+    home: Home,
     project: Path | None,
     in_report: Callable[[Report], None],
     in_row: Callable[[dict[str, str]], dict[str, str]],
     in_page: Callable[[Path], None],
 ) -> list[Path]:
     damaged = []
-    for week in sorted(fetched(folder).glob("????-??-??")):
+    for week in sorted(home.fetch(home.reports).glob("????-??-??")):
         for draft in (*week.glob(".report.*"), *week.glob(".items.*"), *week.glob("*/.*.csv.*")):
             draft.unlink()
         try:
@@ -79,7 +79,7 @@ def _rewrite(
         in_report(report)
         if report != json.loads(saved):
             # report.json follows the pages, so it has the text for as long as they do.
-            pages = render.week_files(report, project, folder)
+            pages = render.week_files(report, project, home)
             for each in sorted(pages, key=lambda each: each == "report.json"):
                 files.write_atomically(week / each, pages[each])
         try:
@@ -88,7 +88,7 @@ def _rewrite(
             if (week / page.NAME).exists():
                 in_page(week / page.NAME)
         except (ValueError, LookupError, csv.Error):
-            weeks.remove(week, project, "were damaged, and are deleted")
+            weeks.remove(home, week, project, "were damaged, and are deleted")
             damaged += [week / page.NAME, week / lists.FOLDER]
     return damaged
 

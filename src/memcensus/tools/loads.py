@@ -85,7 +85,7 @@ def retract(config: Config, load_id: int, *, undo: bool) -> Iterator[str]:
     pinned = {str(x) for x, pin in manifest.pins.items() if load_id in pin.tables.values()}
     weeks = [
         report["week"]
-        for report in render.published(home.reports)
+        for report in render.published(home)
         if (undo or report["provenance"]["load_id"] >= load_id)
         if (span and clock.iso(span[0]) < report["as_of"])
         or (load.snapshot and (undo or (report["provenance"]["snapshot_id"] or 0) >= load_id))

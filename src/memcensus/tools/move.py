@@ -1,10 +1,10 @@
 """Moving a home between folders and buckets. The manifest goes last, so it can be run again."""
 
-import hashlib
 import shutil
 from collections.abc import Collection
 from contextlib import ExitStack
-from tempfile import TemporaryFile
+from pathlib import Path
+from tempfile import NamedTemporaryFile
 from typing import NamedTuple
 
 from memcensus.archive.store import Archive
@@ -22,7 +22,8 @@ class Moved(NamedTuple):
 
 
 def _names(home: Home) -> set[str]:
-    return {name for lock in mirror.KEPT for name in mirror.local_names(home.root, lock)}
+    here = {name for lock in mirror.KEPT for name in mirror.local_names(home.root, lock)}
+    return here | {str(file.relative_to(home.root)) for file in home.not_downloaded()}
 
 
 def _require_free(source: Home, target: Home) -> None:
@@ -30,9 +31,7 @@ def _require_free(source: Home, target: Home) -> None:
 
     def is_copied(name: str) -> bool:
         own, other = source.root / name, target.root / name
-        if not own.is_file() or own.stat().st_size != other.stat().st_size:
-            return False
-        return files.sha256(own) == files.sha256(mirror.fetched(other))
+        return own.is_file() and files.sha256(own) == files.sha256(target.fetch(other))
 
     # A warehouse's bytes depend on its place. It is copied after a file of the archive.
     held = _names(target)
@@ -59,15 +58,13 @@ def _copy(source: Home, target: Home, names: Collection[str], progress: Progress
         return
     progress("uploading")
     for lock in mirror.KEPT:
-        mirror.send(target.root, lock)
+        target.send(lock)
     bucket = Bucket(target.url)
 
     def is_stored(name: str) -> bool:
-        with TemporaryFile(dir=target.root) as stream:
-            bucket.download(name, stream)
-            stream.seek(0)
-            digest = hashlib.file_digest(stream, "sha256").hexdigest()
-        return digest == files.sha256(target.root / name)
+        with NamedTemporaryFile(dir=target.root) as copy:
+            bucket.get(name, Path(copy.name))
+            return files.sha256(Path(copy.name)) == files.sha256(target.root / name)
 
     progress("reading back")
     verdicts = zip(names, in_parallel(is_stored, names), strict=True)
@@ -92,9 +89,7 @@ def move(source: Home, target: Home, *, delete: bool = False, progress: Progress
             for lock in mirror.KEPT:
                 stack.enter_context(home.locked(lock))
         progress("reading")
-        canary = source.root / "canary.jsonl"
-        for path in (source.archive, source.reports, source.warehouse, canary):
-            mirror.fetched(path)
+        source.fetch(source.root)
         archive.require_intact(archive.open(None))
         _require_free(source, target)
         names = _names(source)

@@ -49,7 +49,7 @@ class NewLoads:
         ((attempted,),) = db.execute("select last_audit_as_of from audit.run").fetchall()
         self.blocking = _made_between(loads, attempted, plan.as_of)
         self.blocking |= set() if plan.is_backfill else {plan.load_id}
-        weeks = summaries.read(Home(config.home).reports)
+        weeks = summaries.read(Home(config.home))
         earlier = (clock.from_iso(x["as_of"]) for x in weeks if x["week"] < str(plan.week))
         published = max((at for at in earlier if at and at < plan.as_of), default=None)
         self.examined = self.blocking | _made_between(loads, published, plan.as_of)

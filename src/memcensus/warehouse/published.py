@@ -15,7 +15,6 @@ from memcensus.core import sql
 from memcensus.core.sql import Connection
 from memcensus.errors import InputError, MemcensusError, StepError
 from memcensus.storage.home import Home
-from memcensus.storage.mirror import fetched
 
 Row = dict[str, Any]
 # The marts that span all weeks.
@@ -24,7 +23,8 @@ HISTORY = ("figure_history", "figure_changes", "before_and_after")
 
 @contextmanager
 def opened(config: Config) -> Iterator[Connection]:
-    path = fetched(Home(config.home).warehouse)
+    home = Home(config.home)
+    path = home.fetch(home.warehouse)
     if not path.is_file():
         raise InputError(f"{config.home} has no published audit; run memcensus run first")
     # Spilling elsewhere lets the home be read-only.

@@ -2,7 +2,7 @@
 
 import json
 import shutil
-from contextlib import suppress
+from collections import Counter
 from pathlib import Path
 
 from memcensus.config import Config
@@ -11,7 +11,7 @@ from memcensus.core.sql import Connection
 from memcensus.report import render
 from memcensus.report.items import lists, page, rows
 from memcensus.report.view import Report
-from memcensus.storage.mirror import fetched
+from memcensus.storage.home import Home
 
 _MB = 1_000_000
 _GONE = "This week's items page and CSV lists {}."
@@ -46,31 +46,31 @@ def add(db: Connection, config: Config, report: Report, draft: Path) -> None:
         write_page()
 
 
-def prune(folder: Path, config: Config) -> None:
+def prune(home: Home, config: Config) -> None:
     """Keep the files of the newest weeks that fit the limits. Call it under the home's lock."""
-    weeks = sorted(
-        (each.parent for each in folder.glob(f"????-??-??/{lists.FOLDER}")), reverse=True
-    )
-    used = 0
-    for number, week in enumerate(weeks, 1):
-        used += _size(week)
+    # A week with the folder and no list in it still has its page.
+    sizes = Counter({each.parent: 0 for each in home.in_each_week(lists.FOLDER)})
+    for file, size in home.in_each_week(f"{lists.FOLDER}/*").items():
+        sizes[file.parent.parent] += size
+    pages, used = home.in_each_week(page.NAME), 0
+    for number, week in enumerate(sorted(sizes, reverse=True), 1):
+        used += sizes[week] + pages.get(week / page.NAME, 0)
         if number > config.report.keep_items_weeks or used > config.report.keep_items_mb * _MB:
-            remove(week, config.project)
+            remove(home, week, config.project)
 
 
-def remove(week: Path, project: Path | None, why: str = _NOT_KEPT) -> None:
+def remove(home: Home, week: Path, project: Path | None, why: str = _NOT_KEPT) -> None:
     """The pages change first and the lists' folder goes last, so a killed run is finished later."""
     try:
-        report = json.loads(fetched(week / "report.json").read_bytes())
+        report = json.loads(home.fetch(week / "report.json").read_bytes())
         notice = _withdrawn(report, why)
-        for name, text in render.week_files(report, project, week.parent).items():
+        for name, text in render.week_files(report, project, home).items():
             files.write_atomically(week / name, text)
         files.write_atomically(week / page.NAME, notice)
     except (FileNotFoundError, ValueError, LookupError, TypeError):
         # Reports can be rebuilt, so a damaged old one must not stop this week's.
-        (week / page.NAME).unlink(missing_ok=True)
-    with suppress(FileNotFoundError):
-        shutil.rmtree(week / lists.FOLDER)
+        home.remove(week / page.NAME)
+    home.remove(week / lists.FOLDER)
 
 
 def _withdrawn(report: Report, why: str) -> str:

@@ -16,7 +16,7 @@ from memcensus.core.progress import Progress, log
 from memcensus.errors import InputError
 from memcensus.extract import extract_only
 from memcensus.sources import discovery
-from memcensus.storage import mirror, source_copies
+from memcensus.storage import source_copies
 from memcensus.storage.home import Home
 from memcensus.tools.canary import queries
 from memcensus.tools.canary.answers import NoAnswer, read_ids
@@ -128,12 +128,12 @@ def _verdict(calls: list[Call], min_hit_share: float) -> str:
 
 
 def _archive(calls: list[Call], config: Config) -> Path:
-    file = config.home / FILE_NAME
+    home, file = Home(config.home), config.home / FILE_NAME
     config.home.mkdir(parents=True, exist_ok=True)
-    with Home(config.home).locked():
-        earlier = mirror.fetched(file).read_text(encoding="utf-8") if file.exists() else ""
+    with home.locked():
+        earlier = file.read_text(encoding="utf-8") if home.fetch(file).exists() else ""
         lines = "".join(json.dumps(asdict(call)) + "\n" for call in calls)
         files.write_atomically(file, earlier + lines)
     only_this = config.model_copy(update={"sources": [SourceSpec(kind="canary", path=file)]})
-    mirror.redone(lambda: extract_only(only_this, progress=lambda _: None))
+    extract_only(only_this, progress=lambda _: None)
     return file

@@ -14,7 +14,7 @@ from memcensus.tools.move import move
 def free_home(asked: Path | None) -> urls.Url | None:
     """The URL that was asked for, if it is one."""
     url = urls.home_url(urls.home_path(asked)) if asked else None
-    if url and places.names(f"{url}/archive"):
+    if url and places.Folder(url).names("archive/"):
         raise InputError(f"{url} holds an audit; give the demo another --home")
     return url
 

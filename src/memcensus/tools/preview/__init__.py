@@ -16,7 +16,6 @@ from memcensus.plan import closed_weeks
 from memcensus.report import build, findings, summaries
 from memcensus.report.view import Report
 from memcensus.storage.home import Home
-from memcensus.storage.mirror import fetched
 from memcensus.tools.preview import marts, reports
 from memcensus.tools.preview.reports import Difference
 from memcensus.warehouse import published
@@ -32,7 +31,7 @@ class Week:
 
 def weeks_to_build(config: Config, manifest: Manifest, last: date | None, count: int) -> list[date]:
     """Up to `count` weeks that the archive covers, latest first."""
-    reported = [date.fromisoformat(x["week"]) for x in summaries.read(Home(config.home).reports)]
+    reported = [date.fromisoformat(x["week"]) for x in summaries.read(Home(config.home))]
     known = {*reported, *closed_weeks(manifest, None, None)}
     last = last or max(reported or known, default=None)
     if last is None:
@@ -42,10 +41,9 @@ def weeks_to_build(config: Config, manifest: Manifest, last: date | None, count:
 
 
 def _published(config: Config, week: date) -> Report | None:
+    home = Home(config.home)
     with suppress(OSError, ValueError):
-        report: Report = json.loads(
-            fetched(Home(config.home).reports / f"{week}/report.json").read_bytes()
-        )
+        report: Report = json.loads(home.fetch(home.reports / f"{week}/report.json").read_bytes())
         return report
     return None
 
