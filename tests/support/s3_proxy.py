@@ -34,7 +34,7 @@ class Proxy(ThreadingHTTPServer):
     request_queue_size = 64
 
     def __init__(self, server):
-        self.calls, self.ignores_conditions = [], False
+        self.calls, self.ignores_conditions, self.cuts_short = [], False, False
         # Each takes a request's method and path. True drops the connection.
         self.before = self.after = lambda method, path: False
         # As an IAM policy's patterns, for keys and for a listing's prefix. None allows all.
@@ -72,8 +72,8 @@ class Proxy(ThreadingHTTPServer):
                 if not answer.getheader("Content-Length"):
                     self.send_header("Content-Length", str(len(content)))
                 self.end_headers()
-                self.wfile.write(content)
-                self.close_connection = False
+                self.wfile.write(content[:-1] if proxy.cuts_short else content)
+                self.close_connection = proxy.cuts_short
 
             def deny(self):
                 content = b"<Error><Code>AccessDenied</Code></Error>"
