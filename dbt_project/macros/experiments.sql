@@ -3,6 +3,14 @@
    `information` is the sum of rate * (1 - rate) over the draws: 1,000 tasks at a rate of 0.2 give
    160. `variance` is that of one task's outcome, such as 0.7 * 0.3. #}
 
+{# A comparison takes a part of the 5% once it has this much information. #}
+{% macro is_compared(information) %}({{ information }}) >= 5{% endmacro %}
+
+{# It gets an interval once this many tasks have an outcome, in all and in the smaller arm. #}
+{% macro has_enough_tasks(tasks, smaller_arm) -%}
+    ({{ tasks }}) >= 20 and ({{ smaller_arm }}) >= 10
+{%- endmacro %}
+
 {# A comparison's part of the 5% chance of any false verdict. `scope` is 'item', 'kind',
    'average_item' or 'all_memory', and `compared` is how many of that scope have enough draws.
    The parts for 1, 2, 3... comparisons sum to the scope's, so their number may grow for ever. #}

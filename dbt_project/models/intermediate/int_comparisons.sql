@@ -34,8 +34,8 @@ totals as (
 budgeted as (
     select
         *,
-        v >= 5 as is_compared,
-        count(*) filter (where v >= 5) over (partition by scope) as compared
+        {{ is_compared('v') }} as is_compared,
+        count(*) filter (where {{ is_compared('v') }}) over (partition by scope) as compared
     from totals
 ),
 
@@ -66,8 +66,10 @@ tested as (
         slope > 1e-9 * n_w as has_effect,
         -- Squares that overflow give NaN, which DuckDB holds to be above 0.
         coalesce(most_y > least_y and isfinite(score_variance), false) as has_spread,
-        coalesce(has_effect and is_compared and o >= 20 and least(o_k, o_n - o_k) >= 10, false)
-            as has_enough,
+        coalesce(
+            has_effect and is_compared and {{ has_enough_tasks('o', 'least(o_k, o_n - o_k)') }},
+            false
+        ) as has_enough,
         z * z / {{ draw_variance('z_z', 'v') }} as share_chi_square,
         -- The 1 is the same margin, for an outcome that is present or not.
         pow(missing_score, 2) / (1 + {{ draw_variance('missing_observed', 'missing_predicted') }})

@@ -12,7 +12,6 @@ from memcensus.project import folders
 
 MOST_WEEKS = 520
 _MACROS = "macros/experiments.sql"
-# The three limits are those under which int_comparisons gives no interval.
 _FORECAST = """
     with subjects as (
         select unnest($scopes) as scope, unnest($draws) as draws, unnest($counts) as subjects
@@ -26,7 +25,8 @@ _FORECAST = """
         from subjects, range(1, $most_weeks + 1) as weeks (week)
     ),
     budgeted as (
-        select *, sum(subjects) filter (drawn >= 5) over (partition by scope, week) as compared
+        select *, sum(subjects) filter ({{ is_compared('drawn') }}) over (partition by scope, week)
+            as compared
         from grown
     ),
     effects as (
@@ -35,7 +35,8 @@ _FORECAST = """
             {{ detectable_effect('$variance', 'information', effect_alpha('scope', 'compared')) }}
                 as effect
         from budgeted
-        where drawn >= 5 and joined >= 20 and joined * least($rate, 1 - $rate) >= 10
+        where {{ is_compared('drawn') }}
+            and {{ has_enough_tasks('joined', 'joined * least($rate, 1 - $rate)') }}
     )
     select
         scope, draws, min(week) filter (effect <= $effect),
