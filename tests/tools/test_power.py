@@ -54,7 +54,8 @@ def db(tmp_path_factory):
     db = models.extracted(
         folder, "items:items.csv", "serves:serves.jsonl", "outcomes:outcomes.jsonl"
     )
-    models.build(db, "int_effects", "int_week_serves", "concentration_evidence")
+    marts = ("task_selections", "task_outcomes", "week_callers", "outcome_summary", "item_exposure")
+    models.build(db, "int_effects", "concentration_evidence", "surface_summary", *marts)
     return db
 
 

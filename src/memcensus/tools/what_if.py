@@ -16,7 +16,7 @@ from memcensus.replay.findings import Findings
 from memcensus.warehouse import published
 from memcensus.warehouse.evidence import Evidence
 
-_RESULT_MODELS = "+result_levers_evidence +concentration_evidence +archive_evidence"
+_RESULT_MODELS = "+result_levers_evidence +concentration_evidence +archive_evidence +week_callers"
 _RESULT_NEEDS = ("result_levers", "request_ids", "result_shares")
 
 
@@ -68,7 +68,7 @@ def serving_less(
     ):
         evidence, surfaces = Evidence(db), {}
         rows = published.rows(db, "select * exclude (caveat) from result_levers order by step")
-        logged = published.rows(db, "select distinct surface from int_week_requests order by all")
+        logged = published.rows(db, "select distinct surface from week_callers order by all")
     for surface in (each["surface"] for each in logged):
         basis = evidence.weakest(f"{surface}.{need}" for need in _RESULT_NEEDS)
         own = [formatting.jsonable(row) for row in rows if row["surface"] == surface]

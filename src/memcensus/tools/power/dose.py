@@ -4,7 +4,6 @@ from datetime import timedelta
 from typing import Any
 
 from memcensus.config.replay import Replay
-from memcensus.core import sql
 from memcensus.core.sql import Connection
 from memcensus.readers import replay_files
 from memcensus.replay.designation import designate
@@ -13,9 +12,10 @@ from memcensus.warehouse import published
 from memcensus.warehouse.evidence import Basis, Evidence
 
 _DAYS_LEFT = """
-    select item_id, max(window_days) - age_days as days_left
-    from pool_items join int_pool_paths using (path)
-    group by item_id, age_days order by days_left
+    select item_id,
+        greatest(if(in_global, global_window_days, 0), if(in_local, local_window_days, 0))
+            - age_days as days_left
+    from pool_items, audit.policy order by days_left
 """
 
 
@@ -52,7 +52,8 @@ def forecast(
     """`days` is how much of the week the log covers."""
     (summary,) = published.rows(db, "from replay_summary")
     curve = db.execute("select above_dose, moved from dose_curve order by above_dose").fetchall()
-    briefs = sql.count(db, "int_week_requests where surface = 'brief' and not is_probe")
+    callers = published.rows(db, "from week_callers where surface = 'brief'")
+    briefs = sum(each["organic_requests"] for each in callers)
     daily = briefs / days if days >= 1 else None
     ageing = _ageing(db, settings)
     last = ageing["leaving"].get("last") if ageing else None

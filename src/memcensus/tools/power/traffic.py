@@ -8,40 +8,10 @@ from memcensus.core.sql import Connection
 from memcensus.warehouse import published
 from memcensus.warehouse.evidence import Evidence
 
+# The marts are views, and each is read several times.
 _TABLES = """
-    create or replace temp table power_requests as
-    select
-        surface, request_id, requested_at, session_id,
-        coalesce('task ' || session_id, 'request ' || request_id) as task
-    from stg_requests;
-
-    -- A task is drawn once, so one that began in an earlier week adds nothing.
-    create or replace temp table power_selected as
-    with requests as (
-        select * from power_requests
-        semi join (from int_week_requests where not is_probe) using (surface, request_id)
-        anti join (
-            select task from power_requests, audit.run where requested_at < week_start
-        ) using (task)
-    )
-    select task, session_id, item_id from requests join int_week_serves using (surface, request_id)
-    union
-    select task, requests.session_id, item_id from requests join stg_holdouts using (request_id);
-
-    create or replace temp table power_outcomes as
-    select
-        coalesce(named.task, 'task ' || session_id, 'request ' || request_id) as task,
-        if(count(denominator) = 0, avg(value), sum(value)) as total,
-        coalesce(sum(denominator), 1) as weight,
-        bool_and(value in (0, 1) and denominator is null) as is_yes_or_no,
-        min(name) as name,
-        min(outcome_at) as outcome_at
-    from int_outcomes
-    left join (
-        select request_id, min(task) as task from power_requests
-        group by request_id having count(distinct task) = 1
-    ) as named using (request_id)
-    group by 1
+    create or replace temp table power_selected as from task_selections;
+    create or replace temp table power_outcomes as from task_outcomes
 """
 _WEEK = """
     select
@@ -53,12 +23,11 @@ _WEEK = """
         (select count(distinct task) from power_selected where session_id is null) as lone,
         (select count(*) from power_outcomes where outcome_at between week_start and window_end)
             as outcomes,
-        (select list(distinct surface order by surface) from int_week_requests) as surfaces,
-        (select count(*) from int_outcome_names) as names,
-        (select max(holdout_rate) from stg_holdouts where requested_at >= week_start
-            and holdout_rate > 0 and holdout_rate < 1) as rate,
+        (select list(distinct surface order by surface) from week_callers) as surfaces,
+        (select names from outcome_summary) as names,
+        (select max(holdout_rate) from power_selected) as rate,
         epoch(window_end - greatest(week_start, coalesce(
-            (select min(observed_since) from int_event_logs),
+            (select min(observed_since) from surface_summary),
             (select min(outcome_at) from power_outcomes)
         ))) / 86400 as days
     from audit.run
@@ -73,8 +42,8 @@ _BASELINE = """
 """
 _ITEMS = "select item_id, count(*) from power_selected group by all order by 2 desc, 1"
 _KINDS = """
-    select kind, count(*) from power_selected join int_live_items using (item_id)
-    where kind is not null group by all order by 2 desc, 1
+    select kind, count(*) from power_selected join item_exposure using (item_id)
+    where kind <> '(none)' group by all order by 2 desc, 1
 """
 
 
