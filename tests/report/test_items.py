@@ -114,7 +114,7 @@ def test_the_page_agrees_with_the_figures_and_with_explain(audited):
         "m0": ("no_record", "superseded", "It was replaced no later than"),
         "m1": ("no_record", "superseded", "belongs to another owner"),
         "m2": ("served_this_week", "in_searches", "served to 1 user"),
-        "m4": ("deleted", "served_after_deletion", "still served after that"),
+        "m4": ("deleted", "served_after_deletion", "Deleted by 2026-01-06"),
         "m501": ("served_this_week", "served_stale", "1 serve of it since it became stale"),
         "m5": ("no_record", "expired", "It expired"),
         "ghost7": ("in_no_snapshot", "in_no_snapshot", "No snapshot holds"),
@@ -124,6 +124,14 @@ def test_the_page_agrees_with_the_figures_and_with_explain(audited):
         assert (rows[item_id]["state"], rows[item_id]["reason"]) == (state, reason)
         assert verdict["reason"] == reason and words in " ".join(verdict["says"])
     assert (rows["m0"]["action"], rows["m1"]["action"]) == ("retire", "review")
+
+
+def test_an_important_item_that_is_replaced_and_unserved_has_one_reason(audited):
+    config, _, week = audited
+    (row,) = (x for x in listed(week / "lists/important_no_record.csv") if x["item_id"] == "m0")
+    assert row["reason"] == explain(config, "m0")["verdict"]["says"][0]
+    assert row["reason"] == "Another item has replaced it."
+    assert f'"superseded": "{row["reason"]}"' in (week / "items.html").read_text()
 
 
 def test_a_shared_owners_item_is_served_to_no_other_user(audited):
@@ -291,7 +299,7 @@ def test_filters_combine_in_the_address_and_back_and_forward_work(visit):
         ({"item": "m4"}, "still served after it was deleted"),
         ({"item": "ghost119"}, "1 of the week's 4"),
         ({"item": "m0"}, "Keep m3."),
-        ({"item": "<img src=x>"}, "No snapshot, log or list"),
+        ({"item": "<img src=x>"}, "No snapshot, log or index"),
         ({"list": "stale_served"}, "167 items"),
         ({"list": "__proto__", "sort": "constructor", "state": "x", "page": "-"}, "0 items"),
     ],
@@ -303,7 +311,8 @@ def test_every_address_opens_and_says_what_is_known(address, said, visit):
 def test_the_page_uses_the_systems_own_words(again, visit, tmp_path):
     again({"item": "file", "items": "files", "searches": "reads", "no_record": "never loaded"})
     text = visit(path=tmp_path / "items.html").locator("main").inner_text()
-    assert all(x in text for x in ("2,220 files", "never loaded", "this week's reads"))
+    assert all(x in text for x in ("2,220 files", "never loaded"))
+    assert "Reads" in visit("item=m2", path=tmp_path / "items.html").locator("main").inner_text()
 
 
 @pytest.mark.parametrize("case", ["this release", "another release", "an added script"])

@@ -9,7 +9,7 @@ from memcensus.core import sql
 from memcensus.extract import extract_only
 from memcensus.plan import Request
 from memcensus.storage.home import Home
-from tests.support.models import quick_run
+from tests.support.models import quick_run, render
 from tests.support.stores import AS_OF, START, WEEK, NoxStore, at, write_lines
 
 
@@ -45,13 +45,14 @@ def nox(tmp_path_factory, configure):
 
 @pytest.fixture
 def altered(nox, tmp_path):
-    """That audit, with its warehouse changed by some SQL."""
+    """That audit, with its warehouse changed by some SQL, and item_status built again."""
 
     def alter(statement):
         config = nox.model_copy(update={"home": tmp_path / "altered"})
         shutil.copytree(nox.home, config.home)
         with closing(sql.connect(Home(config.home).warehouse)) as db:
             db.execute(statement)
+            db.execute(f"create or replace table item_status as {render('item_status')[0]}")
         return config
 
     return alter

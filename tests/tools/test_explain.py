@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -15,6 +16,11 @@ def said(facts):
     return " ".join(facts["verdict"]["says"])
 
 
+def shown(facts):
+    details = (x for title, lines_of in lines.sections(facts) for x in (title, *lines_of))
+    return " ".join([said(facts), *details])
+
+
 def test_an_item_below_the_cut_gets_its_gap_and_every_failed_condition(nox):
     facts = explain(nox, "notes/3.md")
     (pool,) = facts["cut"]["pools"]
@@ -29,12 +35,14 @@ def test_an_item_below_the_cut_gets_its_gap_and_every_failed_condition(nox):
 def test_a_duplicate_a_winner_and_an_item_that_takes_turns(nox):
     assert "near duplicate of 1" in said(explain(nox, "4"))
     winner = explain(nox, "1")
-    assert "in 6 of the week's 6 briefs" in said(winner) and "a place for ada" in said(winner)
+    assert "in 6 of the week's 6 session briefs" in said(winner) and "a place for ada" in said(
+        winner
+    )
     weeks = [(str(each["week"]), each["serves"]) for each in winner["brief"]["weeks"]]
     assert weeks == [("2025-12-22", 1), ("2026-01-05", 6)]
     assert (winner["brief"]["first_at"], winner["brief"]["last_at"]) == (at(days=-10), at(hours=5))
     assert "not delivered in 1 of the 3 requests" in said(explain(nox, "6"))
-    assert "1 of its 2 have waited longer" in said(explain(nox, "7"))
+    assert "1 of 2 have waited longer" in shown(explain(nox, "7"))
 
 
 def test_changed_deleted_and_log_only_items(nox):
@@ -59,7 +67,7 @@ def test_a_failed_gate_gives_no_cut_and_blames_no_condition(altered):
         update replay_evidence set basis = 'not_measurable' where evidence_id <> 'replay.run'""")
     facts = explain(config, "3")
     assert facts["cut"]["basis"] == "not_measurable" and facts["score"]["basis"] == "estimate"
-    assert "reproduces 0 of 6" in said(facts) and "Coverage" not in said(facts)
+    assert "reproduces 0 of 6" in said(facts) and "coverage" not in said(facts).lower()
     assert facts["verdict"]["reason"] == "never_picked"
 
 
@@ -97,7 +105,7 @@ def test_claude_code_records(claude, samples):
         facts = explain(claude, item_id)
         serves = facts["brief"]["serves"] + facts["search"]["serves"]
         assert serves == truth["times_served"].get(item_id, 0) and "title" not in facts["item"]
-        assert ("not in the index file" in said(facts)) == (item_id in truth["never_served_ids"])
+        assert ("not in MEMORY.md" in said(facts)) == (item_id in truth["never_served_ids"])
         row = on_page(claude)[item_id]
         assert row["reason"] == facts["verdict"]["reason"]
         assert (row["reason"] == "not_listed") == (item_id in truth["never_served_ids"])
@@ -116,10 +124,10 @@ def on_page(config):
 def test_the_items_page_gives_each_item_the_state_and_reason_that_explain_does(nox):
     rows = on_page(nox)
     expected = {
-        "1": ("served_this_week", "in_briefs", "in 6 of the week's 6 briefs"),
+        "1": ("served_this_week", "in_briefs", "in 6 of the week's 6 session briefs"),
         "3": ("no_record", "outside_paths", "its path matches none of"),
         "9": ("deleted", "deleted", "Deleted"),
-        "10": ("counted_only", "outside_paths", "its path matches none of"),
+        "10": ("counted_only", "counted_only", "counter is 2"),
         "404": ("in_no_snapshot", "in_no_snapshot", "No snapshot holds"),
     }
     for item_id, (state, reason, words) in expected.items():
@@ -127,6 +135,12 @@ def test_the_items_page_gives_each_item_the_state_and_reason_that_explain_does(n
         assert (row["state"], row["reason"], facts["verdict"]["reason"]) == (state, reason, reason)
         assert (row["brief_serves"] or 0) == facts["brief"]["serves"] and words in said(facts)
     assert rows["6"]["dropped"] == 1 and {row["title"] for row in rows.values()} == {None}
+
+
+def test_explain_uses_the_systems_own_words(nox):
+    text = shown(explain(nox, "3"))
+    assert "the last chunk that gets in" in text and "Serves in session briefs" in text
+    assert not re.search(r"\bitems?\b|(?<!session )\bbriefs?\b", text)
 
 
 @pytest.mark.parametrize(
@@ -140,8 +154,9 @@ def test_the_items_page_gives_each_item_the_state_and_reason_that_explain_does(n
 )
 def test_a_reason_names_the_coverage_condition_that_fails(change, reason, failed, altered):
     config = altered(f"""delete from week_items where item_id = '7';
+        delete from int_item_records where item_id = '7';
         delete from pool_items where item_id = '7' and {bool(failed)};
-        update item_exposure set {change} where item_id = '7'""")
+        update item_exposure set is_exposed = false, {change} where item_id = '7'""")
     facts = explain(config, "7")
     conditions = facts["coverage"]["sub_pools"][0]["conditions"]
     assert [each["condition"] for each in conditions if not each["passes"]] == failed

@@ -69,6 +69,14 @@ def test_no_generic_module_names_a_source():
     assert naming <= allowed and naming
 
 
+def test_the_report_and_the_tools_query_no_staging_or_intermediate_model():
+    package = bundle.ROOT / "src/memcensus"
+    files = [file for top in ("report", "tools") for file in (package / top).rglob("*.py")]
+    named = {(x.name, name) for x in files for name in re.findall(r"\w+", x.read_text())}
+    assert ("rows.py", "item_status") in named
+    assert [each for each in named if each[1].startswith(("stg_", "int_"))] == []
+
+
 def test_models_ask_only_for_capabilities_that_exist():
     asked = {name for text in SQL.values() for name in re.findall(r"kinds_\w+\('(\w+)'", text)}
     assert asked and asked <= set(Capability)

@@ -125,6 +125,7 @@ def test_the_pool_is_the_same_in_the_marts_in_replay_and_in_explain(items, calle
                 "int_week_serves",
                 "pool_items",
                 "policy_evidence",
+                "week_callers",
                 "int_brief_log",
                 "int_earlier_briefs",
             )
@@ -174,7 +175,7 @@ def test_each_reader_rebuilds_the_snapshot_that_was_archived(states):
             if day < len(states) - 1:
                 extract_only(load_config(sources=[source], home=folder / "home"), at(days=day))
         with closing(models.extracted(folder, source)) as db:
-            build(db, "item_exposure", "int_tombstones")
+            build(db, "item_status", "int_tombstones")
             live = [{x: row[0] for x, row in state.items() if not row[1]} for state in states]
             assert (
                 dict(db.sql("select item_id, importance from int_live_items").fetchall())
@@ -192,7 +193,9 @@ def test_each_reader_rebuilds_the_snapshot_that_was_archived(states):
                 assert {item: found.get(item) for item in state} == state
                 assert found.keys() <= state.keys() | live[min(number, len(live) - 1)].keys()
             for item, (importance, is_gone) in states[-1].items():
-                shown = history.audited(audit, history.versions(audit, item))[-1]
+                row = audit.first("from item_status where item_id = $id", id=item)
+                assert row["state"] == ("deleted" if is_gone else "live")
+                shown = history.versions(audit, item)[row["version_id"]]
                 assert (shown["importance"], bool(shown["deleted_at"])) == (importance, is_gone)
 
 

@@ -296,6 +296,14 @@ sources:
           - name: controls_changed
             data_type: bigint
             description: States whose control differs from the logged set.
+      - name: crowded_out_items
+        description: >-
+          One row per item that would win a place by score in a caller's latest reproduced brief, and
+          wins none because that brief has high-pain items and coverage slots.
+        columns:
+          - name: item_id
+            data_type: varchar
+            description: The item's id, as text.
       - name: stage_ablation
         description: One row per stage of the composer, removed alone.
         columns:

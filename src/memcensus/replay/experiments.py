@@ -109,6 +109,18 @@ def reproduced_states(
     return [brief for brief in briefs if brief.request_id in matched]
 
 
+def _crowded_out(model: Model, states: list[Brief]) -> Rows:
+    latest = {(each.ask.agent, each.ask.scope): each for each in states}.values()
+    slots, lost, won = model.policy.coverage.slots or None, set(), set()
+    for brief, state in model.traffic.walk(sorted(latest, key=lambda each: each.cut)):
+        main = model.composer(brief).main
+        ends: list[int] = []
+        won.update(main.choose(brief.ask, state.last_served, slots, ends))
+        if ends[0]:  # the number of high-pain items
+            lost.update(main.choose(brief.ask, state.last_served, None))
+    return [{"item_id": name} for name in map(_namer(model), sorted(lost - won))]
+
+
 def run(
     model: Model,
     states: list[Brief],
@@ -117,6 +129,7 @@ def run(
     knows_probes: bool,
     progress: Progress,
 ) -> None:
+    found.tables["crowded_out_items"] = _crowded_out(model, states)
     progress(f"removing stages from {len(states):,} states")
     try:
         found.tables["stage_ablation"] = _ablation(model, states)

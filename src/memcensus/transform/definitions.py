@@ -3,6 +3,7 @@
 import json
 import re
 from functools import cache
+from graphlib import TopologicalSorter
 from pathlib import Path
 from typing import Any
 
@@ -87,21 +88,22 @@ class _Project:
         found = {key: _at(self._settings, key) for key in keys}
         return {key: value for key, value in found.items() if value not in (None, {})}
 
-    def _inherited(self, unique_id: str) -> tuple[set[tuple[str, str]], Parts, bool]:
-        """The edits and settings of a node and its ancestors, and whether it is late."""
+    def _inherited(self, unique_id: str) -> tuple[set[tuple[str, str]], Parts, set[str]]:
+        """The edits and settings of a node and its ancestors, and which of LATE select it."""
         node = self._manifest.nodes.get(unique_id) or self._manifest.sources[unique_id]
         parts = set(self.edits(node).items())
-        settings, is_late = self._read_settings(node), False
+        settings, late = self._read_settings(node), set()
         if node.resource_type == "source":
-            is_late = node.source_name == "replay" or unique_id.endswith(".audit.figures")
+            own = (node.source_name, f"{node.source_name}.{node.name}")
+            late = {f"source:{each}+" for each in own} & {*LATE}
         for parent in getattr(node, "depends_on_nodes", ()):
-            more_parts, more_settings, is_parent_late = self.inherited(parent)
+            more_parts, more_settings, more_late = self.inherited(parent)
             parts, settings = parts | more_parts, settings | more_settings
-            is_late |= is_parent_late
-        return parts, settings, is_late
+            late |= more_late
+        return parts, settings, late
 
     def model(self, node: Any) -> Model:
-        parts, settings, is_late = self.inherited(node.unique_id)
+        parts, settings, late = self.inherited(node.unique_id)
         units = {name: _meta(each).get("unit") for name, each in node.columns.items()}
         path, edits = Path(node.original_file_path).as_posix(), sorted(self.edits(node))
         reads = [x for x in getattr(node, "depends_on_nodes", ()) if x.startswith("model.")]
@@ -111,7 +113,8 @@ class _Project:
             meta=_meta(node),
             units={name: str(unit) for name, unit in units.items() if unit},
             is_internal=path.startswith(_INTERNAL) or "internal" in node.tags,
-            is_late=is_late,
+            is_late=bool(late),
+            reads_figures=LATE[1] in late,
             parents=[x.rpartition(".")[2] for x in reads] if edits else [],
             own_edits=edits,
             edits=sorted({file for file, _ in parts}),
@@ -124,9 +127,11 @@ def _meta(node: Any) -> dict[str, Any]:
 
 
 def of(manifest: Any, config: Config) -> tuple[list[Model], dict[str, Model]]:
-    """The project's models, and its dbt tests by their unique ids."""
+    """The project's models, each after those that it reads, and its dbt tests by unique id."""
     project = _Project(manifest, config)
-    nodes = [x for x in manifest.nodes.values() if x.resource_type in ("model", "seed")]
+    built = {k: x for k, x in manifest.nodes.items() if x.resource_type in ("model", "seed")}
+    order = TopologicalSorter({key: each.depends_on_nodes for key, each in built.items()})
+    nodes = [built[key] for key in order.static_order() if key in built]
     nodes += [each for each in manifest.sources.values() if each.source_name == "replay"]
     tests = (x for x in manifest.nodes.values() if x.resource_type == "test")
     own = {each.unique_id: project.model(each) for each in tests if "keys" not in each.tags}

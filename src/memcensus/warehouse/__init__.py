@@ -23,6 +23,7 @@ from memcensus.plan import Plan
 from memcensus.project import checks
 from memcensus.storage.home import Home
 from memcensus.warehouse import replay_tables, rollup
+from memcensus.warehouse.system import System
 
 # DuckDB names a database after its file and dbt writes that name into views, so it never changes.
 FILE_NAME = "warehouse.duckdb"
@@ -65,6 +66,7 @@ def prepare(
         _add_run(db, config, plan, manifest)
         attach_archive(db, Archive(Home(config.home).archive), manifest)
         replay_tables.create(db)
+        _add_row(db, "words", **{key: ("varchar", x) for key, x in System(db).words().items()})
         _add_policy(db, config, manifest)
         _add_owners(db, config)
         _add(db, "outcome", "name better", [(config.outcomes.name, config.outcomes.better)])

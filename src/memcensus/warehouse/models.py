@@ -27,6 +27,7 @@ class Model(BaseModel):
     is_internal: bool = False
     # It reads replay's tables or the week's figures, which are filled after transform.
     is_late: bool = False
+    reads_figures: bool = False
     # The models that it reads, if it is one of the user's, or is edited.
     parents: list[str] = []
     # The user's files that define it: its own and its macros', and then its ancestors' too.

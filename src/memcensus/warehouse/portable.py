@@ -9,11 +9,12 @@ from memcensus.warehouse import models
 
 
 def store_views(db: Connection, *, late: bool) -> None:
-    """Replace each mart that is a view by its rows. Late ones wait until their input is final."""
-    known = models.read(db)
-    views = db.execute("select view_name from duckdb_views() where schema_name = 'main'")
-    for name in (name for (name,) in views.fetchall() if name in known):
-        if known[name].is_internal or (known[name].is_late and not late):
+    """Replace each mart that is a view by its rows. Those of the figures wait for `late`."""
+    listed = db.execute("select view_name from duckdb_views() where schema_name = 'main'")
+    views = {name for (name,) in listed.fetchall()}
+    # Each comes after those that it reads, so that none is computed twice.
+    for name, model in models.read(db).items():
+        if name not in views or model.is_internal or (model.reads_figures and not late):
             continue
         view = identifier(name)
         # Whatever reads a broken view reports it, with the check or figure that it belongs to.

@@ -31,4 +31,4 @@ models:
         description: Whole days from creation to as-of; NULL without a creation date.
       - name: reason
         data_type: varchar
-        description: Why it may have no record, going by its role, its age and the coverage pool.
+        description: Its explanation in item_status.

@@ -1,4 +1,3 @@
-{% set new_days = 7 %}
 {% set most_comeback_weeks = 4 %}
 
 with run as (
@@ -35,7 +34,7 @@ items as (
         exposure.is_above_floor,
         records.first_served_at,
         coalesce(exposure.created_at, exposure.dated_at) as stored_at,
-        stored_at > run.as_of - interval {{ new_days }} day as is_new,
+        stored_at > run.as_of - interval {{ new_days() }} day as is_new,
         details.role is null and is_new is not true as is_established,
         spans.as_of - to_days(spans.comeback_days) as cutoff_at,
         coalesce(stored_at, details.updated_at) < cutoff_at

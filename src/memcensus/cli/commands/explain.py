@@ -47,7 +47,3 @@ def explain(
         say((title, "bold"))
         for line in details:
             say(f"  {line}")
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(explain)

@@ -18,7 +18,8 @@ from memcensus.archive.redaction import MARK
 from memcensus.config import Config
 from memcensus.core import csv_text, files, formatting
 from memcensus.core.sql import Connection
-from memcensus.report.items import rows, states
+from memcensus.core.words import USUAL
+from memcensus.report.items import caveats, rows
 from memcensus.report.items.lists import Listing
 from memcensus.report.view import Report
 from memcensus.storage import urls
@@ -40,7 +41,7 @@ _TEMPLATES = jinja2.Environment(
     trim_blocks=True,
     keep_trailing_newline=True,
 )
-_TEMPLATES.filters.update(formatting.FILTERS, day=formatting.day, capital=states.capital)
+_TEMPLATES.filters.update(formatting.FILTERS, day=formatting.day, capital=caveats.capital)
 
 
 def text(
@@ -49,6 +50,7 @@ def text(
     words = _words(report)
     about = _about(db, Evidence(db), words) | {
         "week": report["week"],
+        "reasons": found.reasons,
         "is_cut": found.items < found.total,
         "explain": f"memcensus explain --home {shlex.quote(urls.shown(config.home))} "
         f"--week {report['week']}",
@@ -118,7 +120,7 @@ def inert_json(data: object) -> str:
 
 
 def _words(report: Report) -> dict[str, str]:
-    return states.WORDS | dict(report.get("words") or {})
+    return USUAL | dict(report.get("words") or {})
 
 
 def _inert(data: str) -> Markup:
@@ -127,10 +129,7 @@ def _inert(data: str) -> Markup:
 
 
 def _about(db: Connection, evidence: Evidence, words: dict[str, str]) -> dict[str, Any]:
-    def basis(*needs: str) -> str:
-        return evidence.weakest(needs).basis
-
-    counts = "select surface, count(*) as requests from int_week_requests group by all"
+    counts = "select surface, sum(requests) as requests from week_callers group by all"
     requests = {row["surface"]: row["requests"] for row in published.rows(db, counts)}
     # Where the log's ids are not the corpus's, a missing row proves nothing.
     surfaces = {
@@ -141,19 +140,16 @@ def _about(db: Connection, evidence: Evidence, words: dict[str, str]) -> dict[st
         }
         for name in ("brief", "search")
     }
-    is_search_seen = evidence.weakest(["search.reach"]).is_measurable
-    brief, exposure = basis("brief.events", "brief.ids"), basis("exposure.reached")
-    fidelity = states.fidelity(db, evidence)
+    fidelity = caveats.of_policy(db, evidence, words)
     return {
         "words": words,
         "states": {name: label.format_map(words) for name, label in rows.STATES.items()},
-        "reasons": {name: states.sentence(name, words) for name in states.REASONS},
         "caveats": {
-            "no_record": list(states.caveats(brief, is_search_seen, exposure, words)),
+            "no_record": list(caveats.of_no_record(evidence, words)),
             "not_measurable": [evidence.weakest(["exposure.reached"]).reason],
         },
         "policy_caveat": None if fidelity["is_confirmed"] else fidelity["reason"],
-        "delivery_basis": basis("delivery", "delivery.records"),
+        "delivery_basis": evidence.weakest(["delivery", "delivery.records"]).basis,
         "surfaces": surfaces,
         "details": rows.DETAILS,
         "csv": {"formula": csv_text.FORMULA, "controls": csv_text.CONTROLS},

@@ -10,7 +10,6 @@ from memcensus.config import Config
 from memcensus.core import sql
 from memcensus.core.sql import Connection, identifier, literal
 from memcensus.report.build import MOST_TABLE_ROWS
-from memcensus.report.items import states
 from memcensus.report.items.lists import Listing
 from memcensus.report.view import USUAL_ROOM, Report
 from memcensus.warehouse.evidence import Evidence
@@ -32,7 +31,7 @@ _OTHER_IDS = ("keep_id", "latest_id", "twin_id", "target_id", "exposed_neighbour
 _TIMES = (
     *("created_at", "first_seen_at", "changed_at", "gone_by", "last_accessed_at"),
     *("brief_first_at", "brief_last_at", "search_first_at", "search_last_at"),
-    *("replaced_at", "expires_at"),
+    *("replaced_at", "expired_at"),
 )
 _VALUES = (
     *("brief_serves", "brief_requests", "search_serves", "search_requests", "counter"),
@@ -48,6 +47,8 @@ DETAILS = (*_TIMES, *_VALUES)
 class Rows:
     items: int
     total: int
+    # The sentence of each reason that occurs. The column has their places.
+    reasons: dict[str, str]
     # JSON: an array for each column, and for each list the places of its items in those arrays.
     columns: str
     places: dict[str, str]
@@ -62,13 +63,12 @@ def read(db: Connection, config: Config, report: Report, listings: list[Listing]
     total = _choose(db, config.report.max_items, report, listings)
     db.execute(f"""
         create temp table shown as
-        select chosen.rowid as place, states.*, stale.replaced_at, stale.is_dated, stale.latest_id,
-            if(stale.is_expired, stale.expires_at, null) as expires_at,
+        select chosen.rowid as place, item_status.*, live.importance, live.pain,
             round(scores.salience, 4) as salience, records.links_in, records.links_out,
             todo.action, todo.actions, uses.recorded_slots, uses.used_slots, effects.effect
-        from ({states.query(db, evidence, "chosen")}) as states
+        from item_status
         join chosen using (item_id)
-        left join int_stale_items as stale using (item_id)
+        left join (from item_exposure semi join chosen using (item_id)) as live using (item_id)
         left join (from item_salience semi join chosen using (item_id)) as scores using (item_id)
         left join store_records as records using (item_id)
         left join (from item_use where {evidence.weakest(["use.ever"]).is_measurable}) as uses
@@ -84,6 +84,8 @@ def read(db: Connection, config: Config, report: Report, listings: list[Listing]
         ) as effects using (item_id)
         order by place
     """)
+    said = db.execute("select distinct reason, explanation from shown order by explanation")
+    reasons = dict(said.fetchall())
     state = "if(state = 'live', status, state)"
     columns = {
         "id": "item_id",
@@ -93,7 +95,7 @@ def read(db: Connection, config: Config, report: Report, listings: list[Listing]
         "owner": "owner",
         "age": "floor(age_days)::bigint",
         "state": _code(state if evidence.weakest(["corpus"]).is_measurable else "status", STATES),
-        "reason": _code("reason", states.REASONS),
+        "reason": _code("reason", reasons),
         "action": "action",
     }
     arrays = [f'"{name}":[{_joined(db, _json(x), ",")}]' for name, x in columns.items()]
@@ -107,6 +109,7 @@ def read(db: Connection, config: Config, report: Report, listings: list[Listing]
     return Rows(
         items=sql.count(db, "shown"),
         total=total,
+        reasons=reasons,
         columns="{" + ",".join(arrays) + "}",
         places={name: found for name, _, found in places},
         named={name: count for name, count, _ in places},
@@ -144,28 +147,20 @@ def _choose(db: Connection, most: int, report: Report, listings: list[Listing]) 
         from (select item_id, position, tier from listed union all from named)
         where item_id is not null group by item_id;
 
-        create temp table not_live as
-        select distinct item_id from (
-            select item_id from archive.items
-            where load_id <= (select snapshot_id from audit.run)
-                and (change = 'removed' or deleted_at is not null)
-            union all select item_id from int_serve_totals
-            union all select item_id from ranked
-            union all select unnest(string_split(unlogged_ids, ', ')) from delivery_requests
-                where unlogged_ids <> ''
-        ) anti join item_exposure using (item_id)
+        create temp view known as
+        select item_id, state from item_status
+        -- Of the items that are newer than the audit, only those that it has met.
+        where state <> 'newer_than_audit' or item_id in (select item_id from ranked)
+            or coalesce(brief_serves, search_serves, unlogged) is not null;
+
+        create temp table chosen as
+        select item_id from (
+            from known left join ranked using (item_id)
+            order by rank nulls last, state <> 'live', hash(item_id) limit {most}
+        )
+        order by try_cast(item_id as bigint), item_id
     """)
-    held = f"(select item_id from ranked order by rank, item_id limit {most})"
-    if (room := most - sql.count(db, "ranked")) > 0:
-        held += f""" union all (
-            select item_id
-            from (select item_id, 0 as tier from item_exposure union all select *, 1 from not_live)
-            anti join ranked using (item_id) order by tier, hash(item_id) limit {room}
-        )"""
-    db.execute(f"""
-        create temp table chosen as from ({held}) order by try_cast(item_id as bigint), item_id
-    """)
-    return sql.count(db, "item_exposure") + sql.count(db, "not_live")
+    return sql.count(db, "known")
 
 
 def _names_item(column: str) -> bool:

@@ -262,7 +262,7 @@ function events(item) {
     ...span("brief"), ...span("search"),
     [item.counter ? item.last_accessed_at : null, "Its counter last moved"],
     [item.replaced_at, item.is_dated ? "Replaced" : "Replaced by this time"],
-    [item.expires_at, "Expired"],
+    [item.expired_at, "Expired"],
     [item.gone_by, "Gone from the store by this time"],
   ].filter(([at]) => at !== null).sort((a, b) => a[0] - b[0]).map(([at, what]) => [time(at), what]);
 }
@@ -307,7 +307,7 @@ function showItem(id) {
   if (at < 0) at = columns.id.indexOf(id.normalize("NFC"));
   const word = /^[\w@%+=:,./-]+$/.test(id) ? id : `'${id.replaceAll("'", "'\\''")}'`;
   const missing = about.is_cut ? `This id is not among the ${count(EVERY.length)} that this page holds.`
-    : "No snapshot, log or list of this audit has this id.";
+    : "No snapshot, log or index of this audit has this id.";
   byId("item").replaceChildren(element("div", {},
     element("a", { href: address({ item: null }), id: "back" }, "← Back to the list"),
     element("h2", { tabIndex: -1 }, at < 0 ? id : nameOf(at)),

@@ -30,14 +30,14 @@ def cut(audit: Audit, item: Row, settings: Replay) -> Row:
         return lacking(reason)
     clock = audit.as_of.replace(tzinfo=UTC).timestamp() * SECOND
     asks = [
-        Ask(each["agent"], each["scope"], each["size"], clock)
+        Ask(each["agent"], each["scope"], each["usual_size"], clock)
         for each in audit.callers
-        if each["requests"] and each["size"]
+        if each["organic_requests"] and each["usual_size"]
     ]
     if not asks:
-        return lacking("The week has no organic brief, so there is no caller to compose one for.")
+        return lacking(f"The week has no organic {audit.words['brief']} to compose again.")
     if item["created_at"] and item["created_at"] > audit.as_of:
-        return lacking("The item was created after as-of.")
+        return lacking("It was created after as-of.")
 
     def is_foreign(ask: Ask) -> bool:
         own = sum(own_patterns(audit.policy.routing, ask), ())
@@ -48,7 +48,7 @@ def cut(audit: Audit, item: Row, settings: Replay) -> Row:
         ranker = _ItemRanker(audit, item, checked, settings.max_items)
         places = [place for ask in checked for place in ranker.places(ask)]
     except TooLarge:
-        return lacking(settings.too_large("Composing a brief"))
+        return lacking(settings.too_large(f"Composing {audit.words['briefs']}"))
     return audit.fidelity | {"callers": len(asks), "callers_checked": len(checked), "pools": places}
 
 

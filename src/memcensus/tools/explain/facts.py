@@ -7,37 +7,44 @@ from memcensus.tools.explain.verdict import verdict
 from memcensus.warehouse import published
 from memcensus.warehouse.published import Row
 
+# The log is read once, for all the sections.
+_OWN_SERVES = "create temp table own_serves as from item_serves where item_id = $id"
+
 
 def explain(config: Config, text: str, *, titles: bool = False) -> Row:
     with published.opened(config) as db:
         audit = Audit(db)
         item_id = lookup.find(audit, text)
+        (item,) = audit.rows("from item_status where item_id = $id", id=item_id)
+        db.execute(_OWN_SERVES, {"id": item_id})
         versions = history.versions(audit, item_id)
-        item = history.identity(audit, item_id, versions, titles or config.report.titles)
+        stored = versions.get(item["version_id"], {})
+        identity = history.identity(item, stored, titles or config.report.titles)
         facts = {
-            "item": item,
-            "exposure": history.exposure(audit, item_id),
-            **_by_policy(audit, item, config),
+            "item": identity,
+            "exposure": history.exposure(audit, item),
+            **_by_policy(audit, identity, config),
             "links": links.links(audit, item_id),
             "indexes": links.indexes(audit, item_id),
             "snapshots": history.snapshots(audit, versions),
-            **history.serves(audit, item_id),
-            "counter": history.counter(audit, item),
-            "delivery": history.delivery(audit, item_id),
+            "brief": history.serves(audit, item, "brief"),
+            "search": history.serves(audit, item, "search"),
+            "counter": history.counter(audit, item, stored),
+            "delivery": history.delivery(audit, item),
             **history.use(audit, item_id),
-            **relations.sections(audit, item_id, versions),
+            **relations.sections(audit, item, stored),
         }
-        state = audit.state(item_id)
     run = audit.run
     about = {"system": run["system"], "week": run["week_start"].date(), "as_of": run["as_of"]}
-    return {"schema": 1, **about, "verdict": verdict(facts, state), **facts}
+    said = {"words": audit.words, "verdict": verdict(audit, item, facts)}
+    return {"schema": 1, **about, **said, **facts}
 
 
 def _by_policy(audit: Audit, item: Row, config: Config) -> Row:
     if item["state"] != "live":
         basis = audit.basis("salience", "corpus")
-        section = lacking("Only a live item is scored.") if is_known(basis) else basis
-        return dict.fromkeys(("score", "cut", "coverage"), section)
+        not_live = lacking(f"Only live {audit.words['items']} are scored.")
+        return dict.fromkeys(("score", "cut", "coverage"), not_live if is_known(basis) else basis)
     return {
         "score": score.score(audit, item),
         "cut": cut.cut(audit, item, config.replay),

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from memcensus.core.formatting import things
+from memcensus.report.items.caveats import capital
 from memcensus.tools.explain import phrases
 from memcensus.tools.explain.audit import is_known
 from memcensus.tools.explain.phrases import value
@@ -33,7 +34,7 @@ def _score(score: Row) -> Iterator[str]:
 def _cut(cut: Row) -> Iterator[str]:
     alike: dict[str, list[str]] = {}
     for place in cut["pools"]:
-        text = f"it {phrases.standing(place)}"
+        text = f"it {phrases.standing(place, cut['words'])}"
         if place["status"] == "in_brief" and (place["gap"] or 0) < 0:
             text += f", {phrases.gap(-place['gap'])} above {place['last_item_id']}"
         if place["pool"]:
@@ -52,7 +53,7 @@ def _coverage(coverage: Row) -> Iterator[str]:
     for each in coverage["sub_pools"]:
         state = "eligible" if each["is_eligible"] else "not eligible"
         if "items" in each:
-            state += f"; {each['waited_longer']:,} of {each['items']:,} items have waited longer"
+            state += f"; {each['waited_longer']:,} of {each['items']:,} have waited longer"
         yield f"{each['sub_pool']} sub-pool: {state}"
         for row in each["conditions"]:
             yield f"  {'passes' if row['passes'] else 'FAILS ':<7}{phrases.condition(row)}"
@@ -61,21 +62,21 @@ def _coverage(coverage: Row) -> Iterator[str]:
 
 
 def _links(links: Row) -> Iterator[str]:
+    unseen = f" ({links['words']['no_record']})"
     for way in ("in", "out"):
-        names = [
-            x["item_id"] + (" (no record)" if x["is_exposed"] is False else "") for x in links[way]
-        ]
+        names = [x["item_id"] + unseen * (x["is_exposed"] is False) for x in links[way]]
         yield f"{len(names):,} {way}" + (f": {phrases.listed(names, 10)}" if names else "")
     if targets := [each["target"] for each in links["dangling_out"]]:
         yield f"{len(targets):,} out to nothing: {phrases.listed(targets, 10)}"
 
 
 def _indexes(indexes: Row) -> Iterator[str]:
+    names = {"listing": indexes["words"]["index"], "retrieval": "the retrieval index"}
     for entry in indexes["entries"]:
         details = [
             f"{key} {entry[key]:,}" for key in ("position", "chunks") if entry[key] is not None
         ]
-        name = phrases.INDEXES.get(entry["index_name"], entry["index_name"])
+        name = names.get(entry["index_name"], entry["index_name"])
         yield f"{name}: {', '.join([entry['problem'] or 'listed', *details])}"
     if not indexes["entries"]:
         yield "no entry"
@@ -153,15 +154,15 @@ def _duplicates(found: Row) -> Iterator[str]:
     if found["items"] > _LAST_ROWS:
         yield f"(and {found['items'] - _LAST_ROWS:,} more; --json lists more)"
     if not found["items"]:
-        yield "no other live item has the same owner and content"
+        yield f"no other live {found['words']['item']} has the same owner and content"
 
 
 def _replacement(found: Row) -> Iterator[str]:
     yield from (f"replaced by {_created(each)}" for each in found["replaced_by"][:_LAST_ROWS])
     if missing := found["missing_successor"]:
-        yield f"marked as replaced by {missing}, which is not a live item"
+        yield f"marked as replaced by {missing}, which is not live"
     elif not found["replaced_by"]:
-        yield "no live item replaces it"
+        yield f"no live {found['words']['item']} replaces it"
     if found["replaces"]:
         yield f"replaces {phrases.listed(found['replaces'], 10)}"
     if found["expires_at"]:
@@ -183,12 +184,12 @@ _SECTIONS: dict[str, tuple[str, Callable[[Row], Iterator[str]]]] = {
     "links": ("Links", _links),
     "indexes": ("Indexes", _indexes),
     "snapshots": ("Snapshots", _snapshots),
-    "brief": ("Serves in briefs", _serves),
-    "search": ("Serves in searches", _serves),
+    "brief": ("Serves in {briefs}", _serves),
+    "search": ("Serves in {searches}", _serves),
     "recipients": ("Recipients", _recipients),
     "duplicates": ("Duplicates", _duplicates),
     "replacement": ("Replacement and expiry", _replacement),
-    "counter": ("Search counter", _counter),
+    "counter": ("Access counter", _counter),
     "delivery": ("Delivery this week", _delivery),
     "use": ("Use", _use),
 }
@@ -203,15 +204,17 @@ def heading(item: Row) -> str:
 def sections(facts: Row) -> Iterator[tuple[str, list[str]]]:
     """Titles with their lines. What is not measurable is grouped in the last."""
     lacking: dict[str, list[str]] = {}
-    for key, (title, lines_of) in _SECTIONS.items():
+    words = facts["words"]
+    for key, (template, lines_of) in _SECTIONS.items():
+        title = template.format_map(words)
         if (section := facts.get(key)) is None:
             continue
         if not is_known(section):
-            lacking.setdefault(section["reason"], []).append(title.lower())
+            lacking.setdefault(section["reason"], []).append(title[0].lower() + title[1:])
             continue
         basis = section["basis"].replace("_", " ").capitalize()
         caveat = [f"{basis}: {section['reason']}"] if section["reason"] else []
-        yield title, [*lines_of(section), *caveat]
+        yield title, [*lines_of(section | {"words": words}), *caveat]
     if lacking:
-        lines = [f"{', '.join(names).capitalize()}: {why}" for why, names in lacking.items()]
+        lines = [f"{capital(', '.join(names))}: {why}" for why, names in lacking.items()]
         yield "Not measurable", lines

@@ -4,9 +4,9 @@ from memcensus.tools.explain.audit import Audit, is_known
 from memcensus.warehouse.published import Row
 
 _LINKED = """
-    select distinct {other} as item_id, is_exposed
-    from int_links left join item_exposure on item_id = {other}
-    where {own} = $id and from_item_id <> to_item_id order by item_id
+    select {other} as item_id, is_exposed
+    from item_links left join item_exposure on item_id = {other}
+    where {own} = $id order by item_id
 """
 
 

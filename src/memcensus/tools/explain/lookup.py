@@ -40,12 +40,8 @@ _NEAR = """
         jaro_winkler_similarity(lower(parse_filename(path)), lower($text), 0.8),
         0.9 * contains(lower(coalesce(path, item_id)), lower($text))::int
     ) as likeness
-    from (
-        select item_id, path from item_exposure
-        union all
-        select distinct item_id, null from week_items where is_live is not true
-    )
-    where likeness > 0 order by likeness desc, item_id limit 5
+    from item_status where (state = 'live' or status = 'served_this_week') and likeness > 0
+    order by likeness desc, item_id limit 5
 """
 
 
@@ -53,9 +49,8 @@ def find(audit: Audit, text: str) -> str:
     if not text.strip() or text != text.encode(errors="replace").decode():
         raise InputError("ITEM must be an id, a path or a name, in UTF-8")
     text = unicodedata.normalize("NFC", text)
-    for table in ("archive.items", "int_serve_totals", "archive.deliveries", "index_items"):
-        if audit.first(f"select 1 from {table} where item_id = $text limit 1", text=text):
-            return text
+    if audit.first("select 1 from item_status where item_id = $text", text=text):
+        return text
     named = [] if text.lower() == MARK else audit.rows(_NAMED, text=text.removeprefix("./"))
     if len(named) == 1:
         return str(named[0]["item_id"])

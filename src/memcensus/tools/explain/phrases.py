@@ -5,7 +5,8 @@ from typing import Any
 
 from memcensus.warehouse.published import Row
 
-INDEXES = {"listing": "the index file", "retrieval": "the retrieval index"}
+# The system's own, by the usual ones.
+Words = dict[str, str]
 
 
 def value(it: Any) -> str:
@@ -38,29 +39,29 @@ def recipient(row: Row) -> str:
     return ", ".join(named) or "no user or agent logged"
 
 
-def standing(place: Row) -> str:
+def standing(place: Row, words: Words) -> str:
     """What follows "it" for one row of the cut."""
     status, last = place["status"], place.get("last_item_id")
-    pins = ""
+    pins, (item, items, brief) = "", (words[x] for x in ("item", "items", "brief"))
     if place.get("is_held_by_pins"):
-        pins = "; high-pain items hold all of this pool's places"
+        pins = f"; high-pain {items} hold all of this pool's places"
     if status == "in_brief":
-        return "makes the brief"
+        return f"makes the {brief}"
     if status == "below_cut":
-        return f"scores {gap(place['gap'])} less than {last}, the last item that gets in{pins}"
+        return f"scores {gap(place['gap'])} less than {last}, the last {item} that gets in{pins}"
     if status == "outside_shortlist":
         return (
             f"scores enough, but misses the shortlist of {place['shortlist']:,}, which is drawn up "
-            "first by importance, pain and whether an item was ever accessed"
+            "first by importance, pain and past access"
         )
     if status == "duplicate":
         return f"scores enough, but is skipped as a near duplicate of {place['duplicate_of']}"
     if status == "loses_tie":
-        return f"ties with {last}, the last item that gets in, and loses the tie-break"
+        return f"ties with {last}, the last {item} that gets in, and loses the tie-break"
     if status == "no_room":
-        rest = ", since high-pain items, other pools and coverage slots fill the brief"
+        rest = f", since high-pain {items}, other pools and coverage slots fill the {brief}"
         return f"finds no room{pins or rest}"
-    return "lies under no path that the brief draws from"
+    return f"lies under no path that the {brief} draws from"
 
 
 def condition(row: Row) -> str:

@@ -54,10 +54,15 @@ def coverage(audit: Audit, item: Row) -> Row:
     if reason := models.why_not_copied(audit.db, models.OF_POOL):
         return lacking(reason)
     policy, path = audit.policy, item["path"]
-    (live,) = audit.rows("from item_exposure where item_id = $id", id=item["item_id"])
+    (live,) = audit.rows(
+        """select item_exposure.*, in_global, in_local
+        from item_exposure left join pool_items using (item_id) where item_id = $id""",
+        id=item["item_id"],
+    )
     by_caller = [
         (sum(own_patterns(policy.routing, Ask(each["agent"], each["scope"], 0, 0)), ()), each)
         for each in audit.callers
+        if each["surface"] == "brief"
     ]
     local = tuple(dict.fromkeys(pattern for own, _ in by_caller for pattern in own))
     rules = {
@@ -72,7 +77,7 @@ def coverage(audit: Audit, item: Row) -> Row:
         if listed
     ]
     # A request with no paths of its own draws its local sub-pool from the whole corpus.
-    if any(not own and each["requests"] for own, each in by_caller):
+    if any(not own and each["organic_requests"] for own, each in by_caller):
         unrouted = _sub_pool(audit, live, "unrouted", ["%"], ("%",), rules["local"][1])
         if unrouted["is_eligible"] or not sub_pools:
             sub_pools.append(unrouted)
@@ -104,7 +109,8 @@ def _sub_pool(
             "limit": days,
         },
     ]
-    is_eligible = all(each["passes"] for each in conditions)
+    # pool_items leaves out the unrouted sub-pool.
+    is_eligible = bool(live.get(f"in_{name}", all(each["passes"] for each in conditions)))
     found = {"sub_pool": name, "is_eligible": is_eligible, "conditions": conditions}
     if is_eligible and name != "unrouted" and is_known(audit.basis("brief.reach")):
         waits = audit.db.sql(

@@ -1,91 +1,65 @@
-"""The answer in plain words: what the logs and counters show, and then why."""
+"""The answer in plain words: the reason that item_status gives, and the figures behind it."""
 
 from collections.abc import Iterator
 
 from memcensus.core.formatting import things
-from memcensus.report.items import states
+from memcensus.core.words import PLURALS
+from memcensus.report.items import caveats
 from memcensus.tools.explain import phrases
-from memcensus.tools.explain.audit import is_known
-from memcensus.tools.explain.phrases import value
+from memcensus.tools.explain.audit import Audit, is_known
+from memcensus.tools.explain.phrases import Words, value
 from memcensus.warehouse.published import Row
 
-_PLURALS = {"brief": "briefs", "search": "searches"}
 _NEAREST_FIRST = ("duplicate", "outside_shortlist", "loses_tie", "below_cut", "no_room")
 _AMBIGUITIES = {
     "cycle": "Its replacements form a cycle, so none is the latest.",
     "other_owner": "Its replacement belongs to another owner, so review it before you retire it.",
-    "missing": "It is marked as superseded by an item that is not in the store.",
+    "missing": "The replacement that it names is not in the store.",
 }
 
 
-def verdict(facts: Row, state: Row) -> Row:
-    status = state["status"]
-    says = [*_state(facts), *_record(facts, status), *_delivery(facts["delivery"])]
-    says += _recipients(facts.get("recipients", {}))
-    says += _staleness(facts.get("replacement", {}))
-    says += _duplicates(facts.get("duplicates", {}))
-    if facts["item"]["state"] == "live":
-        says += _by_policy(facts)
-    says += _by_store(facts, status)
-    return {"status": status, "reason": state["reason"], "says": says}
+def verdict(audit: Audit, item: Row, facts: Row) -> Row:
+    says = [
+        item["explanation"],
+        *_record(audit, item, facts),
+        *_delivery(facts["delivery"]),
+        *_recipients(facts["recipients"]),
+        *_staleness(facts["replacement"]),
+        *_duplicates(facts["duplicates"]),
+        *_by_score(facts["score"], facts["cut"], audit.words),
+        *_links(item, facts["links"], audit.words),
+    ]
+    return {"status": item["status"], "reason": item["reason"], "says": says}
 
 
-def _state(facts: Row) -> Iterator[str]:
-    item = facts["item"]
-    if item["state"] == "deleted":
-        yield f"Deleted: it was gone from the store by {value(item['gone_by'])}."
-        if any(
-            (facts[name].get("last_at") or item["gone_by"]) > item["gone_by"] for name in _PLURALS
-        ):
-            yield "It was still served after that."
-    elif item["state"] == "newer_than_audit":
-        yield "It was first seen after the snapshot of this audit, so a later one will cover it."
-    elif item["state"] == "in_no_snapshot" and is_known(facts["snapshots"]):
-        yield (
-            "No snapshot holds this id: it was deleted before one was taken, or the sources do not "
-            "use the same ids."
-        )
-    elif item["state"] == "in_no_snapshot":
-        yield "Only a log knows this id, since no source gives the corpus."
-
-
-def _record(facts: Row, status: str) -> Iterator[str]:
-    if status == "not_measurable":
-        is_live = facts["item"]["state"] == "live"
-        reason = facts["exposure" if is_live else "brief"]["reason"]
+def _record(audit: Audit, item: Row, facts: Row) -> Iterator[str]:
+    words = audit.words
+    if item["gone_by"]:
+        yield f"Deleted by {value(item['gone_by'])}."
+    if item["earlier_item_id"]:
+        yield f"Its content was served under the id {item['earlier_item_id']}."
+    if item["status"] == "not_measurable":
+        reason = facts["exposure" if item["state"] == "live" else "brief"]["reason"]
         yield f"Whether it is served is not measurable. {reason}"
-        return
-    if status == "no_record":
-        yield "There is no record that it ever reached an agent."
-    for surface, plural in _PLURALS.items():
-        log = facts[surface]
-        bound = "at least " if log["basis"] == "lower_bound" else ""
+    elif item["status"] == "no_record":
+        if item["reason"] != "never_picked":
+            yield "There is no record that it ever reached an agent."
+        yield from caveats.of_no_record(audit.evidence, words)
+    elif item["status"] == "counted_only":
+        count = f"is {item['counter']:,}" if item["counter"] else "was once above zero"
+        yield f"Its access counter {count}."
+    for surface in ("brief", "search"):
+        log, one, many = facts[surface], words[surface], words[PLURALS[surface]]
         if inside := log.get("week_requests_with_it"):
             probes = "" if log["week_organic_requests_with_it"] else ", all of them probes"
-            total = things(log["week_requests"], surface, plural)
+            total = things(log["week_requests"], one, many)
             yield f"Served: it is in {inside:,} of the week's {total}{probes}."
         elif log.get("serves"):
+            bound = "at least " if log["basis"] == "lower_bound" else ""
             yield (
-                f"No {surface} of this week holds it, but {plural} have served it "
+                f"No {one} of this week holds it, but {many} have served it "
                 f"{bound}{things(log['serves'], 'time')}, last on {value(log['last_at'])}."
             )
-        elif surface == "brief" and is_known(log) and status != "no_record":
-            yield "No logged brief holds it."
-    if status == "counted_only":
-        count = facts["counter"].get("access_count")
-        yield (
-            f"Its search counter {f'is {count:,}' if count else 'was once above zero'}, so a "
-            "search has picked it up, though no log shows it being returned."
-        )
-    if status == "no_record":
-        yield from _caveats(facts)
-
-
-def _caveats(facts: Row) -> Iterator[str]:
-    is_search_seen = is_known(facts["search"]) or is_known(facts["counter"])
-    yield from states.caveats(facts["brief"]["basis"], is_search_seen, facts["exposure"]["basis"])
-    if earlier := facts["exposure"].get("earlier_item_id"):
-        yield f"The same content does have a record, under its earlier id {earlier}."
 
 
 def _delivery(delivery: Row) -> Iterator[str]:
@@ -133,8 +107,11 @@ def _duplicates(found: Row) -> Iterator[str]:
             yield "No owner is recorded, so in a store with several users they may be another's."
 
 
-def _by_policy(facts: Row) -> Iterator[str]:
-    score, cut, coverage = facts["score"], facts["cut"], facts["coverage"]
+def _by_score(score: Row, cut: Row, words: Words) -> Iterator[str]:
+    def distance(place: Row) -> tuple[int, bool, float]:
+        status = _NEAREST_FIRST.index(place["status"])
+        return status, place["is_held_by_pins"], abs(place["gap"] or 0)
+
     if not is_known(score):
         return
     if not is_known(cut):
@@ -142,66 +119,26 @@ def _by_policy(facts: Row) -> Iterator[str]:
         return
     if not cut["is_confirmed"]:
         yield "What follows is by the policy, which replay has not checked against the log."
-    winners = list(
-        dict.fromkeys(phrases.caller(x) for x in cut["pools"] if x["status"] == "in_brief")
-    )
-    placed = [each for each in cut["pools"] if each["status"] in _NEAREST_FIRST]
-    if winners:
+    if winners := [*{phrases.caller(x): x for x in cut["pools"] if x["status"] == "in_brief"}]:
         yield f"Its score of {score['salience']:.4f} wins it a place for {phrases.listed(winners)}."
-        return
-    if placed:
-        best = min(
-            placed,
-            key=lambda x: (
-                _NEAREST_FIRST.index(x["status"]),
-                x["is_held_by_pins"],
-                abs(x["gap"] or 0),
-            ),
-        )
+    elif placed := [each for each in cut["pools"] if each["status"] in _NEAREST_FIRST]:
+        best = min(placed, key=distance)
         yield (
-            f"By score it wins no place. It comes nearest for {phrases.caller(best)}, where it "
-            f"ranks {best['rank']:,} of {best['items']:,} and {phrases.standing(best)}."
+            f"It comes nearest to a place for {phrases.caller(best)}, where it ranks "
+            f"{best['rank']:,} of {best['items']:,} and {phrases.standing(best, words)}."
         )
     else:
         yield "By score it wins no place, since it lies under no path that a caller draws from."
-    if is_known(coverage) and coverage["sub_pools"]:
-        yield _coverage(coverage["sub_pools"])
 
 
-def _coverage(sub_pools: list[Row]) -> str:
-    def failed(sub_pool: Row) -> list[Row]:
-        return [each for each in sub_pool["conditions"] if not each["passes"]]
-
-    # Describe the sub-pool whose paths it matches, if there is one.
-    best = min(sub_pools, key=lambda x: (not x["conditions"][0]["passes"], len(failed(x))))
-    if not best["is_eligible"]:
-        return f"Coverage slots pass it over: {'; '.join(map(phrases.condition, failed(best)))}."
-    queue = ""
-    if "items" in best:
-        queue = f", and {best['waited_longer']:,} of its {best['items']:,} have waited longer"
-    return f"It is in the {best['sub_pool']} coverage sub-pool, whose items take turns{queue}."
-
-
-def _by_store(facts: Row, status: str) -> Iterator[str]:
-    for entry in facts["indexes"].get("entries", []):
-        name = phrases.INDEXES.get(entry["index_name"], entry["index_name"])
-        problems = {
-            "names no record": f"It still has an entry in {name}.",
-            "not in the index": f"It is not in {name}.",
-            "past the loading cap": f"Its entry in {name} lies past the loading cap.",
-            "changed since indexing": f"It has changed since {name} took it in.",
-            "no vector": f"It has no vector in {name}.",
-        }
-        if entry["problem"] in problems:
-            yield problems[entry["problem"]]
-    links = facts["links"]
+def _links(item: Row, links: Row, words: Words) -> Iterator[str]:
     if broken := [each["item_id"] for each in links.get("dangling_in", [])]:
         yield f"Links to it remain in {phrases.listed(broken)}."
-    is_unseen = status in ("no_record", "not_measurable")
-    if is_known(links) and is_unseen and facts["item"]["state"] == "live":
+    is_unseen = item["status"] in ("no_record", "not_measurable")
+    if is_known(links) and is_unseen and item["state"] == "live":
         if served := [each["item_id"] for each in links["in"] if each["is_exposed"]]:
             yield f"An agent could follow a link to it from {phrases.listed(served)}."
         elif links["in"]:
-            yield f"It is linked from {things(len(links['in']), 'other record')}."
+            yield f"It is linked from {things(len(links['in']), words['item'], words['items'])}."
         else:
-            yield "No other record links to it."
+            yield f"No other {words['item']} links to it."

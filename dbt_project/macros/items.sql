@@ -1,0 +1,7 @@
+{# An item is new for this many days, and until then having no record says little. #}
+{% macro new_days() %}7{% endmacro %}
+
+{# A sentence as SQL. `{item}` becomes that column of audit.words, which the query must read. #}
+{% macro in_own_words(sentence) -%}
+    '{{ sentence | replace("'", "''") | replace('{', "' || words.") | replace('}', " || '") }}'
+{%- endmacro %}
