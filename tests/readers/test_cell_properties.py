@@ -118,3 +118,10 @@ def test_anything_is_read_or_refused_and_nothing_crashes(value):
 def test_what_is_not_surely_an_instant_is_refused(text):
     with pytest.raises(Unreadable):
         Times()(text)
+
+
+@pytest.mark.parametrize(
+    "written", ["1767607200", "1767607200000", 1767607200, "2026-01-05T10:00Z"]
+)
+def test_a_time_that_a_program_wrote_is_the_same_in_every_source(written):
+    assert instant(written) == Times()(written) == datetime(2026, 1, 5, 10)

@@ -7,7 +7,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from memcensus.readers.tables import reader, rows
+from memcensus.readers import lines
+from memcensus.readers.tables import reader
 from tests.readers import test_table_forms as forms
 from tests.support.stores import write_lines
 
@@ -17,13 +18,13 @@ OBJECTS = [{"id": "a", "score": 0.5}, {"id": "b", "score": -2.25}]
 
 @pytest.fixture(params=[1, 100], ids=["by column", "by row"])
 def route(request, monkeypatch):
-    monkeypatch.setattr(rows, "MIN_BLOCK_ROWS", request.param)
+    monkeypatch.setattr(lines, "FEWEST_FOR_SQL", request.param)
 
 
 def table(write, delimiter=",", **cells):
     header = ["ts", *cells]
-    lines = [header, *[[T, *(f'"{x}"' for x in cells.values())]] * 4]
-    return write("log.csv", "\n".join(delimiter.join(line) for line in lines))
+    rows = [header, *[[T, *(f'"{x}"' for x in cells.values())]] * 4]
+    return write("log.csv", "\n".join(delimiter.join(line) for line in rows))
 
 
 @pytest.mark.parametrize("form", ["jsonl", "parquet", "csv"])

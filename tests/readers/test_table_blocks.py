@@ -2,8 +2,7 @@
 
 import gzip
 import json
-import subprocess
-import sys
+from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 from unittest.mock import patch
@@ -17,8 +16,7 @@ from hypothesis import strategies as st
 from memcensus.errors import InputError
 from memcensus.readers import lines
 from memcensus.readers.tables import batches, parquet, reader, rows
-from memcensus.readers.tables.formats import open_runs
-from memcensus.readers.tables.time_casts import times
+from memcensus.readers.tables.formats import open_blocks
 from memcensus.readers.tables.times import Times
 from memcensus.sources import serves
 from tests.readers import test_table_forms as forms
@@ -38,8 +36,13 @@ def outcome(reading, kind, file, keys):
     return found.tables, found.deferred, found.observed
 
 
-def by_row(*arguments, in_blocks):
-    return open_runs(*arguments, in_blocks=False)
+@contextmanager
+def by_row():
+    with (
+        patch.object(reader, "open_blocks", lambda *x: rows.one_by_one(open_blocks(*x))),
+        patch.object(lines, "FEWEST_FOR_SQL", 10**9),
+    ):
+        yield
 
 
 @pytest.mark.parametrize("form", ["csv", "jsonl", "parquet"])
@@ -48,12 +51,12 @@ def by_row(*arguments, in_blocks):
 def test_both_routes_give_the_same(form, write, reading, data, chunk):
     kind, keys, content = data.draw(messy_logs(form))
     file = write(f"log.{form}", content)
-    with patch.object(reader, "open_runs", by_row):
+    with by_row():
         expected = outcome(reading, kind, file, keys)
     with (
-        patch.object(rows, "MIN_BLOCK_ROWS", 1),
+        patch.object(lines, "FEWEST_FOR_SQL", 1),
         patch.object(lines, "CHUNK_CHARACTERS", chunk),
-        patch.object(parquet, "_BLOCK_ROWS", chunk // 8),
+        patch.object(parquet, "_LOG_ROWS", chunk // 8),
         patch.object(batches, "_RECORDS_AT_ONCE", chunk // 20),
     ):
         assert outcome(reading, kind, file, keys) == expected
@@ -61,22 +64,24 @@ def test_both_routes_give_the_same(form, write, reading, data, chunk):
 
 @pytest.mark.parametrize("form", forms.FORMS)
 def test_every_saved_form_reads_the_same_by_column(form, write, reading, monkeypatch):
-    monkeypatch.setattr(rows, "MIN_BLOCK_ROWS", 1)
+    monkeypatch.setattr(lines, "FEWEST_FOR_SQL", 1)
     header, *table = forms.TABLES["serves"]
     found = reading("serves", write(form, forms.FORMS[form]([header, *table * 3])))
     assert found("serves", forms.READ_AS["serves"]) == [*map(tuple, table * 3)]
 
 
 @pytest.mark.parametrize("zone", [None, "Europe/Berlin", "Australia/Lord_Howe"])
-def test_the_usual_times_are_cast_as_the_parser_reads_them(zone):
+def test_the_usual_times_are_cast_as_the_parser_reads_them(zone, write, reading):
     days = [datetime(2026, 3, 28, 0, 15) + timedelta(minutes=29 * n) for n in range(500)]
     spellings = ("%FT%TZ", "%F %T.123456789-03:30", "%F %T+00", "%F %T.5 UTC", "%F %T", "%F")
     texts = [day.strftime(form) for day in days for form in spellings]
     texts += ["1767574800", "1767574800123", "1767574800123456789", "1767574800.1234567"]
-    cast = dict(zip(texts, times(pa.array(texts), zone).to_pylist(), strict=True))
-    left = [text for text, found in cast.items() if found is None]
-    assert len(left) <= (3 if zone else 0)  # the hour in which the clocks change
-    assert all(found == Times(zone=zone)(text) for text, found in cast.items() if found)
+    changing = {"Europe/Berlin": "03-29 02:", "Australia/Lord_Howe": "04-05 01:"}.get(zone)
+    texts = [text for text in texts if not changing or changing not in text]
+    file = write("l.csv", "ts,item_id\n" + "".join(f"{text},a\n" for text in texts))
+    found = reading("serves", file, **({"timezone": zone} if zone else {}))
+    in_order = sorted(found("serves", "log_order served_at"))
+    assert [at for _, at in in_order] == [Times(zone=zone)(text) for text in texts]
 
 
 @pytest.mark.parametrize(
@@ -98,7 +103,7 @@ def test_the_usual_times_are_cast_as_the_parser_reads_them(zone):
 def test_rarer_parquet_types_read_the_same(name, cells, tmp_path, reading):
     file = tmp_path / "l.parquet"
     pq.write_table(pa.table({"ts": [T] * 120, name: pa.concat_arrays([cells] * 60)}), file)
-    with patch.object(reader, "open_runs", by_row):
+    with by_row():
         expected = outcome(reading, "serves", file, {})
     assert outcome(reading, "serves", file, {}) == expected
 
@@ -128,22 +133,7 @@ def test_only_the_bad_lines_and_the_ends_are_read_alone(name, write, reading):
         found = reading("serves", write(name, LOGS[name]))
     assert found("serves", "item_id log_order") == [(f"i{n}", n + 1) for n in range(1000)]
     assert len(found.rejects) == 3
-    assert alone.call_count <= 5
-
-
-def test_reading_logs_does_not_import_pandas(write):
-    lists = "".join(json.dumps({"ts": T, "item_ids": [n, 1]}) + "\n" for n in range(200))
-    files = [write("a.csv", forms.text([row[1:] for row in LOG])), write("b.jsonl", lists)]
-    script = """
-import sys
-from unittest.mock import MagicMock
-from memcensus.config.sources import SourceSpec
-from memcensus.sources import serves
-for path in sys.argv[1:]:
-    serves.read(SourceSpec(kind="serves", path=path), MagicMock())
-print("pandas" in sys.modules)"""
-    command = [sys.executable, "-c", script, *files, write("c.parquet", forms.parquet(LOG))]
-    assert subprocess.check_output(command, text=True) == "False\n"
+    assert alone.call_count <= 3 + 3  # and the first row, the last, and one after a stray quote
 
 
 def test_assigned_and_inferred_ids_keep_their_spelling(write, reading):

@@ -8,7 +8,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
@@ -18,7 +17,6 @@ from memcensus.archive.pseudonyms import Pseudonyms
 from memcensus.archive.tables import TABLES
 from memcensus.config.sources import SourceSpec
 from memcensus.config.store import Store
-from memcensus.core import arrays
 from memcensus.core.progress import Progress
 
 BATCH_ROWS = 50_000
@@ -209,10 +207,8 @@ class Intake:
 
     def _spill(self, table: str, batch: pa.Table) -> None:
         if self.load_id and TABLES[table].time:
-            batch = batch.append_column("source", pa.repeat(arrays.text(self.kind), len(batch)))
-            batch = batch.append_column(
-                "load_id", arrays.from_numpy(np.full(len(batch), self.load_id))
-            )
+            batch = batch.append_column("source", pa.repeat(self.kind, len(batch)))
+            batch = batch.append_column("load_id", pa.repeat(self.load_id, len(batch)))
         if table not in self._writers:
             self._writers[table] = staging_writer(self.staged[table], batch.schema)
         if len(batch):

@@ -5,14 +5,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from memcensus.archive.intake import Intake, staging_writer
 from memcensus.archive.manifest import Reading, Source
 from memcensus.archive.tables import Table
-from memcensus.core import arrays
 from memcensus.core.sql import read_parquet
 
 _LEAST_ROWS_IN_GROUP = 10_000
@@ -78,7 +76,7 @@ def staged(intakes: list[Intake], table: Table, scratch: Path) -> str:
     ]
     schema = table.schema.append(pa.field("part", pa.int64()))
     batches = [
-        batch.append_column("part", arrays.from_numpy(np.full(len(batch), at)))
+        batch.append_column("part", pa.repeat(at, len(batch)))
         for at, held in small
         for batch in held
     ]

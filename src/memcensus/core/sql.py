@@ -26,6 +26,11 @@ def identifier(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
 
 
+def json_path(key: str) -> str:
+    """A literal path to exactly this key of an object."""
+    return literal("/" + key.replace("~", "~0").replace("/", "~1"))
+
+
 def file_literal(path: Path) -> str:
     """Exactly this file, whatever characters its folders hold."""
     return literal(str(path).translate({ord(char): f"[{char}]" for char in "[*?"}))

@@ -5,14 +5,11 @@ Each reader tries Arrow on the clean case, and otherwise goes value by value.
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from memcensus.core import arrays
-from memcensus.core.arrays import Mask
 from memcensus.readers import values
 
 _NOT_CLEAN = (pa.ArrowException, TypeError, OverflowError, UnicodeError)
@@ -34,34 +31,6 @@ def _one_by_one(raw: Sequence[object], read: Callable[[object], object], to: pa.
             found.append(None)
             faults[row] = str(error)
     return Column(pa.array(found, to), faults)
-
-
-def completed(
-    cast: pa.Array, cells: pa.Array, read: Callable[[Any], object]
-) -> tuple[pa.Array, Mask]:
-    """`cast` with the cells that it lacks, each distinct one read once, and where that failed."""
-    failed = np.zeros(len(cells), bool)
-    if cast.null_count == cells.null_count:
-        return cast, failed
-    is_left = arrays.mask(cells.is_valid()) & arrays.mask(cast.is_null())
-    left = arrays.select(cells, is_left)
-    codes = np.arange(len(left))
-    with suppress(pa.ArrowNotImplementedError):  # for lists and objects
-        encoded = left.dictionary_encode()
-        left, codes = encoded.dictionary, arrays.integers(encoded.indices)
-    found: list[object] = []
-    is_unreadable = np.zeros(len(left), bool)
-    for at, value in enumerate(left.to_pylist(maps_as_pydicts="lossy")):
-        try:
-            found.append(read(value))
-        except values.Unreadable:
-            found.append(None)
-            is_unreadable[at] = True
-    failed[is_left] = is_unreadable[codes]
-    order = np.arange(len(cells))
-    order[is_left] = len(cells) + codes
-    both = pa.concat_arrays([cast, arrays.from_list(found, cast.type)])
-    return both.take(arrays.from_numpy(order)), failed
 
 
 def texts(raw: Sequence[object]) -> Column:

@@ -1,82 +1,101 @@
-"""A text file in chunks of whole lines, which Arrow and Python can both read."""
+"""A text file in chunks of whole lines, for DuckDB."""
 
+import re
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache
 
+import duckdb
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from memcensus.core import arrays
-from memcensus.core.arrays import Mask, Positions
+from memcensus.core import arrays, sql
+from memcensus.core.arrays import Mask
 from memcensus.errors import InputError
 from memcensus.readers.streams import File, is_ended
 
-CHUNK_CHARACTERS = 4_000_000
+# The first chunk is smaller, for a caller that wants only the first rows.
+FIRST_CHARACTERS, CHUNK_CHARACTERS = 250_000, 8_000_000
+# Fewer values are read sooner by Python than by a query.
+FEWEST_FOR_SQL = 100
 _LF, _CR = b"\n\r"
+# A surrogate stands for a byte that did not decode.
+_SURROGATE = rb"\xed[\xa0-\xbf]"
+# Files joined end to end carry a byte-order mark at each seam.
+_MARK = re.compile("(?<![^\r\n])\ufeff")
+
+
+@cache
+def _database() -> sql.Connection:
+    # Opening one takes longer than reading a small file.
+    return sql.connect(threads="1").execute("set global TimeZone = 'UTC'")
+
+
+def connection() -> sql.Connection:
+    return _database().cursor()
+
+
+def evaluated(cells: pa.Array, *steps: str) -> pa.Array:
+    """The first step's SQL reads each cell as `x`, and each later one the step before it."""
+    relation = connection().from_arrow(pa.table({"x": cells}))
+    for step in steps:
+        relation = relation.project(step)
+    return columns_of(relation)[0]
+
+
+def columns_of(relation: duckdb.DuckDBPyRelation) -> list[pa.Array]:
+    # Combining would copy even a single chunk.
+    columns = relation.to_arrow_table().columns
+    return [x.chunk(0) if x.num_chunks == 1 else x.combine_chunks() for x in columns]
 
 
 class Lines:
-    """Indexing gives a line as `File.lines` does."""
+    """Indexing gives a line, or a slice's text, with the line ends."""
 
     def __init__(self, text: str) -> None:
         self.data = text.encode(errors="surrogatepass")
-        self._bytes = np.frombuffer(self.data, np.uint8)
-        is_end = self._bytes == _LF
-        if b"\r" in self.data:
-            is_end[:-1] |= (self._bytes[:-1] == _CR) & ~is_end[1:]
+        codes = np.frombuffer(self.data, np.uint8)
+        is_end = codes == _LF
+        if "\r" in text:
+            is_end[:-1] |= (codes[:-1] == _CR) & ~is_end[1:]
         is_end[-1] = True
         self._offsets = np.concatenate([[0], np.flatnonzero(is_end) + 1])
+        buffers = [None, pa.py_buffer(self._offsets.astype(np.int32)), pa.py_buffer(self.data)]
+        self._bytes = pa.Array.from_buffers(pa.binary(), len(self), buffers)
 
     def __len__(self) -> int:
         return len(self._offsets) - 1
 
-    def __getitem__(self, at: int) -> str:
-        line = self.data[self._offsets.item(at) : self._offsets.item(at + 1)]
-        return line.decode(errors="surrogatepass").removeprefix("\ufeff")
+    def __getitem__(self, at: int | slice) -> str:
+        start, stop = (at, at + 1) if isinstance(at, int) else at.indices(len(self))[:2]
+        text = self.data[self._offsets.item(start) : self._offsets.item(stop)]
+        return text.decode(errors="surrogatepass")
 
-    @cached_property
-    def _array(self) -> pa.Array:
-        buffers = [None, pa.py_buffer(self._offsets), pa.py_buffer(self.data)]
-        return pa.Array.from_buffers(pa.large_binary(), len(self), buffers)
+    def matching(self, pattern: str | bytes) -> Mask:
+        return arrays.mask(pc.match_substring_regex(self._bytes, pattern))
 
-    def ordinary(self) -> Mask:
-        """The lines that are ended and decoded, and begin with no fence or byte-order mark."""
-        first = self._bytes[self._offsets[:-1]]
-        found: Mask = (first != ord("`")) & (first != 0xEF)
-        found[-1] &= is_ended(self[len(self) - 1])
-        if b"\xed" in self.data:  # as a surrogate begins, which stands for an undecoded byte
-            found &= ~arrays.mask(pc.match_substring_regex(self._array, r"\xed[\xa0-\xbf]"))
-        return found
-
-    def matching(self, at: Positions, pattern: str) -> Mask:
-        """Which of these lines the pattern matches, byte by byte, up to the line end."""
-        whole = rf"^(?:{pattern})(?:\r\n?|\n)$"
-        return arrays.mask(pc.match_substring_regex(self._take(at), whole))
-
-    def joined(self, at: Positions) -> pa.Buffer:
-        taken = self._take(at)
-        _, offsets, data = taken.buffers()
-        start, stop = np.frombuffer(offsets, np.int64)[[taken.offset, taken.offset + len(taken)]]
-        return data[start:stop]
-
-    def _take(self, at: Positions) -> pa.Array:
-        if len(at) and at[-1] - at[0] + 1 == len(at):
-            return self._array.slice(at[0], len(at))
-        return self._array.take(arrays.from_numpy(at))
+    def texts(self) -> tuple[pa.Array, Mask]:
+        """The lines as valid UTF-8, and those in which a byte had to be replaced for that."""
+        if b"\xed" not in self.data:
+            return self._bytes.view(pa.string()), np.zeros(len(self), bool)
+        valid = pc.replace_substring_regex(self._bytes, _SURROGATE + b".", "?")
+        return valid.view(pa.string()), self.matching(_SURROGATE)
 
 
-def chunks(file: File) -> Iterator[Lines]:
-    most = file.max_line_characters
+def chunks(file: File, skip: int = 0) -> Iterator[str]:
+    """The text after `skip` lines. Only the last chunk can end in mid-line."""
+    most, size = file.max_line_characters, FIRST_CHARACTERS
     with file.text() as stream:
-        while text := stream.read(min(CHUNK_CHARACTERS, most)):
+        for _ in range(skip):
+            stream.readline()
+        while text := stream.read(min(size, CHUNK_CHARACTERS, most)):
             begun = len(text) - max(text.rfind("\n"), text.rfind("\r")) - 1
             rest = stream.readline(most + 2)
             if begun + len(rest) > most + 1:
                 limit = f"{most:,} characters"
                 raise InputError(f"{file.path} has a line of over {limit}, which is the limit")
-            text += rest
+            text, size = text + rest, CHUNK_CHARACTERS
             if file.is_cut_short and not is_ended(text):  # a part of a UTF-16 line
                 text = text[: max(text.rfind("\n"), text.rfind("\r")) + 1]
-            if text:
-                yield Lines(text)
+            if text := _MARK.sub("", text) if "\ufeff" in text else text:
+                yield text

@@ -1,13 +1,15 @@
 """The two files that replay reads: candidates for the bonus, and a ranker's own lists."""
 
 import heapq
+import io
 import math
 import re
 from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TextIO
 
 from memcensus.config.replay import Replay
 from memcensus.config.sources import SourceSpec
@@ -22,6 +24,7 @@ from memcensus.readers.tables.layout import Field, Layout, Shape
 _SEVERITIES = {"S1": 0.25, "S2": 0.5, "S3": 0.75, "S4": 1.0}
 # The table reader's errors end by naming a key of the source, and these files have no keys.
 _ADVICE = re.compile(r"[.;] [^.;]* on the source.*")
+_COMMENT = re.compile("(?<![^\r\n])\ufeff?#[^\r\n]*")
 _ITEM = Field("item_id", "id", "id chunk_id")
 
 
@@ -59,8 +62,10 @@ class Ranking(NamedTuple):
 
 
 class _WithComments(File):
-    def lines(self) -> Iterator[str]:
-        return ("\n" if line.startswith("#") else line for line in super().lines())
+    @contextmanager
+    def text(self) -> Iterator[TextIO]:
+        with super().text() as stream:
+            yield io.StringIO(_COMMENT.sub("", stream.read()), newline="")
 
 
 def _rows(path: Path, shape: Shape, *readers: Callable[[Any], Any]) -> Iterator[list[Any]]:

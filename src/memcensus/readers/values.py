@@ -21,6 +21,9 @@ SPREADSHEET_DIGITS = 15
 _ROUNDED = re.compile(r"\d(?:[.,]\d+)?E\+(?:1[1-9]|[2-9]\d)", re.I)
 _WAS_ROUNDED = "is a long number that was rounded when saved; export the column as text"
 _CELL_ERRORS = {"#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!", "\\N"}
+# Where a number, a time or a switch belongs. Among texts, NA may be North America.
+_NO_VALUE = {"", "null", "\\n", "none", "nan", "nat", "n/a", "#n/a", "na", "-", "never"}
+_DIGITS = re.compile(r"\d+(\.\d+)?", re.A)
 _WORD = re.compile(r"[^\W\d_]{2,}")
 
 
@@ -31,6 +34,12 @@ class Unreadable(ValueError):
 def _from_utf_8(value: object) -> object:
     """Databases hold UTF-8, so there is nothing to detect."""
     return value.decode(errors=decoding.ESCAPE) if isinstance(value, bytes) else value
+
+
+def is_absent(value: object) -> bool:
+    if isinstance(value, str):
+        return value.strip().lower() in _NO_VALUE
+    return value is None or value != value
 
 
 def refuse(value: object, expected: str) -> Unreadable:
@@ -148,7 +157,8 @@ def instant(value: object) -> datetime:
     """ISO 8601, or an epoch time."""
     value, found = _from_utf_8(value), None
     if isinstance(value, str):
-        found = clock.from_iso(value)
+        found = from_epoch(Decimal(value)) if _DIGITS.fullmatch(value) else None
+        found = found or clock.from_iso(value)
     elif isinstance(value, int | float) and not isinstance(value, bool):
         found = from_epoch(value)
     if found is None:

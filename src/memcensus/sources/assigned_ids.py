@@ -10,22 +10,20 @@ from hashlib import sha256
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from memcensus.core import arrays
-from memcensus.core.arrays import text
-
 
 def _as_json(texts: pa.Array) -> pa.Array:
     encoded = texts.dictionary_encode(null_encoding="encode")
     spelt = [json.dumps(each) for each in encoded.dictionary.to_pylist()]
-    return arrays.from_list(spelt, pa.string()).take(encoded.indices)
+    return pa.array(spelt, pa.string()).take(encoded.indices)
 
 
 def _contents(requests: pa.Table) -> pa.Array:
     """For each request, json.dumps([agent, scope, item_ids])."""
     agent, scope, lists = (requests[x].combine_chunks() for x in ("agent", "scope", "item_ids"))
-    item_ids = pc.binary_join(arrays.with_entries(lists, _as_json(lists.flatten())), text(", "))
-    parts = (text("["), _as_json(agent), text(", "), _as_json(scope), text(", ["), item_ids)
-    return pc.binary_join_element_wise(*parts, text("]]"), text(""))
+    offsets = pc.subtract(lists.offsets, lists.offsets[0])
+    item_ids = pc.binary_join(pa.ListArray.from_arrays(offsets, _as_json(lists.flatten())), ", ")
+    parts = ("[", _as_json(agent), ", ", _as_json(scope), ", [", item_ids)
+    return pc.binary_join_element_wise(*parts, "]]", "")
 
 
 def _iso(times: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -48,4 +46,4 @@ class AssignedIds:
             stem = f"{at}Z-{sha256(content).hexdigest()[:8]}"
             copy = copies[stem] = copies.get(stem, 0) + 1
             found.append(f"{stem}-{copy}")
-        return arrays.from_list(found, pa.string())
+        return pa.array(found, pa.string())

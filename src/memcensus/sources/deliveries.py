@@ -18,12 +18,12 @@ def row_for_each_item(rows: pa.Table) -> pa.Table:
     lists, rows = rows["item_ids"].combine_chunks(), rows.drop_columns("item_ids")
     if lists.null_count == len(lists):
         return rows
-    lengths = arrays.integers(pc.list_value_length(lists))
+    lengths = arrays.lengths(lists)
     # An empty response is evidence too: one row with no item.
     origin = np.repeat(np.arange(len(rows)), np.maximum(lengths, 1))
-    rows = rows.take(arrays.from_numpy(origin))
+    rows = rows.take(origin)
     listed = arrays.spread(lists.flatten(), lengths[origin] > 0)
-    is_list = arrays.from_numpy(arrays.mask(lists.is_valid())[origin])
+    is_list = pa.array(arrays.mask(lists.is_valid())[origin])
     item_ids = pc.if_else(is_list, listed, rows["item_id"])
     return rows.drop_columns("item_id").append_column("item_id", item_ids)
 

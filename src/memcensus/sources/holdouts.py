@@ -5,7 +5,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from memcensus.core import arrays
-from memcensus.core.arrays import TEXTS, Mask, Positions, text
+from memcensus.core.arrays import TEXTS, Mask, Positions
 
 FIELDS = ("withheld_ids", "exempt_ids", "holdout_rate", "holdout_design")
 
@@ -32,8 +32,8 @@ def _is_listed(row: Positions, item_ids: pa.Array, lists: pa.ChunkedArray) -> Ma
     """Whether each item is in its own row's list."""
 
     def pairs(row: Positions, item_ids: pa.Array) -> pa.Array:
-        numbers = arrays.from_numpy(row).cast(pa.string())
-        return pc.binary_join_element_wise(numbers, item_ids, text(" "))
+        numbers = pa.array(row).cast(pa.string())
+        return pc.binary_join_element_wise(numbers, item_ids, " ")
 
     return arrays.mask(pc.is_in(pairs(row, item_ids), pairs(*_entries(lists))))
 
@@ -54,17 +54,17 @@ def of_serves(rows: pa.Table, served: pa.ChunkedArray, row: Positions) -> tuple[
     item_ids = pa.concat_arrays([kept, withheld])
     origin = np.concatenate([row[is_kept], withheld_row])
     shared = rows.select(["request_id", "session_id", "served_at", *FIELDS[2:]])
-    shared = shared.take(arrays.from_numpy(origin))
-    is_exempt = arrays.from_numpy(_is_listed(origin, item_ids, rows["exempt_ids"]))
+    shared = shared.take(origin)
+    is_exempt = pa.array(_is_listed(origin, item_ids, rows["exempt_ids"]))
     found = pa.table(
         {
             "request_id": shared["request_id"],
             "session_id": shared["session_id"],
             "requested_at": shared["served_at"],
             "item_id": item_ids,
-            "is_withheld": arrays.from_numpy(np.arange(len(origin)) >= len(kept)),
+            "is_withheld": pa.array(np.arange(len(origin)) >= len(kept)),
             "holdout_rate": pc.if_else(is_exempt, 0.0, shared["holdout_rate"]),
             "design": shared["holdout_design"],
         }
     )
-    return found.take(arrays.from_numpy(np.argsort(origin, kind="stable"))), is_withheld
+    return found.take(np.argsort(origin, kind="stable")), is_withheld

@@ -13,7 +13,7 @@ from memcensus.readers.json_values import Fault
 from memcensus.readers.jsonl import leave_out
 from memcensus.readers.tables import labels
 from memcensus.readers.tables.reader import ParsedRow, TableReader
-from memcensus.readers.tables.rows import Row, Runs
+from memcensus.readers.tables.rows import Blocks, Row
 from memcensus.readers.tables.shapes import METADATA, ONLY_IF_MAPPED
 from memcensus.sources import items
 
@@ -134,6 +134,6 @@ class MetadataReader(TableReader):
             record["superseded_by"] = stored.qualify(record["superseded_by"])
         return added
 
-    def _open(self, *, in_blocks: bool) -> Runs:
+    def _open(self) -> Blocks:
         """For the pass that finds the order of dates, or the decimal mark."""
         yield from (_row(each) for each in self._stored() if isinstance(each, Stored))

@@ -8,7 +8,6 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from memcensus.core import arrays
-from memcensus.core.arrays import text
 
 # A request's rows are written one by one, so they can straddle two whole seconds.
 MAX_GAP = np.timedelta64(1, "s")
@@ -60,14 +59,14 @@ def request_starts(serves: pa.Table) -> NDArray[np.bool_]:
 
 def _named(serves: pa.Table, starts: NDArray[np.bool_]) -> pa.Table:
     logged = serves["request_id"]
-    origin = pc.if_else(logged.is_null(), text("inferred"), text("logged"))
+    origin = pc.if_else(logged.is_null(), "inferred", "logged")
     if logged.null_count:
         first = arrays.select(serves.select(["served_at", "log_order"]), starts)
         # The time keeps ids apart when a log is reset and its row numbers come round again.
         parts = [first["served_at"].cast(pa.int64()), first["log_order"]]
         spelt = (part.cast(pa.string()) for part in parts)
-        names = pc.binary_join_element_wise(text("inferred"), *spelt, text("-"))
-        logged = pc.coalesce(logged, names.take(arrays.from_numpy(np.cumsum(starts) - 1)))
+        names = pc.binary_join_element_wise("inferred", *spelt, "-")
+        logged = pc.coalesce(logged, names.take(np.cumsum(starts) - 1))
     serves = serves.drop_columns("request_id")
     return serves.append_column("request_id", logged).append_column("id_origin", origin)
 

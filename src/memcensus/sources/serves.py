@@ -11,7 +11,7 @@ from memcensus.archive.intake import Intake
 from memcensus.config.source_kinds import SourceKind
 from memcensus.config.sources import SourceSpec
 from memcensus.core import arrays
-from memcensus.core.arrays import Positions, text
+from memcensus.core.arrays import Positions
 from memcensus.readers.tables import scores
 from memcensus.readers.tables.batches import Batches
 from memcensus.readers.tables.layout import Column, column_key
@@ -56,7 +56,7 @@ def _slot_scores(rows: pa.Table, slots: Positions) -> pa.Array:
     found = pa.nulls(int(slots.sum()), pa.float64())
     for name in scores.FIELDS:
         if rows[name].null_count < len(rows):
-            fits = scores.lengths(rows[name]) == slots
+            fits = arrays.lengths(rows[name]) == slots
             given = pc.list_flatten(arrays.select(rows[name].combine_chunks(), fits))
             found = pc.coalesce(found, arrays.spread(given, np.repeat(fits, slots)))
     return found
@@ -98,7 +98,7 @@ class _Log:
             if serves["request_id"].null_count:
                 yield serves
             else:
-                self.write(_with(serves, id_origin=pa.repeat(text("logged"), len(serves))))
+                self.write(_with(serves, id_origin=pa.repeat("logged", len(serves))))
 
     def write(self, serves: pa.Table) -> None:
         self._write_uses(serves)
@@ -143,19 +143,19 @@ class _Log:
             self.surfaces.update(rows["surface"].unique().to_pylist())
             rows = holdouts.with_empty_lists(rows)
             is_list = arrays.mask(rows["item_ids"].is_valid())
-            slots = np.where(is_list, arrays.integers(pc.list_value_length(rows["item_ids"])), 1)
+            slots = np.where(is_list, arrays.lengths(rows["item_ids"]), 1)
             log_order = before + np.cumsum(slots) - slots + 1
             before += int(slots.sum())
             if is_list.any():
                 self._write_lists(arrays.select(rows, is_list), log_order[is_list], slots[is_list])
             if not is_list.all():
-                rows = arrays.select(_with(rows, log_order=arrays.from_numpy(log_order)), ~is_list)
+                rows = arrays.select(_with(rows, log_order=pa.array(log_order)), ~is_list)
                 score = _slot_scores(rows, slots[~is_list])
                 yield _with(rows.drop_columns(["item_ids", *scores.FIELDS]), score=score)
 
     def _write_lists(self, rows: pa.Table, log_order: Positions, slots: Positions) -> None:
         request_ids = rows["request_id"].combine_chunks()
-        origins = pc.if_else(request_ids.is_null(), text("assigned"), text("logged"))
+        origins = pc.if_else(request_ids.is_null(), "assigned", "logged")
         if (lacks_id := arrays.mask(request_ids.is_null())).any():
             assigned = self._assigned_ids(arrays.select(rows, lacks_id))
             request_ids = pc.coalesce(request_ids, arrays.spread(assigned, lacks_id))
@@ -166,11 +166,11 @@ class _Log:
         own = ["item_ids", "item_id", "rank", "is_probe", *scores.FIELDS, *_OF_LATER_STAGES]
         shared = rows.drop_columns(own)
         serves = _with(
-            shared.take(arrays.from_numpy(row)),
+            shared.take(row),
             item_id=pc.list_flatten(rows["item_ids"]),
-            rank=arrays.from_numpy(place + 1),
+            rank=pa.array(place + 1),
             score=_slot_scores(rows, slots),
-            log_order=arrays.from_numpy(log_order[row] + place),
+            log_order=pa.array(log_order[row] + place),
         )
         self._write_uses(rows)
         if holdouts.are_in(rows):
@@ -180,9 +180,9 @@ class _Log:
 
 def _with_caller_in_ids(serves: pa.Table) -> pa.Table:
     """Inferred ids hold a row number, which two callers' files may share."""
-    caller = (pc.coalesce(serves[name], text("")) for name in ("agent", "scope"))
-    longer = pc.binary_join_element_wise(serves["request_id"], *caller, text("-"))
-    is_inferred = pc.equal(serves["id_origin"], text("inferred"))
+    caller = (pc.coalesce(serves[name], "") for name in ("agent", "scope"))
+    longer = pc.binary_join_element_wise(serves["request_id"], *caller, "-")
+    is_inferred = pc.equal(serves["id_origin"], "inferred")
     return _with(serves, request_id=pc.if_else(is_inferred, longer, serves["request_id"]))
 
 

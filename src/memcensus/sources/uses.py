@@ -22,7 +22,7 @@ def _uses(rows: pa.Table) -> pa.Table:
     own = own.append_column("item_ids", pc.coalesce(rows["used_ids"], rows["item_ids"]))
     own = own.append_column("is_used", pc.or_(has_list, rows["is_used"].fill_null(True)))
     found = row_for_each_item(own)
-    return found.append_column("origin", pa.repeat(arrays.text("logged"), len(found)))
+    return found.append_column("origin", pa.repeat("logged", len(found)))
 
 
 def _with_a_record(rows: pa.Table) -> pa.Table:

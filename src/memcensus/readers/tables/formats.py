@@ -11,7 +11,7 @@ from memcensus.readers.json_values import opening_lines
 from memcensus.readers.streams import File
 from memcensus.readers.tables import databases, delimited, json_rows, parquet
 from memcensus.readers.tables.layout import Layout
-from memcensus.readers.tables.rows import Rows, Runs, one_by_one, without_units_and_totals
+from memcensus.readers.tables.rows import Blocks, Rows, one_by_one, without_units_and_totals
 
 _UNREADABLE = {
     b"\xd0\xcf\x11\xe0": "an old or encrypted Excel file; save it as xlsx or CSV",
@@ -35,14 +35,14 @@ def open_rows(
     spec: SourceSpec, layout: Layout, scratch: Path | None = None, file: File | None = None
 ) -> Rows:
     """Pass the same `file` to read a table again without detecting its encoding again."""
-    with closing(open_runs(spec, layout, scratch, file, in_blocks=False)) as found:
+    with closing(open_blocks(spec, layout, scratch, file)) as found:
         yield from one_by_one(found)
 
 
-def open_runs(
-    spec: SourceSpec, layout: Layout, scratch: Path | None, file: File | None, *, in_blocks: bool
-) -> Runs:
-    """With `in_blocks`, the plain rows of CSV, JSON Lines and Parquet come as columns."""
+def open_blocks(
+    spec: SourceSpec, layout: Layout, scratch: Path | None, file: File | None
+) -> Blocks:
+    """Most rows of CSV, JSON Lines and Parquet come in blocks."""
     if spec.url:
         yield from databases.read_postgres(spec, spec.url.get_secret_value(), layout)
         return
@@ -56,22 +56,21 @@ def open_runs(
     for magic, what in _UNREADABLE.items():
         if head.startswith(magic):
             raise InputError(f"{spec.path} is {what}")
-    if head.startswith((b"PAR1", b"PK\x03\x04")):
+    if head.startswith(parquet.MAGIC):
+        yield from parquet.read(file, layout)
+        return
+    if head.startswith(b"PK\x03\x04"):
+        from memcensus.readers.tables import workbook  # openpyxl is slow to import
+
         with file.binary() as raw:
             stream = raw if raw.seekable() else io.BytesIO(raw.read())
-            if head.startswith(b"PAR1"):
-                yield from parquet.read(file, stream, layout, in_blocks=in_blocks)
-            else:
-                from memcensus.readers.tables import workbook  # openpyxl is slow to import
-
-                yield from without_units_and_totals(workbook.read(file, stream, layout, spec.sheet))
+            yield from without_units_and_totals(workbook.read(file, stream, layout, spec.sheet))
         return
     lines = opening_lines(file)
     if not lines and not any(line.strip() and not line.startswith("#") for line in file.lines()):
         if not file.is_log:
             raise InputError(f"{spec.path} is empty, which is what a failed export leaves")
     elif lines and _is_json(file, lines):
-        yield from json_rows.read(file, layout, spec.table, in_blocks=in_blocks)
+        yield from json_rows.read(file, layout, spec.table)
     else:
-        found = delimited.read(file, layout, spec.delimiter, in_blocks=in_blocks)
-        yield from without_units_and_totals(found)
+        yield from without_units_and_totals(delimited.read(file, layout, spec.delimiter))

@@ -18,10 +18,9 @@ from memcensus.readers.tables import labels
 from memcensus.readers.tables.ambiguity import Ambiguous
 from memcensus.readers.tables.numbers import Numbers, is_number
 from memcensus.readers.tables.times import Times, is_time
+from memcensus.readers.values import is_absent
 
 _AN_ID = re.compile(r"(?i:(^|[_ .-])id|^owner)$|[a-z]I[dD]$")
-# Only among numbers, dates or switches. Among texts, NA may be North America.
-_NO_VALUE = {"", "null", "none", "nan", "nat", "n/a", "#n/a", "na", "-"}
 # As a number it would lose a leading zero or plus, its last digits, or its spelling.
 _A_CODE = re.compile(r"-?0\d.*|\+\d+|-?\d{16,}|.*e\d+", re.I)
 _A_FRACTION = re.compile(r"[.,](\d{0,2}|\d{4,})$")
@@ -40,12 +39,6 @@ def _id(value: Any) -> str | None:
     if value != value:  # pandas writes a missing id as NaN
         return None
     return None if isinstance(value, str) and not value.strip() else values.identifier(value)
-
-
-def _is_absent(value: Any) -> bool:
-    if isinstance(value, str):
-        return value.strip().lower() in _NO_VALUE
-    return value is None or value != value
 
 
 class Inference:
@@ -91,7 +84,7 @@ class Inference:
         for name, cells in self._columns.items():
             if self._kinds[name] != "text" or self.is_text(self._spec, name):
                 continue
-            filled = {at: str(x) for at, x in enumerate(cells) if not _is_absent(x)}
+            filled = {at: str(x) for at, x in enumerate(cells) if not is_absent(x)}
             fits = cache(lambda text: is_number(text) or is_time(text))
             strays = [at for at, text in filled.items() if not fits(text)]
             if strays and 2 * len(strays) < len(filled):
@@ -100,7 +93,7 @@ class Inference:
 
     def _texts(self, kind: str) -> set[str]:
         own = (cells for name, cells in self._columns.items() if self._kinds[name] == kind)
-        return {x for cells in own for x in cells if isinstance(x, str) and not _is_absent(x)}
+        return {x for cells in own for x in cells if isinstance(x, str) and not is_absent(x)}
 
     def _kind(self, name: str) -> str:
         cells = self._columns[name]
@@ -108,8 +101,8 @@ class Inference:
             return "text"
         if all(x is None for x in cells):
             return "empty"
-        types = {type(x) for x in cells if not _is_absent(x)}
-        texts = {x.strip() for x in cells if isinstance(x, str) and not _is_absent(x)}
+        types = {type(x) for x in cells if not is_absent(x)}
+        texts = {x.strip() for x in cells if isinstance(x, str) and not is_absent(x)}
         typed = types - {str}
         # Where a format has numbers, a column with none of them was meant as text.
         may_be_any = bool(typed or (texts and self._is_all_text))
@@ -129,7 +122,7 @@ class Inference:
         found: list[Any] = []
         try:
             for cell in self._columns[name]:
-                is_null = cell is None if is_text else _is_absent(cell)
+                is_null = cell is None if is_text else is_absent(cell)
                 found.append(None if is_null else (of_text if type(cell) is str else convert)(cell))
         except (values.Unreadable, Ambiguous) as error:
             where = f"{self._spec.label}, {self._place(len(found))}"

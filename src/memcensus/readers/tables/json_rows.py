@@ -1,15 +1,23 @@
 """JSON objects as rows."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any
 
-from memcensus.readers.json_values import Fault, Place, Value, is_document, json_values
-from memcensus.readers.streams import File
-from memcensus.readers.tables import json_blocks
-from memcensus.readers.tables.layout import Layout
-from memcensus.readers.tables.rows import Row, Run, Runs
+import numpy as np
+import pyarrow.compute as pc
 
+from memcensus.core import arrays, sql
+from memcensus.readers import lines as text_lines
+from memcensus.readers.json_values import Fault, Place, Value, is_document, json_line, json_values
+from memcensus.readers.lines import Lines
+from memcensus.readers.streams import File
+from memcensus.readers.tables.layout import Layout
+from memcensus.readers.tables.rows import Block, Blocks, Part, Row
+
+# DuckDB takes a comma before a closing bracket, which is not JSON.
+_LAST_COMMA = r",\s*[}\]]"
 _WRAPPERS = ("items", "memories", "results", "data", "rows", "records", "events")
 
 
@@ -45,23 +53,65 @@ def _row(place: str, record: Any) -> Row | Fault:
     return Row(place, tuple(record), tuple(record.values()))
 
 
-def read(file: File, layout: Layout, key: str | None, *, in_blocks: bool = False) -> Runs:
+def _rows(file: File, lines: Lines, before: int, at: Sequence[int]) -> Iterator[Row | Fault | None]:
+    for number in at:
+        found = json_line(file, before + number + 1, lines[number])
+        yield _row(*found) if isinstance(found, Value) else found
+
+
+def _parts(lines: Lines, start: int, layout: Layout) -> list[Part]:
+    """A part for each set of keys that many lines have, from line `start` on."""
+    if len(lines) - start < text_lines.FEWEST_FOR_SQL:
+        return []
+    texts, is_undecoded = lines.texts()
+    keys = text_lines.evaluated(texts, "try(json_keys(x))")
+    sets = pc.binary_join(keys, "\0").dictionary_encode()
+    codes = arrays.integers(sets.indices)
+    is_usable = arrays.mask(keys.is_valid()) & ~is_undecoded & ~lines.matching(_LAST_COMMA)
+    is_usable[:start] = False
+    parts = []
+    for code in np.flatnonzero(np.bincount(codes[is_usable]) >= text_lines.FEWEST_FOR_SQL):
+        is_alike = is_usable & (codes == code)
+        at = np.flatnonzero(is_alike)
+        names = tuple(keys[at[0]].as_py())
+        used = sorted({x.position for x in layout.likeliest(names).values()})
+        if used and len(set(names)) == len(names) and all(map(str.isprintable, names)):
+            paths = ", ".join(sql.json_path(names[x]) for x in used)
+            query = f"json_extract(x, [{paths}])"
+            found = text_lines.evaluated(arrays.select(texts, is_alike), query)
+            cells = {x: pc.list_element(found, index) for index, x in enumerate(used)}
+            parts.append(Part(names, at, cells, is_json=True))
+    return parts
+
+
+def read(file: File, layout: Layout, key: str | None) -> Blocks:
     may_be_wrapped = True
-    found_in_file: Iterator[Value | Fault | Run]
-    if in_blocks and not is_document(file):
-        found_in_file = json_blocks.read(file, layout, are_rows=lambda: not may_be_wrapped)
-    else:
-        found_in_file = json_values(file)
-    for found in found_in_file:
+
+    def unwrapped(found: Value | Fault | None) -> Iterator[Row | Fault]:
+        nonlocal may_be_wrapped
         if not isinstance(found, Value):
-            yield found
-            continue
+            yield from filter(None, [found])
+            return
         place, record = found
         if may_be_wrapped and isinstance(record, dict):
             if inner := _wrapped(record, layout, key):
                 for number, each in enumerate(record[inner], 1):
                     name = f"{place.partition(',')[0]}, entry {number}"
                     yield _row(Place.of(name, json.dumps(each)), each)
-                continue
+                return
             may_be_wrapped = False
         yield _row(place, record)
+
+    if is_document(file):
+        for found in json_values(file):
+            yield from unwrapped(found)
+        return
+    before = 0
+    for lines in map(Lines, text_lines.chunks(file)):
+        start = 0
+        while may_be_wrapped and start < len(lines):
+            yield from unwrapped(json_line(file, before + start + 1, lines[start]))
+            start += 1
+        parts, rows = partial(_parts, lines, start, layout), partial(_rows, file, lines, before)
+        yield Block(np.arange(start, len(lines)), parts, rows)
+        before += len(lines)

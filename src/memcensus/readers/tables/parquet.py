@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC
 from functools import partial
-from typing import BinaryIO
 
 import numpy as np
 import pyarrow as pa
@@ -17,12 +16,11 @@ from memcensus.errors import InputError, full_disk
 from memcensus.readers import merge_keys
 from memcensus.readers.streams import File
 from memcensus.readers.tables.layout import Layout
-from memcensus.readers.tables.rows import Block, Part, Row, Run, Runs, worth_a_block
+from memcensus.readers.tables.rows import Block, Blocks, Part, Row
 
-_BATCH_ROWS = 10_000
-# Blocks are of logs, whose rows are short.
-_BLOCK_ROWS = 50_000
-_CONVERTED_ROWS = 1000
+MAGIC = b"PAR1"
+# A log's rows are short.
+_LOG_ROWS, _CORPUS_ROWS = 100_000, 10_000
 
 
 def _cells(column: pa.Array) -> pa.Array:
@@ -33,6 +31,8 @@ def _cells(column: pa.Array) -> pa.Array:
         return column.cast(pa.string()).cast(pa.float64())
     if pa.types.is_dictionary(column.type):
         return column.dictionary_decode()
+    if column.type in (pa.list_(pa.string_view()), pa.large_list(pa.string_view())):
+        return column.cast(arrays.TEXTS)  # of which Arrow can select rows
     is_text = column.type in (pa.large_string(), pa.string_view())
     return column.cast(pa.string()) if is_text else column
 
@@ -44,23 +44,15 @@ def _comparable(column: pa.Array, before: int) -> pa.Array:
             return column.view(pa.int64() if column.type.bit_width == 64 else pa.int32())
         _require_readable(cells := _cells(column))
     except (pa.ArrowException, OverflowError, ValueError):
-        return arrays.from_numpy(np.arange(before, before + len(column)))
+        return pa.array(np.arange(before, before + len(column)))
     return cells
 
 
 def _values(column: pa.Array) -> list[object]:
     if pa.types.is_timestamp(column.type) and column.type.tz:
-        # For a time with a zone, Arrow would import pandas.
+        # Merge keys hold the spelling of this zone.
         return [x and x.replace(tzinfo=UTC) for x in column.view(arrays.TIME).to_pylist()]
     return list(column.to_pylist(maps_as_pydicts="lossy"))
-
-
-def _can_select(column: pa.Array) -> bool:
-    try:
-        column.take(arrays.from_numpy(np.zeros(1, np.int64)))
-    except pa.ArrowNotImplementedError:  # as for a list of string views
-        return False
-    return True
 
 
 def _require_readable(column: pa.Array) -> None:
@@ -76,42 +68,41 @@ def _require_readable(column: pa.Array) -> None:
 
 
 def _rows(part: Part, before: int, at: Sequence[int]) -> Iterator[Row]:
-    for start in range(0, len(at), _CONVERTED_ROWS):
-        numbers = at[start : start + _CONVERTED_ROWS]
-        wanted = arrays.from_numpy(np.array(numbers, np.int64))
-        columns: list[Sequence[object]] = [[None] * len(numbers)] * len(part.names)
-        for position, cells in part.cells.items():
-            is_range = numbers[-1] - numbers[0] + 1 == len(numbers)
-            taken = cells.slice(numbers[0], len(numbers)) if is_range else cells.take(wanted)
-            columns[position] = _values(taken)
-        for number, row in zip(numbers, zip(*columns, strict=True), strict=True):
-            yield Row(f"row {before + number + 1}", part.names, row)
-
-
-def _lacks_its_end(stream: BinaryIO) -> bool:
-    stream.seek(-4, io.SEEK_END)
-    return stream.read(4) not in (b"PAR1", b"PARE")
+    columns: list[Sequence[object]] = [[None] * len(at)] * len(part.names)
+    for position, cells in part.cells.items():
+        is_range = at[-1] - at[0] + 1 == len(at)
+        columns[position] = _values(cells.slice(at[0], len(at)) if is_range else cells.take(at))
+    for number, row in zip(at, zip(*columns, strict=True), strict=True):
+        yield Row(f"row {before + number + 1}", part.names, row)
 
 
 @contextmanager
-def naming_damage(file: File, stream: BinaryIO) -> Iterator[None]:
-    try:
-        yield
-    except (pa.ArrowException, OSError, OverflowError) as error:
-        if full_disk(error):  # the caller's write
-            raise
-        cause = " ".join(str(error).split())[:200]
-        if _lacks_its_end(stream):
-            cause = "it has no footer, as if it was cut short"
-        raise InputError(f"{file.path} is not a readable Parquet file: {cause}") from None
+def opened(file: File) -> Iterator[pq.ParquetFile]:
+    """Damage that the block meets is named too."""
+    with file.binary() as raw:
+        stream = raw if raw.seekable() else io.BytesIO(raw.read())
+        try:
+            table = pq.ParquetFile(stream)
+            size = unpacked_size(table)
+            file.check_size(size, size)  # no ratio is too good for a column of equal values
+            yield table
+        except (pa.ArrowException, OSError, OverflowError) as error:
+            if full_disk(error):  # the caller's write
+                raise
+            cause = " ".join(str(error).split())[:200]
+            stream.seek(-4, io.SEEK_END)
+            if stream.read(4) not in (MAGIC, b"PARE"):
+                cause = "it has no footer, as if it was cut short"
+            raise InputError(f"{file.path} is not a readable Parquet file: {cause}") from None
 
 
-def read(file: File, stream: BinaryIO, layout: Layout, *, in_blocks: bool = False) -> Runs:
-    with naming_damage(file, stream):
-        table = pq.ParquetFile(stream)
-        groups = map(table.metadata.row_group, range(table.num_row_groups))
-        size = sum(group.total_byte_size for group in groups)
-        file.check_size(size, size)  # no ratio is too good for a column of equal values
+def unpacked_size(table: pq.ParquetFile) -> int:
+    return sum(table.metadata.row_group(x).total_byte_size for x in range(table.num_row_groups))
+
+
+def read(file: File, layout: Layout) -> Blocks:
+    """Arrow unpacks the file, since DuckDB would give a duration without its unit."""
+    with opened(file) as table:
         names = tuple(table.schema_arrow.names)
         layout.require(names)
         # Other columns, such as embeddings, are never unpacked.
@@ -121,16 +112,11 @@ def read(file: File, stream: BinaryIO, layout: Layout, *, in_blocks: bool = Fals
             for at, name in enumerate(names if layout.shape.reads_every_column else ())
             if at not in used and not merge_keys.is_vector(name) and names.count(name) == 1
         }
-        most = _BLOCK_ROWS if in_blocks else _BATCH_ROWS
-        before = 0
+        most, before = _LOG_ROWS if file.is_log else _CORPUS_ROWS, 0
         for batch in table.iter_batches(most, columns=[names[at] for at in used | compared]):
-            size = len(batch)
-            part = Part(names, np.arange(size), {at: _cells(batch[names[at]]) for at in used})
+            part = Part(names, np.arange(len(batch)), {x: _cells(batch[names[x]]) for x in used})
+            for cells in part.cells.values():
+                _require_readable(cells)
             part.cells.update({at: _comparable(batch[names[at]], before) for at in compared})
-            if in_blocks and worth_a_block(size) and all(map(_can_select, part.cells.values())):
-                for cells in part.cells.values():
-                    _require_readable(cells)
-                yield Run(Block(size, [part], partial(_rows, part, before)), 0, size)
-            else:
-                yield from _rows(part, before, range(size))
-            before += size
+            yield Block(part.at, [part].copy, partial(_rows, part, before))
+            before += len(batch)

@@ -1,12 +1,13 @@
 """A table's rows as typed values, with each row that cannot be read accounted for."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import suppress
 from datetime import datetime, time
 from functools import cache, lru_cache, partial
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 from memcensus.archive.intake import Intake
@@ -16,12 +17,12 @@ from memcensus.readers import values
 from memcensus.readers.json_values import Fault
 from memcensus.readers.jsonl import leave_out, reject
 from memcensus.readers.streams import File
-from memcensus.readers.tables import ids, labels, scores
+from memcensus.readers.tables import casts, ids, labels, scores
 from memcensus.readers.tables.ambiguity import Ambiguous
-from memcensus.readers.tables.formats import open_runs
+from memcensus.readers.tables.formats import open_blocks
 from memcensus.readers.tables.layout import Column, Layout, Shape, Type, column_key
 from memcensus.readers.tables.numbers import Numbers
-from memcensus.readers.tables.rows import Row, Run, Runs, one_by_one
+from memcensus.readers.tables.rows import Block, Blocks, Row, one_by_one
 from memcensus.readers.tables.times import Times
 from memcensus.readers.values import Unreadable
 
@@ -40,7 +41,6 @@ HINTS = {
     'decimal: ","': "where numbers look like 1,234",
 }
 
-_NO_VALUE = {"", "null", "\\n", "none", "nan", "nat", "n/a", "na", "-", "never"}
 _TIME_OF_DAY = re.compile(r"\s*\d\d?:\d\d")
 _NUMBER_TYPES: tuple[Type, ...] = ("real", "whole", "count", "milliseconds", "seconds")
 _NUMBER_TYPES += ("share", "outcome")
@@ -49,11 +49,7 @@ _CACHED_HEADERS = 1000
 
 
 def _nullable(convert: Convert) -> Convert:
-    def read(value: Any) -> Any:
-        is_null = value.strip().lower() in _NO_VALUE if type(value) is str else value != value
-        return None if is_null else convert(value)
-
-    return read
+    return lambda value: None if values.is_absent(value) else convert(value)
 
 
 def _inside(cell: Any, keys: tuple[str, ...]) -> Any:
@@ -84,12 +80,6 @@ def _cell(row: Row, column: Column, day: Column | None) -> Any:
     return value
 
 
-def _is_text_in_place(column: Column, day: Column | None, cells: pa.Array) -> bool:
-    """Whether `_cell` leaves a column's text as it is, and makes text of nothing else."""
-    is_simple = cells.type == pa.string() or pa.types.is_primitive(cells.type)
-    return is_simple and not column.inside and not day
-
-
 class TableReader:
     def __init__(self, spec: SourceSpec, intake: Intake, shape: Shape) -> None:
         # The archive table under which rejected rows are counted.
@@ -105,8 +95,7 @@ class TableReader:
         self.row_needs = shape.row_needs or shape.needs
         self._names: tuple[str, ...] | None = None
         self._unfit: tuple[str, ...] | None = None
-        self._has_fit = self._is_reading_ahead = False
-        self._surveys = 0
+        self._has_fit = False
         self._current_steps: list[_Step] = []
         self.intake = intake
         self._file = File.of(spec, intake, is_log=shape.is_log)
@@ -140,22 +129,19 @@ class TableReader:
 
     def records(self) -> Iterator[ParsedRow]:
         """The rows that have what their kind needs. A field with no value has no key."""
-        for row in one_by_one(self.scan(in_blocks=False)):
+        for row in one_by_one(self.scan()):
             if (record := self.record(row)) is not None:
                 yield record
 
-    def scan(self, *, in_blocks: bool) -> Runs:
+    def scan(self) -> Blocks:
         """The table as its format gives it. Pass each row and fault to `record`, in order."""
         self.intake.expect(self.table, 0)
-        last: Row | Run | None = None
-        for found in self._open(in_blocks=in_blocks):
-            last = last if isinstance(found, Fault) else found
-            yield found
+        yield from self._open()
         # JSON has no header, so only its end shows that a column is nowhere.
         if self._unfit is not None and not self._has_fit:
             self.layout.require(self._unfit)
-        if last is not None and self.layout.mapped.keys() - self.fields_seen:
-            self.layout.require((last.row(last.stop - 1) if isinstance(last, Run) else last).names)
+        if self._names is not None and self.layout.mapped.keys() - self.fields_seen:
+            self.layout.require(self._names)
 
     def record(self, row: Row | Fault) -> ParsedRow | None:
         """None for a row that is left out."""
@@ -172,7 +158,7 @@ class TableReader:
             self.columns = self._columns_of(row.names)
             self.fields_seen |= self.columns.keys()
             self._current_steps = self._steps()
-            self._numbers.commas_are_likely = row.commas_are_likely
+            self._numbers.commas_are_likely = row.delimiter == ";"
             if self.layout.lacking(self.columns):
                 self._unfit = self._unfit or row.names
             else:
@@ -184,11 +170,6 @@ class TableReader:
             leave_out(self.intake, self.table, Fault(row.place, str(error), row.is_open))
             return None
 
-    @property
-    def learnt(self) -> tuple[int, bool, int]:
-        """Changes when `record` has met something that bears on how later rows are read."""
-        return len(self.fields_seen), self._has_fit, self._surveys
-
     def known_columns(self, names: tuple[str, ...]) -> dict[str, Column] | None:
         """The columns of a row with these names, if the names would teach `record` nothing."""
         with suppress(InputError):
@@ -198,23 +179,16 @@ class TableReader:
         return None
 
     def read_ahead(self, column: Column) -> Convert:
-        """Reads a cell as `record` will, apart from any column of days, and changes nothing.
-
-        A cell that would stop the run, or start a survey of the table, is Unreadable here.
-        """
+        """Reads a cell as `record` will. One that would stop the run is Unreadable here."""
         convert = self._converter(column)
 
         def read(value: Any) -> Any:
-            if column.inside or type(value) is bytes:
-                value = _unpacked(value, column)
+            value = _unpacked(value, column)
             is_empty = value is None or (value == "" and column.field.name != "item_ids")
-            self._is_reading_ahead = True
             try:
                 return None if is_empty else convert(value)
             except Ambiguous as error:
                 raise Unreadable(str(error)) from None
-            finally:
-                self._is_reading_ahead = False
 
         return read
 
@@ -227,9 +201,8 @@ class TableReader:
         for reason in self.unreadable.values():
             reject(self.intake, self.table, self.place, reason, row_kept=True)
 
-    def _open(self, *, in_blocks: bool) -> Runs:
-        folder = self.intake.folder
-        return open_runs(self.spec, self.layout, folder, self._file, in_blocks=in_blocks)
+    def _open(self) -> Blocks:
+        return open_blocks(self.spec, self.layout, self.intake.folder, self._file)
 
     def _find_columns(self, names: tuple[str, ...]) -> dict[str, Column]:
         columns = self.layout.columns(names)
@@ -313,13 +286,9 @@ class TableReader:
 
     def _texts(self, *types: Type) -> Iterator[str]:
         """Every text in the table's columns of these types, from a separate pass."""
-        if self._is_reading_ahead:
-            raise Unreadable("needs a survey")
-        self._surveys += 1
-        for found in self._open(in_blocks=self.layout.shape.is_log):
-            if isinstance(found, Run) and (texts := self._run_texts(found, types)) is not None:
-                yield from texts
-                continue
+        for found in self._open():
+            if isinstance(found, Block):
+                found = yield from self._texts_of_parts(found, types)
             for row in one_by_one([found]):
                 if isinstance(row, Row):
                     for column, day in self._surveyed(row.names, types):
@@ -327,18 +296,16 @@ class TableReader:
                             if isinstance(value := _cell(row, column, day), str):
                                 yield value
 
-    def _run_texts(self, run: Run, types: tuple[Type, ...]) -> list[str] | None:
-        """Each distinct text once, or None if they must be found row by row."""
-        texts: list[str] = []
-        for part in run.block.parts:
-            start, stop = part.at.searchsorted([run.start, run.stop])
-            for column, day in self._surveyed(part.names, types) if start < stop else ():
-                cells = part.cells[column.position][start:stop]
-                if not _is_text_in_place(column, day, cells):
-                    return None
-                if cells.type == pa.string():
-                    texts += cells.drop_null().unique().to_pylist()
-        return texts
+    def _texts_of_parts(self, block: Block, types: tuple[Type, ...]) -> Generator[str, None, Block]:
+        """Each distinct text once. Gives the rows that are left."""
+        for part in block.parts():
+            wanted = self._surveyed(part.names, types)
+            columns = [None if x.inside else casts.cells_of(part, x, day) for x, day in wanted]
+            if all(x is not None and not pa.types.is_binary(x.type) for x in columns):
+                for cells in columns:
+                    yield from casts.distinct_texts(cells, part.is_json)
+                block = block._replace(at=np.setdiff1d(block.at, part.at, assume_unique=True))
+        return block
 
     def _surveyed(
         self, names: tuple[str, ...], types: tuple[Type, ...]

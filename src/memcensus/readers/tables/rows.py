@@ -12,8 +12,7 @@ from memcensus.readers.json_values import Fault
 from memcensus.readers.tables.layout import Layout
 
 HEADER_WITHIN_ROWS = 50
-# Fewer rows are read sooner one by one than by column.
-MIN_BLOCK_ROWS = 100
+_ROWS_AT_ONCE = 5000
 UNITS, TOTALS = "is a row of units, not data", "is a row of totals, not data"
 _TOTAL = re.compile(r"(grand |sub)?(totals?|sum)([: ]+[\d.,]*)?", re.I)
 _UNIT = re.compile(r"\(.{0,20}\)|\[.{0,20}\]")
@@ -25,54 +24,41 @@ class Row(NamedTuple):
     cells: Sequence[Any]
     # The file ends inside this row, so its writer may not have finished it.
     is_open: bool = False
-    # Its table is one in which 1.234 may well be over a thousand.
-    commas_are_likely: bool = False
     delimiter: str | None = None
 
 
 class Part(NamedTuple):
-    """Those rows of a block that have the same names."""
+    """Those rows of a block that have the same names, as columns."""
 
     names: tuple[str, ...]
-    # Where they are in the block, in ascending order.
     at: Positions
-    # By position among the names: the columns that hold a field, with the values of `Row.cells`.
+    # By position among the names: the columns that hold a field.
     cells: dict[int, pa.Array]
+    # Each cell is its value's JSON text.
+    is_json: bool = False
 
 
 class Block(NamedTuple):
-    """A stretch of a file as columns. Only the rows that a `Run` names are rows of the table."""
+    """Many rows at once. Those that are in no part can only be had from `rows`."""
 
-    size: int
-    parts: list[Part]
-    rows: Callable[[Sequence[int]], Iterable[Row]]
-
-
-class Run(NamedTuple):
-    """Consecutive rows of a block, given in place of each `Row`."""
-
-    block: Block
-    start: int
-    stop: int
-
-    def row(self, at: int) -> Row:
-        return next(iter(self.block.rows([at])))
+    # The rows' numbers within the block, in ascending order.
+    at: Positions
+    parts: Callable[[], list[Part]]
+    # None stands for a blank line.
+    rows: Callable[[Sequence[int]], Iterable[Row | Fault | None]]
 
 
 Rows = Generator[Row | Fault, None, None]
-Runs = Generator[Row | Fault | Run, None, None]
+Blocks = Generator[Row | Fault | Block, None, None]
 
 
-def one_by_one(found: Iterable[Row | Fault | Run]) -> Rows:
+def one_by_one(found: Iterable[Row | Fault | Block]) -> Rows:
     for each in found:
-        if isinstance(each, Run):
-            yield from each.block.rows(range(each.start, each.stop))
+        if isinstance(each, Block):
+            for start in range(0, len(each.at), _ROWS_AT_ONCE):
+                yield from filter(None, each.rows(each.at[start : start + _ROWS_AT_ONCE].tolist()))
         else:
             yield each
-
-
-def worth_a_block(rows: int) -> bool:
-    return rows >= MIN_BLOCK_ROWS
 
 
 def _rank(layout: Layout, names: Sequence[str]) -> tuple[int, int, int]:
@@ -152,27 +138,13 @@ def _without_units(row: Row) -> Row | Fault:
     return Fault(row.place, UNITS) if is_units else row
 
 
-def without_units_and_totals(rows: Iterable[Row | Fault | Run]) -> Runs:
+def without_units_and_totals(rows: Iterable[Row | Fault | Block]) -> Blocks:
     """Reject a row of units below the header, and one of totals at the end."""
-    last: Row | Fault | Run | None = None
+    last: Row | Fault | Block | None = None
     for row in rows:
         if last is not None:
             yield last
-        elif isinstance(row, Row):
-            row = _without_units(row)
-        elif isinstance(row, Run):
-            first, row = _without_units(row.row(row.start)), row._replace(start=row.start + 1)
-            if row.start == row.stop:
-                row = first
-            else:
-                yield first
-        # Only the last row is held back, since only it can be the totals.
-        if isinstance(row, Run) and row.stop - row.start > 1:
-            yield row._replace(stop=row.stop - 1)
-            row = row._replace(start=row.stop - 1)
-        last = row
-    if isinstance(last, Run):
-        last = last.row(last.start)
+        last = _without_units(row) if last is None and isinstance(row, Row) else row
     if isinstance(last, Row) and is_totals(last.cells):
         last = Fault(last.place, TOTALS)
     if last is not None:

@@ -1,6 +1,5 @@
 """A table with every one of its columns, held in memory."""
 
-import io
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import closing
@@ -8,7 +7,6 @@ from typing import Any, NamedTuple
 from unicodedata import normalize
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from memcensus.archive.intake import Intake
 from memcensus.config.sources import SourceSpec
@@ -26,7 +24,7 @@ from memcensus.readers.tables.numbers import is_number
 MAX_ROWS, MAX_CELLS, MAX_MB = 250_000, 5_000_000, 100
 
 
-class FullListLinks(NamedTuple):
+class Whole(NamedTuple):
     rows: pa.Table
     # What was left out, or read otherwise than its owner may expect.
     remarks: list[str]
@@ -68,27 +66,23 @@ def _names(spec: SourceSpec, header: Sequence[str]) -> list[str]:
     return names
 
 
-def read(spec: SourceSpec, intake: Intake) -> FullListLinks:
+def read(spec: SourceSpec, intake: Intake) -> Whole:
     if spec.path.is_dir() and not spec.url:
         raise InputError(f"{spec.path} is a folder, and a table source reads one file")
     file = File.of(spec, intake, is_log=False)
     head = b"" if spec.url else file.head(16)
     if head and head != sqlite.MAGIC:
         _require_small(spec, 0, 0, spec.path.stat().st_size)
-    if head.startswith(b"PAR1") and not spec.query:
-        return FullListLinks(_from_parquet(spec, file), [])
+    if head.startswith(parquet.MAGIC) and not spec.query:
+        return Whole(_from_parquet(spec, file), [])
     return _from_rows(spec, file, intake)
 
 
 def _from_parquet(spec: SourceSpec, file: File) -> pa.Table:
-    with file.binary() as raw:
-        stream = raw if raw.seekable() else io.BytesIO(raw.read(MAX_MB * 10**6))
-        with parquet.naming_damage(file, stream):
-            opened = pq.ParquetFile(stream)
-            facts = opened.metadata
-            size = sum(facts.row_group(at).total_byte_size for at in range(facts.num_row_groups))
-            _require_small(spec, facts.num_rows, len(opened.schema_arrow), size)
-            table = opened.read()
+    with parquet.opened(file) as opened:
+        size = parquet.unpacked_size(opened)
+        _require_small(spec, opened.metadata.num_rows, len(opened.schema_arrow), size)
+        table = opened.read()
     columns = {}
     for name, cells in zip(_names(spec, table.column_names), table.columns, strict=True):
         if Inference.is_text(spec, name):
@@ -102,7 +96,7 @@ def _from_parquet(spec: SourceSpec, file: File) -> pa.Table:
     return pa.table(columns)
 
 
-def _from_rows(spec: SourceSpec, file: File, intake: Intake) -> FullListLinks:
+def _from_rows(spec: SourceSpec, file: File, intake: Intake) -> Whole:
     layout = _AnyColumns(Shape(spec.name or "", (), (), is_log=False), {}, spec.label)
     found: list[rows.Row] = []
     remarks, size = [], 0
@@ -143,4 +137,4 @@ def _from_rows(spec: SourceSpec, file: File, intake: Intake) -> FullListLinks:
             columns[name] = cells
     inference = Inference(spec, columns, lambda at: found[at].place, delimiter)
     table = pa.table({name: inference.array(name) for name in columns})
-    return FullListLinks(table, [*remarks, *inference.remarks()])
+    return Whole(table, [*remarks, *inference.remarks()])

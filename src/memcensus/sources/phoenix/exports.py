@@ -1,18 +1,20 @@
 """Phoenix's exports: the dataframe of spans as Parquet or CSV, and the REST API's two forms."""
 
 import ast
-import csv
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from memcensus.errors import InputError
-from memcensus.readers.json_values import Fault, Place, Value
-from memcensus.readers.streams import File, is_ended
+from memcensus.readers.json_values import Fault, Value
+from memcensus.readers.streams import File
+from memcensus.readers.tables import delimited
+from memcensus.readers.tables.layout import Field, Layout, Shape
+from memcensus.readers.tables.rows import one_by_one
 from memcensus.readers.values import Unreadable
 from memcensus.sources.otlp.files import Spans, converted, values_in
 from memcensus.sources.otlp.spans import Span
@@ -91,6 +93,16 @@ def _require_columns(file: File, names: list[str]) -> None:
         )
 
 
+class _Spans(Layout):
+    def __init__(self, file: File) -> None:
+        fields = tuple(Field(name, "unread") for name in _COLUMNS)
+        super().__init__(Shape("spans", fields, ()), {}, str(file.path))
+        self._file = file
+
+    def require(self, names: Sequence[str]) -> None:
+        _require_columns(self._file, [name.strip() for name in names])
+
+
 def _cell(name: str, text: str) -> Any:
     if name in ("attributes.user.id", "attributes.session.id"):
         # pandas turns a column of integers with gaps into floats.
@@ -104,37 +116,16 @@ def _cell(name: str, text: str) -> Any:
         raise Unreadable(f"{name} is not a list as pandas writes one") from None
 
 
-def _csv_rows(file: File, header: re.Match[str]) -> Iterator[Value | Fault]:
-    csv.field_size_limit(max(csv.field_size_limit(), file.max_line_characters))
-    last = ""
-    parser = csv.reader((last := x for x in file.lines()), delimiter=header[1], strict=True)
-    names: list[str] = []
-    try:
-        for cells in parser:
-            text = "".join(cells)
-            if _COLUMNS[0] in (stripped := [cell.strip() for cell in cells]):
-                _require_columns(file, names := stripped)
-            elif names and text.strip():
-                place = Place.of(f"line {parser.line_num}", text)
-                yield _csv_row(file, place, names, cells, is_ended(last))
-    except csv.Error as error:
-        if "end of data" not in str(error):
-            raise InputError(f"{file.path}, line {parser.line_num}: not CSV: {error}") from None
-        yield Fault(f"line {parser.line_num}", "ends inside a cell", is_open=True)
-
-
-def _csv_row(
-    file: File, place: Place, names: list[str], cells: list[str], has_ending: bool
-) -> Value | Fault:
-    if len(cells) < len(names) or "".join(cells[len(names) :]):
-        return Fault(place, f"has {len(cells)} cells, and the header {len(names)}", not has_ending)
-    if reason := file.decoding_failure(place.text):
-        return Fault(place, reason)
-    try:
-        pairs = zip(names, map(str.strip, cells), strict=False)
-        return Value(place, {name: _cell(name, text) for name, text in pairs if text})
-    except Unreadable as error:
-        return Fault(place, str(error), not has_ending)
+def _csv_rows(file: File, delimiter: str) -> Iterator[Value | Fault]:
+    for row in one_by_one(delimited.read(file, _Spans(file), delimiter)):
+        if isinstance(row, Fault):
+            yield row
+            continue
+        pairs = zip(map(str.strip, row.names), map(str.strip, row.cells), strict=False)
+        try:
+            yield Value(row.place, {name: _cell(name, text) for name, text in pairs if text})
+        except Unreadable as error:
+            yield Fault(row.place, str(error), row.is_open)
 
 
 def _of_row(row: dict[str, Any]) -> list[Span]:
@@ -164,7 +155,7 @@ def read(file: File) -> Spans:
         return with_limit(converted(_parquet_rows(file), _of_row))
     head = file.head_text()
     if header := not _PAGE.match(head) and _HEADER.search(head):
-        return with_limit(converted(_csv_rows(file, header), _of_row))
+        return with_limit(converted(_csv_rows(file, header[1]), _of_row))
     if head.strip() and not re.search(r"^\s*[\[{]", head, re.M):
         _require_columns(file, [])
     return with_limit(converted(values_in(file), _of_json), file)
