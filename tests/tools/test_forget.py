@@ -129,8 +129,12 @@ def test_no_byte_of_the_home_keeps_the_text_and_no_figure_changes(config, home, 
     before, marts = json.loads(report.read_text()), figures(home)
     assert values(before)["store.dangling_by_deletion"] == 1
 
+    alerts = json.loads((home / "alerts.json").read_text())
+    alerts["checks"]["old"] = {"severity": "warn", "subjects": [MARKER, "0123456789ab"]}
+    (home / "alerts.json").write_text(json.dumps(alerts))
+
     said = forgetting(config, "a.md")
-    assert holders(home) == set()
+    assert holders(home) == set() and "0123456789ab" in (home / "alerts.json").read_text()
     assert holders(home, re.compile(r"(?<![\w-])a[01]?\.md")) == set()
     assert figures(home) == marts
     after = json.loads(report.read_text())

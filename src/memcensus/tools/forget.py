@@ -3,6 +3,7 @@
 Each stage leaves a usable home, and can be repeated, so a killed command is simply run again.
 """
 
+import re
 from collections.abc import Callable
 
 from memcensus import pipeline
@@ -85,7 +86,7 @@ def _everywhere(
         # These come first, while the archive can still say what the text is.
         with home.locked():
             deleted = forget_reports.blank(home, found, config.project)
-        _blank_alerts(home, found, Pseudonyms(manifest))
+        _blank_alerts(home)
         rewritten = forget.rewrite(home, config.name, found.enter, titles=titles)
         names = Pseudonyms(Archive(home.archive).open(config.name))
         with home.locked():
@@ -93,7 +94,6 @@ def _everywhere(
                 deleted += forget_reports.rename(home, names, config.project)
                 _rename_canary(home, names)
             render.write_navigation(home, config.project)
-        _blank_alerts(home, found, names)
         ids = f"; ids: {', '.join(found.item_ids)}" if isinstance(found.item_ids, list) else ""
         progress(f"archive files rewritten: {rewritten}{ids}")
     # A DuckDB file keeps old blocks, so the warehouse is replaced and not edited.
@@ -132,7 +132,7 @@ def _rename_canary(home: Home, names: Pseudonyms) -> None:
         files.write_atomically(file, "".join(names.json(each) + "\n" for each in calls))
 
 
-def _blank_alerts(home: Home, found: Traces, names: Pseudonyms) -> None:
+def _blank_alerts(home: Home) -> None:
     path = home.root / "alerts.json"
     with home.locked("alerts"):
         for draft in home.root.glob(f".{path.name}.*"):
@@ -147,8 +147,7 @@ def _blank_alerts(home: Home, found: Traces, names: Pseudonyms) -> None:
             notice.details = None
             if notice.kind != "recovery":
                 notice.text = "The details were removed by `memcensus forget`."
-        texts = {old: new for (_, old), new in found.replacements.items()}
         for problem in outbox.checks.values():
-            subjects = [texts.get(each, each) for each in problem.subjects]
-            problem.subjects = names.data(subjects, "user", True)
+            # Subjects are hashes. In a home of an earlier release, they may be ids or text.
+            problem.subjects = [x for x in problem.subjects if re.fullmatch("[0-9a-f]{12}", x)]
         files.write_atomically(path, outbox.model_dump_json(indent=1))
