@@ -79,10 +79,10 @@ def without_dbt():
     """Run the real steps, but have transform run the SQL that dbt compiled, and not dbt itself.
 
     Use it to test what the marts and checks say of an input. It does not do what dbt adds:
-    contracts, data tests, the lineage page and a project's changes.
+    contracts, data tests, the lineage page and a project's changes. It builds the empty models too.
     """
 
-    def run_compiled(command, path, config, _):
+    def run_compiled(command, path, config, _, without=()):
         assert not config.project, "a project needs dbt"
         if command[0] != "build":
             return []
@@ -90,7 +90,11 @@ def without_dbt():
             build(db, *compiled.models())
         return list(compiled.models())
 
-    with patch.object(dbt, "run", run_compiled), patch.object(dbt, "docs", lambda *_: ""):
+    with (
+        patch.object(dbt, "run", run_compiled),
+        patch.object(dbt, "docs", lambda *_: ""),
+        patch("memcensus.transform.compiled.models", lambda _=None: {}),
+    ):
         yield
 
 

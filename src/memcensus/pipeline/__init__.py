@@ -6,8 +6,6 @@ from contextlib import AbstractContextManager, ExitStack, closing, contextmanage
 from dataclasses import dataclass, replace
 from datetime import date, datetime
 from functools import partial
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, cast
 
 from memcensus import warehouse
@@ -27,7 +25,7 @@ from memcensus.replay.step import replay
 from memcensus.report import history
 from memcensus.storage import source_copies, urls
 from memcensus.storage.home import Home
-from memcensus.transform import dbt, transform
+from memcensus.transform import transform, warm_up
 from memcensus.validate import gx, validate
 
 # Shows a step by its name, and gives the function that takes its progress messages.
@@ -146,13 +144,12 @@ def run(
     work = steps_on_one_machine()
     with ExitStack() as stack:
 
-        def start(name: str, warm_up: Callable[[], object]) -> None:
+        def start(name: str, load: Callable[[], object]) -> None:
             if warm:
-                work[name] = stack.enter_context(warm_process.started(work[name], warm_up))
+                work[name] = stack.enter_context(warm_process.started(work[name], load))
 
         with watched("extract") as progress:
-            scratch = Path(stack.enter_context(TemporaryDirectory(prefix="memcensus-")))
-            start("transform", partial(dbt.parse_early, config, scratch))
+            start("transform", partial(warm_up, config))
             plan = work["extract"](config, request, progress)
         start("validate", gx.load_library)
         for name in STEPS[1:]:
@@ -191,9 +188,8 @@ def check(
     """Extract, judge the time since the last audited week by the urgent checks, and alert."""
     work: dict[str, warm_process.Work] = {"transform": transform, "validate": validate}
     with ExitStack() as stack:
-        scratch = Path(stack.enter_context(TemporaryDirectory(prefix="memcensus-")))
         loads: dict[str, Callable[[], object]] = {
-            "transform": partial(dbt.parse_early, config, scratch),
+            "transform": partial(warm_up, config),
             "validate": gx.load_library,
         }
         for name in work if warm else ():

@@ -14,7 +14,7 @@ from memcensus.errors import StepError
 from memcensus.plan import Plan
 from memcensus.project import checks, own_sources, suites
 from memcensus.storage.home import Home
-from memcensus.transform import data_tests, dbt, definitions, project_lint, skip_empty
+from memcensus.transform import compiled, data_tests, dbt, definitions, project_lint, skip_empty
 from memcensus.warehouse import lineage, models, own_tables, rollup
 
 BUILD = ["build", "--resource-type", "seed", "--resource-type", "model"]
@@ -24,6 +24,12 @@ def _urgent_models(config: Config) -> str:
     by_check = suites.load(config.project)
     tables = (table for check in checks.urgent(config.project) for table in by_check[check])
     return " ".join(f"+{each}" for each in ("tag:urgent", *tables))
+
+
+def warm_up(config: Config) -> None:
+    """What needs no archive, and so can be done while extract runs."""
+    compiled.models(config.project)
+    dbt.parsed(config.project)
 
 
 def transform(
@@ -43,15 +49,17 @@ def transform(
     progress("reading the dbt project")
     try:
         warehouse.prepare(path, config, plan, manifest, what_if)
-        defined, own = definitions.of(dbt.parsed(config), config)
+        # A selection is too small to repay the search for empty models.
+        known = {} if select else compiled.models(config.project)
+        parsed = dbt.parsed(config.project)
+        defined, own = definitions.of(parsed, config)
         tests = data_tests.declared(config, own)
         with closing(warehouse.open_built(config, plan, read_only=False)) as db:
             models.save(db, defined)
-            own_tables.attach(db, archive, manifest, plan, own_sources.read_in(dbt.parsed(config)))
-            empty = skip_empty.create_empty(db, config.project)
+            own_tables.attach(db, archive, manifest, plan, own_sources.read_in(parsed))
+            empty = skip_empty.create_empty(db, known)
         chosen = ["--select", select] if select else []
-        left_out = ["--exclude", " ".join(empty)] if empty else []
-        built = dbt.run([*BUILD, *chosen, *left_out], path, config, progress)
+        built = dbt.run([*BUILD, *chosen], path, config, progress, without=empty)
     except (StepError, duckdb.Error):
         for partial in path.parent.glob(f"{path.name}*"):  # it may be what filled the disk
             shutil.rmtree(partial) if partial.is_dir() else partial.unlink()

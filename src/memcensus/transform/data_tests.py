@@ -47,7 +47,7 @@ def _check(node: Any, manifest: Any) -> checks.Check:
 
 def declared(config: Config, defined: Mapping[str, Model]) -> list[OwnTest]:
     """The user's tests, none of them run yet. It refuses names that would be ambiguous."""
-    manifest, found = dbt.parsed(config), {}
+    manifest, found = dbt.parsed(config.project), {}
     findings = (each.id for section in layout.sections(config.project) for each in section.findings)
     taken = {*checks.catalog(config.project), *findings}
     for node in manifest.nodes.values():

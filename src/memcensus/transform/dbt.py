@@ -3,28 +3,22 @@
 import json
 import os
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, NamedTuple
+from typing import Any
 
 from memcensus.config import Config
 from memcensus.core.progress import Progress, log
 from memcensus.errors import StepError, full_disk
-from memcensus.project import folders
-from memcensus.storage.home import Home
-from memcensus.warehouse import RUN_RESULTS
+from memcensus.project import assembly, folders
+from memcensus.project import cache as project_cache
+from memcensus.warehouse import FILE_NAME, RUN_RESULTS
 
-
-class _Parse(NamedTuple):
-    manifest: Any
-    # manifest.json, from before any run has added compiled SQL, which could hold users' data.
-    json: str
-
-
-# By project folder. Parsing costs seconds, and a backfill builds many weeks in one process.
-_parses: dict[Path, _Parse] = {}
+_PARSE = "partial_parse.msgpack"
+_LEFT_OUT = "memcensus_left_out"
 
 
 @contextmanager
@@ -75,7 +69,8 @@ def _invoke(
         if line := next(filter(None, (full_disk(x, output) for x in (cause, *errors))), None):
             raise StepError(line)
         hint = f"log: {output / 'dbt.log'}" if is_logged else "MEMCENSUS_DEBUG=1 keeps dbt's log"
-        raise StepError(f"dbt failed: {' '.join(str(cause).split())} ({hint})")
+        said = f"dbt failed: {' '.join(str(cause).split())}"
+        raise StepError(f"{said} ({hint})" if results else said)  # only a run's folder is kept
     return outcome.result
 
 
@@ -96,29 +91,55 @@ def _add_results(invocation: Any, file: Path) -> None:
     file.write_text(json.dumps(whole), encoding="utf-8")
 
 
-def _parse(config: Config, cache: Path | None = None) -> _Parse:
-    project = folders.folder("dbt_project", config.project)
-    if project not in _parses:
-        # dbt's cache holds the paths of seeds, and a user's project is not always in one place.
-        command = ["parse", *(["--no-partial-parse"] if any(project.rglob("*.csv")) else [])]
-        manifest = _invoke(command, project, cache or Home(config.home).cache / "dbt")
-        with TemporaryDirectory() as folder:
-            manifest.write(file := f"{folder}/manifest.json")
-            _parses[project] = _Parse(manifest, Path(file).read_text(encoding="utf-8"))
-    return _parses[project]
+def _parse(project: Path | None) -> Any:
+    """dbt reads again only what differs from the parse that is kept: this version's, or else the
+    shipped project's."""
+    folder, version = folders.folder("dbt_project", project), project_cache.version_of(project)
+    kept = project_cache.read(version, _PARSE)
+    if not kept and project:
+        kept = project_cache.read(project_cache.version_of(None), _PARSE)
+    with TemporaryDirectory(prefix="memcensus-") as scratch:
+        file = Path(scratch, _PARSE)
+        if kept:
+            file.write_bytes(kept)
+        manifest = _invoke(["parse"], folder, file.parent)
+        # A parse holds the paths of seeds, and a user's project is not always in one place.
+        has_seeds = any(each.resource_type == "seed" for each in manifest.nodes.values())
+        if not has_seeds and file.exists() and (new := file.read_bytes()) != kept:
+            project_cache.write(version, _PARSE, new)
+    return manifest
 
 
-def parse_early(config: Config, scratch: Path) -> None:
-    """Parse while extract runs. That may yet fail, so a new home is not written to."""
-    _parse(config, None if Home(config.home).archive.exists() else scratch)
+@cache
+def _parsed(assembled: Path | None) -> Any:
+    return _parse(assembled)
 
 
-def parsed(config: Config) -> Any:
-    """dbt's manifest of the project."""
-    return _parse(config).manifest
+def parsed(project: Path | None) -> Any:
+    """dbt's manifest of the project. A backfill builds many weeks from one."""
+    return _parsed(project and assembly.assemble(project))
 
 
-def run(command: Sequence[str], warehouse: Path, config: Config, progress: Progress) -> Any:
+def compile_shipped() -> list[Any]:
+    """The shipped models' nodes, with their compiled SQL. They read no warehouse to get it."""
+    command = ["compile", "--no-introspect", "--no-populate-cache"]
+    command += ["--select", "resource_type:model", "--indirect-selection", "empty"]
+    manifest = parsed(None)
+    with (
+        TemporaryDirectory(prefix="memcensus-") as scratch,
+        _environment(MEMCENSUS_WAREHOUSE=f"{scratch}/{FILE_NAME}"),
+    ):
+        done = _invoke(command, folders.folder("dbt_project"), Path(scratch), manifest)
+    return [each.node for each in done.results]
+
+
+def run(
+    command: Sequence[str],
+    warehouse: Path,
+    config: Config,
+    progress: Progress,
+    without: Collection[str] = (),
+) -> Any:
     """Run a dbt command against a warehouse file, and give its results other than hooks'."""
 
     def on_event(event: Any) -> None:
@@ -127,22 +148,39 @@ def run(command: Sequence[str], warehouse: Path, config: Config, progress: Progr
             progress(f"{line.node_info.node_name} ({line.index} of {line.total})")
 
     # Parsed apart from the run's file, whose path would void dbt's parse cache.
-    project, manifest = folders.folder("dbt_project", config.project), parsed(config)
+    project, manifest = folders.folder("dbt_project", config.project), parsed(config.project)
     memory_mb = str(config.limits.memory_mb)
-    with _environment(MEMCENSUS_WAREHOUSE=str(warehouse), MEMCENSUS_MEMORY_MB=memory_mb):
+    with (
+        _environment(MEMCENSUS_WAREHOUSE=str(warehouse), MEMCENSUS_MEMORY_MB=memory_mb),
+        _excluding(manifest, without) as exclusion,
+    ):
         output, kept = warehouse.parent / "dbt", warehouse.with_name(RUN_RESULTS)
-        results = _invoke(command, project, output, manifest, [on_event], kept)
+        results = _invoke([*command, *exclusion], project, output, manifest, [on_event], kept)
     return [x for x in getattr(results, "results", ()) if x.node.resource_type != "operation"]
+
+
+@contextmanager
+def _excluding(manifest: Any, models: Collection[str]) -> Iterator[list[str]]:
+    """By a tag, since dbt searches the whole project for each name that it is given."""
+    nodes = [x for x in manifest.nodes.values() if x.resource_type == "model" and x.name in models]
+    for node in nodes:
+        node.tags = [*node.tags, _LEFT_OUT]
+    try:
+        yield ["--exclude", f"tag:{_LEFT_OUT}"] if nodes else []
+    finally:
+        for node in nodes:
+            node.tags = node.tags[:-1]
 
 
 def docs(config: Config, warehouse: Path) -> str:
     """dbt's docs as one page, without the project's path."""
     output = warehouse.parent / "dbt"
     root = json.dumps(str(folders.folder("dbt_project", config.project)))[1:-1]
+    # A new parse, since a run adds compiled SQL, which could hold users' data.
+    _parse(config.project).write(str(file := output / "manifest.json"))
     # dbt puts it inside a script element, which a model's text must not be able to end.
-    manifest = _parse(config).json.replace(root, ".").replace("<", "\\u003c")
-    output.mkdir(exist_ok=True)
-    (output / "manifest.json").write_text(manifest, encoding="utf-8")
+    manifest = file.read_text(encoding="utf-8").replace(root, ".").replace("<", "\\u003c")
+    file.write_text(manifest, encoding="utf-8")
     run(["docs", "generate", "--static", "--no-compile"], warehouse, config, log)
     return (output / "static_index.html").read_text(encoding="utf-8")
 

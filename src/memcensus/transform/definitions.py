@@ -39,6 +39,17 @@ def _at(settings: Any, key: str) -> Any:
     return settings
 
 
+def macros_of(node: Any, manifest: Any) -> list[Any]:
+    """The project's own macros that a node calls, also through others."""
+    found, waiting = {}, list(node.depends_on.macros)
+    while waiting:
+        macro = manifest.macros[waiting.pop()]
+        if macro.package_name == node.package_name and macro.unique_id not in found:
+            found[macro.unique_id] = macro
+            waiting += macro.depends_on.macros
+    return [found[name] for name in sorted(found)]
+
+
 class _Project:
     def __init__(self, manifest: Any, config: Config) -> None:
         self._manifest, self._shipped = manifest, folders.folder("dbt_project")
@@ -53,15 +64,6 @@ class _Project:
         path = self._shipped / file
         return _code(path.read_text(encoding="utf-8")) if path.is_file() else ""
 
-    def _macros(self, node: Any) -> list[Any]:
-        found, waiting = {}, list(node.depends_on.macros)
-        while waiting:
-            macro = self._manifest.macros[waiting.pop()]
-            if macro.package_name == node.package_name and macro.unique_id not in found:
-                found[macro.unique_id] = macro
-                waiting += macro.depends_on.macros
-        return [found[name] for name in sorted(found)]
-
     def edits(self, node: Any) -> Parts:
         if self._folder == self._shipped or node.resource_type == "source":
             return {}
@@ -72,7 +74,7 @@ class _Project:
             code += json.dumps(generic.kwargs, sort_keys=True, default=str)
         if code != self._shipped_code(file):
             found[file] = code
-        for macro in self._macros(node):
+        for macro in macros_of(node, self._manifest):
             file, code = Path(macro.original_file_path).as_posix(), _code(macro.macro_sql)
             if code not in self._shipped_code(file):
                 found[file] = found.get(file, "") + code
@@ -82,7 +84,9 @@ class _Project:
         if node.resource_type == "source":
             keys = ["policy", "probes", "replay"] if node.source_name == "replay" else []
         else:
-            text = "".join([node.raw_code, *(each.macro_sql for each in self._macros(node))])
+            text = "".join(
+                [node.raw_code, *(each.macro_sql for each in macros_of(node, self._manifest))]
+            )
             keys = re.findall(r"setting\('([\w.]+)'\)", text)
             keys += [x for words, some in _SETTINGS.items() if re.search(words, text) for x in some]
         found = {key: _at(self._settings, key) for key in keys}

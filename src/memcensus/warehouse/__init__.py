@@ -37,6 +37,12 @@ _FILLED_LATER = {
 }
 
 
+def is_filled_later(source: str) -> bool:
+    """Whether a source of dbt's gets rows after the models are built. Replay's are in `main`."""
+    schema, _, name = source.partition(".")
+    return schema == "main" or (schema == "audit" and name in _FILLED_LATER)
+
+
 def path_for(config: Config, plan: Plan) -> Path:
     return Home(config.home).work(plan.run_id) / FILE_NAME
 

@@ -1,17 +1,15 @@
 """The lineage page: dbt's docs, published beside the reports."""
 
-import hashlib
 import re
 from collections.abc import Callable
-from contextlib import suppress
-from importlib.metadata import version
+from contextlib import closing, suppress
 from pathlib import Path
 
-from memcensus import __version__
 from memcensus.config import Config
-from memcensus.core import files
-from memcensus.project import folders
+from memcensus.core import files, sql
+from memcensus.project import cache, own_sources
 from memcensus.storage.home import Home
+from memcensus.warehouse import models
 
 PAGE = "lineage/index.html"
 # The page is a script, so it may run. It may load and send nothing.
@@ -24,16 +22,34 @@ _DRAFT = "lineage.html"
 _NODE = re.compile(rb'"unique_id": ?"((model|seed|source)\.[\w.]*\.(\w+))"')
 
 
+def _name_in_cache(warehouse: Path) -> str | None:
+    """The page lists each model's columns, so only homes with the same columns share one.
+
+    The columns of a user's own tables come from their data, and are not for the cache.
+    """
+    with closing(sql.connect(warehouse, read_only=True)) as db:
+        columns = db.execute("""
+            select schema_name, table_name, column_name, data_type from duckdb_columns()
+            where schema_name in ('main', 'own') and not internal order by all
+        """).fetchall()
+    has_own = any(schema == own_sources.SOURCE for schema, *_ in columns)
+    return None if has_own else f"lineage-{models.fingerprint(columns)}.html"
+
+
 def write(config: Config, warehouse: Path, generate: Callable[[Config, Path], str]) -> None:
     """Write the page beside a run's warehouse, unless the published one is of the same project."""
-    facts = repr((folders.digest_in_use(config.project), __version__, version("dbt-core"), POLICY))
-    stamp = f"<!doctype html><!-- {hashlib.sha256(facts.encode()).hexdigest()} -->\n"
+    version = cache.version_of(config.project)
+    stamp = f"<!doctype html><!-- {version} -->\n".encode()
     with suppress(OSError), (Home(config.home).reports / PAGE).open("rb") as published:
-        if published.readline() == stamp.encode():
+        if published.readline() == stamp:
             return
+    name = _name_in_cache(warehouse)
+    if not (page := cache.read(version, name) if name else None):
+        page = generate(config, warehouse).removeprefix("<!doctype html>").encode()
+        if name and page:
+            cache.write(version, name, page)
     policy = f'<head><meta http-equiv="Content-Security-Policy" content="{POLICY}">'
-    page = generate(config, warehouse).removeprefix("<!doctype html>").replace("<head>", policy, 1)
-    warehouse.with_name(_DRAFT).write_text(stamp + page, encoding="utf-8")
+    warehouse.with_name(_DRAFT).write_bytes(stamp + page.replace(b"<head>", policy.encode(), 1))
 
 
 def addresses(reports: Path) -> dict[str, str]:
