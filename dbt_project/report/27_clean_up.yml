@@ -3,6 +3,8 @@ title: Waste and clean-up
 lead:
   - The clean-up list names {actions.items} items.
   - Following it would have saved {actions.tokens_saved} tokens this week.
+  - It would lose {actions.recall_lost} of the canary's queries.
+  - "{actions.recall_lost:reason}"
   - The week's briefs held {brief.week.tokens} tokens.
   - The week's searches returned {search.week.tokens} tokens.
 caveat: Nothing is changed for you. No item is listed only because it has no record of being served, since many such items are served later.
@@ -65,6 +67,15 @@ figures:
     universe: The week's requests, without probes
     needs: [corpus, waste.served, waste.savings]
     undefined: No listed action has a known saving.
+  - id: actions.recall_lost
+    label: Recall that the list would cost
+    value: recall_summary.clean_up_lost_share
+    unit: share
+    universe: The canary's labelled questions, or its generated queries if nothing is to be retired
+    needs: [corpus]
+    undefined: >-
+      The list's cost in recall is unmeasured. That takes the canary, and labelled questions where
+      items are to be retired.
   - id: "{surface}.week.duplicate_slots"
     label: "{Surface} slots that repeat another"
     value: week_waste.duplicate_slots

@@ -6,7 +6,7 @@ lead:
   - Each row below takes results out of the week's log, and shows what is left.
 caveat: >-
   A log cannot show a larger k or a lower threshold, nor what would have filled a freed slot.
-  Nothing here shows whether the dropped results were useful. Probes are left out.
+  The cost in recall comes from the canary. Where it is unmeasured, a saving may lose answers. Probes are left out.
 
 tables:
   - id: search_levers
@@ -16,7 +16,7 @@ tables:
     order_by: step
     needs: [search.week, search.result_levers, search.request_ids, search.result_shares]
     note: &own Try your own values as in `memcensus what-if --k 3`.
-    columns: &columns {lever: Lever, slots: Slots, tokens: Tokens, saved_share: Saved, distinct_items: Distinct items, items_lost: Items lost, empty_requests: Empty requests, newly_empty: Newly empty, reason: Not measurable}
+    columns: &columns {lever: Lever, slots: Slots, tokens: Tokens, saved_share: Saved, recall_change: Recall, recall_basis: Measured on, distinct_items: Distinct items, items_lost: Items lost, empty_requests: Empty requests, newly_empty: Newly empty, reason: Not measurable}
   - id: brief_levers
     title: Levers on briefs
     model: result_levers

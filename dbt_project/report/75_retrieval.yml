@@ -88,7 +88,7 @@ figures:
   - id: canary.only_exposure
     label: Items that only the canary's searches returned
     value: canary_summary.only_canary_items
-    universe: Ids in the search log; like other probes, they count in cumulative exposure
+    universe: Ids in the search log; they do not count as reached
     needs: [canary, search.events]
     undefined: No search results are logged.
 

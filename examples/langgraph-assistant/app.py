@@ -7,11 +7,14 @@ In a copy of this folder:
 
 Then, where memcensus is installed:
 
-    memcensus init .
+    memcensus init . --canary
     memcensus run --config memcensus.yml
 
 It has four faults for the audit to find. Trip planning searches every user's memories. Ana's diet
 is stored twice, which pushes her drink out of the prompt. Nothing ever asks for a hobby.
+
+With EMBEDDING_MODEL=v2 in its environment, queries no longer fit the stored vectors. No search
+fails, and `memcensus canary` does.
 
 A fifth fault takes an experiment to find: one memory is out of date, and spoils the answers that
 rest on it. `python app.py --holdout` simulates 3,000 conversations, withholds each memory from 30%
@@ -20,7 +23,10 @@ of them, and logs whether the user was satisfied. The audit then names that memo
 
 import argparse
 import json
+import math
+import os
 import random
+import re
 from typing import TypedDict
 
 import memcensus_recorder
@@ -51,6 +57,7 @@ QUESTIONS = [
     ("ana", "food"),
 ]
 MEMORIES_IN_PROMPT = 2
+WIDTH = 128
 OUT_OF_DATE = "chen/hours"
 # No experiment may hide an allergy.
 HOLDOUT = memcensus_recorder.Holdout(0.3, salt="first", exempt=["memories.bo/diet"])
@@ -61,6 +68,23 @@ class Turn(TypedDict, total=False):
     found: list[SearchItem]
     shown: list[SearchItem]
     prompt: str
+
+
+def embed(text: str) -> list[float]:
+    """Stands for an embedding model. Each word has a direction, and each model has its own."""
+    model = os.environ.get("EMBEDDING_MODEL", "v1")
+    words = [random.Random(f"{model} {word}") for word in re.findall(r"\w+", text.lower())]
+    vector = [sum(word.gauss(0, 1) for word in words) for _ in range(WIDTH)]
+    length = math.hypot(*vector) or 1
+    return [round(each / length, 4) for each in vector]
+
+
+def search(store: BaseStore, query: str, user: str, k: int | None = None) -> list[SearchItem]:
+    """The assistant's search by meaning, for a question in the user's own words."""
+    asked, found = embed(query), store.search(("memories", user), limit=1000)
+    for item in found:
+        item.score = sum(x * y for x, y in zip(asked, item.value["vector"], strict=True))
+    return sorted(found, key=lambda item: -item.score)[: k or 1]
 
 
 def recall(turn: Turn, config: RunnableConfig, store: BaseStore) -> Turn:
@@ -97,7 +121,9 @@ def main() -> None:
             store, "memory-reads", holdout=HOLDOUT if is_experiment else None
         )
         for user, key, topic, text in MEMORIES:
-            store.put(("memories", user), key, {"text": text, "topic": topic})
+            store.put(
+                ("memories", user), key, {"text": text, "topic": topic, "vector": embed(text)}
+            )
 
         graph = StateGraph(Turn).add_sequence([recall, write_prompt]).add_edge(START, "recall")
         assistant = graph.compile(store=store)

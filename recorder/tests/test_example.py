@@ -26,13 +26,14 @@ def test_the_wheel_is_installed_alone():
 
 
 @pytest.fixture
-def run(tmp_path):
+def run(tmp_path, monkeypatch):
     def in_a_copy(*command, status=0):
         done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
         assert done.returncode == status, done.stdout + done.stderr
         return done.stdout
 
-    shutil.copy(EXAMPLE, tmp_path)
+    shutil.copytree(EXAMPLE.parent, tmp_path, dirs_exist_ok=True)
+    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}:{os.environ['PATH']}")
     return in_a_copy
 
 
@@ -42,6 +43,17 @@ def audit(run, folder):
     run(os.environ["MEMCENSUS"], "run", "--config", "memcensus.yml", status=1)
     (file,) = {x.resolve() for x in folder.rglob("report.json")}
     return json.loads(file.read_text())
+
+
+def test_the_readmes_loop_catches_a_changed_model_and_names_it(run, monkeypatch):
+    memcensus, config = os.environ["MEMCENSUS"], ("--config", "memcensus.yml")
+    run(sys.executable, "app.py")
+    run(memcensus, "init", ".", "--canary")
+    assert "100.0%" in run(memcensus, "canary", *config, "--save", "recall.json")
+    monkeypatch.setenv("EMBEDDING_MODEL", "v2")
+    assert "recall fell" in run(memcensus, "canary", *config, "--against", "recall.json", status=1)
+    asked = ("coffee", "--query", "black coffee", "--user", "ana")
+    assert "change of embedding model" in run(memcensus, "explain", *config, *asked)
 
 
 def test_the_report_equals_what_the_application_saw(run, tmp_path):

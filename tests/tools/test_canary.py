@@ -8,7 +8,7 @@ import pytest
 from memcensus.config.retrieval import Canary
 from memcensus.core import clock
 from memcensus.errors import InputError
-from memcensus.tools.canary.answers import NoAnswer, read_ids
+from memcensus.tools.canary.answers import NoAnswer, parsed, reply
 from memcensus.tools.canary.canary import run_canary
 from tests.support.models import quick_audit
 from tests.support.notes import write
@@ -101,7 +101,7 @@ def test_a_flag_that_cannot_tell_is_not_measurable_and_a_dead_search_is_down(
     with serving(tmp_path / "unread", timeout_s=1, semantic_s=0) as url:
         pass
     run = canary(url=url + "?key=s3cret&q={query}")
-    assert run.verdict == "down" and "s3cret" not in run.file.read_text()
+    assert run.verdict == "down" and "s3cret" not in (tmp_path / "home/canary.jsonl").read_text()
     store = NoxStore(tmp_path / "m.db").chunk(1)
     store.sql("create table search_telemetry (ts, has_semantic, latency_ms, top_chunk_ids)")
     for when, ids in [(clock.now() - timedelta(hours=1), [1]), (run.calls[0].at[:19], [])]:
@@ -200,6 +200,9 @@ def test_a_bad_canary_sends_nothing(settings, message, home, canary):
     ],
 )
 def test_ids_are_read_from_the_usual_answers(answer, keys, expected):
+    def read_ids(raw, settings):
+        return reply(parsed(raw), settings, ()).ids
+
     if expected is None:
         with pytest.raises(NoAnswer):
             read_ids(answer.encode(), Canary(**keys))

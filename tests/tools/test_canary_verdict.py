@@ -12,7 +12,8 @@ from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 from memcensus.archive.tables import TABLES
-from memcensus.tools.canary.canary import Call, _judge, _verdict
+from memcensus.tools.canary.calls import Call
+from memcensus.tools.canary.probes import _judge, verdict
 from tests.support import models
 
 pytestmark = pytest.mark.slow
@@ -24,7 +25,7 @@ OTHER_TABLES = f"""
     create table audit.run (week_start timestamp, as_of timestamp);
     insert into audit.run values ('{AT}', '{AT + timedelta(1)}');
     create table audit.source_kinds as select 'canary' as kind, 'is_canary' as capability;
-    create table int_serves (item_id text, request_id text, surface text);
+    create table int_serve_totals (item_id text, surface text);
     create table int_canary_echoes (request_id text);
     create table audit.settings (key text, value double);
 """
@@ -78,4 +79,4 @@ def test_both_give_the_same_verdict(decoys, pairs, share, write, reading):
             rows = pa.Table.from_pylist(found.tables[name], TABLES[name].schema)
             db.from_arrow(rows).project("*, 'canary' as source").create(f"stg_{name}")
         (summary,) = models.rows("canary_summary", db)
-        assert summary["verdict"] == _verdict(calls, share)
+        assert summary["verdict"] == verdict(calls, share)

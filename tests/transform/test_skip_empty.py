@@ -37,8 +37,8 @@ def linked_notes(folder):
 def many_users(folder):
     users.simulate(folder, AS_OF)
     return [
-        f"items:{folder}/memories.jsonl",
-        f"serves:{folder}/searches.jsonl",
+        f"items:{folder}/items.jsonl",
+        f"serves:{folder}/serves.jsonl",
         f"outcomes:{folder}/outcomes.jsonl",
     ]
 

@@ -33,3 +33,6 @@ models:
       - name: last_day
         data_type: date
         description: The day of the pair's last request.
+      - name: witness
+        data_type: varchar
+        description: log, or canary where only its query as that user got the items.

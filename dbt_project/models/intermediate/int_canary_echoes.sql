@@ -9,12 +9,19 @@ requests as (
 
 meanwhile as (
     select
-        requests.source,
         requests.request_id,
-        calls.request_id as call_id,
-        calls.hit_ids
+        requests.requested_at,
+        list_sort(coalesce(list(distinct serves.item_id) filter (
+            where serves.item_id is not null
+        ), [])) as hit_ids
     from requests
-    inner join calls on requests.requested_at between calls.earliest_at and calls.latest_at
+    semi join calls on requests.requested_at between calls.earliest_at and calls.latest_at
+    left join {{ ref('stg_serves') }} as serves
+        on
+            requests.source = serves.source
+            and requests.request_id = serves.request_id
+            and serves.surface = 'search'
+    group by requests.source, requests.request_id, requests.requested_at
 )
 
 select request_id
@@ -24,12 +31,7 @@ union
 -- If the log has neither the canary's agent nor its request id, match by time and results.
 select meanwhile.request_id
 from meanwhile
-left join {{ ref('stg_serves') }} as serves
+inner join calls
     on
-        meanwhile.source = serves.source
-        and meanwhile.request_id = serves.request_id
-        and serves.surface = 'search'
-group by meanwhile.request_id, meanwhile.call_id, meanwhile.hit_ids
-having
-    count(distinct serves.item_id) = len(meanwhile.hit_ids)
-    and bool_and(serves.item_id is null or list_contains(meanwhile.hit_ids, serves.item_id))
+        meanwhile.hit_ids = list_sort(calls.hit_ids)
+        and meanwhile.requested_at between calls.earliest_at and calls.latest_at

@@ -7,6 +7,7 @@ with requested as (
         max(requests.requested_at) as last_event_at
     from {{ ref('stg_requests') }} as requests
     inner join {{ source('audit', 'run') }} as run on requests.requested_at < run.as_of
+    {{ without_canary('requests') }}
     group by all
 ),
 

@@ -25,6 +25,7 @@ with parts as (
                 serves.source = named.source
                 and serves.surface = named.surface
                 and serves.request_id = named.request_id
+        {{ without_canary('serves') }}
         where serves.is_cut is not true
         group by all
     {% endfor %}

@@ -15,10 +15,7 @@ with requests as (
             requests.source = named.source
             and requests.surface = named.surface
             and requests.request_id = named.request_id
-),
-
-echoes as (
-    select request_id from {{ ref('int_canary_echoes') }}
+    {{ without_canary('requests') }}
 )
 
 select
@@ -30,6 +27,5 @@ select
     scope,
     id_origin,
     is_lookup,
-    {{ is_probe('is_named', 'agent', 'logs_agents') }}
-    or (surface = 'search' and request_id in (select echoes.request_id from echoes)) as is_probe
+    {{ is_probe('is_named', 'agent', 'logs_agents') }} as is_probe
 from requests

@@ -7,5 +7,8 @@ sources:
       - {name: gaps, description: A time for which the archive cannot vouch for a log.}
       - {name: left_out, description: "A file in a source's folder that was not read."}
       - {name: dbt_tests, description: The result of a dbt test. It is filled after the models are built.}
+      - {name: recall_run, description: "The canary's latest run that belongs to the week, or no row."}
+      - {name: recall_tests, description: A comparison of that run with an earlier one.}
+      - {name: recall_lost, description: A query that such a comparison counts as lost.}
       - {name: changes, description: A change to the memory system that the config marks.}
       - {name: figures, description: A figure of a published week or of this one. It is filled after replay.}

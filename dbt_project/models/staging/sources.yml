@@ -10,6 +10,7 @@ sources:
       - {name: searches, description: One search call.}
       - {name: links, description: "A link that was added, changed or removed in one snapshot."}
       - {name: index_entries, description: A change in what an index holds of an item.}
+      - {name: recall, description: One query of a canary run.}
       - {name: rejects, description: An unreadable row or value.}
 
   - name: audit

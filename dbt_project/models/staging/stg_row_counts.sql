@@ -1,7 +1,7 @@
 {% set snapshots = ['items', 'links', 'index_entries', 'index_files'] %}
 {% set logs = [
     'requests', 'serves', 'deliveries', 'shadow', 'searches', 'sessions', 'uses', 'holdouts',
-    'outcomes', 'rejects',
+    'outcomes', 'recall', 'rejects',
 ] %}
 
 {% for table in snapshots + logs %}

@@ -2,10 +2,12 @@
 
     store = memcensus_recorder.wrap(store, "memory-reads")
 
-No function here raises. Only `flush`, `close` and the start of a holdout wait for the disk.
+No function here but `answer_canary` raises. Only `flush`, `close` and the start of a holdout wait
+for the disk.
 """
 
 from memcensus_recorder._caller import context
+from memcensus_recorder._canary import answer_canary
 from memcensus_recorder._holdout import Holdout
 from memcensus_recorder._log import close, dropped, flush
 from memcensus_recorder._outcomes import outcome
@@ -15,6 +17,7 @@ from memcensus_recorder._wrap import wrap
 
 __all__ = [
     "Holdout",
+    "answer_canary",
     "answering",
     "close",
     "context",

@@ -45,15 +45,15 @@ STORE = Library(
     also_writes=("PutOp",),
 )
 RETRIEVER = Library(_with_async({"invoke": None}), also_writes=_VECTOR_WRITES)
-_MEM0 = Library(
+MEM0 = Library(
     {"search": 1, "get_all": 0, "get": None},
     writes=("add", "update", "delete", "delete_all", "batch_update", "batch_delete"),
     merges=("add",),
 )
-_COLLECTION = Library(
+COLLECTION = Library(
     {"query": 6, "get": 1, "search": None}, writes=("add", "upsert", "update", "delete")
 )
-_VECTOR_STORE = Library(
+VECTOR_STORE = Library(
     _with_async(
         {
             "search": None,
@@ -79,13 +79,13 @@ _VECTOR_STORE = Library(
 _BY_BASE = {
     ("langgraph", "BaseStore"): STORE,
     ("langchain_core", "BaseRetriever"): RETRIEVER,
-    ("langchain_core", "VectorStore"): _VECTOR_STORE,
-    ("chromadb", "Collection"): _COLLECTION,
-    ("chromadb", "AsyncCollection"): _COLLECTION,
-    ("mem0", "Memory"): _MEM0,
-    ("mem0", "AsyncMemory"): _MEM0,
-    ("mem0", "MemoryClient"): _MEM0,
-    ("mem0", "AsyncMemoryClient"): _MEM0,
+    ("langchain_core", "VectorStore"): VECTOR_STORE,
+    ("chromadb", "Collection"): COLLECTION,
+    ("chromadb", "AsyncCollection"): COLLECTION,
+    ("mem0", "Memory"): MEM0,
+    ("mem0", "AsyncMemory"): MEM0,
+    ("mem0", "MemoryClient"): MEM0,
+    ("mem0", "AsyncMemoryClient"): MEM0,
 }
 # What `with_config`, `with_retry` and `configurable_fields` put around a retriever.
 _HOLDERS = {
@@ -126,7 +126,7 @@ def collection_name(target: Any) -> str:
     for inner in ("_collection", "vectorstore", "base_retriever", "retriever"):
         if hasattr(target, inner):
             return collection_name(getattr(target, inner))
-    if library_of(target) is not _COLLECTION:
+    if library_of(target) is not COLLECTION:
         raise LookupError("no Chroma collection")
     return str(target.name)
 
@@ -142,11 +142,11 @@ def form_of_operation(operation: Any) -> str | None:
 def form_of(library: Library, name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> str:
     if name == "get_all":
         return LISTING
-    if name == "get" and library in (_COLLECTION, _VECTOR_STORE):
+    if name == "get" and library in (COLLECTION, VECTOR_STORE):
         return LISTING if (args[0] if args else kwargs.get("ids")) is None else KEY
     if "get" in name:
         return KEY
-    if name == "search" and library is _COLLECTION:
+    if name == "search" and library is COLLECTION:
         given = args[0] if args else kwargs["searches"]
         searches = given if isinstance(given, list) else [given]
         return LISTING if any(getattr(x, "_rank", None) is None for x in searches) else QUERY
@@ -163,7 +163,7 @@ def written_ids(
     if library is STORE:
         given = {**dict(zip(("namespace", "key"), args)), **kwargs}
         return [_shapes.store_id(given["namespace"], given["key"])]
-    if library is _MEM0 and name == "add":
+    if library is MEM0 and name == "add":
         entries = result.get("results", []) if isinstance(result, dict) else result
         return [x.get("id") for x in entries]
     if "add_" in name:

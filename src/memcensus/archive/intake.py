@@ -22,7 +22,7 @@ from memcensus.core.progress import Progress
 BATCH_ROWS = 50_000
 
 
-def _in_nfc(ids: pa.ChunkedArray) -> pa.ChunkedArray:
+def in_nfc(ids: pa.ChunkedArray) -> pa.ChunkedArray:
     """Normalise ids to Unicode NFC, so that the same id from two sources joins."""
     is_list = pa.types.is_list(ids.type)
     if pc.all(pc.string_is_ascii(pc.list_flatten(ids) if is_list else ids), min_count=0).as_py():
@@ -52,6 +52,9 @@ def staging_writer(path: Path, schema: pa.Schema) -> pq.ParquetWriter:
 
 class Intake:
     """The rows read from one source path in one extract."""
+
+    # An item's `text` is for the canary, which reads into memory. An extract drops it here.
+    keeps_text = False
 
     def __init__(
         self,
@@ -120,6 +123,12 @@ class Intake:
         self._buffers: dict[str, list[dict[str, Any]]] = defaultdict(list)
         folder.mkdir(parents=True)
 
+    @classmethod
+    def schema(cls, table: str) -> pa.Schema:
+        schema = TABLES[table].schema
+        has_text = cls.keeps_text and table == "items"
+        return schema.append(pa.field("text", pa.large_string())) if has_text else schema
+
     def observe(self, subject: str, evidence: str, **details: Any) -> None:
         fields = {"source": self.kind, "subject": subject, "evidence": evidence, **details}
         self.observations.append(Observation.model_validate(fields))
@@ -144,7 +153,7 @@ class Intake:
         ]
         batch = pa.table(columns, schema=schema)
         for name in TABLES[table].ids:
-            batch = batch.set_column(schema.get_field_index(name), name, _in_nfc(batch[name]))
+            batch = batch.set_column(schema.get_field_index(name), name, in_nfc(batch[name]))
         if time := TABLES[table].time:
             if self._expired_before:
                 is_kept = pc.greater_equal(batch[time], self._expired_before).fill_null(True)
@@ -216,4 +225,4 @@ class Intake:
 
     def _flush(self, table: str) -> None:
         if rows := self._buffers.pop(table):
-            self.write(table, pa.Table.from_pylist(rows, TABLES[table].schema))
+            self.write(table, pa.Table.from_pylist(rows, self.schema(table)))

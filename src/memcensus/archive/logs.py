@@ -15,12 +15,8 @@ from memcensus.archive.uncommitted import Drafts
 from memcensus.core import sql
 from memcensus.core.sql import literal
 
-# Serves and requests are matched together, and sessions have no request.
-_OTHER_LOGS = [
-    name
-    for name, x in TABLES.items()
-    if x.time and "request_id" in x.columns and name not in SURFACE_LOGS
-]
+# Serves and requests are matched together, and sessions give a span of their own.
+_OTHER_LOGS = [x for x in TABLES if TABLES[x].time and x not in (*SURFACE_LOGS, "sessions")]
 
 
 class _Batch:

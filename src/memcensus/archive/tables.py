@@ -202,6 +202,15 @@ _ALL = [
         is_of_calls=True,
     ),
     Table(
+        "recall",
+        parse_columns("""run_id ran_at:timestamp query_id origin item_id state user_id owner_id kind
+            created_at:timestamp has_expiry:boolean memory_keys:varchar[] results:bigint
+            found_ids:varchar[] rank:bigint score:double is_distance:boolean depth:bigint
+            deep_rank:bigint deep_score:double error"""),
+        key=("run_id", "query_id"),
+        time="ran_at",
+    ),
+    Table(
         "rejects",
         parse_columns("table_name file location reason is_row_kept:boolean row_hash"),
         key=("table_name", "is_row_kept", "location"),

@@ -160,7 +160,7 @@ class Config(Strict):
 
     def read_paths(self) -> list[Path]:
         """The files, folders and patterns that the audit reads."""
-        found = [self.replay.candidates, self.replay.rankings]
+        found = [self.replay.candidates, self.replay.rankings, self.canary.queries]
         for spec in self.sources:
             found += [] if spec.url else [spec.path, spec.workspace, *spec.exports]
         return list(filter(None, found))
@@ -285,6 +285,7 @@ def _with_absolute_paths(
     update: dict[str, Any] = {
         "sources": [spec for index, spec in enumerate(specs) if spec not in specs[:index]],
         "replay": config.replay.relative_to(folder),
+        "canary": config.canary.relative_to(folder),
         "alerts": config.alerts.with_prometheus(None, folder),
         "home": place or absolute(folder, urls.home_path(own_home)),
     }

@@ -92,6 +92,9 @@ class SourceKind:
     elsewhere: Callable[[list[Path]], str] = lambda _: ""
     # For a store inside an application: what its code calls the object that the recorder wraps.
     wrapped_as: str = ""
+    # For `memcensus init`. Takes a SourceSpec and whether its items have owners, and gives the
+    # settings of `answer_canary` as Python code.
+    searched_with: Callable[[Any, bool], str] | None = None
     # The system's own words for the report, keyed as `core.words.USUAL` is.
     words: Mapping[str, str] = field(default_factory=dict)
     # Parts that a store's system does not have, so that no check or figure of them is missed.

@@ -21,7 +21,9 @@ def runnable(text: str, flags: Flags) -> str:
     """The text, with those flags that it takes and lacks added to each command in backticks."""
 
     def complete(match: re.Match[str]) -> str:
-        missing = [x for x in _TAKES[match[2]] if x in flags and x not in match[1].split()]
+        given = match[1].split()
+        taken = _OF_HOME if "--query" in given else _TAKES[match[2]]  # it asks the search now
+        missing = [x for x in taken if x in flags and x not in given]
         added = [word for flag in missing for word in (flag, flags[flag]) if word is not None]
         return f"`{' '.join([match[1], *map(shlex.quote, added)])}`"
 

@@ -8,3 +8,8 @@ Progress = Callable[[str], None]
 
 def log(message: str) -> None:
     logging.getLogger("memcensus").info("%s", message)
+
+
+def bar(done: int, total: int, width: int = 20) -> str:
+    filled = "\N{FULL BLOCK}" * (width * done // total)
+    return filled.ljust(width, "\N{LIGHT SHADE}") + f" {done:,} of {total:,}"

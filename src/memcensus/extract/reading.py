@@ -63,7 +63,7 @@ def _has_corpus(kind: str) -> bool:
     return source_kinds.has(kind, Capability.HAS_CORPUS)
 
 
-def _listed(specs: list[SourceSpec]) -> list[tuple[Source, list[SourceSpec]]]:
+def listed(specs: list[SourceSpec]) -> list[tuple[Source, list[SourceSpec]]]:
     """Each source with its files. A path with no kind is one source for each kind that it holds."""
     found, taken = [], set()
     for spec in discovery.joined(specs):
@@ -115,13 +115,13 @@ class Reader:
         self._counting = active_rows.counted(manifest, with_retracted=True)
 
     def read(self, specs: list[SourceSpec]) -> list[SourceParts]:
-        listed, found = _listed(specs), []
-        self._files = [file for _, files in listed for file in files]
+        sources, found = listed(specs), []
+        self._files = [file for _, files in sources for file in files]
         replay = self._config.replay
-        for source, files in listed:
+        for source, files in sources:
             for file in filter(None, (replay.candidates, replay.rankings)):
                 source.left_out.pop(file.name, None)
-            earlier = self._earlier_versions(source, [each for each, _ in listed])
+            earlier = self._earlier_versions(source, [each for each, _ in sources])
             known = self._reusable(source)
             found.append(
                 SourceParts(source, [self._part(x, source, known, earlier) for x in files])

@@ -25,7 +25,7 @@ _Model = TypeVar("_Model", bound=BaseModel)
 _NOT_HELD = {
     "sources": True,
     "alerts": True,
-    "canary": {"command", "url", "body", "headers", "probes"},
+    "canary": {"command", "url", "body", "headers", "probes", "queries"},
 }
 
 

@@ -18,7 +18,7 @@ _COVERS = {
         *("brief.result_levers", "brief.logs_empty"),
     ),
     "ranked_search": (
-        *("retrieval", "canary", "index.retrieval"),
+        *("retrieval", "canary", "recall", "index.retrieval"),
         *("search.result_levers", "search.logs_empty"),
     ),
     "separate_delivery": ("delivery",),

@@ -85,10 +85,11 @@ def _warn(problems: list[str]) -> None:
 
 
 def _canary(system: System, _: Given) -> Answer:
+    from memcensus.tools.canary import output
     from memcensus.tools.canary.canary import run_canary
 
     config = system.config()
-    log(verdict := run_canary(config, folder=system.file.parent).verdict)
+    log(verdict := output.verdict(run_canary(config, lambda _: None, system.file.parent)))
     _warn(notify.after_step(config, "canary"))
     return {"verdict": verdict}
 

@@ -121,6 +121,11 @@ def _recognise(path: Path) -> bool:
     return _is_store(path / _FILE if path.is_dir() else path)
 
 
+def _searched_with(spec: SourceSpec, has_owners: bool) -> str:
+    where = f'where={{{spec.columns.get("owner") or "user_id"!r}: "{{user}}"}}, ' * has_owners
+    return f"{where}n_results=10" + ", qualify_ids=True" * spec.qualify_ids
+
+
 SOURCE = SourceKind(
     read,
     recognise=_recognise,
@@ -136,6 +141,7 @@ SOURCE = SourceKind(
         "other": "It keeps no lasting trace of a deleted item.",
     },
     wrapped_as="collection",
+    searched_with=_searched_with,
     words={"item": "memory", "items": "memories"},
     lacks=("briefs", "importance", "tombstones"),
 )

@@ -215,6 +215,7 @@ def _add_items(
             content_at=record.instant("date"),
             content_hash=record.content_hash,
             size=record.size,
+            text=record.body,
             attributes=json.dumps({key: value for key, value in attributes.items() if value}),
         )
 

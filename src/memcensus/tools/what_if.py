@@ -16,7 +16,9 @@ from memcensus.replay.findings import Findings
 from memcensus.warehouse import published
 from memcensus.warehouse.evidence import Evidence
 
-_RESULT_MODELS = "+result_levers_evidence +concentration_evidence +archive_evidence +week_callers"
+_RESULT_MODELS = (
+    "+result_levers_evidence +concentration_evidence +archive_evidence +week_callers +recall_curve"
+)
 _RESULT_NEEDS = ("result_levers", "request_ids", "result_shares")
 
 
@@ -69,15 +71,18 @@ def serving_less(
         evidence, surfaces = Evidence(db), {}
         rows = published.rows(db, "select * exclude (caveat) from result_levers order by step")
         logged = published.rows(db, "select distinct surface from week_callers order by all")
+        recall = published.rows(
+            db, "from recall_curve where setting = 'asked' order by origin desc"
+        )
     for surface in (each["surface"] for each in logged):
         basis = evidence.weakest(f"{surface}.{need}" for need in _RESULT_NEEDS)
         own = [formatting.jsonable(row) for row in rows if row["surface"] == surface]
         surfaces[surface] = basis._asdict() | {"levers": own if basis.is_measurable else []}
     tried = [row for each in surfaces.values() for row in each["levers"][1:]]
-    if all(row["slots"] is None for row in tried):
+    if all(row["slots"] is None for row in tried) and not recall:
         reasons = [each["reason"] for each in tried or surfaces.values()]
         reasons = reasons or [f"No brief or search is logged in the week of {plan.week}."]
         if not values and not has_policy(config, manifest):
             reasons.append("To replay briefs instead, log them and describe them under policy.")
         raise InputError(" ".join(dict.fromkeys(reasons)))
-    return {"system": plan.system, "week": str(plan.week), "surfaces": surfaces}
+    return {"system": plan.system, "week": str(plan.week), "surfaces": surfaces, "recall": recall}

@@ -22,7 +22,7 @@ from memcensus.errors import StepError
 from memcensus.plan import Plan
 from memcensus.project import checks
 from memcensus.storage.home import Home
-from memcensus.warehouse import replay_tables, rollup
+from memcensus.warehouse import recall_tables, replay_tables, rollup
 from memcensus.warehouse.system import System
 
 # DuckDB names a database after its file and dbt writes that name into views, so it never changes.
@@ -77,6 +77,8 @@ def prepare(
         _add_owners(db, config)
         _add(db, "outcome", "name better", [(config.outcomes.name, config.outcomes.better)])
         _add(db, "changes", _FILLED_LATER["changes"], [(x.date, x.note) for x in config.changes])
+        for table in recall_tables.tables(db, config, plan):
+            _add(db, *table)
         rollup.carry(db, config, plan, manifest)
         settings = dict(_numbers(config.model_dump() | {"what_if": dict(what_if or {})}))
         for check in checks.catalog(config.project):

@@ -43,7 +43,10 @@ class Totals(NamedTuple):
         listed = manifest.up_to(self.load_id).files("serves")
         counting = active_rows.counted(manifest)
         rows = [(file.sha256, ranges.common(file.numbers, counting)) for file in listed]
-        facts = (self[:2], __version__, project, config.probes.request_ids, rows)
+        # The canary's calls take their own rows out of the totals, whichever load brings them.
+        calls = [x for x in manifest.files("searches") if (x.first_at or self.before) < self.before]
+        canary = [x.sha256 for x in calls if x.source == "canary"]
+        facts = (self[:2], __version__, project, config.probes.request_ids, rows, canary)
         return hashlib.sha256(repr(facts).encode() + self.parquet).hexdigest()
 
 

@@ -333,6 +333,19 @@ caveats as (
         ), '') as caveat
     from logs
     cross join {{ source('audit', 'run') }} as run
+),
+
+-- Dropping a copy loses nothing. No query is generated for a stale item, so its cost is unknown.
+recall as (
+    select
+        levers.step,
+        queries.origin,
+        count(*) as queries,
+        {{ recall_change('levers.k', 'levers.min_score', 'levers.max_distance') }} as change
+    from levers
+    inner join {{ ref('recall_queries') }} as queries on queries.judges_levers
+    where levers.surface = 'search' and levers.reason is null and not levers.drops_stale
+    group by levers.step, queries.origin
 )
 
 select
@@ -373,9 +386,17 @@ select
                 then 'No source gives the tokens or size of most served items.'
         end
     ) as reason,
-    caveats.caveat
+    caveats.caveat,
+    case when levers.step > 1 then recall.change end as recall_change,
+    case
+        when levers.step = 1 or levers.reason is not null then null
+        when recall.change is null then 'unmeasured'
+        when recall.origin = 'labelled' then format('{:,} labelled questions', recall.queries)
+        else format('{:,} generated queries', recall.queries)
+    end as recall_basis
 from levers
 inner join logs on levers.surface = logs.surface
 inner join caveats on levers.surface = caveats.surface
 inner join measured as today on levers.surface = today.surface and today.step = 1
 left join measured on levers.surface = measured.surface and levers.step = measured.step
+left join recall on levers.surface = 'search' and levers.step = recall.step

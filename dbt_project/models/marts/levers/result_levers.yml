@@ -60,3 +60,10 @@ models:
       - name: caveat
         data_type: varchar
         description: Why the surface's figures are estimates.
+      - name: recall_change
+        data_type: double
+        config: {meta: {unit: share}}
+        description: What it would do to the share of the canary's queries that find their memory.
+      - name: recall_basis
+        data_type: varchar
+        description: The queries that this was measured on, or unmeasured.

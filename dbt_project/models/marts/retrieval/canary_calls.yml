@@ -1,6 +1,6 @@
 models:
   - name: canary_calls
-    description: One row per query of the latest canary run that belongs to the week.
+    description: One row per query for the probes, in the latest canary run that belongs to the week.
     columns:
       - name: searched_at
         data_type: timestamp

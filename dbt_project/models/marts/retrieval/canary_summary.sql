@@ -11,14 +11,16 @@ with counts as (
     from {{ ref('canary_calls') }}
 ),
 
+echoed as (
+    select distinct serves.item_id
+    from {{ ref('stg_serves') }} as serves
+    semi join {{ ref('int_canary_echoes') }} as echoes on serves.request_id = echoes.request_id
+    where serves.surface = 'search' and serves.source not in {{ kinds_with('is_canary') }}
+),
+
 searched as (
-    select
-        serves.item_id,
-        bool_and(echoes.request_id is not null) as is_only_canary
-    from {{ ref('int_serves') }} as serves
-    left join {{ ref('int_canary_echoes') }} as echoes on serves.request_id = echoes.request_id
-    where serves.surface = 'search'
-    group by serves.item_id
+    select item_id from {{ ref('int_serve_totals') }}
+    where surface = 'search'
 )
 
 select
@@ -33,7 +35,7 @@ select
         when calls > 0 then 'down'
     end as verdict,
     case
-        when exists (select 1 from searched)
-            then (select count(*) filter (where searched.is_only_canary) from searched)
+        when exists (select 1 from searched) or exists (select 1 from echoed)
+            then (select count(*) from echoed anti join searched using (item_id))
     end as only_canary_items
 from counts

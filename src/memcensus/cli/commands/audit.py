@@ -72,7 +72,7 @@ def demo(
         console.summary(each.report, each.html_path)
     for url in bucket.copy([published, with_users], target, console.step) if target else ():
         console.say(f"Copied to {url}")
-    # The second system's leak fails a check on purpose, and the demo still succeeds.
+    # The second system's leak and lost recall fail checks on purpose, and the demo still succeeds.
     raise typer.Exit(published.exit_code)
 
 

@@ -23,13 +23,16 @@ def init(
     ] = Path("memcensus.yml"),
     name: Name = None,
     force: Annotated[bool, typer.Option("--force", help="Replace the file if it exists.")] = False,
+    canary: Annotated[
+        bool, typer.Option("--canary", help="Turn the canary on. It makes real searches.")
+    ] = False,
 ) -> None:
     """Recognise sources, write a config for them, and say which questions they can answer."""
     from memcensus.cli import console
     from memcensus.config import load_config, source_kinds
     from memcensus.core import files
     from memcensus.storage import source_copies
-    from memcensus.tools.init import application, starter
+    from memcensus.tools.init import application, canary_script, starter
     from memcensus.tools.init.survey import CONTEXT, Survey
 
     target = files.absolute(Path.cwd(), config_file)
@@ -55,6 +58,11 @@ def init(
         failure = error
     answers = [] if failure else survey.answers()
     text = starter.config_text(name or starter.name_for(specs[0]), specs, answers, target.parent)
+    script = canary_script.script_for(specs, bool(survey.owners), target.parent)
+    if script:
+        text += canary_script.config_text(script, target.parent, is_on=canary)
+        if script.text:
+            files.write_output(script.path, script.text)
     files.write_output(target, text)
     if failure:
         raise InputError(f"{failure}. Wrote {config_file}, where the source's keys can be set")
@@ -80,6 +88,10 @@ def init(
         console.say("Say who asks, unless the run's config does, so that leaks show:")
         console.say((f"  {CONTEXT}", "bold"))
         console.say("Then run init again, with that folder too.")
+        console.say()
+    if script or canary:
+        for line in canary_script.next_steps(script, config_file, is_on=canary):
+            console.say(line)
         console.say()
     if any(spec.url for spec in specs):
         console.say(f"The URL is not in the config. Put it in {starter.URL_VARIABLE}.")

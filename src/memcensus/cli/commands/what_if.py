@@ -14,6 +14,7 @@ _RESULT_COLUMNS = {
     "slots": "Slots",
     "tokens": "Tokens",
     "saved_share": "Saved",
+    "recall_change": "Recall",
     "distinct_items": "Items",
     "items_lost": "Lost",
     "empty_requests": "Empty",
@@ -65,7 +66,8 @@ def what_if(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
     name: Name = None,
     k: Annotated[
-        int | None, typer.Option("--k", help="Keep only this many results of each request.")
+        int | None,
+        typer.Option("--k", help="This many results for each request. More needs the canary."),
     ] = None,
     min_score: Annotated[
         float | None, typer.Option(help="Drop the results that score less.")
@@ -85,9 +87,10 @@ def what_if(
     """Try a change on a week's real requests, and compare with today.
 
     --k, --min-score, --max-distance, --drop-duplicates and --drop-stale take results out of a log
-    that has ranks or scores. The other changes replay briefs under a changed policy. With no
-    change given, it tries the standard levers. It exits 2 if the log cannot show the change, or
-    today's policy does not reproduce it.
+    that has ranks or scores. The canary's last run gives their cost in recall, and the gain of a
+    larger k. The other changes replay briefs under a changed policy. With no change given, it
+    tries the standard levers. It exits 2 if nothing can show the change, or today's policy does
+    not reproduce the log.
     """
     from memcensus.cli import console
     from memcensus.cli.homes import archive_of
@@ -173,8 +176,16 @@ def _show_results(result: dict[str, Any]) -> None:
         if found["reason"]:
             say(f"{found['basis'].replace('_', ' ').capitalize()}: {found['reason']}")
     say()
+    for row in result["recall"]:
+        today, queries = row["recall_share"] - row["change_share"], f"{row['queries']:,}"
+        noun = "labelled questions" if row["origin"] == "labelled" else "generated queries"
+        change = f"from {today:.1%} to {row['recall_share']:.1%}"
+        say(f"Recall on the canary's {queries} {noun} would go ", (change, "bold"), ".")
     say("A log cannot show a larger k, a lower threshold, or what would have filled a freed slot.")
-    say("Nothing here shows whether the dropped results were useful.")
+    levers = [row for each in result["surfaces"].values() for row in each["levers"]]
+    if unmeasured := [row for row in levers if row["recall_basis"] == "unmeasured"]:
+        which = "" if len(unmeasured) == sum(bool(x["recall_basis"]) for x in levers) else " blank"
+        say(f"The cost in recall of each{which} row is unmeasured. The canary measures it.")
 
 
 def _show(result: dict[str, Any]) -> None:

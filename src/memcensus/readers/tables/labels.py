@@ -70,11 +70,12 @@ def hash_and_size(body: bytes) -> dict[str, object]:
 
 
 def fingerprint(body: bytes) -> dict[str, object]:
-    return hash_and_size(body) | {"signature": signature(body.decode(errors="replace"))}
+    text = body.decode(errors="replace")
+    return hash_and_size(body) | {"signature": signature(text), "text": text}
 
 
 def digest(value: object, *, with_first_line: bool = False) -> dict[str, object]:
-    """All that is kept of a text: its hash, size and signature, and for replay its first line."""
+    """A text, and all that is kept of it: its hash, size and signature, and its first line."""
     if isinstance(value, dict | list):
         value = json.dumps(value, sort_keys=True, default=str)
     body = value if isinstance(value, bytes) else str(value).encode(errors="surrogatepass")

@@ -120,6 +120,16 @@ def _propose(spec: SourceSpec, users: Collection[str]) -> Proposal | None:
     )
 
 
+def _searched_with(spec: SourceSpec, has_owners: bool) -> str:
+    start, has_owner, _ = (spec.namespace or [""])[0].partition("{owner}")
+    # What a `*` stands for is for the user to fill in.
+    segments = ["..." if x == "*" else repr(x) for x in start.split(".") if x]
+    namespace = "".join(f"{x}, " for x in [*segments, *['"{user}"'] * bool(has_owner)])
+    key = spec.columns.get("owner") or "user_id"
+    where = f', filter={{{key!r}: "{{user}}"}}' * (has_owners and not has_owner)
+    return f"namespace=({namespace.strip()}){where}, limit=10"
+
+
 SOURCE = SourceKind(
     read,
     recognise=lambda path: _has_store(columns_by_table(path)),
@@ -133,6 +143,7 @@ SOURCE = SourceKind(
     },
     propose=_propose,
     wrapped_as="store",
+    searched_with=_searched_with,
     words={"item": "memory", "items": "memories"},
     lacks=("briefs", "importance", "tombstones"),
 )

@@ -16,7 +16,7 @@ from memcensus.sources.mem0 import ledger
 from memcensus.sources.mem0.export import Export, is_export
 
 _Items = dict[str, dict[str, Any]]
-_OF_THE_TEXT = ("content_hash", "size", "signature", "updated_at")
+_OF_THE_TEXT = ("content_hash", "size", "signature", "text", "updated_at")
 _IMPORT = re.compile(rb"^\s*from mem0 import .*\b(Async)?Memory\b|\bmem0\.(Async)?Memory\b", re.M)
 _SHARED = (
     "is mem0's default ledger. All of an account's applications write to it, and it does not say "
@@ -129,6 +129,7 @@ SOURCE = SourceKind(
     join=_join,
     elsewhere=_elsewhere,
     wrapped_as="memory",
+    searched_with=lambda *_: 'filters={"user_id": "{user}"}',
     words={"item": "memory", "items": "memories"},
     lacks=("briefs", "importance"),
 )

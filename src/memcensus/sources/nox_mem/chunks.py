@@ -89,6 +89,8 @@ def _write(raw: dict[str, Sequence[Any]], hashes: list[str | None], intake: Inta
             intake.reject("items", where, f"{name} {reason}", row_kept=True)
     if intake.keeps_one_liners:
         item["one_liner"] = first_lines(bodies)
+    if intake.keeps_text:
+        item["text"] = pa.array([(x or b"").decode(errors="replace") for x in bodies.to_pylist()])
     item["title"] = pc.replace_substring_regex(item["path"], AROUND_TITLE, "")
     if unreadable:
         fields = map(unreadable.get, range(len(bodies)))

@@ -139,6 +139,7 @@ def _add(item_id: str, file: Path, path: str, intake: Intake, **more: Any) -> No
         updated_at=clock.to_utc(datetime.fromtimestamp(status.st_mtime, UTC)),
         content_hash=files.sha256(file),
         size=status.st_size,
+        text=(intake.keeps_text and file.read_text("utf-8", "replace")) or None,
         **more,
     )
 

@@ -1,1 +1,1 @@
-"""The health of semantic search."""
+"""Asking the live search whether it still finds what is stored."""

@@ -1,139 +1,160 @@
-"""Asking the live search for records by paraphrase, which only semantic ranking can answer."""
+"""A run of the canary: the probes, recall against earlier runs, and any leak that it shows."""
 
-import json
-import time
-import uuid
-from contextlib import closing, nullcontext
-from dataclasses import asdict, dataclass, field
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import date, datetime
 from pathlib import Path
-from typing import Any, Literal
 
-from memcensus.archive.store import Archive
 from memcensus.config import Config
-from memcensus.config.sources import SourceSpec
-from memcensus.core import clock, files
+from memcensus.core import clock
 from memcensus.core.progress import Progress, log
 from memcensus.errors import InputError
-from memcensus.extract import extract_only
+from memcensus.recall import drops, runs
+from memcensus.recall.drops import Comparison
+from memcensus.recall.runs import Run
 from memcensus.sources import discovery
 from memcensus.storage import source_copies
-from memcensus.storage.home import Home
-from memcensus.tools.canary import queries
-from memcensus.tools.canary.answers import NoAnswer, read_ids
+from memcensus.tools.canary import baselines, probes, queries, questions, recall, store
+from memcensus.tools.canary.calls import OF_PROBES, Call, Caller, archiving
 from memcensus.tools.canary.transport import Search
-
-FILE_NAME = "canary.jsonl"
-WORKS, LEXICAL_ONLY, INCONCLUSIVE, DOWN = "semantic works", "lexical only", "inconclusive", "down"
-# Some engines fill their results whatever is asked. These show which records they fill them with.
-DECOYS = ("walrus trombone glacier", "velvet asteroid marmalade")
-
-Query = Literal["paraphrase", "control", "decoy"]
 
 
 @dataclass
-class Call:
-    """One line of canary.jsonl. It holds neither the query nor any text of the answer."""
-
-    request_id: str
-    at: str
-    query: Query
-    target: str | None
-    latency_ms: float = 0
-    item_ids: list[str] = field(default_factory=list)
-    error: str | None = None
-    rank: int | None = None
-    # None where the call shows nothing either way.
-    is_found: bool | None = None
-
-
-@dataclass(frozen=True)
-class Run:
-    verdict: str
+class Result:
+    run: Run
+    # The probes' calls and their verdict, where the config has probes.
     calls: list[Call]
-    notes: list[str]
-    file: Path
+    verdict: str | None
+    comparisons: list[Comparison]
+    # How many results of each owner went to each user.
+    leaks: Counter[tuple[str, str]]
+    notes: list[str] = field(default_factory=list)
+    saved: Path | None = None
 
-    def as_json(self) -> dict[str, Any]:
-        calls = [asdict(call) for call in self.calls]
-        return {"schema": 1, "verdict": self.verdict, "calls": calls, "notes": self.notes}
+    @property
+    def has_failed(self) -> bool:
+        has_drop = any(each.is_drop for each in self.comparisons)
+        return has_drop or bool(self.leaks) or self.verdict not in (None, probes.WORKS)
 
 
-def run_canary(config: Config, progress: Progress = log, folder: Path | None = None) -> Run:
-    """Send the canary queries and archive what came back. A command runs in `folder`."""
-    settings = config.canary
-    if not settings.is_enabled:
-        raise InputError("the canary is off; set canary.command or canary.url in the config")
+def connect(
+    config: Config,
+    progress: Progress,
+    folder: Path | None,
+    *,
+    reads_store: bool = True,
+    at: datetime | None = None,
+) -> tuple[Search, Caller]:
+    """Read the store. The search starts with the first query, and a command runs in `folder`."""
+    if not config.canary.is_enabled:
+        raise InputError(
+            "the canary is off; set canary.command or canary.url in the config, as "
+            "`memcensus init --canary` does"
+        )
     source_copies.fetch(config.read_paths())
     catalog = queries.Catalog(discovery.with_kinds(config.sources), config.store)
-    pairs = queries.pairs(settings.probes, catalog)
-    # Searches can change the audited system, so nothing is sent that could not be archived.
-    home = Home(config.home)
-    with home.scratch(), home.locked() if home.url else nullcontext():
-        Archive(home.archive).open(config.name)
+    stored = store.read(config, progress) if reads_store else store.Store([])
+    search = Search(config.canary, folder, stored.items)
+    return search, Caller(search, stored, catalog, lambda: at or clock.now())
 
-    run_id, calls = uuid.uuid4().hex[:12], list[Call]()
-    with closing(Search(settings, folder)) as search:
 
-        def send(query: Query, text: str, target: str | None = None) -> Call:
-            progress(f"query {len(calls) + 1} of {2 * len(pairs) + len(DECOYS)}")
-            call = Call(f"canary-{run_id}-{len(calls) + 1}", clock.iso(clock.now()), query, target)
-            calls.append(call)
-            started = time.perf_counter()
-            try:
-                named = read_ids(search.ask(text, call.request_id), settings)
-                call.item_ids = list(dict.fromkeys(map(catalog.item_id, named)))
-            except NoAnswer as error:
-                call.error = str(error)
-            call.latency_ms = round((time.perf_counter() - started) * 1000, 1)
-            call.rank = _rank(call, target)
-            return call
+def run_canary(
+    config: Config,
+    progress: Progress = log,
+    folder: Path | None = None,
+    *,
+    against: Path | None = None,
+    save: Path | None = None,
+    at: datetime | None = None,
+) -> Result:
+    """`at` stands in for the clock, for a simulated system."""
+    settings = config.canary
+    baseline = [baselines.load(against)] if against else []
+    if save:
+        baselines.require_replaceable(save)
+    measures = bool(settings.sample_size or settings.queries)
+    if (save or against) and not measures and settings.is_enabled:
+        raise InputError("a baseline is of recall; set canary.sample or canary.queries")
+    reads_store = measures or settings.takes("user")
+    search, caller = connect(config, progress, folder, reads_store=reads_store, at=at)
+    result = run_with(config, search, caller, progress, baseline if save or against else None)
+    if against and not result.comparisons:
+        raise InputError(
+            f"{against} has no query in common with this run, so nothing was compared; "
+            "check the sources, or save a new baseline"
+        )
+    if save and result.has_failed:
+        result.notes.append(f"{save} is not written, since this run failed.")
+    elif save:
+        baselines.save(save, result.run)
+        result.saved = save
+    return result
 
-        decoys = [send("decoy", text) for text in DECOYS]
-        for pair in pairs:
-            # The paraphrase goes first, or a boost for recent use could find the record for it.
-            paraphrase = send("paraphrase", pair.paraphrase, pair.target)
-            _judge(paraphrase, send("control", pair.control, pair.target), decoys, settings.top_k)
 
-    unchecked = [pair.target for pair in pairs if not pair.is_checked]
-    notes = [
-        f"Without the text of {target}, its paraphrase was compared with its control only."
-        for target in unchecked
+def run_with(
+    config: Config,
+    search: Search,
+    caller: Caller,
+    progress: Progress,
+    baseline: list[Run] | None = None,
+) -> Result:
+    """With a `baseline`, even an empty one, the run is a gate's, and no audit judges it."""
+    settings, run = config.canary, caller.run
+    pairs = queries.pairs(settings.probes, caller.catalog)
+    labelled = questions.read(settings.queries) if settings.queries else []
+    earlier = baselines.archived(config, run.ran_at) if baseline is None else baseline
+    tasks = recall.plan(caller, config, labelled, earlier[-1] if earlier else None)
+    if not tasks and not pairs:
+        raise InputError(
+            "canary: no source has a memory's text to make a query of; add the store to sources, "
+            "or give canary.queries or canary.probes"
+        )
+    users = recall.Users(caller.store, config)
+    with archiving(config, search, caller, is_judged=baseline is None):
+        asked_as = [users.of(caller.store.items.get(pair.target)) for pair in pairs]
+        probes.send(caller, pairs, asked_as, settings.top_k, progress)
+        notes = recall.measure(caller, config, tasks, progress)
+
+    notes += [
+        f"Without the text of {pair.target}, its paraphrase was compared with its control only."
+        for pair in pairs
+        if not pair.is_checked
     ]
-    return Run(_verdict(calls, settings.min_hit_share), calls, notes, _archive(calls, config))
-
-
-def _rank(call: Call, target: str | None) -> int | None:
-    return call.item_ids.index(target) + 1 if target in call.item_ids else None
-
-
-def _judge(paraphrase: Call, control: Call, decoys: list[Call], top_k: int) -> None:
-    """A record is found when it ranks in the top, and higher than it does for the decoys."""
-    ranks = [_rank(decoy, control.target) for decoy in decoys]
-    decoy_rank = max(filter(None, ranks)) if all(ranks) else top_k + 1
-    paraphrase_hit, control_hit = (
-        call.rank is not None and call.rank < min(decoy_rank, top_k + 1)
-        for call in (paraphrase, control)
+    if baseline is None:
+        earlier = list(runs.since_accepted(earlier, (each.date for each in config.changes)))
+    calls = [call for call in caller.calls if call.query in OF_PROBES]
+    return Result(
+        run,
+        calls,
+        probes.verdict(calls, settings.min_hit_share) if calls else None,
+        drops.compare(earlier, run, settings.min_drop),
+        Counter(_leaks(caller.calls, config, run.ran_at.date()) if settings.takes("user") else ()),
+        [*notes, *_why_unanswered(caller)],
     )
-    control.is_found = control_hit or control.rank == 1
-    if paraphrase_hit or (control.is_found and paraphrase.rank != 1):
-        paraphrase.is_found = paraphrase_hit
 
 
-def _verdict(calls: list[Call], min_hit_share: float) -> str:
-    """canary_summary.sql gives the report the same verdict from the archive."""
-    judged = [x.is_found for x in calls if x.query == "paraphrase" and x.is_found is not None]
-    if judged:
-        return WORKS if sum(judged) / len(judged) >= min_hit_share else LEXICAL_ONLY
-    return INCONCLUSIVE if any(call.is_found for call in calls) else DOWN
+def _leaks(calls: list[Call], config: Config, day: date) -> Iterator[tuple[str, str]]:
+    """check_owner_isolation.sql finds the same in the archive."""
+    override = config.checks.get("owner_isolation")
+    exceptions = [x for x in (override.exceptions if override else ()) if x.owner or x.until]
+    for user, owner in ((call.user_id, each) for call in calls for each in call.owner_ids):
+        if not user or not owner or config.owners.may_see(user, owner):
+            continue
+        if not any(
+            x.subject in (user, "*") and x.owner in (owner, "*", None) and (x.until or day) >= day
+            for x in exceptions
+        ):
+            yield user, owner
 
 
-def _archive(calls: list[Call], config: Config) -> Path:
-    home, file = Home(config.home), config.home / FILE_NAME
-    config.home.mkdir(parents=True, exist_ok=True)
-    with home.locked():
-        earlier = file.read_text(encoding="utf-8") if home.fetch(file).exists() else ""
-        lines = "".join(json.dumps(asdict(call)) + "\n" for call in calls)
-        files.write_atomically(file, earlier + lines)
-    only_this = config.model_copy(update={"sources": [SourceSpec(kind="canary", path=file)]})
-    extract_only(only_this, progress=lambda _: None)
-    return file
+def _why_unanswered(caller: Caller) -> Iterator[str]:
+    answers, items = caller.run.answers, caller.store.items
+    if errors := sum(each.error is not None for each in answers):
+        yield f"{errors:,} of the queries ended in an error. The last: {caller.last_error}"
+    returned = [item_id for call in caller.calls for item_id in call.item_ids]
+    if answers and items and returned and items.keys().isdisjoint(returned):
+        yield (
+            f"No id that the search returned is in the store. It gave {returned[0]}, and the "
+            f"store has ids such as {next(iter(items))}."
+        )

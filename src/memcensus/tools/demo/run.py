@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import sys
 from contextlib import closing
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -14,7 +15,8 @@ from memcensus.errors import InputError, StepError
 from memcensus.plan import Request
 from memcensus.publish import Published
 from memcensus.storage.home import Home
-from memcensus.tools.demo import users
+from memcensus.tools.canary import canary
+from memcensus.tools.demo import search, users
 from memcensus.tools.demo.airflow import EmbeddedAirflow
 from memcensus.tools.demo.fleet import Fleet
 
@@ -37,6 +39,9 @@ simulated: true
 home: home
 sources: ["items:items.jsonl", "serves:serves.jsonl", "outcomes:outcomes.jsonl"]
 owners: {{shared: [{users.SHARED_OWNER}]}}
+canary:
+  command: {json.dumps([sys.executable, "search.py", "items.jsonl", "model.txt"])}
+  stream: true
 """
 
 
@@ -99,5 +104,12 @@ def run_users_demo(root: Path | None, step: pipeline.Step) -> Published:
         users.simulate(folder, end)
     config_file = folder / "memcensus.yml"
     config_file.write_text(_USERS_CONFIG)
-    week = (end - timedelta(weeks=1)).date()
-    return pipeline.run(load_config(config_file), Request(week, end), step)
+    config = load_config(config_file)
+    shutil.copy(search.__file__, folder)
+    # A release changes the embedding model, and leaves the stored vectors as they were.
+    for weeks_ago, model in ((1, search.FIRST_MODEL), (0, "small-2")):
+        (folder / "model.txt").write_text(model)
+        at = end - timedelta(weeks=weeks_ago)
+        with step("canary") as progress:
+            canary.run_canary(config, progress, folder, at=at)
+    return pipeline.run(config, Request((end - timedelta(weeks=1)).date(), end), step)

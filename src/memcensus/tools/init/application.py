@@ -46,9 +46,13 @@ def sources(given: list[SourceSpec]) -> tuple[list[SourceSpec], list[str]]:
     return recognition.joined(specs), remarks
 
 
+def code_files(root: Path) -> list[Path]:
+    return [file for each in _tree(root).values() for file in each if file.suffix in _CODE]
+
+
 def _elsewhere(root: Path) -> list[str]:
     """Remarks on stores that the application's libraries keep outside its folder."""
-    code = [file for each in _tree(root).values() for file in each if file.suffix in _CODE]
+    code = code_files(root)
     return [x for kind in source_kinds.names() if (x := source_kinds.get(kind).elsewhere(code))]
 
 

@@ -1,0 +1,21 @@
+select
+    run_id,
+    ran_at,
+    query_id,
+    origin,
+    item_id,
+    state,
+    user_id,
+    owner_id,
+    kind,
+    created_at,
+    results,
+    found_ids,
+    rank,
+    score,
+    is_distance,
+    depth,
+    deep_rank,
+    deep_score,
+    error
+from {{ source('archive', 'recall') }}
