@@ -6,6 +6,7 @@ python -m benchmarks.recall [--healthy 100]
 import argparse
 import json
 import random
+import re
 import statistics
 import sys
 import tempfile
@@ -84,12 +85,14 @@ def _other(memory: Memory) -> np.ndarray:
     return embed([memory["text"]], E5)[0]
 
 
-def _by(key: Callable[[Any, str], Any]) -> Callable[[list[Any], str, str], list[Any]]:
-    return lambda found, query, _: sorted(found, key=lambda each: key(each, query), reverse=True)
+def _by(key: Callable[[Any], Any]) -> Callable[[list[Any], str, str], list[Any]]:
+    return lambda found, *_: sorted(found, key=key, reverse=True)
 
 
-def _overlap(item: Any, query: str) -> int:
-    return len(set(query.lower().split()) & set(item.value["text"].lower().split()))
+def _by_keywords(found: list[Any], query: str, _: str) -> list[Any]:
+    asked = set(re.findall(r"\w+", query.lower()))
+    shared = {x.key: len(asked & set(re.findall(r"\w+", x.value["text"].lower()))) for x in found}
+    return sorted((x for x in found if shared[x.key]), key=lambda x: (-shared[x.key], x.key))
 
 
 def _damages() -> dict[str, dict[str, Any]]:
@@ -135,9 +138,9 @@ def _damages() -> dict[str, dict[str, Any]]:
         },
         "Candidates sorted by date": {
             "candidates": 10,
-            "rerank": _by(lambda item, _: item.value["created_at"]),
+            "rerank": _by(lambda item: item.value["created_at"]),
         },
-        "Scores taken for distances": {"candidates": 5, "rerank": _by(lambda x, _: -x.score)},
+        "Scores taken for distances": {"candidates": 5, "rerank": _by(lambda x: -x.score)},
         "The query cut to 12 characters": {"query_vector": lambda x: embed([x[:12]])[0]},
         "The system prompt put before the query": {
             "query_vector": lambda x: embed([_PROMPT + x])[0]
@@ -145,7 +148,7 @@ def _damages() -> dict[str, dict[str, Any]]:
         "Two in five memories deleted": {
             "memories": [x for x in MEMORIES if zlib.crc32(x["id"].encode()) % 5 > 1]
         },
-        "A silent fallback to keywords": {"candidates": 50, "rerank": _by(_overlap)},
+        "A silent fallback to keywords": {"candidates": 50, "rerank": _by_keywords},
     }
 
 

@@ -77,7 +77,7 @@ def test_the_demo_is_labelled_warns_and_exits_0(command, home):
     assert {"what-if", "what-if --rotation-penalty 0.3", "export important_no_record"} <= ran
     assert "export user_slots" in printed.run_all(command, with_users.parents[2], ran)
     row = json.loads(reports[-1].read_text())["tables"]["important_no_record"][0]
-    assert row["title"] and "outside the coverage pool" in row["reason"]
+    assert row["title"] and "coverage slots pass it over" in row["reason"]
 
 
 def test_the_demo_refuses_a_real_home(cli, tmp_path, home, load):

@@ -36,11 +36,11 @@ def weeks(tmp_path, configure, audit):
     write_lines(tmp_path / "questions.jsonl", QUESTIONS)
     canary = searched.CANARY | {"queries": "questions.jsonl"}
 
-    def run(*settings):
+    def run(*settings, hours=2):
         for ago, each in enumerate(reversed(settings)):
             searched.store(tmp_path, ITEMS, **each)
             config = configure(tmp_path, SOURCES, canary=canary)
-            run_canary(config, folder=tmp_path, at=AS_OF - timedelta(weeks=ago, hours=1))
+            run_canary(config, folder=tmp_path, at=AS_OF - timedelta(weeks=ago, hours=hours))
         return audit(*SOURCES, canary=canary)
 
     return run
@@ -64,7 +64,7 @@ def test_a_lever_shows_its_cost_and_what_if_answers_for_a_larger_k(weeks, comman
     assert levers["Top 1"]["recall_change"] == -0.5
     assert levers["Top 1"]["recall_basis"] == "40 labelled questions"
 
-    weeks({"k": 1})
+    weeks({"k": 1}, hours=1)
     assert command("run", "--config", "memcensus.yml", "--week", WEEK, "--refresh").returncode < 2
     done = command("what-if", "--config", "memcensus.yml", "--k", "8", "--json")
     labelled = json.loads(done.stdout)["recall"][0]
@@ -82,6 +82,6 @@ def test_with_no_canary_recall_and_its_costs_are_unmeasured(weeks, tmp_path):
 def test_a_leak_to_the_canary_fails_isolation_and_its_user_can_be_forgotten(weeks, home, command):
     check = checks(weeks({"leaks": True}))["owner_isolation"]
     assert check["status"] == "fail" and "of the canary's queries" in check["observed"]
-    assert holders(home, re.compile("chen"))
+    assert holders(home, re.compile(r"\bchen\b"))
     assert command("forget", "--config", "memcensus.yml", "--owner", "chen").returncode == 0
-    assert not holders(home, re.compile("chen"))
+    assert not holders(home, re.compile(r"\bchen\b"))

@@ -172,14 +172,14 @@ def test_every_mart_opens_under_another_name_without_the_archive(audited, tmp_pa
 def test_the_config_may_set_only_a_tests_severity(audited, overrides, cause):
     with pytest.raises(InputError, match=cause):
         config = audited[0].model_copy(update={"checks": overrides})
-        data_tests.declared(config, definitions.of(dbt.parsed(config), config)[1])
+        data_tests.declared(config, definitions.of(dbt.parsed(config.project), config)[1])
 
 
 def test_a_setting_redefines_only_the_models_that_read_it(audited, configure, tmp_path):
     config = audited[0]
     floor = configure(tmp_path, [], policy={"floor": {"pain": 0.1}}).policy
     before, after = (
-        {x.name: x.definition for x in definitions.of(dbt.parsed(config), each)[0]}
+        {x.name: x.definition for x in definitions.of(dbt.parsed(config.project), each)[0]}
         for each in (config, config.model_copy(update={"policy": floor}))
     )
     changed = {name for name in before if before[name] != after[name]}

@@ -108,7 +108,7 @@ def test_a_flag_that_cannot_tell_is_not_measurable_and_a_dead_search_is_down(
         store.sql(f"insert into search_telemetry values ('{when}', 1, 30000, '{ids}')")
     when = this_week() | {"as_of": clock.now() + timedelta(seconds=1)}
     report = audit(store.source, retrieval={"timeout_s": 30}, **when)
-    assert [values(report)[x] for x in ("retrieval.calls", "search.week.probe_requests")] == [2, 1]
+    assert [values(report)[x] for x in ("retrieval.calls", "search.week.requests")] == [2, 1]
     assert values(report)["retrieval.fallback_share"] is None
     statuses = [
         checks(report)[name]["status"] for name in ("semantic_fallback", "timeout_headroom")

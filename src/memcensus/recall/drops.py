@@ -47,8 +47,8 @@ class Comparison:
             return f"None of {queries} found its memory."
         if self.origin == "respelt":
             return (
-                f"Search seems to have fallen back to keywords. With their words misspelt, {now} of "
-                f"{queries} find their memory, against {before} on {since}."
+                f"Search seems to have fallen back to keywords. With their words misspelt, {now} "
+                f"of {queries} find their memory, against {before} on {since}."
             )
         if self.test == "gone":
             return (

@@ -7,6 +7,7 @@ from collections.abc import Container, Iterable
 from typing import Any, NamedTuple
 
 from memcensus.config.retrieval import Canary
+from memcensus.errors import InputError
 from memcensus.readers import decoding, values
 
 _LIST_KEYS = ("results", "hits", "items", "matches", "memories", "documents", "ids", "data")
@@ -29,6 +30,11 @@ class NoAnswer(Exception):
     def __init__(self, why: str, said: str = "") -> None:
         super().__init__(why)
         self.said = said
+
+
+class CannotRun(InputError):
+    def __init__(self, program: str, error: OSError) -> None:
+        super().__init__(f"canary: cannot run {program}: {error.strerror}")
 
 
 class Reply(NamedTuple):

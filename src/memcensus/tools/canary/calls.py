@@ -17,7 +17,7 @@ from memcensus.core import clock, files, formatting
 from memcensus.errors import InputError
 from memcensus.recall.runs import Run
 from memcensus.storage.home import Home
-from memcensus.tools.canary.answers import NoAnswer, Reply
+from memcensus.tools.canary.answers import CannotRun, NoAnswer, Reply
 from memcensus.tools.canary.queries import Catalog
 from memcensus.tools.canary.store import Store
 from memcensus.tools.canary.transport import Question, Search, TooSlow
@@ -81,6 +81,9 @@ class Caller:
         try:
             reply = self._search.ask(Question(text, request_id, user, k, is_unfiltered))
             self._timeouts = 0
+        except CannotRun:
+            self.calls.pop()
+            raise
         except NoAnswer as error:
             call.error, self.last_error = str(error), error.said or str(error)
             self._timeouts = self._timeouts + 1 if isinstance(error, TooSlow) else 0

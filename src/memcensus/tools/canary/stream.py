@@ -14,7 +14,7 @@ from typing import Any
 from memcensus.config.retrieval import Canary
 from memcensus.core import formatting
 from memcensus.errors import InputError
-from memcensus.tools.canary.answers import MOST_BYTES
+from memcensus.tools.canary.answers import MOST_BYTES, CannotRun
 
 _SECONDS_TO_END = 5
 
@@ -35,9 +35,7 @@ class Stream:
                 bufsize=0,
             )
         except OSError as error:
-            raise InputError(
-                f"canary: cannot run {settings.command[0]}: {error.strerror}"
-            ) from None
+            raise CannotRun(settings.command[0], error) from None
         assert self._process.stdin and self._process.stdout
         self._input, self._output = self._process.stdin, self._process.stdout
         os.set_blocking(self._input.fileno(), False)

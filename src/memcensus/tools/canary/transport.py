@@ -16,7 +16,7 @@ from urllib.parse import quote
 from memcensus.config.retrieval import QUERY, Canary
 from memcensus.errors import InputError
 from memcensus.tools.canary import answers
-from memcensus.tools.canary.answers import MOST_BYTES, NoAnswer, Reply
+from memcensus.tools.canary.answers import MOST_BYTES, CannotRun, NoAnswer, Reply
 from memcensus.tools.canary.stream import Stream
 
 if TYPE_CHECKING:
@@ -141,7 +141,7 @@ class Search:
                     start_new_session=True,
                 )
             except OSError as error:
-                raise InputError(f"canary: cannot run {command[0]}: {error.strerror}") from None
+                raise CannotRun(command[0], error) from None
             try:
                 process.communicate(
                     b"" if is_argument else f"{question.query}\n".encode(), self._settings.wait_s
