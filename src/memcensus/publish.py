@@ -4,18 +4,23 @@ import shutil
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
+
+import pyarrow as pa
 
 from memcensus import warehouse
 from memcensus.alerts import metrics
 from memcensus.alerts import notify as alerts
+from memcensus.archive.pseudonyms import Pseudonyms
 from memcensus.archive.store import Archive
 from memcensus.config import Config
 from memcensus.core import clock, commands, files
 from memcensus.core.progress import Progress, log
 from memcensus.core.sql import Connection
 from memcensus.core.yaml_models import validated
+from memcensus.errors import MemcensusError
 from memcensus.plan import Plan
 from memcensus.project.checks import Verdict
 from memcensus.report import (
@@ -32,9 +37,12 @@ from memcensus.report import (
     trends,
 )
 from memcensus.report.items import weeks as item_files
+from memcensus.sources import live
 from memcensus.storage.home import Home
 from memcensus.warehouse import lineage, portable, published, rollup
 from memcensus.warehouse.check_results import passed_results
+
+_TEXT_CHARACTERS = 200
 
 
 @dataclass(frozen=True)
@@ -94,6 +102,21 @@ def _alerting_anyway(config: Config, plan: Plan, results: list[Verdict]) -> Iter
         raise
 
 
+def _texts(config: Config, report: dict[str, Any], item_ids: list[str]) -> pa.Table:
+    """Without those of forgotten items and users, which the store may still have."""
+    manifest = Archive(Home(config.home).archive).open(report["system"])
+    names, forgotten = Pseudonyms(manifest), set(manifest.forgotten)
+    try:
+        rows = live.texts(config, [x for x in item_ids if x not in forgotten], _TEXT_CHARACTERS)
+    except MemcensusError:
+        report["notes"].append("The items' text is not shown, since the store could not be read.")
+        return live.InMemory.schema("items").empty_table()
+    owners = rows["owner_id"].to_pylist()
+    return rows.filter(
+        pa.array([not x or names.text(x, "user_id") == x for x in owners], pa.bool_())
+    )
+
+
 def _write(
     config: Config, plan: Plan, results: list[Verdict], progress: Progress
 ) -> dict[str, Any]:
@@ -110,7 +133,8 @@ def _write(
         compare(db, report, summaries.read(home), config.project)
         portable.store_views(db, late=True)
         progress("listing items")
-        item_files.add(db, config, report, draft)
+        texts = partial(_texts, config, report) if config.report.text else None
+        item_files.add(db, config, report, draft, texts)
         db.execute("checkpoint")  # on a full disk, closing would silently leave the rows in the log
     if (ran := built.with_name(warehouse.RUN_RESULTS)).exists():
         shutil.copy(ran, draft)

@@ -153,6 +153,12 @@ pairs as (
         twin_id as other_id
     from {{ ref('int_record_versions') }}
     where is_live and twin_id is not null
+    union all
+    select
+        older_id as item_id,
+        newer_id as other_id
+    from {{ ref('int_pairs') }}
+    where verdict = 'paraphrase'
 ),
 
 near as (
@@ -170,6 +176,12 @@ near as (
     inner join items as others on pairs.other_id = others.item_id
     left join exact as other_copy on pairs.other_id = other_copy.item_id
     anti join exact on pairs.item_id = exact.item_id
+    -- Like words are weak evidence. Where the judge has read the pair, its verdict stands instead.
+    anti join {{ ref('int_pairs') }} as judged
+        on
+            least(pairs.item_id, pairs.other_id) = least(judged.older_id, judged.newer_id)
+            and greatest(pairs.item_id, pairs.other_id) = greatest(judged.older_id, judged.newer_id)
+            and judged.verdict <> 'paraphrase'
     anti join stale on pairs.item_id = stale.item_id
     anti join stale as other_stale on pairs.other_id = other_stale.item_id
     where

@@ -1,4 +1,7 @@
-{% set snapshots = ['items', 'links', 'index_entries', 'index_files'] %}
+{% set snapshots = [
+    'items', 'links', 'index_entries', 'index_files', 'text_marks', 'vectors', 'index_trials',
+    'pairs',
+] %}
 {% set logs = [
     'requests', 'serves', 'deliveries', 'shadow', 'searches', 'sessions', 'uses', 'holdouts',
     'outcomes', 'recall', 'rejects',

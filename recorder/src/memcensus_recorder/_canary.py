@@ -11,6 +11,10 @@ from typing import Any
 from memcensus_recorder import _libraries, _reads, _shapes
 
 USER = "{user}"
+_SEARCHED = (
+    *(_libraries.STORE, _libraries.MEM0, _libraries.COLLECTION),
+    *(_libraries.RETRIEVER, _libraries.VECTOR_STORE),
+)
 _THRESHOLDS = ("threshold", "score_threshold")
 
 
@@ -70,8 +74,9 @@ def answer_canary(target: Any, *, qualify_ids: bool = False, **settings: Any) ->
     """
     import asyncio  # slow to import, and every application imports this module
 
-    is_library = _libraries.library_of(_libraries.innermost(target)) is not None
-    if not is_library and not callable(target):
+    library = _libraries.library_of(_libraries.innermost(target))
+    is_library = library is not None
+    if library not in _SEARCHED and (is_library or not callable(target)):
         raise TypeError(
             f"cannot search a {type(target).__name__}; give a function of (query, user, k)"
         )

@@ -76,7 +76,12 @@ VECTOR_STORE = Library(
     factories=("as_retriever",),
 )
 # By a base class's package and name, so that no library is imported.
+QDRANT = Library({"query_points": None, "retrieve": None}, writes=("upsert", "delete"))
+_NODE_RETRIEVER = Library(_with_async({"retrieve": None}), also_writes=("insert", "insert_nodes"))
 _BY_BASE = {
+    ("qdrant_client", "QdrantClient"): QDRANT,
+    ("qdrant_client", "AsyncQdrantClient"): QDRANT,
+    ("llama_index", "BaseRetriever"): _NODE_RETRIEVER,
     ("langgraph", "BaseStore"): STORE,
     ("langchain_core", "BaseRetriever"): RETRIEVER,
     ("langchain_core", "VectorStore"): VECTOR_STORE,
@@ -112,6 +117,14 @@ def filter_of(
 ) -> object:
     given = kwargs.get("filter") or kwargs.get("filters") or kwargs.get("where")
     given = given or kwargs.get("options")
+    # Qdrant's and LlamaIndex's filters are lists of conditions, each on one key.
+    if conditions := getattr(kwargs.get("query_filter"), "must", None):
+        listed = conditions if isinstance(conditions, list) else [conditions]
+        matches = ((getattr(x, "key", None), getattr(x, "match", None)) for x in listed)
+        return {key: getattr(match, "value", None) for key, match in matches}
+    own = getattr(target, "__dict__", {}).get("_filters")
+    if own and getattr(own.condition, "value", "and") == "and":
+        return {x.key: x.value for x in own.filters if getattr(x, "operator", "") == "=="}
     if given is None and position is not None and position < len(args):
         given = args[position]
     if given is None and "user_id" in kwargs:  # mem0 before version 2
@@ -144,8 +157,10 @@ def form_of(library: Library, name: str, args: tuple[Any, ...], kwargs: dict[str
         return LISTING
     if name == "get" and library in (COLLECTION, VECTOR_STORE):
         return LISTING if (args[0] if args else kwargs.get("ids")) is None else KEY
-    if "get" in name:
+    if "get" in name or (library is QDRANT and name == "retrieve"):
         return KEY
+    if library is QDRANT:
+        return LISTING if (args[1] if args[1:] else kwargs.get("query")) is None else QUERY
     if name == "search" and library is COLLECTION:
         given = args[0] if args else kwargs["searches"]
         searches = given if isinstance(given, list) else [given]
@@ -166,6 +181,10 @@ def written_ids(
     if library is MEM0 and name == "add":
         entries = result.get("results", []) if isinstance(result, dict) else result
         return [x.get("id") for x in entries]
+    if library is QDRANT:
+        given = args[1] if args[1:] else kwargs.get("points", kwargs.get("points_selector"))
+        listed = getattr(given, "ids", None) or getattr(given, "points", given)
+        return [getattr(x, "id", x) for x in listed] if isinstance(listed, list) else []
     if "add_" in name:
         return list(result or [])
     named = (kwargs.get(x) for x in ("ids", "memory_id", "document_id"))

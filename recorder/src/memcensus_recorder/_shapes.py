@@ -81,6 +81,14 @@ def _hit(item: Any, takes_ids: bool) -> Hit:
     if isinstance(getattr(item, "namespace", None), tuple):
         score = number(getattr(item, "score", None))
         return store_id(item.namespace, item.key), score, _size(item.value), _owner(item.value)
+    if hasattr(item, "payload"):  # Qdrant's point
+        fields = item.payload or {}
+        size = _size(fields.get("data") or fields.get("page_content") or fields.get("text"))
+        owner = _owner(fields) or _owner(fields.get("metadata"))
+        return _id(item.id), number(getattr(item, "score", None)), size, owner
+    if hasattr(item, "node"):  # LlamaIndex's
+        node = item.node
+        return _id(node.node_id), number(item.score), _size(node.get_content()), _owner(node.metadata)
     if takes_ids:
         return _id(item), None, None, None
     raise UnknownShape
@@ -122,6 +130,8 @@ def hits(result: Any, *, takes_ids: bool = False) -> list[list[Hit]]:
         if "ids" in result:
             return _of_chroma(result)
         result = result.get("results", result)
+    elif not isinstance(result, list):
+        result = getattr(result, "points", result)
     if result is None:
         return [[]]
     return [[_hit(item, takes_ids) for item in (result if _is_list(result) else [result])]]
@@ -136,6 +146,7 @@ def items(result: Any, query: int) -> list[Any]:
                 given = {row: x[query] for row, x in given.items() if x[query] is not None}
             return [dict(zip(given, values)) for values in zip(*given.values())]
         result = result.get("results", result)
+    result = getattr(result, "points", result)
     found = [] if result is None else result if _is_list(result) else [result]
     return [x[0] if isinstance(x, tuple) and len(x) == 2 else x for x in found]
 
@@ -172,6 +183,8 @@ def without(result: Any, is_kept: list[list[bool]]) -> Any:
         smaller = copy.copy(result)
         smaller["results"] = without(result["results"], is_kept)
         return smaller
+    if hasattr(result, "points"):
+        return result.model_copy(update={"points": _kept(result.points, is_kept[0])})
     if _is_list(result):
         return _kept(result, is_kept[0])
     return result if all(is_kept[0]) else None

@@ -17,6 +17,9 @@ from memcensus.archive.pseudonyms import Pseudonyms
 from memcensus.archive.tables import TABLES
 from memcensus.config.sources import SourceSpec
 from memcensus.config.store import Store
+from memcensus.content import secrets
+from memcensus.content.marks import Marks
+from memcensus.content.vectors import Vectors
 from memcensus.core.progress import Progress
 
 BATCH_ROWS = 50_000
@@ -53,9 +56,6 @@ def staging_writer(path: Path, schema: pa.Schema) -> pq.ParquetWriter:
 class Intake:
     """The rows read from one source path in one extract."""
 
-    # An item's `text` is for the canary, which reads into memory. An extract drops it here.
-    keeps_text = False
-
     def __init__(
         self,
         kind: str,
@@ -79,6 +79,9 @@ class Intake:
         self.must_reread = False
         # Replay deduplicates by each item's first line, of which the archive keeps hashes.
         self.keeps_one_liners = False
+        # An extract looks at each item's `text` and `vectors`, and keeps only facts about them.
+        self.marks: Marks | None = None
+        self.vectors: Vectors | None = None
         self.store = Store()
         # Every file of the load, for a source whose events may be split between files.
         self.beside: list[SourceSpec] = []
@@ -123,11 +126,10 @@ class Intake:
         self._buffers: dict[str, list[dict[str, Any]]] = defaultdict(list)
         folder.mkdir(parents=True)
 
-    @classmethod
-    def schema(cls, table: str) -> pa.Schema:
+    @staticmethod
+    def schema(table: str) -> pa.Schema:
         schema = TABLES[table].schema
-        has_text = cls.keeps_text and table == "items"
-        return schema.append(pa.field("text", pa.large_string())) if has_text else schema
+        return schema.append(pa.field("text", pa.large_string())) if table == "items" else schema
 
     def observe(self, subject: str, evidence: str, **details: Any) -> None:
         fields = {"source": self.kind, "subject": subject, "evidence": evidence, **details}
@@ -145,6 +147,8 @@ class Intake:
         """Add a batch. Columns that it lacks are NULL."""
         self.expect(table, 0)
         schema = TABLES[table].schema
+        if table == "items" and "text" in rows.column_names:
+            rows = self._without_text(rows)
         if unknown := set(rows.column_names) - set(schema.names):
             raise KeyError(f"{table} has no column {sorted(unknown)}")
         columns = [
@@ -171,6 +175,10 @@ class Intake:
         self._progress(f"{self.label}: {self.written[table]:,} {table}")
 
     def add(self, table: str, **row: Any) -> None:
+        for vector in row.pop("vectors", ()):
+            if self.vectors and not row.get("deleted_at"):
+                text = row.get("text") if vector.text is None else vector.text
+                self.vectors.add(row["item_id"], row.get("owner_id"), vector._replace(text=text))
         self._buffers[table].append(row)
         if len(self._buffers[table]) >= BATCH_ROWS:
             self._flush(table)
@@ -199,6 +207,32 @@ class Intake:
     def defer(self, table: str) -> None:
         """Count a row that is still being written. The next run reads it."""
         self.deferred[table] += 1
+
+    def add_facts(self) -> None:
+        """Once the source is read, add what was found of its texts and vectors."""
+        if "items" in self._buffers:
+            self._flush("items")
+        for mark in self.marks.found() if self.marks else ():
+            self.expect("text_marks", 1)
+            self.add("text_marks", **mark._asdict())
+        for facts in self.vectors.facts() if self.vectors else ():
+            self.expect("vectors", len(facts))
+            self.write("vectors", facts)
+        self.marks = self.vectors = None
+
+    def _without_text(self, rows: pa.Table) -> pa.Table:
+        texts = rows["text"].combine_chunks()
+        if self.marks and texts.null_count < len(texts):
+            self.observe("corpus", "texts")
+            hashes = rows["content_hash"] if "content_hash" in rows.column_names else None
+            hashes = hashes.combine_chunks() if hashes else pa.array([], pa.string())
+            self.marks.add(rows["item_id"].combine_chunks(), texts, hashes)
+        # With `report.titles`, these are archived as they are.
+        for name in {"name", "title", "description"} & {*rows.column_names}:
+            if rows[name].null_count < len(rows) and secrets.suspects(rows[name].combine_chunks()):
+                shown = pa.array([x and secrets.masked(x) for x in rows[name].to_pylist()])
+                rows = rows.set_column(rows.column_names.index(name), name, shown)
+        return rows.drop_columns("text")
 
     def close(self) -> None:
         for table in list(self._buffers):

@@ -77,7 +77,9 @@ class Observation(BaseModel, frozen=True):
 
     source: str
     subject: Literal["corpus", "brief", "search", "deliveries", "shadow", "uses", "outcomes"]
-    evidence: Literal["snapshot", "events", "counter", "supersession", "expiry", "tombstones"]
+    evidence: Literal[
+        "snapshot", "events", "counter", "supersession", "expiry", "tombstones", "texts"
+    ]
     # When logging began, if that is known to be before the first event.
     since: datetime | None = None
     # Events: the archive has every one since the surface's first use.

@@ -1,20 +1,40 @@
 """Adding a snapshot of the corpus to a load, as its changes from the one stored before."""
 
 from collections import Counter
+from collections.abc import Sequence
+from contextlib import closing
+
+import pyarrow as pa
 
 from memcensus.archive import changes, redaction
 from memcensus.archive.forget import replacing, without_text
 from memcensus.archive.intake import Intake
-from memcensus.archive.manifest import LedgerLine
+from memcensus.archive.manifest import LedgerLine, Manifest
 from memcensus.archive.source_files import SourceParts, staged
+from memcensus.archive.store import Archive
 from memcensus.archive.tables import SNAPSHOTS, TABLES, Table
 from memcensus.archive.uncommitted import Drafts
+from memcensus.config.source_kinds import Capability, has
+from memcensus.core import sql
 from memcensus.core.sql import literal
 from memcensus.errors import InputError
 
 
 def _same(columns: list[str], left: str, right: str) -> str:
     return " and ".join(f"{left}.{name} is not distinct from {right}.{name}" for name in columns)
+
+
+def latest(archive: Archive, manifest: Manifest, name: str) -> pa.Table | None:
+    """A table's rows in the last snapshot, for work that need not be done again."""
+    table, files = TABLES[name], manifest.files(name)
+    if not files or not all((archive.root / each.path).exists() for each in files):
+        return None
+    with closing(sql.connect(None, read_only=False)) as db:
+        return db.sql(f"""
+            from {archive.rows(table, files)}
+            qualify load_id = max(load_id) over (partition by {", ".join(table.key)})
+                and change <> 'removed'
+        """).to_arrow_table()
 
 
 class Snapshot:
@@ -25,8 +45,8 @@ class Snapshot:
         self._manifest = drafts.before
         self.load = drafts.load
 
-    def add(self, sources: list[SourceParts]) -> None:
-        """The corpus is all sources' items."""
+    def add(self, sources: list[SourceParts], derived: Sequence[Intake] = ()) -> None:
+        """The corpus is all sources' items. `derived` has rows that were worked out from them."""
         parts = [
             part
             for each in sources
@@ -35,7 +55,7 @@ class Snapshot:
         ]
         if not any("items" in part.reading.counts for part in parts):
             return
-        digests = [part.reading.digest or "" for part in parts]
+        digests = [part.reading.digest or "" for part in parts] + [""] * len(derived)
         last = [load for load in self._manifest.loads if load.snapshot][-1:]
         if last and last[0].snapshot_of == digests and not last[0].is_snapshot_lost:
             self.load.snapshot, self.load.snapshot_of = last[0].snapshot, digests
@@ -45,7 +65,7 @@ class Snapshot:
                 if line.table in SNAPSHOTS
             ]
             return
-        intakes = [part.intake or part.parse() for part in parts]
+        intakes = [part.intake or part.parse() for part in parts] + [*derived]
         for table in SNAPSHOTS.values():
             having = [intake for intake in intakes if table.name in intake.staged]
             if having or self._manifest.files(table.name):
@@ -73,6 +93,9 @@ class Snapshot:
         keys = list(table.key)
         seen = without_text(table, self._staged(table, parts), self._manifest.forgotten)
         self._db.execute(f"create or replace temp view seen as {seen}")
+        read = self._by_part("seen")
+        if table.name in ("items", "text_marks") and len({part.kind for part in parts}) > 1:
+            self._join_shared_items(table, seen, parts)
         twice = f"select {', '.join(keys)} from seen group by all having count(*) > 1 limit 1"
         if repeated := self._db.execute(twice).fetchone():
             names = " and ".join(part.label for part in parts)
@@ -86,8 +109,30 @@ class Snapshot:
             self._write(table, "select *, 'added' as change from seen")
             same = Counter()
         for index, part in enumerate(parts):
-            self._to_ledger(part, table.name, archived=rows[index] - same[index], held=same[index])
+            self._to_ledger(
+                part,
+                table.name,
+                archived=(new := rows[index] - same[index]),
+                held=read[index] - new,
+            )
         self.load.snapshot[table.name] = rows.total()
+
+    def _join_shared_items(self, table: Table, seen: str, parts: list[Intake]) -> None:
+        """A ledger and the store beside it describe the same items. The store has today's state,
+        and the ledger adds what that lacks, such as deletions."""
+        ledgers = [at for at, x in enumerate(parts) if has(x.kind, Capability.SHARES_ITEMS)]
+        if len(ledgers) == 1:
+            rest = (x for x in table.columns if x not in table.key)
+            merged = ", ".join(
+                f"coalesce(store.{x}, ledger.{x}) as {x}" for x in (*rest, "source", "part")
+            )
+            self._db.execute(f"""
+                create or replace temp view seen as
+                select {", ".join(table.key)}, {merged}
+                from (from ({seen}) where part <> {ledgers[0]}) as store
+                full join (from ({seen}) where part = {ledgers[0]}) as ledger
+                    using ({", ".join(table.key)})
+            """)
 
     def _by_part(self, rows: str) -> Counter[int]:
         counts = self._db.execute(f"select part, count(*) from {rows} group by part")

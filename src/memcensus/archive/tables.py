@@ -113,6 +113,30 @@ _ALL = [
         is_snapshot=True,
     ),
     Table(
+        "text_marks", parse_columns("item_id mark detail"), ("item_id", "mark"), is_snapshot=True
+    ),
+    Table(
+        "vectors",
+        parse_columns("""item_id index_name piece width:bigint model embedded_at:timestamp
+            is_expected:boolean is_valid:boolean vector_hash text_hash family:bigint
+            neighbour_ids:varchar[] similarity:double times_near:bigint among:bigint group_hash"""),
+        key=("item_id", "index_name", "piece"),
+        is_snapshot=True,
+    ),
+    Table(
+        "index_trials",
+        parse_columns("""index_name owner_id searches:bigint expected:bigint returned:bigint
+            matched:bigint"""),
+        key=("index_name", "owner_id"),
+        is_snapshot=True,
+    ),
+    Table(
+        "pairs",
+        parse_columns("item_id other_item_id pair_hash is_served:boolean model verdict"),
+        key=("item_id", "other_item_id"),
+        is_snapshot=True,
+    ),
+    Table(
         "sessions",
         parse_columns("session_id seen_at:timestamp event"),
         # A fork repeats its parent's events under an id of its own.

@@ -26,3 +26,6 @@ AsOf = Annotated[
     str | None,
     typer.Option(metavar="INSTANT", help="The instant that the snapshot describes. Default: now."),
 ]
+WithText = Annotated[
+    bool, typer.Option("--text", help="Add the items' text from the store, with secrets masked.")
+]

@@ -80,6 +80,11 @@ class Limits(Strict):
 
 class Report(Strict):
     titles: bool = Field(False, description="Show items' titles beside their ids and paths.")
+    text: bool = Field(
+        False,
+        description="Put the start of each named item's text on the items page, with secrets "
+        "masked. It is read from the store when the report is published.",
+    )
     prefix_depth: int = Field(2, ge=1, description="How many folders make a path prefix.")
     max_items: int = Field(
         100_000,
@@ -96,6 +101,19 @@ class Report(Strict):
         description="The most disk for the items pages and CSV lists of all weeks together. "
         "The oldest weeks lose theirs first.",
     )
+
+
+class Judge(Strict):
+    model: str | None = Field(
+        None,
+        description="An entailment model, by its name on Hugging Face or a folder. It turns on "
+        "[the search for conflicts](../guides/contents.md#conflicts-and-paraphrases).",
+    )
+    max_pairs: int = Field(2000, ge=1, description="How many new pairs one run may judge.")
+
+    def relative_to(self, folder: Path) -> "Judge":
+        is_folder = self.model and (place := absolute(folder, Path(self.model))).is_dir()
+        return self.model_copy(update={"model": str(place)}) if is_folder else self
 
 
 class Config(Strict):
@@ -136,6 +154,7 @@ class Config(Strict):
     store: Store = Store()
     retrieval: Retrieval = Retrieval()
     canary: Canary = Canary()
+    judge: Judge = Judge()
     checks: dict[str, Override] = Field(
         {}, description="`threshold`, `severity` and `exceptions` of health checks, by id."
     )
@@ -286,6 +305,7 @@ def _with_absolute_paths(
         "sources": [spec for index, spec in enumerate(specs) if spec not in specs[:index]],
         "replay": config.replay.relative_to(folder),
         "canary": config.canary.relative_to(folder),
+        "judge": config.judge.relative_to(folder),
         "alerts": config.alerts.with_prometheus(None, folder),
         "home": place or absolute(folder, urls.home_path(own_home)),
     }

@@ -14,6 +14,7 @@ from memcensus.errors import InputError
 # Recognition tries them in this order, after the plug-ins.
 BUILT_IN = (
     *("nox-mem", "mcp-memory-service", "mem0", "langgraph", "chroma"),
+    *("qdrant", "pgvector", "mcp-memory"),
     *("openclaw", "claude-code", "markdown", "otlp", "phoenix", "recorder"),
     *("nox-shadow-log", "canary", "items", "serves", "deliveries", "searches", "index"),
     *("uses", "outcomes", "table"),
@@ -52,6 +53,7 @@ class Capability(StrEnum):
     ALLOWS_UNWRITTEN_LINKS = auto()
     IS_CANARY = auto()
     WRAPS_STORE = auto()
+    SHARES_ITEMS = auto()
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,8 @@ class SourceKind:
     recognise: Callable[[Path], bool | Path] = lambda _: False
     # The config keys that it takes besides `kind` and `path`, or None for all.
     keys: Collection[str] | None = ()
+    # What its `url` may begin with.
+    schemes: Collection[str] = ("postgres", "postgresql")
     # Lines that `memcensus init` offers in the config, each with its comment.
     hints: Mapping[str, str] = field(default_factory=dict)
     # What is read of a folder or a pattern: the path itself, each file, or each recognised file.
@@ -90,6 +94,8 @@ class SourceKind:
     propose: Callable[[Any, Collection[str]], Proposal | None] = lambda *_: None
     # For `memcensus init`. Takes an application's code files, and says where else its store is.
     elsewhere: Callable[[list[Path]], str] = lambda _: ""
+    # The same, for a place outside the application's folder that is to be read.
+    default_place: Callable[[list[Path]], Path | None] = lambda _: None
     # For a store inside an application: what its code calls the object that the recorder wraps.
     wrapped_as: str = ""
     # For `memcensus init`. Takes a SourceSpec and whether its items have owners, and gives the

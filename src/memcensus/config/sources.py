@@ -26,6 +26,7 @@ class SourceSpec(Strict):
     kind: str = AUTO
     path: Path = Path()
     url: SecretStr | None = None
+    api_key: SecretStr | None = None
     query: str | None = Field(None, repr=False)
     table: str | None = None
     sheet: str | None = None
@@ -81,11 +82,15 @@ class SourceSpec(Strict):
             return data
         if url[1] == "sqlite":
             return rest | {"path": url[2].removeprefix("/")}
-        if url[1] not in ("postgres", "postgresql"):
-            raise ValueError(
-                f"cannot read {url[1]}://; a url is postgresql://, sqlite:/// or s3://"
-            )
-        return rest | {"url": f"postgresql://{url[2]}"}
+        kind = data.get("kind")
+        is_known = isinstance(kind, str) and source_kinds.is_kind(kind)
+        schemes = (
+            source_kinds.get(str(kind)).schemes if is_known else source_kinds.SourceKind.schemes
+        )
+        if url[1] not in schemes:
+            own = max(schemes, key=len)
+            raise ValueError(f"cannot read {url[1]}://; a url is {own}://, sqlite:/// or s3://")
+        return rest | {"url": f"{'postgresql' if url[1] == 'postgres' else url[1]}://{url[2]}"}
 
     @field_validator("path", "workspace", "exports")
     @classmethod
@@ -154,7 +159,9 @@ class SourceSpec(Strict):
     def label(self) -> str:
         """Its name in reports and the archive. It never holds a secret."""
         # No part of a URL is shown: a password with an unescaped / or @ could be in any of them.
-        name = "Postgres" if self.url else self._name or self.path.name
+        name = self._name or self.path.name
+        if self.url:
+            name = "Postgres" if self.url.get_secret_value().startswith("postgres") else "Server"
         if self.table or self.query or (self.url and self.kind != AUTO):
             name += f" ({self.table or self.kind})"
         return name.encode(errors="replace").decode()

@@ -21,6 +21,7 @@ from memcensus.core import clock, sql
 from memcensus.core.formatting import things
 from memcensus.core.progress import Progress, log
 from memcensus.errors import InputError, Overtaken
+from memcensus.extract import judging
 from memcensus.extract.reading import Reader
 from memcensus.plan import (
     Plan,
@@ -70,7 +71,7 @@ def extract(config: Config, request: Request, progress: Progress = log) -> Plan:
         # Today's corpus must not be archived with a rerun's as-of in the past. With none, the
         # week keeps its snapshot, and the new one shows whose the items served since then are.
         if pin is None or pin.snapshot_id is None or request.as_of is None:
-            builder.add_snapshot()
+            builder.add_snapshot(judging.judged(config, builder, progress))
         plan = make_plan(builder.manifest, week, request)
         builder.commit(with_pin(builder.manifest, plan))
     plan.notes += _warnings(builder.manifest)
@@ -83,7 +84,7 @@ def extract_only(
 ) -> list[str]:
     """Archive one load between audits, and give any warnings."""
     with _loading(config, _instant(as_of), progress) as builder:
-        builder.add_snapshot()
+        builder.add_snapshot(judging.judged(config, builder, progress))
         builder.commit(builder.manifest)
     before = builder.manifest.up_to(builder.load.load_id - 1)
     known = {gap.reason for x in before.active[-1:] for gap in gaps.find(before, x.as_of)}

@@ -10,20 +10,26 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+import pyarrow as pa
+
 from memcensus import __version__
-from memcensus.archive import active_rows, gap_detection, ranges
+from memcensus.archive import active_rows, gap_detection, ranges, snapshots
 from memcensus.archive.intake import Intake
 from memcensus.archive.manifest import Manifest, Reading, Source
 from memcensus.archive.pseudonyms import Pseudonyms
 from memcensus.archive.source_files import Part, SourceParts, reading_of
+from memcensus.archive.store import Archive
 from memcensus.config import Config, source_kinds
 from memcensus.config.source_kinds import Capability
 from memcensus.config.sources import SourceSpec
+from memcensus.content.marks import Marks
+from memcensus.content.vectors import Vectors
 from memcensus.core.progress import Progress
 from memcensus.errors import InputError
 from memcensus.readers.sqlite import MAGIC
 from memcensus.sources import discovery
 from memcensus.storage import urls
+from memcensus.storage.home import Home
 
 FEW_ROWS = 10
 # Small files are staged in memory, up to a total.
@@ -63,7 +69,7 @@ def _has_corpus(kind: str) -> bool:
     return source_kinds.has(kind, Capability.HAS_CORPUS)
 
 
-def listed(specs: list[SourceSpec]) -> list[tuple[Source, list[SourceSpec]]]:
+def _listed(specs: list[SourceSpec]) -> list[tuple[Source, list[SourceSpec]]]:
     """Each source with its files. A path with no kind is one source for each kind that it holds."""
     found, taken = [], set()
     for spec in discovery.joined(specs):
@@ -115,7 +121,7 @@ class Reader:
         self._counting = active_rows.counted(manifest, with_retracted=True)
 
     def read(self, specs: list[SourceSpec]) -> list[SourceParts]:
-        sources, found = listed(specs), []
+        sources, found = _listed(specs), []
         self._files = [file for _, files in sources for file in files]
         replay = self._config.replay
         for source, files in sources:
@@ -232,10 +238,15 @@ class Reader:
         intake.keeps_one_liners = self._keeps_one_liners(spec)
         intake.store = self._config.store
         intake.beside, intake.is_as_format_1 = self._files, is_as_format_1
+        intake.marks, intake.vectors = Marks(), Vectors(self._known_vectors, self._progress)
         with closing(intake):
             source_kinds.get(spec.kind).read(spec, intake)
+            intake.add_facts()
         self._rows_in_memory += sum(intake.written[table] for table in intake.in_memory)
         return intake
+
+    def _known_vectors(self) -> pa.Table | None:
+        return snapshots.latest(Archive(Home(self._config.home).archive), self._manifest, "vectors")
 
     def _checked(self, spec: SourceSpec) -> Intake:
         intake = self._parsed(spec)

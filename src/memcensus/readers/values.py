@@ -10,6 +10,9 @@ from typing import Any
 from unicodedata import normalize
 from uuid import UUID
 
+import numpy as np
+from numpy.typing import NDArray
+
 from memcensus.core import clock
 from memcensus.readers import decoding
 
@@ -39,7 +42,7 @@ def _from_utf_8(value: object) -> object:
 def is_absent(value: object) -> bool:
     if isinstance(value, str):
         return value.strip().lower() in _NO_VALUE
-    return value is None or value != value
+    return value is None or (isinstance(value, float | Decimal) and value != value)
 
 
 def refuse(value: object, expected: str) -> Unreadable:
@@ -142,6 +145,21 @@ def whole_number(value: object) -> int:
     if not found.is_integer() or abs(found) >= _LARGEST_EXACT_FLOAT:
         raise refuse(value, "a whole number")
     return int(found)
+
+
+def vector(value: object) -> NDArray[np.float32]:
+    """A list of numbers, as such or in brackets, or the bytes of 32-bit floats."""
+    try:
+        if isinstance(value, bytes) and not (value.startswith(b"[") and value.isascii()):
+            return np.frombuffer(value, "<f4")
+        if isinstance(value := _from_utf_8(value), str):
+            inside = value.strip().strip("[]{}()")
+            value = (inside.split(",") if "," in inside else inside.split()) if inside else []
+        if (found := np.array(value, np.float32)).ndim == 1:
+            return found
+    except (ValueError, TypeError):
+        pass
+    raise Unreadable("is not a vector")
 
 
 def from_epoch(number: int | float | Decimal) -> datetime | None:

@@ -8,6 +8,7 @@ from functools import lru_cache
 from memcensus.archive.intake import Intake
 from memcensus.config.source_kinds import Capability, SourceKind
 from memcensus.config.sources import SourceSpec
+from memcensus.content.vectors import Vector
 from memcensus.readers import merge_keys
 from memcensus.readers.jsonl import add_row
 from memcensus.readers.tables.layout import Column, column_key
@@ -32,7 +33,7 @@ RETIRING = ("expires_at", "superseded_by", "supersedes")
 # What a store keeps about an item, and in which its copies differ.
 BOOKKEEPING = ("created_at", "updated_at", "access_count", "last_accessed_at")
 # Names that are read as one of those, and may as well be the date of what is remembered.
-_LOOSE_TIMES = {"ts", "timestamp", "date"}
+_LOOSE_TIMES = {"ts", "timestamp", "date", "datetime"}
 
 
 def place(spec: SourceSpec, intake: Intake) -> object:
@@ -61,6 +62,8 @@ def archived(
     if marks := [name for name in RETIRING if name in record and name in declared]:
         record["attributes"] = json.dumps({"declared": marks})
     record = text | {_COLUMNS.get(x, x): each for x, each in record.items()}
+    if (vector := record.pop("vector", None)) is not None:
+        record["vectors"] = [Vector(vector)]
     is_deleted = record.pop("is_deleted", None)
     if is_deleted is False:
         record.pop("deleted_at", None)

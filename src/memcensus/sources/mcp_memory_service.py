@@ -7,7 +7,8 @@ from typing import Any
 from memcensus.archive.intake import Intake
 from memcensus.config.source_kinds import Capability, SourceKind
 from memcensus.config.sources import SourceSpec
-from memcensus.readers import merge_keys, values
+from memcensus.content.vectors import Vector
+from memcensus.readers import merge_keys, sqlite_vec, values
 from memcensus.readers.jsonl import add_row
 from memcensus.readers.sqlite import has_table, open_database
 from memcensus.readers.tables.labels import fingerprint
@@ -20,7 +21,6 @@ _BOOKKEEPING = {
     *("created_at", "created_at_iso", "updated_at", "updated_at_iso"),
     *("last_accessed", "last_accessed_at"),
 }
-# The vector table itself cannot be read without its extension. This one lists its rows.
 _VECTORS = "memory_embeddings_rowids"
 _FIELDS: dict[str, tuple[str, Callable[[object], object]]] = {
     "memory_type": ("kind", values.text),
@@ -88,6 +88,7 @@ def read(spec: SourceSpec, intake: Intake) -> None:
             intake.observe("corpus", "supersession")
         if db.columns(_VECTORS):
             columns.append(f"rowid in (select rowid from {_VECTORS}) as has_vector")
+        stored = intake.vectors and sqlite_vec.Table(db, "memory_embeddings")
         intake.expect("items", db.row("select count(*) from memories")[0])
         for row in db.rows(f"select rowid as row_id, {', '.join(columns)} from memories"):
             try:
@@ -96,7 +97,7 @@ def read(spec: SourceSpec, intake: Intake) -> None:
                 intake.reject("items", f"memories row {row['row_id']}", f"content_hash {error}")
                 continue
             item = _item(row, item_id, intake)
-            intake.add("items", **item)
+            intake.add("items", **item, vectors=[Vector(stored[row["row_id"]])] if stored else [])
             if "has_vector" in row and "deleted_at" not in item:
                 entry = {"item_id": item_id, "chunks": 1, "has_vector": bool(row["has_vector"])}
                 add_row(intake, "index_entries", index_name="retrieval", **entry)

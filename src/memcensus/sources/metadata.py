@@ -1,11 +1,12 @@
 """The items of a store in which an application keeps keys of its own beside each one."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
 from memcensus.archive.intake import Intake
 from memcensus.config.sources import SourceSpec
+from memcensus.content.vectors import Vector
 from memcensus.core.yaml_models import suggestion
 from memcensus.errors import InputError
 from memcensus.readers import merge_keys, values
@@ -34,6 +35,26 @@ class Stored(NamedTuple):
     scope: tuple[str, ...] = ()
     # Spells an id in the metadata, such as that of a superseded item, as the source does.
     qualify: Callable[[str], str] = str
+    vectors: Sequence[Vector] = ()
+
+
+def is_read(spec: SourceSpec, collection: str, others: Collection[str]) -> bool:
+    """A memory library keeps its own books, and its entities, beside the memories."""
+    is_helper = collection.endswith("_entities") and collection.removesuffix("_entities") in others
+    is_helper |= collection.endswith("migrations")
+    return collection == spec.collection if spec.collection else not is_helper
+
+
+def clash(spec: SourceSpec, item_id: str, one: str, other: str) -> InputError:
+    if one == other:
+        return InputError(
+            f"{spec.label}: the id {item_id!r:.80} is in a collection {one} of two tenants or "
+            "databases. Read one of them with an items source and a query"
+        )
+    return InputError(
+        f"{spec.label}: the id {item_id!r:.80} is in the collections {one} and {other}. On the "
+        f"source, set collection: {one} to read one, or qualify_ids: true for ids like {one}/ID"
+    )
 
 
 def _row(stored: Stored) -> Row:
@@ -100,7 +121,7 @@ class MetadataReader(TableReader):
                 unreadable,
                 declared=declared,
                 merge_key=partial(self._merge_key, stored),
-            )
+            ) | ({"vectors": stored.vectors} if stored.vectors else {})
         for field, key in self.layout.mapped.items():
             if seen and field not in self.fields_seen:
                 hint = suggestion(key, sorted(keys)) if keys else "none has any metadata"

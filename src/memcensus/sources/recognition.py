@@ -1,6 +1,7 @@
 """Telling from what a path holds which kind of source it is."""
 
 import os
+import shlex
 from contextlib import closing, suppress
 from itertools import islice
 from pathlib import Path
@@ -64,12 +65,28 @@ def joined(specs: list[SourceSpec]) -> list[SourceSpec]:
 
 def with_one_corpus(folder: Path, found: list[SourceSpec]) -> list[SourceSpec]:
     found = joined(found)
-    if len(corpora := list(filter(has_corpus, found))) > 1:
+    corpora = list(filter(has_corpus, found))
+    ledgers = [x for x in corpora if source_kinds.has(x.kind, Capability.SHARES_ITEMS)]
+    if len(corpora) > 1 + (len(ledgers) == 1):
         names = ", ".join(
             x.label if x.path == folder or x.table else os.path.relpath(x.path, folder)
             for x in corpora[:10]
         )
-        raise InputError(f"{folder} holds more than one corpus ({names}); name the one to read")
+        commands = "; ".join(
+            shlex.join(
+                [
+                    "memcensus",
+                    "init",
+                    f"{x.kind}:{os.path.relpath(x.path)}",
+                    "--config",
+                    f"{x.kind}-{at}.yml",
+                ]
+            )
+            for at, x in enumerate(corpora[:10], 1)
+        )
+        raise InputError(
+            f"{folder} holds more than one corpus ({names}); name the one to read, or give each a config: {commands}"
+        )
     return found
 
 

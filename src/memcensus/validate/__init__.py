@@ -132,7 +132,10 @@ def _judge(
     if found.errors:
         result.status, result.reason = "error", found.errors[0]
     elif found.failed_expectations:
-        result.status = "warn" if (override.severity or check.severity) == "warn" else "fail"
+        # A table with a column `severity` only warns while all its failing rows say so.
+        is_mild = {row.get("severity") for row in found.failing} == {"warn"}
+        severity = override.severity or ("warn" if is_mild else check.severity)
+        result.status = "warn" if severity == "warn" else "fail"
         words = System(inputs.db).words()
         result.observed = _describe(check, found, threshold, words)
         result.counts = for_alerts.counts(check, found.failing, threshold, words) or result.observed

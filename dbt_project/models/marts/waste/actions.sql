@@ -146,6 +146,14 @@ repairs as (
         null as keep_id
     from {{ ref('index_items') }}
     where problem is not null
+    union all
+    select
+        item_id,
+        action,
+        says as reason,
+        null as keep_id
+    from {{ ref('item_flags') }}
+    where action is not null
 ),
 
 listed as (

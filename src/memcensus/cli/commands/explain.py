@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from memcensus.cli.options import ConfigFile, HomeFolder, Name, ProbesWithoutAgent, Week
+from memcensus.cli.options import ConfigFile, HomeFolder, Name, ProbesWithoutAgent, Week, WithText
 from memcensus.errors import InputError
 
 if TYPE_CHECKING:
@@ -34,6 +34,7 @@ def explain(
         typer.Option(metavar="TEXT", help="Ask the live search, by way of the config's canary."),
     ] = None,
     user: Annotated[str | None, typer.Option(metavar="ID", help="Who asks the query.")] = None,
+    text: WithText = False,
 ) -> None:
     """Say why a memory is or is not served, as of an audit, or why a query misses it now."""
     if query is not None:
@@ -55,6 +56,8 @@ def explain(
     config, _, manifest = archive_of(config_file, home, name, probes_without_agent)
     with reading_week(config, manifest, week) as audited:
         found = facts.explain(audited, item, titles=titles)
+    if text:
+        found["texts"] = facts.texts(config, found)
     if as_json:
         print(json.dumps(found, indent=1, default=lambda at: formatting.jsonable({"": at})[""]))
         return

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from memcensus.cli.options import ConfigFile, HomeFolder, Name, ProbesWithoutAgent, Week
+from memcensus.cli.options import ConfigFile, HomeFolder, Name, ProbesWithoutAgent, Week, WithText
 from memcensus.errors import InputError, StepError
 
 
@@ -45,6 +45,7 @@ def export(
     stack: Annotated[
         bool, typer.Option("--stack", help="Add the columns system and week, so that files stack.")
     ] = False,
+    text: WithText = False,
 ) -> None:
     """Write a mart of the last audit, or of another week, as CSV or Parquet."""
     from tempfile import TemporaryDirectory
@@ -72,6 +73,8 @@ def export(
                 console.say((f"{each:<31} ", "bold"), about)
             return
         selection = write.select(db, config, mart, grace_days, titles)
+        if text:
+            selection = write.with_text(db, config, selection)
         if stack and mart not in published.HISTORY:
             selection = write.stacked(selection)
         path = Path(folder, "rows.csv")

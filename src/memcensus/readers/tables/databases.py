@@ -11,13 +11,13 @@ from memcensus.core.yaml_models import suggestion
 from memcensus.errors import InputError, MemcensusError, StepError
 from memcensus.readers import decoding
 from memcensus.readers.json_values import Fault
-from memcensus.readers.sqlite import open_database
+from memcensus.readers.sqlite import columns_by_table, open_database
 from memcensus.readers.tables.layout import Layout, column_key
 from memcensus.readers.tables.rows import Row, Rows
 
 _CONNECT_SECONDS = 15
 _LOCK_SECONDS = 60
-_FETCH_ROWS = 10_000
+_FETCH_ROWS = 2000
 _POSTGRES_COLUMNS = """
     select table_schema::text, table_name::text, array_agg(column_name::text)
     from information_schema.columns where table_schema = any(current_schemas(false)) group by 1, 2
@@ -71,7 +71,7 @@ def read_sqlite(spec: SourceSpec, layout: Layout, scratch: Path | None) -> Rows:
 
 
 @contextmanager
-def _postgres(url: str, label: str) -> Iterator[Any]:
+def postgres(url: str, label: str) -> Iterator[Any]:
     import psycopg
     from psycopg.conninfo import conninfo_to_dict
 
@@ -116,9 +116,9 @@ def _postgres_tables(connection: Any) -> dict[str, set[str]]:
 
 
 @contextmanager
-def _streamed(connection: Any, query: str) -> Iterator[Any]:
+def streamed(connection: Any, query: str, *, binary: bool = False) -> Iterator[Any]:
     # A named cursor streams, and takes a single statement, which must be a query.
-    with connection.cursor("memcensus") as cursor:
+    with connection.cursor("memcensus", binary=binary) as cursor:
         cursor.itersize = _FETCH_ROWS
         yield cursor.execute(query.strip().rstrip(";").encode())
 
@@ -128,27 +128,31 @@ def _names(cursor: Any) -> tuple[str, ...]:
 
 
 def read_postgres(spec: SourceSpec, url: str, layout: Layout) -> Rows:
-    with _postgres(url, layout.label) as connection:
+    with postgres(url, layout.label) as connection:
         query = spec.query
         if not query:
             table = spec.table or _only_table(_postgres_tables(connection), layout)
             query = f"select * from {quoted_table(table)}"
-        with _streamed(connection, query) as cursor:
+        with streamed(connection, query) as cursor:
             yield from _rows(_names(cursor), cursor, layout)
 
 
 def tables_at(url: str) -> dict[str, set[str]]:
     """The columns of each table on a Postgres server's search path."""
-    with _postgres(url, "Postgres") as connection:
+    with postgres(url, "Postgres") as connection:
         return _postgres_tables(connection)
+
+
+def tables(spec: SourceSpec) -> dict[str, set[str]]:
+    return tables_at(spec.url.get_secret_value()) if spec.url else columns_by_table(spec.path)
 
 
 def select(spec: SourceSpec, query: str, scratch: Path | None = None) -> Iterator[dict[str, Any]]:
     """A query's rows by column name, for a store that has the same tables in both databases."""
     with ExitStack() as stack:
         if spec.url:
-            connection = stack.enter_context(_postgres(spec.url.get_secret_value(), spec.label))
-            cursor = stack.enter_context(_streamed(connection, query))
+            connection = stack.enter_context(postgres(spec.url.get_secret_value(), spec.label))
+            cursor = stack.enter_context(streamed(connection, query))
         else:
             cursor = stack.enter_context(open_database(spec.path, scratch)).select(query)
         names = _names(cursor)

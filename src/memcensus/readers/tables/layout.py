@@ -13,7 +13,7 @@ from memcensus.errors import InputError
 Type = (
     Literal["id", "id_or_ids", "ids", "request", "time", "real", "whole", "count"]
     | Literal["milliseconds", "seconds", "scores", "entry_scores", "share", "outcome"]
-    | Literal["label", "keyword", "switch", "surface", "content", "error", "unread"]
+    | Literal["label", "keyword", "switch", "surface", "content", "vector", "error", "unread"]
 )
 _SHOWN_COLUMNS = 20
 _CACHED_HEADERS = 1000

@@ -67,7 +67,7 @@ def _inside(cell: Any, keys: tuple[str, ...]) -> Any:
 
 
 def _unpacked(value: Any, column: Column) -> Any:
-    if type(value) is bytes and (column.inside or column.field.type != "content"):
+    if type(value) is bytes and (column.inside or column.field.type not in ("content", "vector")):
         value = values.blob(value)
     return _inside(value, column.inside) if column.inside else value
 
@@ -124,6 +124,7 @@ class TableReader:
             "switch": labels.switch,
             "surface": labels.surface,
             "content": partial(labels.digest, with_first_line=intake.keeps_one_liners),
+            "vector": _nullable(values.vector) if intake.vectors else lambda _: None,
             "error": labels.error_class,
         }
 

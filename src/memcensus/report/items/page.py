@@ -70,7 +70,7 @@ def text(
         report=report,
         words=words,
         policy=_POLICY.format(_HASH),
-        has_titles=config.report.titles,
+        has_titles=config.report.titles or config.report.text,
         script=Markup(_SCRIPT),
         about=_inert(json.dumps(about)),
         places=_inert("{" + places + "}"),

@@ -1,6 +1,6 @@
 """Which items the page holds, and their data as JSON. DuckDB writes it: there may be 100,000."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import pyarrow as pa
@@ -37,7 +37,7 @@ _VALUES = (
     *("brief_serves", "brief_requests", "search_serves", "search_requests", "counter"),
     *("dropped", "unlogged", "importance", "pain", "salience", "links_in", "links_out"),
     *("listing", "retrieval", "is_dated", "latest_id", "earlier_item_id", "actions"),
-    *("recorded_slots", "used_slots", "effect"),
+    *("recorded_slots", "used_slots", "effect", "flags"),
 )
 # What only an opened item shows. The page parses one line of these when it is asked for.
 DETAILS = (*_TIMES, *_VALUES)
@@ -58,14 +58,21 @@ class Rows:
     details: str
 
 
-def read(db: Connection, config: Config, report: Report, listings: list[Listing]) -> Rows:
+# Gives the `item_id` and `text` of those of these items that may be shown.
+Texts = Callable[[list[str]], pa.Table]
+
+
+def read(
+    db: Connection, config: Config, report: Report, listings: list[Listing], texts: Texts | None
+) -> Rows:
     evidence = Evidence(db)
     total = _choose(db, config.report.max_items, report, listings)
     db.execute(f"""
         create temp table shown as
         select chosen.rowid as place, item_status.*, live.importance, live.pain,
             round(scores.salience, 4) as salience, records.links_in, records.links_out,
-            todo.action, todo.actions, uses.recorded_slots, uses.used_slots, effects.effect
+            todo.action, todo.actions, uses.recorded_slots, uses.used_slots, effects.effect,
+            flagged.flags
         from item_status
         join chosen using (item_id)
         left join (from item_exposure semi join chosen using (item_id)) as live using (item_id)
@@ -82,14 +89,27 @@ def read(db: Connection, config: Config, report: Report, listings: list[Listing]
             select item_id, struct_pack(verdict, reason, ends := [effect, low, high]) as effect
             from item_effects
         ) as effects using (item_id)
+        left join (
+            select item_id, list([flag, says, other_item_id] order by flag, other_item_id) as flags
+            from item_flags semi join chosen using (item_id) group by item_id
+        ) as flagged using (item_id)
         order by place
     """)
+    if not config.report.titles:
+        db.execute("update shown set title = null")
+    if texts:
+        named = [item_id for (item_id,) in db.execute("select item_id from ranked").fetchall()]
+        db.register("texts", texts(named))
+        db.execute(
+            "update shown set title = texts.text from texts where shown.item_id = texts.item_id"
+        )
+        db.unregister("texts")
     said = db.execute("select distinct reason, explanation from shown order by explanation")
     reasons = dict(said.fetchall())
     state = "if(state = 'live', status, state)"
     columns = {
         "id": "item_id",
-        "title": _clipped("title") if config.report.titles else "null",
+        "title": _clipped("title"),
         "path": _clipped("nullif(path, item_id)"),
         "kind": "kind",
         "owner": "owner",

@@ -19,12 +19,14 @@ _NOT_KEPT = "are not kept, to stay within report.keep_items_weeks and report.kee
 _TOO_LARGE = "Left out to stay within report.keep_items_mb: {}."
 
 
-def add(db: Connection, config: Config, report: Report, draft: Path) -> None:
+def add(
+    db: Connection, config: Config, report: Report, draft: Path, texts: rows.Texts | None = None
+) -> None:
     """Write the files into a week's draft, and name them in its report."""
     if not (config.report.keep_items_mb and config.report.keep_items_weeks):
         return
     listings = lists.write(db, config, report, draft)
-    found = rows.read(db, config, report, listings)
+    found = rows.read(db, config, report, listings, texts)
     report["items_page"] = {"file": page.NAME, "items": found.items, "total": found.total}
 
     def write_page() -> None:

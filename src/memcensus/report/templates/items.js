@@ -267,6 +267,11 @@ function events(item) {
   ].filter(([at]) => at !== null).sort((a, b) => a[0] - b[0]).map(([at, what]) => [time(at), what]);
 }
 
+function titleOf(id) {
+  const title = columns.title[columns.id.indexOf(id)];
+  return [title ? `: ${title}` : "."];
+}
+
 function described(at) {
   const item = detailsOf(at), state = STATES[columns.state[at]];
   const filter = (name) => columns[name][at] && link({ [name]: columns[name][at] }, columns[name][at]);
@@ -277,6 +282,8 @@ function described(at) {
     element("p", { className: "soft" }, (about.caveats[state] ?? []).join(" ")),
     facts("What to do", (item.actions ?? []).map(([action, why, other]) =>
       [capital(action), [why, ...(other === null ? [] : [action === "review" ? " Compare it with " : " Keep ", itemLink(other), "."])]])),
+    facts("Flags", (item.flags ?? []).map(([flag, says, other]) =>
+      [capital(flag.replace("_", " ")), [says, ...(other === null ? [] : [" See ", itemLink(other), ...titleOf(other)])]])),
     facts("In the holdout", effect(item.effect)),
     facts("Reach", [
       serves(item, "brief", words.briefs),

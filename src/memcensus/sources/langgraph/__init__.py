@@ -3,14 +3,17 @@
 import json
 import re
 from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
 from functools import partial
-from itertools import islice
+from itertools import groupby, islice
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
 from memcensus.archive.intake import Intake
 from memcensus.config.source_kinds import Capability, Proposal, SourceKind
 from memcensus.config.sources import SourceSpec
+from memcensus.content.vectors import Vector
 from memcensus.errors import InputError
 from memcensus.readers import merge_keys, values
 from memcensus.readers.json_values import Fault
@@ -22,6 +25,7 @@ from memcensus.sources import metadata
 from memcensus.sources.langgraph import namespaces
 from memcensus.sources.metadata import MetadataReader, Stored
 
+Row = dict[str, Any]
 _COLUMNS = {"prefix", "key", "value", "created_at", "updated_at"}
 # A store that was set up before items could expire has no expires_at.
 _TIMES = ("created_at", "updated_at", "expires_at")
@@ -66,8 +70,38 @@ def _whole_text(key: str, value: dict[str, Any]) -> str:
     return _as_text({key: value} if merge_keys.key_meaning(key) else value)
 
 
-def _stored(spec: SourceSpec, scratch: Path | None, prefixes: set[str]) -> Iterator[Stored | Fault]:
-    for number, row in enumerate(_select(spec, "*", scratch), 1):
+def _rows(spec: SourceSpec, scratch: Path | None, with_vectors: bool) -> Iterator[list[Row]]:
+    """An item's row, once for each of its vectors."""
+    if not with_vectors:
+        return ([row] for row in _select(spec, "*", scratch))
+    table = spec.table or "store"
+    rows = databases.select(
+        spec,
+        f"""select items.*, field_name, embedding, vectors.updated_at as embedded_at
+        from {databases.quoted_table(table)} as items
+        left join {databases.quoted_table(f"{table}_vectors")} as vectors
+            on items.prefix = vectors.prefix and items.key = vectors.key
+        order by items.prefix, items.key""",
+        scratch,
+    )
+    return (list(own) for _, own in groupby(rows, itemgetter("prefix", "key")))
+
+
+def _vectors(rows: list[Row], value: dict[str, Any]) -> Iterator[Vector]:
+    for row in (each for each in rows if each.get("embedding") is not None):
+        # `$` is the whole value. Of a path into it, the text is not known.
+        field = row["field_name"]
+        text = _as_text(value) if field == "$" else value.get(field)
+        with suppress(values.Unreadable):
+            vector = values.vector(row["embedding"])
+            at = values.instant(row["embedded_at"]) if row["embedded_at"] else None
+            yield Vector(vector, text if isinstance(text, str) else "", piece=field, embedded_at=at)
+
+
+def _stored(spec: SourceSpec, intake: Intake, prefixes: set[str]) -> Iterator[Stored | Fault]:
+    has_vectors = intake.vectors and f"{spec.table or 'store'}_vectors" in databases.tables(spec)
+    for number, rows in enumerate(_rows(spec, intake.folder, bool(has_vectors)), 1):
+        row = rows[0]
         if missing := _COLUMNS - row.keys():
             raise InputError(f"{spec.label}: the store has no column {', '.join(sorted(missing))}")
         prefix, key, place = str(row["prefix"]), str(row["key"]), f"store row {number}"
@@ -81,7 +115,9 @@ def _stored(spec: SourceSpec, scratch: Path | None, prefixes: set[str]) -> Itera
         own["owner"] = namespaces.owner(spec.namespace, prefix)
         scope = prefix, merge_keys.key_meaning(key)
         qualify = partial(_qualified, prefixes, prefix)
-        yield Stored(place, f"{prefix}/{key}", value, own, value, scope, qualify)
+        yield Stored(
+            place, f"{prefix}/{key}", value, own, value, scope, qualify, [*_vectors(rows, value)]
+        )
 
 
 def read(spec: SourceSpec, intake: Intake) -> None:
@@ -93,7 +129,7 @@ def read(spec: SourceSpec, intake: Intake) -> None:
             f"{spec.label}: namespace {' or '.join(spec.namespace)} fits none of the store's "
             f"namespaces, such as {min(prefixes)!r:.80}"
         )
-    stored = partial(_stored, spec, intake.folder, prefixes)
+    stored = partial(_stored, spec, intake, prefixes)
     # Searches are scoped by namespace, so it outranks a key that is merely called `owner`.
     reader = MetadataReader(spec, intake, stored, only_if_mapped=["owner"] * bool(spec.namespace))
     for item in reader.items():

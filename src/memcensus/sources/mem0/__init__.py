@@ -1,28 +1,26 @@
 """mem0: its history ledger, exports of `get_all`, or both as one corpus. It records no search."""
 
-import re
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from memcensus.archive.intake import Intake
+from memcensus.config import source_kinds
 from memcensus.config.source_kinds import Capability, SourceKind
 from memcensus.config.sources import SourceSpec
 from memcensus.errors import InputError
 from memcensus.readers import sqlite
 from memcensus.sources import metadata
 from memcensus.sources.items import LONG_AGO
-from memcensus.sources.mem0 import ledger
+from memcensus.sources.mem0 import defaults, ledger
 from memcensus.sources.mem0.export import Export, is_export
 
 _Items = dict[str, dict[str, Any]]
 _OF_THE_TEXT = ("content_hash", "size", "signature", "text", "updated_at")
-_IMPORT = re.compile(rb"^\s*from mem0 import .*\b(Async)?Memory\b|\bmem0\.(Async)?Memory\b", re.M)
 _SHARED = (
     "is mem0's default ledger. All of an account's applications write to it, and it does not say "
     "whose a memory is"
 )
-_REMEDY = "Save what this application's get_all returns as JSON, and name that file as a source"
+_REMEDY = "Name this application's vector store as a source, or a JSON file of what get_all returns"
 
 
 def _written_at(item: dict[str, Any]) -> Any:
@@ -68,6 +66,10 @@ def _of_this_application(logged: _Items, export: Export) -> _Items:
     return {item["item_id"]: item for item in found if not item.get("deleted_at")}
 
 
+def _is_vector_store(spec: SourceSpec) -> bool:
+    return spec.kind != "mem0" and source_kinds.has(spec.kind, Capability.HAS_CORPUS)
+
+
 def read(spec: SourceSpec, intake: Intake) -> None:
     has_ledger = sqlite.is_database(spec.path)
     exports = spec.exports if has_ledger else [spec.path, *spec.exports]
@@ -75,6 +77,8 @@ def read(spec: SourceSpec, intake: Intake) -> None:
     is_shared = has_ledger and ledger.is_shared(spec.path)
     if is_shared and exports:
         items = _of_this_application(items, Export(spec, exports, intake))
+    elif is_shared and not spec.complete and any(map(_is_vector_store, intake.beside)):
+        items = {}  # that store has all that is known to be this application's
     elif is_shared and not spec.complete:
         raise InputError(
             f"{spec.path} {_SHARED}. {_REMEDY} too, or set complete: true on the source if no "
@@ -106,11 +110,8 @@ def _join(specs: list[SourceSpec]) -> list[SourceSpec]:
 
 def _elsewhere(code: list[Path]) -> str:
     path = ledger.default_path()
-    for file in code:
-        with suppress(OSError):
-            if path.is_file() and _IMPORT.search(file.read_bytes()):
-                return f"{path} is left out: it {_SHARED}. {_REMEDY}."
-    return ""
+    is_used = path.is_file() and defaults.is_used_in(code)
+    return f"{path} is left out: it {_SHARED}. {_REMEDY}." if is_used else ""
 
 
 SOURCE = SourceKind(
@@ -119,7 +120,7 @@ SOURCE = SourceKind(
     keys=("exports", "complete", "encoding", "max_decompressed_mb", *metadata.KEYS),
     hints={"exports: get_all.json": "what get_all returns, for owners and metadata"},
     capabilities=(
-        *(Capability.HAS_CORPUS, Capability.KEEPS_TOMBSTONES),
+        *(Capability.HAS_CORPUS, Capability.KEEPS_TOMBSTONES, Capability.SHARES_ITEMS),
         *(Capability.HIDES_OWNERS, Capability.GUESSES_MARKS),
     ),
     blind_spots={

@@ -10,13 +10,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from memcensus.archive.intake import Intake
+from memcensus.content.vectors import Vector
 from memcensus.core.sql import identifier
-from memcensus.readers import columns, merge_keys
+from memcensus.readers import columns, merge_keys, sqlite_vec
 from memcensus.readers.first_line import AROUND_TITLE
 from memcensus.readers.sqlite import Database
 from memcensus.sources.nox_mem.first_lines import first_lines
 
 TABLE = "chunks"
+_VECTOR_MAP = "vec_chunk_map"
 _FIELDS = {
     "source_file": ("path", columns.texts),
     "chunk_type": ("kind", columns.texts),
@@ -55,6 +57,12 @@ def read(db: Database, intake: Intake) -> None:
             pending.result()
             pending = worker.submit(_write, raw, hashes, intake)
         pending.result()
+    if intake.vectors and db.columns(_VECTOR_MAP) >= {"vec_rowid", "chunk_id"}:
+        stored = sqlite_vec.Table(db, "vec_chunks")
+        joined = f"{_VECTOR_MAP} inner join chunks on chunk_id = chunks.id order by vec_rowid"
+        for row in db.rows(f"select vec_rowid, chunk_id, chunk_text from {joined}"):
+            text = (row["chunk_text"] or b"").decode(errors="replace")
+            intake.vectors.add(str(row["chunk_id"]), None, Vector(stored[row["vec_rowid"]], text))
 
 
 def _merge_keys(raw: dict[str, Sequence[Any]]) -> list[str | None]:
@@ -89,8 +97,10 @@ def _write(raw: dict[str, Sequence[Any]], hashes: list[str | None], intake: Inta
             intake.reject("items", where, f"{name} {reason}", row_kept=True)
     if intake.keeps_one_liners:
         item["one_liner"] = first_lines(bodies)
-    if intake.keeps_text:
-        item["text"] = pa.array([(x or b"").decode(errors="replace") for x in bodies.to_pylist()])
+    try:
+        item["text"] = bodies.cast(pa.large_string())
+    except pa.ArrowInvalid:
+        item["text"] = pa.array([(x or b"").decode(errors="replace") for x in raw["body"]])
     item["title"] = pc.replace_substring_regex(item["path"], AROUND_TITLE, "")
     if unreadable:
         fields = map(unreadable.get, range(len(bodies)))

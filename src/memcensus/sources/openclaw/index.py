@@ -1,12 +1,14 @@
 """What each agent's index holds of the notes."""
 
 import hashlib
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from memcensus.archive.intake import Intake
+from memcensus.content.vectors import Vector
 from memcensus.readers import values
 from memcensus.readers.jsonl import Fields, add_row, rejecting
 from memcensus.readers.markdown.names import composed
@@ -40,6 +42,24 @@ def _entries(db: Database) -> Iterator[dict[str, Any]]:
                 ) using (path)
             """)
             return
+
+
+def _vectors(db: Database, name: str) -> Iterator[tuple[str, Vector]]:
+    """Each chunk's, with its note's path. The index says which model its queries use."""
+    chunks = next((x for _, x in _LAYOUTS if "embedding" in db.columns(x)), None)
+    meta = next((x for x in ("memory_index_meta", "meta") if "value" in db.columns(x)), None)
+    declared = meta and db.row(f"select value from {meta} where key = 'memory_index_meta_v1'")
+    model = None
+    with suppress(values.Unreadable, AttributeError):
+        model = declared and values.from_json(declared[0]).get("model")
+    rows = db.rows(f"select * from {chunks} order by rowid") if chunks else ()
+    pieces: Counter[str] = Counter()
+    for row in rows:
+        with suppress(values.Unreadable):  # `has_vector` shows a chunk that has none
+            path, own, text = (Fields(row).get(values.text, x) for x in ("path", "model", "text"))
+            pieces[path := path or ""] += 1
+            vector = Vector(values.vector(row["embedding"]), text, name, str(pieces[path]), own)
+            yield path, vector._replace(is_expected=own == model if model else None)
 
 
 def _file_hash(indexed: str, file: Path) -> str:
@@ -76,6 +96,9 @@ def read(databases: list[tuple[str, Path]], workspaces: list[Workspace], intake:
                             if row["has_vector"] is None
                             else bool(row["has_vector"]),
                         }
+            for name, vector in _vectors(db, agent) if intake.vectors and entries else ():
+                if intake.vectors and (note := note_path(name)):
+                    intake.vectors.add(workspace.item_id(note), None, vector)
         for item_id, entry in entries.items():
             done.add(workspace)
             add_row(intake, "index_entries", index_name="retrieval", item_id=item_id, **entry)

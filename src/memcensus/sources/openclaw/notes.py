@@ -18,6 +18,7 @@ from memcensus.readers.values import Unreadable
 from memcensus.sources.openclaw import injection
 from memcensus.sources.openclaw.settings import Settings
 
+_MOST_CHARACTERS = 10_000_000
 MAIN = "main"
 _AT_THE_TOP = {"MEMORY.md": "long-term", "memory.md": "long-term", "USER.md": "user"}
 _OWN_FOLDERS = ("agents", "state", "memory")
@@ -126,6 +127,11 @@ def _role(path: str) -> dict[str, Any]:
     return {"role": "machine_written"} if path.startswith(_MACHINE_WRITTEN) else {}
 
 
+def _start(file: Path) -> str:
+    with file.open(encoding="utf-8", errors="replace") as stream:
+        return stream.read(_MOST_CHARACTERS)
+
+
 def _add(item_id: str, file: Path, path: str, intake: Intake, **more: Any) -> None:
     day = re.match(r"\d{4}-\d\d-\d\d", file.name)
     status = file.stat()
@@ -139,7 +145,7 @@ def _add(item_id: str, file: Path, path: str, intake: Intake, **more: Any) -> No
         updated_at=clock.to_utc(datetime.fromtimestamp(status.st_mtime, UTC)),
         content_hash=files.sha256(file),
         size=status.st_size,
-        text=(intake.keeps_text and file.read_text("utf-8", "replace")) or None,
+        text=_start(file),
         **more,
     )
 

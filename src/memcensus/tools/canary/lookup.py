@@ -42,7 +42,7 @@ def _meant(caller: Caller, config: Config, named: str, user: str | None) -> Item
     choices = list({item.key: item for item in found if preference(item) == best}.values())
     if best and not best[0] and len(choices) > 1:
         listed = (
-            f"{x.item_id} ({formatting.clip(x.text or '', 80)!r})" for x in choices[:_CHOICES]
+            f"{x.item_id} ({formatting.clip(x.shown or '', 80)!r})" for x in choices[:_CHOICES]
         )
         raise InputError(
             f"{len(choices):,} memories have those words; add more, or give an id: "
@@ -88,7 +88,7 @@ def explain(
         verdict = inquiry.of(item) if item else _absent(config, named) if named else None
         verdict = verdict or inquiry.overview()
     progress(formatting.things(len(caller.calls), "search", "searches"))
-    shown = item and {"item_id": item.item_id, "owner_id": item.owner_id, "text": item.text}
+    shown = item and {"item_id": item.item_id, "owner_id": item.owner_id, "text": item.shown}
     return {"schema": 1, "query": query, "user": user, "item": shown, **vars(verdict)}
 
 

@@ -84,7 +84,7 @@ class Inquiry:
                 "score": scores[item_id],
                 "owner_id": item and item.owner_id,
                 "is_anothers": bool(item and not self._may_see(item)),
-                "text": item and item.text,
+                "text": item and item.shown,
             }
             for item_id, item in zip(listed, map(self._store.items.get, listed), strict=True)
         ]

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from memcensus.config.sources import SourceSpec
 from memcensus.errors import InputError
-from memcensus.extract.live import InMemory
 from memcensus.readers.tables.layout import Field, Shape
 from memcensus.readers.tables.reader import TableReader
+from memcensus.sources.live import InMemory
 
 _EXPECTED = "expected_id expected relevant_ids memory_ids item_ids memory_id item_id"
 _SHAPE = Shape(

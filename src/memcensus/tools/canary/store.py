@@ -2,13 +2,14 @@
 
 import hashlib
 from collections import defaultdict
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from datetime import datetime
 from functools import cached_property
 
 from memcensus.config import Config
+from memcensus.content import secrets
 from memcensus.core.progress import Progress
-from memcensus.extract import live
+from memcensus.sources import live
 
 
 @dataclass
@@ -25,6 +26,10 @@ class Item:
     supersedes_ids: list[str] | None
     role: str | None
 
+    @property
+    def shown(self) -> str | None:
+        return self.text and secrets.masked(self.text)
+
     @cached_property
     def key(self) -> str:
         """The same for exact copies, and after the item is stored again under another id."""
@@ -37,7 +42,14 @@ def digest(*facts: object) -> str:
 
 class Store:
     def __init__(self, items: list[Item], indexed: set[str] | None = None) -> None:
-        self.items = {item.item_id: item for item in items}
+        self.items: dict[str, Item] = {}
+        for item in items:
+            # A ledger and its store may both describe an item.
+            if other := self.items.get(item.item_id):
+                item = replace(
+                    item, **{k: x for k, x in vars(other).items() if vars(item)[k] is None}
+                )
+            self.items[item.item_id] = item
         self.live = [item for item in self.items.values() if not item.deleted_at]
         # The ids that the search's index holds, if a source shows that.
         self.indexed = indexed
@@ -58,6 +70,8 @@ class Store:
 
 
 def read(config: Config, progress: Progress) -> Store:
+    if not config.sources:
+        return Store([])
     tables = live.read(config, progress)
     names = [each.name for each in fields(Item)]
     columns = (tables["items"][name].to_pylist() for name in names)

@@ -1,12 +1,14 @@
 """All that the last audit knows of one item. This is what `explain --json` prints."""
 
 from memcensus.config import Config
+from memcensus.sources import live
 from memcensus.tools.explain import cut, history, links, lookup, relations, score
 from memcensus.tools.explain.audit import Audit, is_known, lacking
 from memcensus.tools.explain.verdict import verdict
 from memcensus.warehouse import published
 from memcensus.warehouse.published import Row
 
+_TEXT_CHARACTERS = 2000
 # The log is read once, for all the sections.
 _OWN_SERVES = "create temp table own_serves as from item_serves where item_id = $id"
 
@@ -24,6 +26,7 @@ def explain(config: Config, text: str, *, titles: bool = False) -> Row:
             "item": identity,
             "exposure": history.exposure(audit, item),
             **_by_policy(audit, identity, config),
+            "flags": relations.flags(audit, item_id),
             "links": links.links(audit, item_id),
             "indexes": links.indexes(audit, item_id),
             "snapshots": history.snapshots(audit, versions),
@@ -50,3 +53,11 @@ def _by_policy(audit: Audit, item: Row, config: Config) -> Row:
         "cut": cut.cut(audit, item, config.replay),
         "coverage": score.coverage(audit, item),
     }
+
+
+def texts(config: Config, facts: Row) -> dict[str, str]:
+    """Of the item, and then of those that it is flagged with, as the store has them now."""
+    others = (each["other_item_id"] for each in (facts["flags"] or {}).get("flags", ()))
+    ids = [facts["item"]["item_id"], *filter(None, others)]
+    found = {x["item_id"]: x["text"] for x in live.texts(config, ids, _TEXT_CHARACTERS).to_pylist()}
+    return {item_id: found.get(item_id, "(not in the store now)") for item_id in ids}

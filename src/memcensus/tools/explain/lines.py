@@ -176,7 +176,12 @@ def _effect(found: Row) -> Iterator[str]:
     yield f"kept in {things(found['kept'], 'task')}, withheld in {found['withheld']:,}"
 
 
+def _flags(found: Row) -> Iterator[str]:
+    yield from (f"{each['flag']}: {each['says']}" for each in found["flags"])
+
+
 _SECTIONS: dict[str, tuple[str, Callable[[Row], Iterator[str]]]] = {
+    "flags": ("Flags", _flags),
     "effect": ("In the holdout", _effect),
     "score": ("Score", _score),
     "cut": ("Distance from the cut", _cut),
@@ -205,6 +210,8 @@ def sections(facts: Row) -> Iterator[tuple[str, list[str]]]:
     """Titles with their lines. What is not measurable is grouped in the last."""
     lacking: dict[str, list[str]] = {}
     words = facts["words"]
+    if texts := facts.get("texts"):
+        yield "Text", [f"{item_id}: {text}" for item_id, text in texts.items()]
     for key, (template, lines_of) in _SECTIONS.items():
         title = template.format_map(words)
         if (section := facts.get(key)) is None:

@@ -126,3 +126,9 @@ def _replacement(audit: Audit, item: Row, stored: Row, section: Row) -> Row:
         "stale_at": stale_at,
         "stale_serves": stale_serves,
     }
+
+
+def flags(audit: Audit, item_id: str) -> Row | None:
+    query = "select flag, other_item_id, says from item_flags where item_id = $id order by all"
+    found = audit.rows(query, id=item_id)
+    return {"basis": "exact", "reason": None, "flags": found} if found else None

@@ -11,11 +11,13 @@ from memcensus.core import csv_text, files, formatting, sql
 from memcensus.core.sql import Connection, identifier, literal
 from memcensus.core.yaml_models import suggestion
 from memcensus.errors import InputError, full_disk
+from memcensus.sources import live
 from memcensus.storage import permissions
 from memcensus.tools.export import marts
 from memcensus.warehouse import models
 
 GRACE_DAYS = 7
+_TEXT_CHARACTERS = 2000
 _DRAFT = ".memcensus-"
 _WITH_GRACE = "important_no_record"
 
@@ -61,6 +63,27 @@ def select(
             notes.append(f"kept {count} with no creation date, which may be new.")
         rows += f" where coalesce(days_stored >= {grace_days}, true)"
     return Selection(rows, types, notes, permissions.MODES[config.privacy.readable_by or "owner"])
+
+
+def with_text(db: Connection, config: Config, selection: Selection) -> Selection:
+    """With the text of each item that a row names, as the store has it now."""
+    columns = [x for x in selection.types if x.endswith("item_id") or x == "keep_id"]
+    if not columns:
+        raise InputError("--text needs a mart with a column of item ids")
+    listed = (
+        f"select distinct unnest([{', '.join(map(identifier, columns))}]) from {selection.rows}"
+    )
+    ids = [item_id for (item_id,) in db.execute(listed).fetchall()]
+    db.register("texts", live.texts(config, ids, _TEXT_CHARACTERS))
+    names = {x: x.removesuffix("item_id").removesuffix("id") + "text" for x in columns}
+    texts = (
+        f"(select text from texts where texts.item_id = listed.{identifier(x)}) as {identifier(y)}"
+        for x, y in names.items()
+    )
+    rows = f"(select *, {', '.join(texts)} from (from {selection.rows}) as listed)"
+    return replace(
+        selection, rows=rows, types=selection.types | dict.fromkeys(names.values(), "VARCHAR")
+    )
 
 
 def stacked(selection: Selection) -> Selection:

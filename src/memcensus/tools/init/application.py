@@ -33,6 +33,12 @@ def sources(given: list[SourceSpec]) -> tuple[list[SourceSpec], list[str]]:
     for spec in given:
         is_folder = spec.kind == AUTO and not spec.url and spec.path.is_dir()
         found, passed_over = _search(spec.path) if is_folder else ([], [])
+        remarks += [
+            f"{x.path} is where this application's library keeps its store unless told otherwise. "
+            "Any other application on this machine that does the same shares it."
+            for x in found
+            if not x.path.is_relative_to(spec.path)
+        ]
         is_bare = is_folder and len(given) == 1 and not found
         remarks += (elsewhere := _elsewhere(spec.path) if is_bare else [])
         try:
@@ -86,7 +92,12 @@ def _search(root: Path) -> tuple[list[SourceSpec], list[SourceSpec]]:
     files = [file for each in tree.values() for file in each]
     embedded = [kind for kind in kinds if source_kinds.get(kind).wrapped_as]
     data = (x for x in files if x.suffix in sqlite.SUFFIXES or globs.has_data_name(x))
-    if not (stores := [spec for file in data for spec in _first(file, embedded)]):
+    stores = [spec for file in data for spec in _first(file, embedded)]
+    if all(source_kinds.has(x.kind, Capability.SHARES_ITEMS) for x in stores) and len(stores) < 2:
+        code = [file for file in files if file.suffix in _CODE]
+        places = ((kind, source_kinds.get(kind).default_place(code)) for kind in embedded)
+        stores += [SourceSpec(kind=kind, path=place) for kind, place in places if place]
+    if not stores:
         return [], []
     others = [x for x in kinds if source_kinds.has(x, Capability.HAS_CORPUS) and x not in embedded]
     if any(file.suffix in _CODE for file in files):

@@ -1,8 +1,8 @@
-"""A Chroma store, from version 0.4 on. Only its SQLite file is read, and no vector."""
+"""A Chroma store, from version 0.4 on."""
 
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import partial
+from functools import cache, partial
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -10,12 +10,14 @@ from typing import Any
 from memcensus.archive.intake import Intake
 from memcensus.config.source_kinds import Capability, SourceKind
 from memcensus.config.sources import SourceSpec
+from memcensus.content.vectors import Vector
 from memcensus.core.yaml_models import suggestion
 from memcensus.errors import InputError
 from memcensus.readers import decoding, merge_keys
 from memcensus.readers.jsonl import add_row
 from memcensus.readers.sqlite import Database, has_table, open_database
 from memcensus.sources import metadata
+from memcensus.sources.chroma.segments import Segment
 from memcensus.sources.metadata import MetadataReader, Stored
 
 _FILE = "chroma.sqlite3"
@@ -38,7 +40,7 @@ def _segments(spec: SourceSpec, db: Database) -> dict[str, str]:
     if spec.collection and spec.collection not in names.values():
         hint = suggestion(spec.collection, sorted({*names.values()})) if names else "it has none"
         raise InputError(f"{spec.label} has no collection {spec.collection!r}; {hint}")
-    return {segment: name for segment, name in names.items() if spec.collection in (None, name)}
+    return {x: names[x] for x in names if metadata.is_read(spec, names[x], names.values())}
 
 
 def _value(db: Database, table: str) -> str:
@@ -60,19 +62,16 @@ def _qualified(collections: set[str], collection: str, item_id: str) -> str:
     return item_id if slash and head in collections else f"{collection}/{item_id}"
 
 
-def _clash(spec: SourceSpec, item_id: str, one: str, other: str) -> InputError:
-    if one == other:
-        return InputError(
-            f"{spec.label}: the id {item_id!r:.80} is in a collection {one} of two tenants or "
-            "databases. Read one of them with an items source and a query"
+def _stored(spec: SourceSpec, db: Database, folder: Path | None) -> Iterator[Stored]:
+    """With vectors, if the `folder` of their files is given."""
+
+    @cache
+    def vectors_of(segment: str) -> Segment:
+        assert folder
+        return Segment(
+            db, folder, _text(db.row("select collection from segments where id = ?", segment)[0])
         )
-    return InputError(
-        f"{spec.label}: the id {item_id!r:.80} is in the collections {one} and {other}. On the "
-        f"source, set collection: {one} to read one, or qualify_ids: true for ids like {one}/ID"
-    )
 
-
-def _stored(spec: SourceSpec, db: Database) -> Iterator[Stored]:
     segments, lists = _segments(spec, db), _lists(db)
     collections = set(segments.values())
     homes: dict[str, str] = {}
@@ -88,12 +87,13 @@ def _stored(spec: SourceSpec, db: Database) -> Iterator[Stored]:
             continue
         item_id = f"{collection}/" * spec.qualify_ids + _text(first["embedding_id"])
         if item_id in homes:
-            raise _clash(spec, item_id, homes[item_id], collection)
+            raise metadata.clash(spec, item_id, homes[item_id], collection)
         homes[item_id] = collection
         keys = {_text(x["key"]): _text(x["value"]) for x in (first, *others) if x["key"]}
         written = keys | lists.get(number, {})
         if _DOCUMENT in keys:
             keys["content"] = keys.pop(_DOCUMENT)
+        segment, name = _text(first["segment_id"]), _text(first["embedding_id"])
         yield Stored(
             f"embeddings row {number}",
             item_id,
@@ -101,8 +101,9 @@ def _stored(spec: SourceSpec, db: Database) -> Iterator[Stored]:
             {"created_at": first["created_at"]},
             written,
             # Two tenants' collections may have one name, and never one segment.
-            (_text(first["segment_id"]), merge_keys.id_meaning(_text(first["embedding_id"]))),
+            (segment, merge_keys.id_meaning(name)),
             partial(_qualified, collections, collection) if spec.qualify_ids else str,
+            [Vector(vectors_of(segment)[name], index_name=collection)] if folder else [],
         )
 
 
@@ -113,7 +114,8 @@ def read(spec: SourceSpec, intake: Intake) -> None:
     with open_database(file, intake.folder) as db:
         db.require("embeddings", ["segment_id", "embedding_id", "created_at"])
         db.require("embedding_metadata", ["key", "string_value", "int_value"])
-        for item in MetadataReader(spec, intake, partial(_stored, spec, db)).items():
+        stored = partial(_stored, spec, db, file.parent if intake.vectors else None)
+        for item in MetadataReader(spec, intake, stored).items():
             add_row(intake, "items", **item)
 
 

@@ -1,0 +1,4 @@
+select
+    * exclude (load_id, source),
+    load_id as snapshot_id
+from {{ source('archive', 'text_marks') }}

@@ -1,0 +1,3 @@
+models:
+  - name: stg_text_marks
+    description: Each snapshot's changes in what is wrong with the items' texts.

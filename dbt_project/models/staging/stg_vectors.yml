@@ -1,0 +1,3 @@
+models:
+  - name: stg_vectors
+    description: Each snapshot's changes in the facts about the vectors.
