@@ -2,9 +2,10 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 RECORDER_VENV ?= .venv-recorder
+BENCH_VENV := .venv-bench
 IN_PARALLEL := --numprocesses auto --dist loadfile --no-loadscope-reorder
 
-.PHONY: install install-recorder demo test test-fast test-live test-install test-variants test-recorder bench lint docs constraints
+.PHONY: install install-judge install-bench install-recorder demo test test-fast test-live test-install test-variants test-recorder bench lint docs constraints
 
 install: $(VENV)/.installed
 
@@ -16,6 +17,17 @@ $(VENV)/.installed: pyproject.toml constraints.txt
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode --constraint constraints.txt --editable '.[dev]'
 	$(BIN)/python -m compileall -q src
 	touch $@
+
+# For the judge's tests. PyTorch is large, so pip installs it, which can be told of a CPU build.
+install-judge: install
+	$(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt torch
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --constraint constraints.txt transformers
+
+# The audited libraries and the rivals stay out of the environment that the tests use.
+install-bench: install-judge install-recorder
+	$(BIN)/uv venv --quiet --allow-existing --python $(BIN)/python $(BENCH_VENV)/rival
+	$(BIN)/uv pip install --quiet --python $(BENCH_VENV)/rival 'mimvo[qdrant]==0.2.1'
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --target $(BENCH_VENV) --constraint recorder/tests/constraints.txt langgraph
 
 demo: install
 	$(BIN)/memcensus demo --airflow
@@ -51,7 +63,10 @@ test-recorder: install-recorder
 	MEMCENSUS=$(abspath $(BIN))/memcensus $(RECORDER_VENV)/bin/pytest recorder/tests
 
 # Over an hour, on a machine that does nothing else. BENCH='--scales 1 --year-scale 0' is a short one.
-bench: install-recorder
+bench: install-bench
+	PYTHONPATH=$(BENCH_VENV) $(BIN)/python -m benchmarks.recall
+	$(BIN)/python -m benchmarks.vectors
+	$(BIN)/python -m benchmarks.texts
 	$(BIN)/python -m benchmarks.bucket
 	$(BIN)/python -m benchmarks.extraction
 	$(BIN)/python -m benchmarks.fleet
@@ -73,4 +88,4 @@ docs: install
 
 # Pins what is installed now. Upgrade in the environment first, and test.
 constraints:
-	$(BIN)/uv pip freeze --quiet --python $(BIN)/python --exclude-editable | grep -v '^pip==' > constraints.txt
+	$(BIN)/uv pip freeze --quiet --python $(BIN)/python --exclude-editable | grep -v '^pip==' | sed 's/+cpu//' > constraints.txt

@@ -22,6 +22,29 @@ ROOT = span(100)
 MEMORY = {"gen_ai.operation.name": "search_memory"}
 COUNT = "gen_ai.memory.record.count"
 RULES = {
+    "Langfuse's retriever": (
+        [
+            span(
+                100,
+                None,
+                {
+                    "langfuse.observation.type": "retriever",
+                    "langfuse.observation.output": json.dumps(
+                        [
+                            {"id": "a", "page_content": "x"},
+                            {"metadata": {"id": "b"}, "page_content": "y"},
+                        ]
+                    ),
+                },
+            ),
+            span(
+                101,
+                None,
+                {"langfuse.observation.type": "tool", "langfuse.observation.output": "[]"},
+            ),
+        ],
+        {100: "ab"},
+    ),
     "outermost retriever": (
         [retriever(100, None, "b"), span(101, 100), retriever(102, 101, "abc")],
         {100: "b"},

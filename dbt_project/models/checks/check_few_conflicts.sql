@@ -33,6 +33,7 @@ select
     count(*) filter (where not has_both) as with_older_only,
     (select count(distinct every.request) from held as every where every.has_both) as requests_with_both,
     (select count(distinct every.request) from held as every) as requests,
-    requests / (select count(distinct serves.request) from serves) as request_share
+    (select count(distinct every.request) from held as every)
+    / (select count(distinct serves.request) from serves) as request_share
 from held
 group by older_id, newer_id

@@ -88,7 +88,12 @@ def _hit(item: Any, takes_ids: bool) -> Hit:
         return _id(item.id), number(getattr(item, "score", None)), size, owner
     if hasattr(item, "node"):  # LlamaIndex's
         node = item.node
-        return _id(node.node_id), number(item.score), _size(node.get_content()), _owner(node.metadata)
+        return (
+            _id(node.node_id),
+            number(item.score),
+            _size(node.get_content()),
+            _owner(node.metadata),
+        )
     if takes_ids:
         return _id(item), None, None, None
     raise UnknownShape

@@ -108,6 +108,10 @@ class Intake:
         self.may_round_times = False
         # From a source whose log marks when it was being written.
         self.uptime: Uptime | None = None
+        # For `memcensus init`: the column that each field of an item was taken from, and why a
+        # source that has records gave no row.
+        self.columns: dict[str, str] = {}
+        self.remark = ""
         self.first_reject: dict[str, str] = {}
         self.staged: dict[str, Path] = {}
         # A table of under `rows_in_memory` rows is here, and its staged file is never made.

@@ -88,10 +88,9 @@ def _stated(text: str) -> Iterator[Secret]:
             is_key = (match["key"] or "").lower() != "token"
         has_symbol = bool(re.search(r"[\d!#$%&*?@^+]", value[:-1]) or value[-1:].isdigit())
         is_password = match["password"] and len(value) >= 6 and (has_symbol or is_key)
-        if (is_password or is_key) and not _OTHER.fullmatch(value):
-            if not _PLACEHOLDER.search(value):
-                kind = "Password" if match["password"] else "Key or token"
-                yield Secret(kind, match.start("value"), match.start("value") + len(value))
+        if (is_password or is_key) and not (_OTHER.fullmatch(value) or _PLACEHOLDER.search(value)):
+            kind = "Password" if match["password"] else "Key or token"
+            yield Secret(kind, match.start("value"), match.start("value") + len(value))
 
 
 def find(text: str) -> Iterator[Secret]:
@@ -103,9 +102,9 @@ def find(text: str) -> Iterator[Secret]:
                 end = start + len(text[start : rest.end()].rstrip("."))
             is_in_word = start and text[start - 1].isalnum() and text[start].isalnum()
             value = text[start:end]
-            if (is_in_url or _looks_random(value)) and not is_in_word:
-                if not _PLACEHOLDER.search(value):
-                    yield Secret("Password in a URL" if is_in_url else kind, start, end)
+            is_real = (is_in_url or _looks_random(value)) and not _PLACEHOLDER.search(value)
+            if is_real and not is_in_word:
+                yield Secret("Password in a URL" if is_in_url else kind, start, end)
     yield from _stated(text)
 
 

@@ -88,11 +88,10 @@ def judged(config: Config, builder: LoadBuilder, progress: Progress) -> list[Int
     stored = live.read(config, progress)["items"].sort_by("created_at").to_pylist()
     deleted = {each["item_id"] for each in stored if each["deleted_at"]}
     items: dict[str, Item] = {}
-    for each in stored:
+    # Of a ledger and its store, only the store knows the owner.
+    for each in sorted(stored, key=lambda x: x["owner_id"] is not None):
         if each["item_id"] not in deleted and 0 < len((each["text"] or "").strip()) <= _LONGEST:
-            # Of a ledger and its store, only the store knows the owner.
-            if each["owner_id"] or each["item_id"] not in items:
-                items[each["item_id"]] = each
+            items[each["item_id"]] = each
     pairs = candidates(items, _served_together(builder), [*_near_by_vector(builder)])
     texts = {pair: (items[pair[0]]["text"], items[pair[1]]["text"]) for pair in pairs}
     hashes = {pair: _hash(model, *texts[pair]) for pair in pairs}
@@ -111,9 +110,9 @@ def judged(config: Config, builder: LoadBuilder, progress: Progress) -> list[Int
     # A verdict stands while both texts do, though the two are no longer served together.
     for each in held:
         one, other = pair = each["item_id"], each["other_item_id"]
-        if pair not in pairs and one in items and other in items:
-            if _hash(model, items[one]["text"], items[other]["text"]) == each["pair_hash"]:
-                pairs[pair], hashes[pair] = each["is_served"], each["pair_hash"]
+        now = (items[x]["text"] for x in pair) if one in items and other in items else ()
+        if pair not in pairs and _hash(model, *now) == each["pair_hash"]:
+            pairs[pair], hashes[pair] = each["is_served"], each["pair_hash"]
     with closing(intake):
         intake.expect("pairs", len(pairs))
         for (one, other), is_served in pairs.items():

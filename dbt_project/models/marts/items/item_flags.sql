@@ -1,6 +1,6 @@
 {# A flag is one select below. It then reaches the items page, explain, actions and the exports. #}
 {% set hub_share, fewest_near_hub = 0.25, 40 %}
-{% set crowding_similarity, days_of_grace = 0.8, 7 %}
+{% set crowding_similarity, days_of_grace = 0.8, 3 %}
 
 with vectors as not materialized (
     select * from {{ ref('int_vectors') }}

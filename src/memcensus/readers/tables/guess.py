@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from typing import Any
 
 from memcensus.errors import InputError
 from memcensus.readers.tables.layout import Column, Layout, column_key
@@ -47,8 +48,11 @@ def _is_of_uses(found: dict[str, dict[str, Column]], named: str | None) -> bool:
     return bool(uses and (named == "uses" or is_timed_so))
 
 
-def guess(name: str, names: Sequence[str]) -> list[dict[str, str]]:
+def guess(name: str, names: Sequence[str]) -> list[dict[str, Any]]:
     """The sources that a table gives, as config keys. A search log with ids gives two."""
+    # CrewAI's long-term store. What it remembers of a task is under `metadata`.
+    if {"id", "task_description", "metadata", "datetime"} <= set(names):
+        return [{"kind": "items", "columns": {"content": "metadata"}}]
     layouts = {kind: Layout(shape, {}, name) for kind, shape in SHAPES.items()}
     found = {kind: x.likeliest(names) if x.score(names) else {} for kind, x in layouts.items()}
     items, serves, deliveries = found["items"], found["serves"], found["deliveries"]

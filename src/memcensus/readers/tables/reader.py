@@ -159,6 +159,7 @@ class TableReader:
             self.columns = self._columns_of(row.names)
             self.fields_seen |= self.columns.keys()
             self._current_steps = self._steps()
+            self.intake.columns |= {field: x.name.strip() for field, x in self.columns.items()}
             self._numbers.commas_are_likely = row.delimiter == ";"
             if self.layout.lacking(self.columns):
                 self._unfit = self._unfit or row.names

@@ -38,12 +38,7 @@ ITEMS = Shape(
             "uuid doc_id document_id note_id record_id key item",
             is_vital=True,
         ),
-        Field(
-            "content",
-            "content",
-            "text chunk_text body memory page_content document",
-            "task_description",
-        ),
+        Field("content", "content", "text chunk_text body memory page_content document"),
         Field("vector", "vector", "embedding embeddings"),
         Field("path", "label", "source_file file file_path file_name", "source"),
         Field("kind", "label", "chunk_type memory_type type category"),

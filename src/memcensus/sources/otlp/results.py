@@ -12,6 +12,8 @@ from memcensus.sources.otlp.spans import Span
 
 _DOCUMENTS, _RECORDS = "gen_ai.retrieval.documents", "gen_ai.memory.records"
 _COUNT = "gen_ai.memory.record.count"
+_LANGFUSE_TYPE, _LANGFUSE_OUTPUT = "langfuse.observation.type", "langfuse.observation.output"
+_WRAPPER = re.compile(r'\s*\{\s*"(documents|results|memories)"\s*:\s*')
 RETRIEVED = "retrieval.documents"
 CANDIDATES, RERANKED = "reranker.input_documents", "reranker.output_documents"
 _FLATTENED = re.compile(r"([\w.]+documents)\.([0-9]{1,9})\.document\.(\w+)")
@@ -32,7 +34,8 @@ UNKNOWN = Results(None, None)
 
 
 def _operation_and_kind(span: Span) -> tuple[str | None, ...]:
-    given = map(span.attributes.get, ("gen_ai.operation.name", "openinference.span.kind"))
+    kind = span.attributes.get("openinference.span.kind") or span.attributes.get(_LANGFUSE_TYPE)
+    given = span.attributes.get("gen_ai.operation.name"), kind
     return tuple(labels.keyword(printable(str(each))) if each else None for each in given)
 
 
@@ -74,6 +77,9 @@ def _entries(text: str) -> tuple[list[Any], bool]:
 def _parsed(document: Any) -> Any:
     if isinstance(document, str) and document.startswith("{"):
         return next(iter(_entries(f"[{document}]")[0]), {})
+    if isinstance(document, dict) and "page_content" in document:  # as LangChain has one
+        fields = document["metadata"] if isinstance(document.get("metadata"), dict) else {}
+        return {"id": document.get("id") or fields.get("id"), "content": document["page_content"]}
     return document
 
 
@@ -116,7 +122,9 @@ def documents_in(span: Span, name: str) -> Results:
     """One of a span's lists. A document's rank is its position there, counted from 1."""
     listed, is_whole = span.attributes.get(name), True
     if isinstance(listed, str):
-        listed, is_whole = _entries(listed)
+        listed, is_whole = _entries(
+            _WRAPPER.sub("", listed, 1) if _WRAPPER.match(listed) else listed
+        )
     if isinstance(listed, list):
         entries = dict(enumerate(map(_parsed, listed)))
         ids = {at: _id(each) for at, each in entries.items()}
@@ -141,7 +149,9 @@ def _count(span: Span) -> int | None:
 
 
 def results_of(span: Span) -> Results:
-    names = [_DOCUMENTS, _RECORDS, RETRIEVED] if is_retrieval(span) else [RERANKED]
+    names = (
+        [_DOCUMENTS, _RECORDS, RETRIEVED, _LANGFUSE_OUTPUT] if is_retrieval(span) else [RERANKED]
+    )
     lists = (documents_in(span, name) for name in names)
     found = next((x for x in lists if x.ranked_ids or x.returned is not None), UNKNOWN)
     if found.returned is None and (count := _count(span)) is not None:

@@ -26,6 +26,11 @@ UNRECORDED = (
 )
 # A span is written when it ends, so a parent comes after its children. This is how long after.
 _WAIT_NANOSECONDS = 3600 * 10**9
+_NO_RETRIEVAL = (
+    "has no retrieval span. One needs `openinference.span.kind` or `langfuse.observation.type` set "
+    "to retriever, or `gen_ai.operation.name` to retrieval or search_memory. A store that is called "
+    "directly emits none, so use the recorder for that"
+)
 _WAITING = (
     "has a search whose parent span is not written yet, and may change its results or its user. "
     "A later run counts it"
@@ -132,5 +137,7 @@ def read(spec: SourceSpec, intake: Intake) -> None:
                 else:
                     _add(log, search, UNKNOWN if is_in_doubt else search.last.results)
     intake.guessed_encoding = file.guessed_encoding
+    if not intake.read["searches"]:
+        intake.remark = _NO_RETRIEVAL
     if waiting:
         _declare(intake, "waiting", _WAITING, min(waiting), max(waiting))

@@ -14,7 +14,7 @@ from memcensus.sources.otlp.spans import Span
 
 _AGENT = ("gen_ai.agent.name", "gen_ai.agent.id", "agent.name", "service.name")
 _SCOPE = ("gen_ai.data_source.id", "gen_ai.memory.store.id")
-_USER = ("user.id", "enduser.id")
+_USER = ("user.id", "enduser.id", "langfuse.user.id")
 _SESSION = ("session.id", "gen_ai.conversation.id")
 # How many of the searches before a reranker may have fed it.
 _MOST_FEEDERS = 50

@@ -43,6 +43,13 @@ _FILLED = {
     "mode_requested": ("searches", "mode_requested"),
     "mode_used": ("searches", "mode_used"),
 }
+# Each field's word, and for one that an audit can hardly do without, its column in the archive.
+_ROLES = {
+    "item_id": ("id", None),
+    "content": ("text", "content_hash"),
+    "created_at": ("time", "created_at"),
+    "owner": ("owner", None),
+}
 CONTEXT = "with memcensus_recorder.context(user=user_id):"
 _NO_TEXT = pa.chunked_array([], pa.string())
 _ADD_A_CORPUS = "Export each stored item's id, kind and created_at, and add items:FILE."
@@ -69,6 +76,7 @@ class Survey:
         counts = dict.fromkeys([*_NOUNS.values(), "unreadable rows"], 0)
         listing = discovery.listing(spec)
         remarks = [f"{name} is left out: it {listing.left_out[name]}." for name in listing.unopened]
+        why_empty = []
         for part in listing.files:
             with TemporaryDirectory() as scratch:
                 intake = Intake(part.kind, part.label, Path(scratch, "trial"), {}, progress)
@@ -79,13 +87,32 @@ class Survey:
                         raise InputError(f"{part.label}, {intake.first_reject[table]}")
                 self._note(intake)
                 remarks += [f"{part.label} is cut short."] if intake.is_cut_short else []
+                remarks += self._on_columns(intake) if "items" in intake.staged else []
+                why_empty += [f"{part.label} {intake.remark}."] * bool(intake.remark)
                 for table in _NOUNS.keys() & intake.staged.keys():
                     counts[_NOUNS[table]] += pq.read_metadata(intake.staged[table]).num_rows
                 counts["items"] -= len(_column(intake, "items", "deleted_at"))
                 counts["unreadable rows"] += sum(intake.rejected[table] for table in intake.staged)
         held = ", ".join(f"{noun} {count:,}" for noun, count in counts.items() if count)
         self.found.append(f"{spec.label} is read as {spec.kind}: {held or 'no rows yet'}.")
-        self.found += remarks
+        self.found += [*dict.fromkeys(remarks), *why_empty[: not held]]
+
+    def _on_columns(self, intake: Intake) -> list[str]:
+        if (
+            not source_kinds.has(intake.kind, Capability.GUESSES_MARKS)
+            or not intake.written["items"]
+        ):
+            return []
+        taken = [
+            f"{x} is {intake.columns[y]!r}" for y, (x, _) in _ROLES.items() if y in intake.columns
+        ]
+        questions = [
+            f"Which column is the {role}? None was found. Name it on the source, as "
+            f"columns: {{{name}: COLUMN}}."
+            for name, (role, column) in _ROLES.items()
+            if column and column not in intake.filled
+        ]
+        return [f"Of its columns, the {', the '.join(taken)}."] * bool(taken) + questions
 
     def _note(self, intake: Intake) -> None:
         if source_kinds.has(intake.kind, Capability.FOLLOWS_DEFAULT_POLICY):
