@@ -26,7 +26,7 @@ install-judge: install
 # The audited libraries and the rivals stay out of the environment that the tests use.
 install-bench: install-judge install-recorder
 	$(BIN)/uv venv --quiet --allow-existing --python $(BIN)/python $(BENCH_VENV)/rival
-	$(BIN)/uv pip install --quiet --python $(BENCH_VENV)/rival 'mimvo[qdrant]==0.2.1'
+	$(BIN)/uv pip install --quiet --python $(BENCH_VENV)/rival 'mimvo[chroma]==0.2.1'
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --target $(BENCH_VENV) --constraint recorder/tests/constraints.txt langgraph
 
 demo: install

@@ -11,6 +11,9 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import suppress
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 
 import numpy as np
@@ -24,17 +27,18 @@ from memcensus.content import families
 _RIVAL = Path(__file__).parents[1] / ".venv-bench/rival/bin"
 _OTHER_MODELS = (E5, "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2")
 _FILL = """
-import sys, numpy as np
-from qdrant_client import QdrantClient, models
-from qdrant_client.local.persistence import CollectionPersistence
-client, draw = QdrantClient(path=sys.argv[1]), np.random.default_rng(0)
-client.create_collection("m", models.VectorParams(size=1536, distance="Cosine"))
-client.close()
-store = CollectionPersistence(sys.argv[1] + "/collection/m")
-store.storage.execute("pragma synchronous = off")
-for n in range(50_000):
-    keys = {"text": " ".join(f"word{x}" for x in draw.integers(5000, size=20)), "user_id": f"u{n % 100}"}
-    store.persist(models.PointStruct(id=n, vector=draw.standard_normal(1536).tolist(), payload=keys))
+import sys, chromadb, numpy as np
+client = chromadb.PersistentClient(sys.argv[1], chromadb.Settings(anonymized_telemetry=False))
+quick = {"hnsw": {"ef_construction": 8, "max_neighbors": 4, "sync_threshold": 10_000}}
+store, draw = client.create_collection("notes", configuration=quick), np.random.default_rng(0)
+for start in range(0, 50_000, 5000):
+    numbers = range(start, start + 5000)
+    store.add(
+        [f"n{n}" for n in numbers],
+        draw.standard_normal((5000, 1536), np.float32),
+        [{"user_id": f"u{n % 100}"} for n in numbers],
+        [" ".join(f"word{x}" for x in draw.integers(5000, size=20)) for _ in numbers],
+    )
 """
 
 
@@ -58,7 +62,7 @@ def _translated(language: str, count: int) -> list[str]:
     """The messages of the programs on this machine."""
     found = set()
     for file in sorted(Path("/usr/share/locale", language).rglob("*.mo")):
-        with file.open("rb") as stream:
+        with file.open("rb") as stream, suppress(UnicodeError):
             found |= set(gettext.GNUTranslations(stream)._catalog.values())
     return sorted(x for x in found if 25 < len(x) < 200)[:count]
 
@@ -83,6 +87,11 @@ def accuracy() -> None:
             own = texts[::5] + others
             flagged = _minority(embed(own, model), own).sum()
             print(f"{model}, with {len(others)} texts of {name}: {flagged} of {len(own)} flagged")
+        users = groupby(sample("memories.jsonl"), itemgetter("user_id"))
+        stores = [[x["text"] for x in own] for _, own in users]
+        stores += [own[::step] for own in stores for step in (3, 12)]
+        alarms = sum(_minority(embed(own, model), own).any() for own in stores)
+        print(f"{model}: {alarms} of {len(stores)} stores of one user have a flag")
 
 
 def _extract(source: str, scratch: str) -> measure.Measured:
@@ -91,18 +100,18 @@ def _extract(source: str, scratch: str) -> measure.Measured:
 
 def rival() -> None:
     with tempfile.TemporaryDirectory() as scratch:
-        store = f"{scratch}/qdrant"
+        store = f"{scratch}/chroma"
         subprocess.run([_RIVAL / "python", "-c", _FILL, store], check=True)
         ours, again = _extract(store, scratch), _extract(store, scratch)
         whole = measure.module(
             "memcensus", "run", store, "--home", f"{scratch}/new", exit_codes=(0, 1)
         )
         started = time.perf_counter()
-        scan = [_RIVAL / "mimvo", "scan", "qdrant", "--path", store, "--collection", "m"]
+        scan = [_RIVAL / "mimvo", "scan", "chroma", "--path", store, "--collection", "notes"]
         done = subprocess.run(scan, capture_output=True, text=True, cwd=scratch)
         assert done.returncode in (0, 1) and "50" in done.stdout + done.stderr, done
         print(
-            f"50,000 x 1,536 in a local Qdrant: extract {ours.seconds:.1f} s, again {again.seconds:.1f} s, "
+            f"50,000 x 1,536 in Chroma: extract {ours.seconds:.1f} s, again {again.seconds:.1f} s, "
             f"a whole audit {whole.seconds:.1f} s; mimvo {time.perf_counter() - started:.1f} s"
         )
 

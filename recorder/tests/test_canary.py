@@ -1,6 +1,7 @@
 """One call answers the canary's stream from each library, and records nothing."""
 
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -71,6 +72,7 @@ def test_a_library_answers_as_its_user_and_as_deep_as_asked(library, tmp_path, c
         [sys.executable, "search.py", json.dumps(config)],
         input="".join(json.dumps(each) + "\n" for each in requests),
         cwd=tmp_path,
+        env=os.environ | {"PYTHONUNBUFFERED": ""},
         capture_output=True,
         text=True,
     )

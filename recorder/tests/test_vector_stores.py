@@ -2,6 +2,7 @@
 
 import json
 import threading
+import time
 import zlib
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from random import Random
@@ -20,7 +21,9 @@ WIDTH = 64
 def embed(text, model):
     """Each word has a direction, and each model has its own."""
     seeds = (zlib.crc32(f"{model} {word}".encode()) for word in text.split())
-    return sum(np.random.default_rng(x).standard_normal(WIDTH) for x in [*seeds, model]).tolist()
+    return sum(
+        np.random.default_rng(x).standard_normal(WIDTH) for x in [*seeds, model, model]
+    ).tolist()
 
 
 def facts(count):
@@ -50,6 +53,7 @@ def test_a_change_of_model_in_a_running_mem0(provider, config, tmp_path, monkeyp
         added = memory.add(text, user_id=f"user{number % 2}", infer=False)
         ids.append(added["results"][0]["id"])
     memory.delete(ids[0])
+    time.sleep(1)  # as-of has whole seconds
     figures, flagged = audited(memcensus, tmp_path, ".")
     assert [figures[x] for x in ("corpus.live", "corpus.deleted", "owners.count")] == [79, 1, 2]
     assert flagged == set(ids[1:60])
@@ -77,7 +81,9 @@ def test_a_qdrant_server_is_read_in_pages(tmp_path, memcensus):
     client = QdrantClient(":memory:")
     client.create_collection("c", {"dense": models.VectorParams(size=WIDTH, distance="Cosine")})
     points = [
-        models.PointStruct(id=x, vector={"dense": embed(text, x % 9 == 0)}, payload={"text": text})
+        models.PointStruct(
+            id=x, vector={"dense": embed(text, int(x % 9 == 0))}, payload={"text": text}
+        )
         for x, text in enumerate(facts(600))
     ]
     client.upsert("c", points)

@@ -102,4 +102,4 @@ def test_the_judge_finds_a_conflict_within_its_budget_and_remembers(store, audit
     assert found["texts"] == {name: TEXTS[name] for name in ("old", "new")}
     assert found["flags"]["flags"][0]["says"].endswith("contradicts new, which is newer.")
     listed = command("export", "actions", "--config", "memcensus.yml").stdout
-    assert listed.count(",review,") == 5 and ",retire," not in listed
+    assert listed.count('"review"') == 5 and "retire" not in listed

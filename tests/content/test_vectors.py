@@ -9,6 +9,7 @@ from contextlib import closing
 from datetime import timedelta
 from unittest.mock import patch
 
+import numpy as np
 import pytest
 
 from memcensus.content import neighbours
@@ -66,22 +67,23 @@ def test_another_language_is_no_other_model(flagged):
 
 def test_a_hub_is_named(flagged):
     rows = vectors.items(300)
-    rows[0] |= {"text": (text := " ".join(f"word{n}" for n in range(40)))}
-    rows[0]["embedding"] = embed(text)
+    rows[0]["embedding"] = np.mean([row["embedding"] for row in rows], axis=0).tolist()
     assert flagged(rows) == {("m0", "hub")}
 
 
 def test_a_vector_that_stays_while_its_text_changes_is_stale_until_it_is_made_again(flagged, home):
-    rows, later = vectors.items(60), {"as_of": None}
-    flagged(rows)
+    def week(number):
+        as_of = AS_OF + timedelta(weeks=number)
+        return flagged(rows, week=(as_of - timedelta(7)).date(), as_of=as_of)
+
+    rows = vectors.items(60)
+    assert week(0) == set()
     rows[0]["text"] = "word1 word2 word3"
     with patch.object(neighbours, "others", wraps=neighbours.others) as searched:
-        assert flagged(rows, week=(AS_OF + timedelta(7)).date(), **later) == {
-            ("m0", "stale_vector")
-        }
+        assert week(1) == {("m0", "stale_vector")}
     assert searched.call_count == 1  # for the families, and for neither owner
     rows[0]["embedding"] = embed(rows[0]["text"])
-    assert flagged(rows, week=(AS_OF + timedelta(14)).date(), **later) == set()
+    assert week(2) == set()
     changed = archived(home, "vectors", "load_id, item_id")
     assert all(int(item[1:]) % 2 == 0 for load, item in changed if load > 1)
 
@@ -98,7 +100,7 @@ def test_the_check_says_whose_and_since_when_and_no_vector_is_kept(tmp_path, aud
         "30 items of 2 owners have a vector from another embedding model, written from 2025-01-01 "
         "to 2025-02-02. This week's searches returned none of those."
     )
-    assert command("export", "actions", "--home", home).stdout.count(",reindex,") == 30
+    assert command("export", "actions", "--home", home).stdout.count('"reindex"') == 30
     assert (
         "other_model: Its vector is from another" in command("explain", "m3", "--home", home).stdout
     )
@@ -125,7 +127,7 @@ def test_the_samples_vectors_are_read_and_sound(samples, tmp_path, source):
 def test_a_langgraph_item_that_was_put_without_its_index_is_stale(samples, tmp_path):
     file = shutil.copyfile(samples / "langgraph/store.db", tmp_path / "store.db")
     with closing(sqlite3.connect(file)) as db, db:
-        edit = "update store set updated_at = '2026-12-20 10:00:00' where rowid = 5"
+        edit = "update store set updated_at = '2026-12-20 10:00:00' where key = (select min(key) from store)"
         ((item_id,),) = db.execute(f"{edit} returning prefix || '/' || key").fetchall()
     found = flags(tmp_path, f"langgraph:{file}", as_of=None)
     assert {x for x in found if x[1].endswith("vector")} == {(item_id, "stale_vector")}

@@ -18,7 +18,7 @@ TEXTS = vectors.facts(3000)
 @pytest.fixture(scope="module")
 def server():
     with running_postgres() as url, psycopg.connect(url, autocommit=True) as db:
-        if not db.execute("select from pg_available_extensions where name = 'vector'").fetchall():
+        if not db.execute("select 1 from pg_available_extensions where name = 'vector'").fetchall():
             pytest.skip("the Postgres on PATH has no pgvector")
         db.execute("""
             create extension vector;

@@ -28,6 +28,7 @@ RULES = {
                 100,
                 None,
                 {
+                    spans.KIND: "",
                     "langfuse.observation.type": "retriever",
                     "langfuse.observation.output": json.dumps(
                         [

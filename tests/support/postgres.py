@@ -14,11 +14,12 @@ from tests.support.servers import free_port
 
 
 def _programs():
-    on_path = shutil.which("initdb")
-    installed = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"))
-    if not on_path and not installed:
+    """Those of a server that has pgvector, if there is one."""
+    folders = [*map(Path, os.get_exec_path()), *sorted(Path("/usr/lib/postgresql").glob("*/bin"))]
+    found = [(x / "initdb").resolve().parent for x in folders if (x / "initdb").exists()]
+    if not found:
         pytest.skip("Postgres is not installed: no initdb on PATH or in /usr/lib/postgresql")
-    return Path(on_path or installed[-1]).resolve().parent
+    return max(found, key=lambda each: any(each.parent.glob("share/extension/vector.control")))
 
 
 @contextmanager

@@ -13,7 +13,7 @@ def _direction(model, word, width):
 
 
 def embed(text, model="a", width=96):
-    return sum(_direction(model, word, width) for word in [*text.split(), ""]).round(4).tolist()
+    return sum(_direction(model, word, width) for word in [*text.split(), "", ""]).round(4).tolist()
 
 
 def facts(count, prefix="word"):

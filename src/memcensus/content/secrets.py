@@ -70,9 +70,9 @@ def _rules() -> list[tuple[str, re.Pattern[str]]]:
 
 @cache
 def _any_rule() -> str:
-    """For Arrow's engine, which takes linear time and has no look-ahead."""
+    """For Arrow's engine, which takes linear time and has no look-ahead and no long repeats."""
     each = (f"(?{'i' * bool(x.flags & re.I)}:{x.pattern})" for _, x in _rules())
-    return "|".join([*each, _STATED]).replace(r"(?!\w)", "")
+    return re.sub(r"\(\?!\\w\)|(?<=\d,)\d+(?=\})", "", "|".join([*each, _STATED]))
 
 
 def _looks_random(value: str) -> bool:

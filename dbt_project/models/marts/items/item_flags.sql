@@ -26,6 +26,21 @@ shared as (
     having min(text_hash) <> max(text_hash)
 ),
 
+first_texts as (
+    select
+        item_id,
+        vector_hash,
+        min(snapshot_id) as snapshot_id,
+        arg_min(text_hash, snapshot_id) as text_hash
+    from {{ ref('stg_vectors') }}
+    where
+        item_id in (
+            select edited.item_id from {{ ref('stg_vectors') }} as edited
+            where edited.change = 'changed'
+        )
+    group by item_id, vector_hash
+),
+
 searched as (
     select item_id from {{ ref('int_serve_totals') }}
     where surface = 'search'
@@ -79,16 +94,12 @@ flagged as (
         'reindex' as action,
         'Its text has changed since its vector was made.' as says
     from vectors
+    left join first_texts
+        on vectors.item_id = first_texts.item_id and vectors.vector_hash = first_texts.vector_hash
     where
         vectors.embedded_at < vectors.written_at - interval 1 minute
-        or vectors.is_valid and exists (
-            select 1 from {{ ref('stg_vectors') }} as earlier
-            where
-                earlier.item_id = vectors.item_id
-                and earlier.vector_hash = vectors.vector_hash
-                and earlier.snapshot_id < vectors.snapshot_id
-            having arg_min(earlier.text_hash, earlier.snapshot_id) <> vectors.text_hash
-        )
+        or vectors.is_valid and first_texts.snapshot_id < vectors.snapshot_id
+        and first_texts.text_hash <> vectors.text_hash
     union by name
     select
         item_id,

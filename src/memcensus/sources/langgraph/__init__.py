@@ -98,9 +98,11 @@ def _vectors(rows: list[Row], value: dict[str, Any]) -> Iterator[Vector]:
             yield Vector(vector, text if isinstance(text, str) else "", piece=field, embedded_at=at)
 
 
-def _stored(spec: SourceSpec, intake: Intake, prefixes: set[str]) -> Iterator[Stored | Fault]:
-    has_vectors = intake.vectors and f"{spec.table or 'store'}_vectors" in databases.tables(spec)
-    for number, rows in enumerate(_rows(spec, intake.folder, bool(has_vectors)), 1):
+def _stored(
+    spec: SourceSpec, scratch: Path | None, prefixes: set[str], with_vectors: bool = False
+) -> Iterator[Stored | Fault]:
+    with_vectors = with_vectors and f"{spec.table or 'store'}_vectors" in databases.tables(spec)
+    for number, rows in enumerate(_rows(spec, scratch, with_vectors), 1):
         row = rows[0]
         if missing := _COLUMNS - row.keys():
             raise InputError(f"{spec.label}: the store has no column {', '.join(sorted(missing))}")
@@ -129,7 +131,7 @@ def read(spec: SourceSpec, intake: Intake) -> None:
             f"{spec.label}: namespace {' or '.join(spec.namespace)} fits none of the store's "
             f"namespaces, such as {min(prefixes)!r:.80}"
         )
-    stored = partial(_stored, spec, intake, prefixes)
+    stored = partial(_stored, spec, intake.folder, prefixes, bool(intake.vectors))
     # Searches are scoped by namespace, so it outranks a key that is merely called `owner`.
     reader = MetadataReader(spec, intake, stored, only_if_mapped=["owner"] * bool(spec.namespace))
     for item in reader.items():
