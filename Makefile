@@ -67,6 +67,7 @@ bench: install-bench
 	PYTHONPATH=$(BENCH_VENV) $(BIN)/python -m benchmarks.recall
 	$(BIN)/python -m benchmarks.vectors
 	$(BIN)/python -m benchmarks.texts
+	$(BIN)/python -m benchmarks.signals
 	$(BIN)/python -m benchmarks.bucket
 	$(BIN)/python -m benchmarks.extraction
 	$(BIN)/python -m benchmarks.fleet

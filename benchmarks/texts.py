@@ -18,7 +18,7 @@ from benchmarks import measure
 from benchmarks.embeddings import sample
 from memcensus.content.judge import Judge
 from memcensus.content.marks import Marks
-from memcensus.extract.judging import candidates
+from memcensus.extract.judging import candidates, credible
 from memcensus.readers.tables.labels import hash_and_size
 from tests.support.credentials import SENTENCES, credentials, look_alikes
 
@@ -39,7 +39,7 @@ def _rivals(texts: list[str]) -> int:
         command = [_RIVAL, "scan", "jsonl", "in.jsonl", "--json", "out.json", "--quiet"]
         subprocess.run(command, cwd=scratch, check=True, capture_output=True)
         findings = json.loads(Path(scratch, "out.json").read_text())["findings"]
-    return len({x["id"] for x in findings if "secret" in json.dumps(x.get("type", x)).lower()})
+    return len({x["record_id"] for x in findings if x["code"] == "secret_detected"})
 
 
 def secrets() -> None:
@@ -95,9 +95,9 @@ def updates() -> None:
     }
     labelled = ((x["id"], (x.get("label") or {}).get("updates")) for x in items.values())
     true = {tuple(sorted(pair)) for pair in labelled if pair[1]}
-    chosen = [*candidates(items, [], [])]
+    chosen = candidates(items, [], [])
     verdicts = _verdicts([(items[x]["text"], items[y]["text"]) for x, y in chosen])
-    found = {pair for pair, verdict in zip(chosen, verdicts, strict=True) if verdict == "conflict"}
+    found = credible(chosen, [x for x, y in zip(chosen, verdicts, strict=True) if y == "conflict"])
     print(
         f"{len(true)} updates, of which {len(true & {*chosen})} are among {len(chosen)} chosen pairs. "
         f"{len(found)} conflicts, {len(found & true)} right: F1 {2 * len(found & true) / (len(found) + len(true)):.2f}"

@@ -18,7 +18,7 @@ dated as (
 select
     is_served,
     model,
-    verdict,
+    if(verdict = 'conflict' and not is_credible, 'neither', verdict) as verdict,
     coalesce(is_dated, false) as is_dated,
     if(is_older, item_id, other_item_id) as older_id,
     if(is_older, other_item_id, item_id) as newer_id

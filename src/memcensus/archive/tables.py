@@ -132,7 +132,9 @@ _ALL = [
     ),
     Table(
         "pairs",
-        parse_columns("item_id other_item_id pair_hash is_served:boolean model verdict"),
+        parse_columns(
+            "item_id other_item_id pair_hash is_served:boolean model verdict is_credible:boolean"
+        ),
         key=("item_id", "other_item_id"),
         is_snapshot=True,
     ),

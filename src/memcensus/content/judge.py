@@ -10,7 +10,7 @@ from memcensus.errors import InputError
 
 CONFLICT, PARAPHRASE, NEITHER = "conflict", "paraphrase", "neither"
 # How sure the model must be, in both directions.
-_SURE = {"contradiction": 0.98, "entailment": 0.7}
+_SURE = {"contradiction": 0.9, "entailment": 0.8}
 _MOST_TOKENS = 256
 
 

@@ -1,11 +1,11 @@
 """Choosing the pairs of memories that the judge reads, and remembering its verdicts."""
 
 import hashlib
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from memcensus.archive.load import LoadBuilder
 from memcensus.archive.tables import TABLES
 from memcensus.config import Config
 from memcensus.content import words
-from memcensus.content.judge import Judge
+from memcensus.content.judge import CONFLICT, Judge
 from memcensus.core.progress import Progress, bar
 from memcensus.sources import live
 
@@ -26,6 +26,7 @@ _NEAREST, _NEWEST = 2, 3000
 # A longer text holds many facts, and the model reads only its start.
 _LONGEST = 1000
 _BATCH = 16
+_FEW_CONFLICTS, _ALIKE = 2, 0.3
 
 
 def _served_together(builder: LoadBuilder) -> list[Pair]:
@@ -49,9 +50,16 @@ def _near_by_vector(builder: LoadBuilder) -> Iterator[Pair]:
     yield from builder.drafts.db.execute(nearest).fetchall()
 
 
-def candidates(items: dict[str, Item], served: list[Pair], near: list[Pair]) -> dict[Pair, bool]:
-    """Pairs of one owner, with whether they were served together. Those come first, and within
-    each sort the ones that share the rarest words."""
+class Candidate(NamedTuple):
+    is_served: bool
+    likeness: float
+
+
+def candidates(
+    items: dict[str, Item], served: list[Pair], near: list[Pair]
+) -> dict[Pair, Candidate]:
+    """Pairs of one owner. Those that were served together come first, and within each sort the
+    ones that share the rarest words."""
     places, terms = (
         {x: at for at, x in enumerate(items)},
         words.weighted([x["text"] for x in items.values()]),
@@ -74,7 +82,27 @@ def candidates(items: dict[str, Item], served: list[Pair], near: list[Pair]) -> 
     }
     ones, others = ([places[pair[side]] for pair in found] for side in (0, 1))
     shared = dict(zip(found, terms[ones].multiply(terms[others]).sum(axis=1), strict=True))
-    return {x: found[x] for x in sorted(found, key=lambda x: (not found[x], -shared[x], x))}
+    return {
+        x: Candidate(found[x], shared[x])
+        for x in sorted(found, key=lambda x: (not found[x], -shared[x], x))
+    }
+
+
+def credible(pairs: dict[Pair, Candidate], conflicts: list[Pair]) -> set[Pair]:
+    """Such a model takes many texts on different subjects for contradictions. So one counts if
+    neither text contradicts much else, or if the two are each other's best match in words."""
+    times, best = (
+        Counter(each for pair in conflicts for each in pair),
+        defaultdict[str, float](float),
+    )
+    for pair, (_, likeness) in pairs.items():
+        best |= {each: max(best[each], likeness) for each in pair}
+    return {
+        pair
+        for pair in conflicts
+        if max(times[each] for each in pair) <= _FEW_CONFLICTS
+        or pairs[pair].likeness >= max(_ALIKE, *(0.95 * best[each] for each in pair))
+    }
 
 
 def _hash(model: str, *texts: str) -> str:
@@ -112,13 +140,15 @@ def judged(config: Config, builder: LoadBuilder, progress: Progress) -> list[Int
         one, other = pair = each["item_id"], each["other_item_id"]
         now = (items[x]["text"] for x in pair) if one in items and other in items else ()
         if pair not in pairs and _hash(model, *now) == each["pair_hash"]:
-            pairs[pair], hashes[pair] = each["is_served"], each["pair_hash"]
+            pairs[pair], hashes[pair] = Candidate(each["is_served"], 0), each["pair_hash"]
+    standing = credible(pairs, [x for x in pairs if verdicts.get(hashes[x]) == CONFLICT])
     with closing(intake):
         intake.expect("pairs", len(pairs))
-        for (one, other), is_served in pairs.items():
+        for (one, other), (is_served, _) in pairs.items():
             digest = hashes[one, other]
             facts = {
                 "is_served": is_served,
+                "is_credible": (one, other) in standing,
                 "model": Path(model).name,
                 "verdict": verdicts.get(digest),
             }

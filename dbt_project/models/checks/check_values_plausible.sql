@@ -1,0 +1,125 @@
+{% set fewest_requests, fewest_items = 10, 3 %}
+
+with run as (
+    select * from {{ source('audit', 'run') }}
+),
+
+days as (
+    select
+        days.*,
+        days.day >= run.week_start as is_in_week
+    from {{ ref('int_request_days') }} as days
+    cross join run
+    where days.segment = '' and days.surface = 'search'
+),
+
+flat as (
+    select
+        sum(flat_requests) as affected,
+        sum(ranked_requests) as among,
+        min(day) as since_day
+    from days
+    where is_in_week and flat_requests >= 0.8 * ranked_requests and ranked_requests > 0
+),
+
+-- A log alone does not say whether its scores are distances, but they must run one way.
+orders as (
+    select
+        sum(rising_requests) as rising,
+        sum(falling_requests) as falling,
+        sum(rising_requests) filter (where is_in_week) as week_rising,
+        sum(falling_requests) filter (where is_in_week) as week_falling,
+        arg_min(rising_requests > falling_requests, day)
+        filter (where rising_requests <> falling_requests) as rose_at_first
+    from days
+),
+
+-- An item that was stored again under its id was served long before its date, and not hours.
+early as (
+    select
+        serves.item_id,
+        items.created_at,
+        count(*) filter (where serves.served_at < items.created_at) as slots,
+        epoch(items.created_at - min(serves.served_at)) / 3600 as hours
+    from {{ ref('int_serves') }} as serves
+    inner join {{ ref('int_live_item_details') }} as items on serves.item_id = items.item_id
+    inner join run on items.created_at >= run.week_start
+    group by serves.item_id, items.created_at
+),
+
+owned as (
+    select
+        owner_id,
+        count(*) as items
+    from {{ ref('int_live_item_details') }}
+    where coalesce(created_at < (select run.week_start from run), true)
+    group by owner_id
+),
+
+searches as (
+    select
+        facts.results,
+        facts.lowest_score,
+        owned.items,
+        quantile_disc(facts.results, 0.98) over () as usual_k
+    from {{ ref('int_request_facts') }} as facts
+    cross join run
+    left join {{ source('audit', 'owner_aliases') }} as aliases on facts.user_id = aliases.user_id
+    inner join owned on {{ as_owner('facts.user_id', 'aliases.owner_id') }} = owned.owner_id
+    where
+        facts.surface = 'search' and facts.results > 0 and not facts.is_thinned
+        and facts.requested_at >= run.week_start
+),
+
+short as (
+    select
+        count(*) filter (where 2 * results <= usual_k) as affected,
+        count(*) as among,
+        count(distinct results) as lengths,
+        max(usual_k) as usual_k,
+        min(lowest_score) as lowest_score
+    from searches
+    where items >= 3 * usual_k and usual_k >= 4
+)
+
+select
+    'flat_scores' as fault,
+    cast(affected as bigint) as affected,
+    format('In {:,.0f} searches since {}, all results have one and the same score.', affected, since_day) as says
+from flat
+where affected >= {{ fewest_requests }}
+union all
+select
+    'scores_against_ranks' as fault,
+    cast(if(rose_at_first, week_falling, week_rising) as bigint) as affected,
+    format(
+        'In {:,} searches the scores {} from the first result to the last, and in earlier ones they {}.',
+        affected, if(rose_at_first, 'fall', 'rise'), if(rose_at_first, 'rose', 'fell')
+    ) as says
+from orders
+where
+    affected >= greatest({{ fewest_requests }}, (week_rising + week_falling) / 4)
+    and least(rising, falling) >= {{ fewest_requests }}
+union all
+select
+    'served_before_written' as fault,
+    cast(sum(slots) filter (where hours <= 14) as bigint) as affected,
+    format(
+        '{:,} items were served up to {:.0f} hours before they were written, in {:,} results.',
+        count(*) filter (where hours between 0.25 and 14), max(hours) filter (where hours <= 14), affected
+    ) as says
+from early
+having count(*) filter (where hours between 0.25 and 14) >= greatest({{ fewest_items }}, count(*) / 4)
+union all
+select
+    'short_searches' as fault,
+    affected,
+    format(
+        '{:,} of {:,} searches returned at most half of the usual {} results, though their users have plenty.',
+        affected, among, usual_k
+    ) as says
+from short
+where
+    affected >= greatest({{ fewest_requests }}, among / 2)
+    -- Two settings of k give two lengths, and a threshold leaves its round number in the scores.
+    and lengths > 2 and coalesce(lowest_score % 0.05 > 0.005, true)
