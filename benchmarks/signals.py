@@ -56,6 +56,7 @@ def _days(draw: Any, weekly: int, count: int, fault: str, since: int) -> Iterato
         traffic[start : start + draw.integers(1, 5)] *= draw.uniform(0.2, 0.6)
     # On a day in fifteen, one user with ways of their own adds up to as much again.
     burst = (draw.random(count) < 1 / 15) * draw.uniform(0.2, 1, count)
+    requests: list[int] = []
     for name, signal in SIGNALS.items():
         factor = np.where((name == fault) & (days >= since), signal.fault, 1)
         is_count = signal.form == "count"
@@ -75,8 +76,11 @@ def _days(draw: Any, weekly: int, count: int, fault: str, since: int) -> Iterato
             values = counts if is_count else draw.gamma(shape, mean / shape)
         about = {"signal": name, "segment": "", "label": name, "may_drift": not is_count}
         about |= {"worse": "up" if signal.fault > 1 else "down"} | signal._asdict()
-        for day, value, number in zip(days.tolist(), values.tolist(), counts.tolist(), strict=True):
-            yield about | {"day": MONDAY + timedelta(day), "value": float(value), "count": number}
+        follows = requests if is_count and requests else [None] * count
+        requests = requests or counts.tolist()
+        for at, day in enumerate(days.tolist()):
+            facts = {"value": float(values[at]), "count": int(counts[at]), "follows": follows[at]}
+            yield about | facts | {"day": MONDAY + timedelta(day)}
 
 
 def _worse(db: Any, rows: Iterator[dict[str, Any]]) -> dict[str, int]:

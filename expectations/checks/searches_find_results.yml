@@ -1,12 +1,12 @@
 kind: health
-severity: warn
+severity: fail
 title: Searches find results
 problem: Searches are coming back empty
 priority: 7
 rule: >-
   On no run of days is the share of empty searches more than the threshold above that of the days
   before, unless chance could explain it. Of a week's 20 or more searches, at most 90% are empty. Users
-  who have no memories yet are left out.
+  who have no memories yet are left out. It fails where nine in ten are empty, and else warns.
 threshold: 0.3
 needs: [search.logs_empty]
 applies_with: [search.calls]

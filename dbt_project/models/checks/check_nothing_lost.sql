@@ -10,10 +10,10 @@ live as not materialized (
 
 versions as (
     select versions.*
-    from {{ ref('stg_item_changes') }} as versions
+    from {{ ref('stg_item_details') }} as versions
     inner join run on versions.snapshot_id <= run.baseline_id
     where versions.item_id in (
-        select later.item_id from {{ ref('stg_item_changes') }} as later
+        select later.item_id from {{ ref('stg_item_details') }} as later
         where later.snapshot_id > run.baseline_id
     )
     qualify row_number() over (partition by versions.item_id order by versions.snapshot_id desc) = 1
@@ -27,7 +27,7 @@ deleted as (
         items.superseded_by_id,
         items.expires_at,
         items.deleted_at
-    from ({{ last_known_items(ref('stg_item_changes')) }}) as items
+    from ({{ last_known_items(ref('stg_item_details')) }}) as items
     cross join run
     anti join live on items.item_id = live.item_id
     where items.deleted_at >= run.week_start or (

@@ -85,7 +85,8 @@ select
     scored.empty_share,
     scored.earlier_share,
     case when scored.is_jump then scored.empty_share - scored.earlier_share else 0 end as rise,
-    week.week_share
+    week.week_share,
+    if(scored.empty_share >= 0.9, 'fail', 'warn') as severity
 from scored
 cross join week
 where scored.is_jump or (scored.is_week and week.week_share is not null)

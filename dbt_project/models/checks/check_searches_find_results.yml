@@ -31,3 +31,6 @@ models:
         config: {meta: {unit: share}}
         description: The share of empty searches on the week's days that began with 10 items in the
           store. It is NULL with under 20 searches.
+      - name: severity
+        data_type: varchar
+        description: fail where nine in ten are empty, or else warn.

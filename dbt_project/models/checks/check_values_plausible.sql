@@ -85,7 +85,7 @@ short as (
 select
     'flat_scores' as fault,
     cast(affected as bigint) as affected,
-    format('In {:,.0f} searches since {}, all results have one and the same score.', affected, since_day) as says
+    format('In {:,} searches since {}, all results have one and the same score.', cast(affected as bigint), since_day) as says
 from flat
 where affected >= {{ fewest_requests }}
 union all

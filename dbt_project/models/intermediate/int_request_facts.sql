@@ -5,7 +5,7 @@ with sizes as (
         items.item_id,
         items.created_at,
         {{ item_tokens('items') }} as tokens
-    from ({{ last_known_items(ref('stg_item_changes')) }}) as items
+    from ({{ last_known_items(ref('stg_item_details')) }}) as items
 ),
 
 results as (

@@ -80,7 +80,7 @@ calls as (
 ),
 
 items as not materialized (
-    select * from ({{ last_known_items(ref('stg_item_changes')) }})
+    select * from ({{ last_known_items(ref('stg_item_details')) }})
 ),
 
 edits as (
@@ -233,6 +233,7 @@ measured as (
         segment,
         items as value,
         items as count,
+        (select sum(traffic.requests) from traffic where traffic.day = edit_days.day) as follows,
         {{ signal("'items.' || edit", "'items ' || edit || ' a day'", 'count', "if(edit = 'written', 'down', 'up')") }}
     from edit_days
     union all by name
@@ -246,7 +247,7 @@ measured as (
     union all by name
     select
         cast(used_at as date) as day,
-        count(distinct request_id) filter (where item_id is not null and is_used is not false)
+        count(distinct request_id) filter (where item_id is not null)
         / count(distinct request_id) as value,
         count(distinct request_id) as count,
         {{ signal("'use.requests'", "'the share of requests that used a result'", 'share', "'down'", is_vital=true) }}
@@ -283,6 +284,7 @@ select
     coalesce(measured.segment, '') as segment,
     cast(measured.value as double) as value,
     cast(measured.count as bigint) as count,
+    cast(measured.follows as double) as follows,
     coalesce(measured.label, measured.signal) as label,
     coalesce(measured.form, 'mean') as form,
     coalesce(measured.worse, 'both') as worse,

@@ -17,6 +17,9 @@ models:
       - name: count
         data_type: bigint
         description: How many requests, items or outcomes that rests on.
+      - name: follows
+        data_type: double
+        description: For a count that rises and falls with traffic, the day's requests.
       - name: label
         data_type: varchar
         description: The signal in words.

@@ -14,21 +14,27 @@ dated as (
         avg(value) over (partition by {{ series }}, isodow(day)) as on_weekday,
         avg(value) over (partition by {{ series }}, isodow(day) > 5) as on_like_days,
         avg(value) over (partition by {{ series }}) as on_any_day,
-        count(*) over (partition by {{ series }}, isodow(day)) as weeks
+        count(*) over (partition by {{ series }}, isodow(day)) as weeks,
+        follows / avg(follows) over (partition by {{ series }}) as traffic,
+        count(follows) over (partition by {{ series }}) >= {{ baseline_days }} as has_traffic,
+        form = 'count' and not has_traffic as is_volume
     from {{ ref('daily_signals') }}
     where count > 0 or form = 'count'
 ),
 
--- A count is weighed by what its weekday usually has, and all else by what it rests on.
+-- A count is weighed by the day's traffic, or else by what its weekday usually has. All else is
+-- weighed by what it rests on.
 days as (
     select
-        * exclude (on_weekday, on_like_days, on_any_day, weeks),
+        * exclude (on_weekday, on_like_days, on_any_day, weeks, traffic, has_traffic),
         case
             when form <> 'count' then count
+            when has_traffic then traffic
             else greatest(if(weeks < 6, on_like_days, on_weekday) / nullif(on_any_day, 0), 0.02)
         end as weight,
         if(form = 'count', value / weight, value) as level
     from dated
+    where traffic > 0 or not has_traffic
 ),
 
 summed as (
@@ -40,8 +46,14 @@ summed as (
         count(*) over before as days_before,
         sum(weight) over before as weight_before,
         sum(weight * level) over before / weight_before as before_level,
-        sum(weight * level * level) over before - weight_before * before_level * before_level
-            as squares_before,
+        -- Holidays and bursts are outliers of a volume, so its spread is taken from the median.
+        if(
+            is_volume,
+            weight_before * pow(1.48 * mad(level) over before, 2),
+            sum(weight * level * level) over before - weight_before * before_level * before_level
+        ) as squares_before,
+        avg(value) over before as before_value,
+        avg(value) over first_week as first_value,
         sum(weight * level) over first_week / sum(weight) over first_week as first_level,
         sum(weight * level) over last_week / sum(weight) over last_week as last_level,
         sum(weight * level) over just_before / sum(weight) over just_before as prior_level,
@@ -117,10 +129,12 @@ likeliest as (
         and {{ differs('before_level', 'now_level', 'form', 'matters') }}
         and direction = sign(now_level - before_level)
         and (may_drift or is_sudden)
+        -- A count that stays as it was has not moved, though traffic has.
+        and (form <> 'count' or direction * (first_value - before_value) > 0.15 * before_value)
         and (is_ongoing or is_collapse)
         and (form = 'count' or weight_after >= {{ fewest_observed }})
         -- A holiday or a burst is short, and moves counts above all.
-        and days_after >= case when form = 'count' then 5 when is_collapse then 1 else 2 end
+        and days_after >= case when is_volume then 6 when form = 'count' then 3 when is_collapse then 1 else 2 end
     qualify 1 = row_number() over (
         partition by {{ series }}, direction
         order by t_squared * dispersion desc, since_day asc, until_day desc
@@ -152,7 +166,7 @@ found as (
     anti join sides
         on
             likeliest.signal = sides.signal and likeliest.segment = sides.segment
-            and likeliest.direction = sides.direction and sides.agreeing < 0.7
+            and likeliest.direction = sides.direction and sides.agreeing < if(likeliest.is_volume and sides.is_after, 0.85, 0.7)
     cross join run
     -- Good news is news only once.
     where likeliest.is_worse or likeliest.since_day >= run.week_start - 7
