@@ -125,9 +125,8 @@ def main() -> None:
     for weekly in (20, 200, 1000, 10_000, 100_000):
         share = false_alarms(weekly, given.systems, given.seed)
         print(f"{weekly:,} requests a week: {share:.1%} of healthy weeks alarm", flush=True)
-    print(
-        "| Signal | After seven days | With its day | By the audit of its own week |\n|---|--:|--:|--:|"
-    )
+    print("| Signal | After seven days | With its day | By the audit of its own week |")
+    print("|---|--:|--:|--:|")
     for fault in SIGNALS:
         after, dated = named(fault, range(1), given.systems // 5, given.seed)
         own, _ = named(fault, range(7), given.systems // 5, given.seed)

@@ -98,10 +98,9 @@ def updates() -> None:
     chosen = candidates(items, [], [])
     verdicts = _verdicts([(items[x]["text"], items[y]["text"]) for x, y in chosen])
     found = credible(chosen, [x for x, y in zip(chosen, verdicts, strict=True) if y == "conflict"])
-    print(
-        f"{len(true)} updates, of which {len(true & {*chosen})} are among {len(chosen)} chosen pairs. "
-        f"{len(found)} conflicts, {len(found & true)} right: F1 {2 * len(found & true) / (len(found) + len(true)):.2f}"
-    )
+    right = len(found & true)
+    print(f"{len(true)} updates; {len(true & {*chosen})} are among the {len(chosen)} chosen pairs")
+    print(f"{len(found)} conflicts, {right} right: F1 {2 * right / (len(found) + len(true)):.2f}")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 {# How far back the monitor looks. A fault stays a fault for as long as its start is in view. #}
 {% macro signals_begin() -%}
-    (select run.week_start - interval 26 week from {{ source('audit', 'run') }} as run)
+    (select audited.week_start - interval 26 week from {{ source('audit', 'run') }} as audited)
 {%- endmacro %}
 
 {# The columns of daily_signals that say how a signal is judged. #}
@@ -27,7 +27,7 @@
 {% macro differs(before, now, form, matters) -%}
     case
         when {{ form }} = 'share'
-            then abs({{ now }} - {{ before }}) >= 0.15 or abs({{ now }} - {{ before }}) >= 0.02 and (
+            then abs({{ now }} - {{ before }}) >= 0.1 * {{ matters }} or abs({{ now }} - {{ before }}) >= 0.02 and (
                 greatest({{ now }}, {{ before }}) >= {{ matters }} * least({{ now }}, {{ before }})
                 or 1 - least({{ now }}, {{ before }}) >= {{ matters }} * (1 - greatest({{ now }}, {{ before }}))
             )

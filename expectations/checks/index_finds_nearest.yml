@@ -3,6 +3,7 @@ severity: fail
 title: The vector index returns what an exact search does
 problem: The vector index hides rows from filtered searches
 priority: 4
+answers: recall
 rule: >-
   Under an owner's filter, and by the plan that the database chooses, searches for 10 rows return at
   least the threshold's share of those that an exact search does.

@@ -4,6 +4,7 @@ title: The index holds every item, as it is now
 problem: The index is out of step with the store
 priority: 25
 applies_with: [index]
+answers: recall
 rule: >-
   At least the threshold's share of items is in each index, within the part that is loaded,
   unchanged since indexing, and embedded. Retrieval index entries with no item count as failures.

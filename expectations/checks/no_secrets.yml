@@ -3,6 +3,7 @@ severity: fail
 title: No item holds a credential
 problem: Credentials are stored in memory
 priority: 1
+answers: exposure
 rule: >-
   No item's text has a key, a token, a password or a URL that holds one. It warns of one that is
   stored, and fails once one was served.

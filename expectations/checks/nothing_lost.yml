@@ -4,7 +4,7 @@ title: No write or deletion went wrong
 problem: A write or a deletion went wrong
 priority: 6
 rule: >-
-  No item of 400 bytes or more lost four fifths of them, no deletion of a user's items stopped at a round
+  No item of 400 bytes or more lost four fifths of them, short texts do not end at one length, no deletion of a user's items stopped at a round
   number, and what was deleted held under a quarter of last week's results.
 needs: [corpus]
 passes_with: [signals.earlier_snapshot]
@@ -18,6 +18,8 @@ advice: Restore what should not have gone.
 cases:
   - when: from failing where loss = 'overwritten'
     advice: Restore these items from a backup, and see whether a write replaces where it should append.
+  - when: from failing where loss = 'cut_short'
+    advice: See whether the writer, or a column's width, cuts texts off.
   - when: from failing where loss = 'left_behind'
     advice: >-
       If that user was to be deleted, delete the rest. A deletion that lists items first must go through

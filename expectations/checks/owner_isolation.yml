@@ -3,6 +3,7 @@ severity: fail
 title: Users are served only their own memories
 problem: Users were served other users' memories
 priority: 1
+answers: exposure
 rule: >-
   No user has more slots than the threshold with another owner's item, in the week or since. The
   items of an owner in `owners.shared` are anyone's. It passes only if every slot shows who asked,

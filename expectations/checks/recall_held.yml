@@ -3,6 +3,7 @@ severity: fail
 title: The search still finds what it found
 problem: The search no longer finds memories that it did
 priority: 2
+answers: recall
 rule: >-
   The canary's latest run shows no real drop in recall, against the last run that held or slowly
   over 26 weeks. It finds new memories too, and no large share of its sample has vanished.

@@ -3,6 +3,7 @@ severity: fail
 title: Searches find results
 problem: Searches are coming back empty
 priority: 7
+answers: recall
 rule: >-
   On no run of days is the share of empty searches more than the threshold above that of the days
   before, unless chance could explain it. Of a week's 20 or more searches, at most 90% are empty. Users

@@ -3,6 +3,7 @@ severity: fail
 title: Semantic search is really served
 problem: Semantic search is falling back to keywords
 priority: 8
+answers: recall
 rule: >-
   No more than the threshold's share of calls for semantic ranking got lexical ranking, in the week
   and on each day with 20 or more such calls. The latest canary verdict is not "lexical only".

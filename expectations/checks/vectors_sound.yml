@@ -3,6 +3,7 @@ severity: fail
 title: Every vector fits its text and the model in use
 problem: Some items have a vector by which no search can find them
 priority: 3
+answers: recall
 rule: >-
   No vector is zero or invalid, of another width or another model than the latest writes, shared by
   different texts, or older than its text.

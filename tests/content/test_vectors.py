@@ -127,7 +127,7 @@ def test_the_samples_vectors_are_read_and_sound(samples, tmp_path, source):
 def test_a_langgraph_item_that_was_put_without_its_index_is_stale(samples, tmp_path):
     file = shutil.copyfile(samples / "langgraph/store.db", tmp_path / "store.db")
     with closing(sqlite3.connect(file)) as db, db:
-        edit = "update store set updated_at = '2026-12-20 10:00:00' where key = (select min(key) from store)"
+        edit = "update store set updated_at = '2026-12-20' where key = (select min(key) from store)"
         ((item_id,),) = db.execute(f"{edit} returning prefix || '/' || key").fetchall()
     found = flags(tmp_path, f"langgraph:{file}", as_of=None)
     assert {x for x in found if x[1].endswith("vector")} == {(item_id, "stale_vector")}

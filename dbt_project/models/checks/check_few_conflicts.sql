@@ -21,7 +21,9 @@ held as (
         newer.request is not null as has_both
     from conflicts
     inner join serves as older on conflicts.older_id = older.item_id
-    left join serves as newer on conflicts.newer_id = newer.item_id and older.request = newer.request
+    left join
+        serves as newer
+        on conflicts.newer_id = newer.item_id and older.request = newer.request
     inner join {{ ref('int_live_item_details') }} as items on conflicts.newer_id = items.item_id
     where has_both or (conflicts.is_dated and older.requested_at > items.created_at)
 )
@@ -31,7 +33,10 @@ select
     newer_id as newer_item_id,
     count(*) filter (where has_both) as with_both,
     count(*) filter (where not has_both) as with_older_only,
-    (select count(distinct every.request) from held as every where every.has_both) as requests_with_both,
+    (
+        select count(distinct every.request) from held as every
+        where every.has_both)
+        as requests_with_both,
     (select count(distinct every.request) from held as every) as requests,
     (select count(distinct every.request) from held as every)
     / (select count(distinct serves.request) from serves) as request_share

@@ -1,14 +1,27 @@
+with changes as (
+    {{ up_to_snapshot(ref('stg_text_marks'), ['item_id', 'mark']) }}
+),
+
 -- One that was taken out during the week may have been served before that.
-with marks as (
+marks as (
     select
         marks.item_id,
         max(marks.detail) as secret,
         bool_or(marks.is_current) as is_stored
-    from ({{ up_to_snapshot(ref('stg_text_marks'), ['item_id', 'mark']) }}) as marks
+    from changes as marks
     cross join {{ source('audit', 'run') }} as run
     where marks.mark = 'secret'
     group by marks.item_id
     having is_stored or max(marks.snapshot_id) > any_value(run.baseline_id)
+),
+
+marked as (
+    select
+        item_id,
+        min(snapshot_id) as snapshot_id
+    from changes
+    where mark = 'secret'
+    group by item_id
 ),
 
 -- A secret that an edit brought in was not in what was served before the snapshot that lacked it.
@@ -18,14 +31,9 @@ clean as (
         max(loads.as_of) as until_at
     from {{ ref('stg_item_changes') }} as versions
     inner join {{ source('audit', 'loads') }} as loads on versions.snapshot_id = loads.load_id
-    inner join (
-        select
-            item_id,
-            min(snapshot_id) as snapshot_id
-        from {{ ref('stg_text_marks') }}
-        where mark = 'secret'
-        group by item_id
-    ) as marked on versions.item_id = marked.item_id and versions.snapshot_id < marked.snapshot_id
+    inner join
+        marked
+        on versions.item_id = marked.item_id and versions.snapshot_id < marked.snapshot_id
     semi join {{ ref('stg_item_changes') }} as edited
         on
             marked.item_id = edited.item_id and marked.snapshot_id = edited.snapshot_id

@@ -12,10 +12,11 @@ versions as (
     select versions.*
     from {{ ref('stg_item_details') }} as versions
     inner join run on versions.snapshot_id <= run.baseline_id
-    where versions.item_id in (
-        select later.item_id from {{ ref('stg_item_details') }} as later
-        where later.snapshot_id > run.baseline_id
-    )
+    where
+        versions.item_id in (
+            select later.item_id from {{ ref('stg_item_details') }} as later
+            where later.snapshot_id > run.baseline_id
+        )
     qualify row_number() over (partition by versions.item_id order by versions.snapshot_id desc) = 1
 ),
 
@@ -62,6 +63,21 @@ left_behind as (
     qualify deleted_items >= 100 or deleted_items >= items
 ),
 
+-- A file's chunks may well have one length. Short texts of their own do not.
+longest as (
+    select
+        item_id,
+        owner_id,
+        size,
+        count(*) over (partition by size) as items
+    from live
+    where path is null and content_hash is not null
+    qualify
+        size = max(size) over () and size between 50 and 500 and size % 10 = 0
+        and items >= greatest(10, count(*) over () / 5)
+        and count(distinct size) over () >= 20
+),
+
 last_week as (
     select
         serves.item_id,
@@ -85,10 +101,14 @@ in_use as (
     inner join last_week on deleted.item_id = last_week.item_id
     anti join live on deleted.content_hash = live.content_hash
     where
-        deleted.superseded_by_id is null and deleted.expires_at is null and last_week.all_slots >= 50
+        deleted.superseded_by_id is null
+        and deleted.expires_at is null
+        and last_week.all_slots >= 50
         and not exists (
             select 1 from live as newer
-            where newer.supersedes_ids is not null and list_contains(newer.supersedes_ids, deleted.item_id)
+            where
+                newer.supersedes_ids is not null
+                and list_contains(newer.supersedes_ids, deleted.item_id)
         )
 )
 
@@ -100,7 +120,9 @@ select
     format('It went from {:,} bytes to {:,}.', versions.size, live.size) as says,
     format(
         '{:,} of the items kept their id and lost most of their text: {:,} bytes became {:,}.',
-        count(*) over (), cast(sum(versions.size) over () as bigint), cast(sum(live.size) over () as bigint)
+        count(*) over (),
+        cast(sum(versions.size) over () as bigint),
+        cast(sum(live.size) over () as bigint)
     ) as summary
 from versions
 inner join live on versions.item_id = live.item_id
@@ -113,7 +135,9 @@ select
     items,
     format('It is left, after exactly {:,} of its owner''s were deleted.', deleted_items) as says,
     format(
-        'Deleting a user''s items stopped at exactly {:,}, and left {:,} in service.', deleted_items, items
+        'Deleting a user''s items stopped at exactly {:,}, and left {:,} in service.',
+        deleted_items,
+        items
     ) as summary
 from left_behind
 union all
@@ -124,7 +148,18 @@ select
     items,
     'It was in use, and is deleted.' as says,
     format(
-        '{:,} items were deleted that held {:.0f}% of last week''s results.', items, 100 * slot_share
+        '{:,} items were deleted that held {:.0f}% of last week''s results.',
+        items,
+        100 * slot_share
     ) as summary
 from in_use
 where slot_share >= {{ share_in_use }} and items > 1
+union all
+select
+    item_id,
+    owner_id,
+    'cut_short' as loss,
+    items,
+    format('It ends at {:,} bytes.', size) as says,
+    format('{:,} items end at exactly {:,} bytes, and none is longer.', items, size) as summary
+from longest

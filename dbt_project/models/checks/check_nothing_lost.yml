@@ -1,6 +1,6 @@
 models:
   - name: check_nothing_lost
-    description: One row per item that was overwritten, left behind by a deletion, or deleted while in use.
+    description: One row per item that was overwritten, cut short, left behind by a deletion, or deleted while in use.
     columns:
       - name: item_id
         data_type: varchar
@@ -10,7 +10,7 @@ models:
         description: Whose it is.
       - name: loss
         data_type: varchar
-        description: overwritten, left_behind or in_use.
+        description: overwritten, cut_short, left_behind or in_use.
       - name: items
         data_type: bigint
         description: The items that share its fate.

@@ -4,16 +4,24 @@
 with changes as (
     select
         *,
-        coalesce(since_day - lag(since_day) over (order by since_day) > {{ together }}, true) as is_first
+        coalesce(since_day - lag(since_day) over (order by since_day) > {{ together }}, true)
+            as is_first
     from {{ ref('signal_changes') }}
     where verdict = 'worse'
+),
+
+grouped as (
+    select
+        *,
+        max(since_day) filter (where is_first) over (order by since_day) as first_day
+    from changes
 ),
 
 events as (
     select
         *,
-        max(since_day) filter (where is_first) over (order by since_day) as event_day
-    from changes
+        arg_max(since_day, z) over (partition by first_day) as event_day
+    from grouped
 ),
 
 writes as (

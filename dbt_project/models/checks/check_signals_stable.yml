@@ -10,7 +10,7 @@ models:
         description: An agent or a kind, or empty for the whole.
       - name: event_day
         data_type: date
-        description: The first day of the signals that moved with it.
+        description: The day of the clearest of the signals that moved with it.
       - name: since_day
         data_type: date
         description: Its own.

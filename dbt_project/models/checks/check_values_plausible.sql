@@ -85,7 +85,11 @@ short as (
 select
     'flat_scores' as fault,
     cast(affected as bigint) as affected,
-    format('In {:,} searches since {}, all results have one and the same score.', cast(affected as bigint), since_day) as says
+    format(
+        'In {:,} searches since {}, all results have one and the same score.',
+        cast(affected as bigint),
+        since_day
+    ) as says
 from flat
 where affected >= {{ fewest_requests }}
 union all
@@ -93,7 +97,8 @@ select
     'scores_against_ranks' as fault,
     cast(if(rose_at_first, week_falling, week_rising) as bigint) as affected,
     format(
-        'In {:,} searches the scores {} from the first result to the last, and in earlier ones they {}.',
+        'In {:,} searches the scores {} from the first result to the last, and in earlier '
+        || 'ones they {}.',
         affected, if(rose_at_first, 'fall', 'rise'), if(rose_at_first, 'rose', 'fell')
     ) as says
 from orders
@@ -106,16 +111,20 @@ select
     cast(sum(slots) filter (where hours <= 14) as bigint) as affected,
     format(
         '{:,} items were served up to {:.0f} hours before they were written, in {:,} results.',
-        count(*) filter (where hours between 0.25 and 14), max(hours) filter (where hours <= 14), affected
+        count(*) filter (where hours between 0.25 and 14),
+        max(hours) filter (where hours <= 14),
+        affected
     ) as says
 from early
-having count(*) filter (where hours between 0.25 and 14) >= greatest({{ fewest_items }}, count(*) / 4)
+having
+    count(*) filter (where hours between 0.25 and 14) >= greatest({{ fewest_items }}, count(*) / 4)
 union all
 select
     'short_searches' as fault,
     affected,
     format(
-        '{:,} of {:,} searches returned at most half of the usual {} results, though their users have plenty.',
+        '{:,} of {:,} searches returned at most half of the usual {} results, though their users '
+        || 'have plenty.',
         affected, among, usual_k
     ) as says
 from short

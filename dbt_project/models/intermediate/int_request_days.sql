@@ -46,9 +46,9 @@ select
     surface,
     day,
     '' as segment,
-    {% for total in totals %}
-        sum({{ total }}) as {{ total }}{{ ',' if not loop.last }}
-    {% endfor %}
+{% for total in totals %}
+    sum({{ total }}) as {{ total }}{{ ',' if not loop.last }}
+{% endfor %}
 from by_agent
 group by surface, day
 union all by name

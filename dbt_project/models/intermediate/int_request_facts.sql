@@ -27,6 +27,10 @@ results as (
     group by all
 ),
 
+withheld as (
+    {{ withheld_by_request(ref('stg_holdouts')) }}
+),
+
 requests as (
     select
         requests.*,
@@ -56,8 +60,7 @@ left join results
         requests.source = results.source
         and requests.surface = results.surface
         and requests.request_id = results.request_id
-left join ({{ withheld_by_request(ref('stg_holdouts')) }}) as withheld
-    on requests.request_id = withheld.request_id
+left join withheld on requests.request_id = withheld.request_id
 left join {{ ref('int_named_probes') }} as named
     on
         requests.source = named.source

@@ -77,6 +77,8 @@ def summary(report: dict[str, Any], path: Path, project: Path | None = None) -> 
     say((title, "bold"), f" ({', '.join(labels)})" if labels else "")
     for note in report["notes"]:
         _field("Note", note)
+    for each in lead.answers:
+        _field(each.label, f"{each.headline}. {each.text}", _STYLES.get(each.tone, ""))
     _field("Health", f"{view.verdict(report)}.", _STYLES.get(lead.health.tone, ""))
     reach = lead.reach.figure
     share = f"{reach.qualifier}{reach.number}".capitalize() if reach else "Not measurable"

@@ -75,7 +75,7 @@ class _Sample:
         return np.zeros(len(vectors), np.intp)
 
     def _side(self, direction: Matrix) -> Mask:
-        """The smaller of two groups, from the best cut along a direction, which they then refine."""
+        """The smaller side of the best cut along a direction, which the two sides then refine."""
         for _ in range(_ROUNDS):
             along = self._vectors @ direction
             ordered, counts = np.sort(along - along.mean()), np.arange(1, len(along))
@@ -84,7 +84,7 @@ class _Sample:
             if not side.any():
                 break
             direction = self._vectors[side].mean(axis=0) - self._vectors[~side].mean(axis=0)
-        return side if side.mean() <= 0.5 else ~side
+        return np.asarray(side if side.mean() <= 0.5 else ~side)
 
 
 def of(vectors: Matrix, texts: Mapping[int, str]) -> Places | None:

@@ -52,7 +52,7 @@ class Judge:
 
     def verdicts(self, pairs: Sequence[tuple[str, str]]) -> list[str]:
         is_sure = self.chances(pairs) >= [*_SURE.values()]
-        open_ones = np.flatnonzero(is_sure.any(axis=1))
+        open_ones = np.flatnonzero(is_sure.any(axis=1)).tolist()
         is_sure[open_ones] &= self.chances([pairs[at][::-1] for at in open_ones]) >= [
             *_SURE.values()
         ]

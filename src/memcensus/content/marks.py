@@ -37,10 +37,10 @@ _RELATIVE = {
     r"|nächste woche|semaine prochaine|próxima semana|semana que v(?:iene|em))\b|下周",
     62: r"\b(?:next month|nächsten monat|mois prochain|próximo m[eê]s)\b|下个月",
 }
+_MONTH = "(jan|feb|m[aä]r|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])"
 _DATE = re.compile(
-    r"(?i)\b(19|20)\d\d\b|\b\d\d?/\d\d?\b|\d月|\b\d\d?(st|nd|rd|th)?\.? (of |de )?{0}|\b{0}\w*\.? \d".format(
-        "(jan|feb|m[aä]r|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])"
-    )
+    rf"(?i)\b(19|20)\d\d\b|\b\d\d?/\d\d?\b|\d月|\b{_MONTH}\w*\.? \d"
+    rf"|\b\d\d?(st|nd|rd|th)?\.? (of |de )?{_MONTH}"
 )
 # In a longer text, such as a day's notes, a passing mention misleads nobody.
 _LONGEST_FACT = 600

@@ -41,7 +41,7 @@ def cells(vectors: Matrix, group: Places) -> Iterator[Places]:
     means = faiss.Kmeans(vectors.shape[1], count, niter=8, spherical=True, seed=0)
     means.train(vectors[group[:: len(group) // (100 * count)]].astype(np.float32))
     blocks = (vectors[group[at : at + _BLOCK]] for at in range(0, len(group), _BLOCK))
-    labels = np.concatenate([nearest(x, means.centroids, 1)[1][:, 0] for x in blocks])
+    labels = np.concatenate([nearest(x, np.asarray(means.centroids), 1)[1][:, 0] for x in blocks])
     if (labels == labels[0]).all():
         labels = np.arange(len(group)) % count
     for label in np.unique(labels):

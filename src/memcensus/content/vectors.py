@@ -74,7 +74,7 @@ class _Space:
             return
         ids, owners, vectors = zip(*self._waiting, strict=True)
         rows = np.array([each.values for each in vectors], np.float32)
-        is_valid = np.isfinite(rows).all(axis=1) & rows.any(axis=1)
+        is_valid = np.asarray(np.isfinite(rows).all(axis=1) & rows.any(axis=1))
         rows = _unit(np.where(is_valid[:, None], rows, np.float32(0)))
         hashes = [_hash(row.tobytes()) for row in rows.astype(np.float16)]
         texts = [x.text and " ".join(words.of(x.text[:_READ_CHARACTERS])) for x in vectors]

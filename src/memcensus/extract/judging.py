@@ -39,7 +39,8 @@ def _served_together(builder: LoadBuilder) -> list[Pair]:
             group by source, surface, request_id, user_id, date_trunc('hour', served_at)
             order by max(served_at) desc limit {_LATEST_REQUESTS}
         )
-        select distinct one, other from requests, unnest(ids) as ones(one), unnest(ids) as others(other)
+        select distinct one, other
+        from requests, unnest(ids) as ones(one), unnest(ids) as others(other)
         where one < other
     """).fetchall()
 

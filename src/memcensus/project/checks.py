@@ -47,6 +47,8 @@ class Check(Strict):
     problem: str | None = None
     # Among findings of one level, the lowest number comes first.
     priority: int = USUAL_PRIORITY
+    # The question on the report's first screen that it helps to answer.
+    answers: Literal["exposure", "recall"] | None = None
     rule: str
     why: str
     advice: str

@@ -1,4 +1,4 @@
-"""The vectors of a sqlite-vec table, from the plain tables that hold them. It needs no extension."""
+"""The vectors of a sqlite-vec table, from the plain tables that hold them, with no extension."""
 
 from functools import lru_cache
 

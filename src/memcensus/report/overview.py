@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from memcensus.core import formatting
-from memcensus.report import findings, health, sentences, view
+from memcensus.report import findings, health, questions, sentences, view
 from memcensus.report.view import Report
 
 LEVELS = {
@@ -60,6 +60,7 @@ class Change:
 
 @dataclass(frozen=True)
 class Overview:
+    answers: list[questions.Answer]
     health: health.Health
     reach: Reach
     changes: list[Change]
@@ -84,7 +85,10 @@ def of(report: Report, project: Path | None = None) -> Overview:
     quiet = None if checks else "No check changed its result."
     quiet = quiet if listed else "No check changed its result, and no key figure moved much."
     note = changed.get("reason", quiet)
-    return Overview(health.of(report), _reach(report), listed, note, found, _outcome(report))
+    answers = questions.answers(report, project)
+    return Overview(
+        answers, health.of(report), _reach(report), listed, note, found, _outcome(report)
+    )
 
 
 def _outcome(report: Report) -> Outcome | None:

@@ -133,7 +133,7 @@ def read(spec: SourceSpec, intake: Intake) -> None:
 
 def _is_store(path: Path) -> bool:
     with suppress(OSError, ValueError, AttributeError):
-        return json.loads((path / "meta.json").read_bytes()).keys() >= {"collections", "aliases"}
+        return {*json.loads((path / "meta.json").read_bytes()).keys()} >= {"collections", "aliases"}
     return False
 
 

@@ -85,7 +85,8 @@ def with_one_corpus(folder: Path, found: list[SourceSpec]) -> list[SourceSpec]:
             for at, x in enumerate(corpora[:10], 1)
         )
         raise InputError(
-            f"{folder} holds more than one corpus ({names}); name the one to read, or give each a config: {commands}"
+            f"{folder} holds more than one corpus ({names}); name the one to read, "
+            f"or give each a config: {commands}"
         )
     return found
 

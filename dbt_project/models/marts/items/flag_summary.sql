@@ -7,9 +7,10 @@
 
 with flags as (
     select
-        {% for name, condition in groups.items() %}
-            count(distinct item_id) filter (where {{ condition }}) as {{ name }}{{ ',' if not loop.last }}
-        {% endfor %}
+    {% for name, condition in groups.items() %}
+            count(distinct item_id) filter (where {{ condition }})
+                as {{ name }}{{ ',' if not loop.last }}
+    {% endfor %}
     from {{ ref('item_flags') }}
 ),
 
@@ -26,6 +27,7 @@ select
     flags.*,
     pairs.*,
     {{ ratio('pairs.judged_pairs', 'pairs.chosen_pairs') }} as judged_share,
-    (select count(distinct vectors.item_id) from {{ ref('int_vectors') }} as vectors) as with_vectors
+    (select count(distinct vectors.item_id) from {{ ref('int_vectors') }} as vectors)
+        as with_vectors
 from flags
 cross join pairs

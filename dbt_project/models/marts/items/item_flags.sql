@@ -68,7 +68,8 @@ flagged as (
         item_id,
         'wrong_width' as flag,
         'reindex' as action,
-        format('Its vector has {} dimensions, and those in use have {}.', width, usual_width) as says
+        format('Its vector has {} dimensions, and those in use have {}.', width, usual_width)
+            as says
     from vectors
     where width <> usual_width
     union by name
@@ -124,7 +125,7 @@ flagged as (
         vectors.similarity >= {{ crowding_similarity }}
         and len(vectors.neighbour_ids) = (
             select count(*) from unnest(vectors.neighbour_ids) as near (item_id)
-            semi join searched on near.item_id = searched.item_id
+            semi join searched as returned on near.item_id = returned.item_id
         )
     union by name
     select
@@ -132,7 +133,9 @@ flagged as (
         mark as flag,
         'review' as action,
         case
-            when mark = 'secret' then 'It holds a credential (' || detail || '). Revoke that, and take it out.'
+            when
+                mark = 'secret'
+                then 'It holds a credential (' || detail || '). Revoke that, and take it out.'
             when mark = 'echo' then 'It is a block of recalled items, stored again.'
             when detail = 'error' then 'It is a stored error message.'
             else 'It is blank, or holds only a serialised nothing.'
@@ -152,7 +155,8 @@ flagged as (
     cross join {{ source('audit', 'run') }} as run
     where
         marks.mark = 'relative_date'
-        and marks.written_at + to_days(try_cast(marks.detail as int) + {{ days_of_grace }}) < run.as_of
+        and marks.written_at + to_days(try_cast(marks.detail as int) + {{ days_of_grace }})
+        < run.as_of
         -- A note that is named for its day says when tomorrow was.
         and not regexp_matches(coalesce(marks.path, ''), '\d{4}-\d\d-\d\d')
     union by name
@@ -165,7 +169,10 @@ flagged as (
             'In a model''s opinion it {} {}{}.',
             if(verdict = 'conflict', 'contradicts', 'says the same as'),
             other_item_id,
-            case when not is_dated then '' when item_id = older_id then ', which is newer' else ', which is older' end
+            case
+                when not is_dated then '' when item_id = older_id then ', which is newer' else
+                    ', which is older'
+            end
         ) as says
     from sides
 )

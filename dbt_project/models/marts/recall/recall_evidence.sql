@@ -6,7 +6,7 @@ with facts as (
         count(*) as queries,
         count(*) filter (where origin = 'generated') as generated,
         count(*) filter (where origin = 'labelled') as labelled,
-        exists (select 1 from {{ source('audit', 'recall_tests') }}) as is_compared
+        exists(select 1 from {{ source('audit', 'recall_tests') }}) as is_compared
     from {{ ref('recall_queries') }}
 )
 

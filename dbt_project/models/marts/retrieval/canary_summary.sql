@@ -21,6 +21,11 @@ echoed as (
 searched as (
     select item_id from {{ ref('int_serve_totals') }}
     where surface = 'search'
+),
+
+unreached as (
+    select echoed.item_id from echoed
+    anti join searched on echoed.item_id = searched.item_id
 )
 
 select
@@ -36,6 +41,6 @@ select
     end as verdict,
     case
         when exists (select 1 from searched) or exists (select 1 from echoed)
-            then (select count(*) from echoed anti join searched using (item_id))
+            then (select count(*) from unreached)
     end as only_canary_items
 from counts

@@ -20,20 +20,22 @@ requests as (
     window whole as (partition by surface)
 ),
 
+logs as (
+    select
+        surface,
+        min(day) as first_day,
+        max(day) as last_day
+    from requests
+    group by surface
+),
+
 -- A day with no request is a zero only between a log's first and last, and outside its gaps.
 traffic as (
     select
         logs.surface,
         calendar.day,
         coalesce(requests.requests, 0) as requests
-    from (
-        select
-            surface,
-            min(day) as first_day,
-            max(day) as last_day
-        from requests
-        group by surface
-    ) as logs
+    from logs
     inner join calendar on logs.first_day < calendar.day and logs.last_day >= calendar.day
     left join requests
         on logs.surface = requests.surface and calendar.day = requests.day and requests.segment = ''
@@ -46,25 +48,47 @@ traffic as (
     )
 ),
 
+items as not materialized (
+    select * from ({{ last_known_items(ref('stg_item_details')) }})
+),
+
+returned as (
+    select
+        serves.item_id,
+        cast(serves.served_at as date) as day,
+        count(*) as slots
+    from {{ ref('int_serves') }} as serves
+    anti join {{ ref('int_named_probes') }} as named
+        on serves.surface = named.surface and serves.request_id = named.request_id
+    where serves.served_at >= {{ signals_begin() }} and serves.surface = 'search'
+    group by all
+),
+
+by_kind as (
+    select
+        returned.day,
+        items.kind,
+        sum(returned.slots) as slots,
+        sum(returned.slots * (returned.slots - 1)) as pairs
+    from returned
+    left join items on returned.item_id = items.item_id
+    group by all
+),
+
 repeats as (
     select
-        surface,
         day,
         sum(slots) as slots,
-        sum(slots * (slots - 1)) as pairs
-    from (
-        select
-            serves.surface,
-            serves.item_id,
-            cast(serves.served_at as date) as day,
-            count(*) as slots
-        from {{ ref('int_serves') }} as serves
-        anti join {{ ref('int_named_probes') }} as named
-            on serves.surface = named.surface and serves.request_id = named.request_id
-        where serves.served_at >= {{ signals_begin() }} and serves.surface = 'search'
-        group by all
-    )
-    group by all
+        sum(pairs) as pairs
+    from by_kind
+    group by day
+),
+
+kinds as (
+    select kind from by_kind
+    where kind is not null
+    group by kind
+    qualify sum(slots) >= sum(sum(slots)) over () / 10 and count(*) over () > 1
 ),
 
 calls as (
@@ -77,10 +101,6 @@ calls as (
     from {{ ref('stg_searches') }}
     where source not in {{ kinds_with('is_canary') }} and caller is distinct from 'memcensus-canary'
     group by all
-),
-
-items as not materialized (
-    select * from ({{ last_known_items(ref('stg_item_details')) }})
 ),
 
 edits as (
@@ -143,7 +163,10 @@ edit_days as (
             edit_series.edit = edits.edit and calendar.day = edits.day
             and edit_series.segment in ('', edits.kind)
     where
-        calendar.day > (select min(every.day) from edits as every where every.edit = 'written')
+        calendar.day > (
+            select min(every.day) from edits as every
+            where every.edit = 'written'
+        )
         and calendar.day < (
             select cast(loads.as_of as date)
             from {{ source('audit', 'loads') }} as loads
@@ -165,7 +188,10 @@ measured as (
         segment,
         empty_requests / requests as value,
         requests as count,
-        {{ signal("surface || '.empty'", "'the share of empty ' || " ~ plural, 'share', "'up'", is_vital=true) }}
+        {{ signal(
+            "surface || '.empty'", "'the share of empty ' || " ~ plural, 'share', "'up'",
+            is_vital=true
+        ) }}
     from requests
     union all by name
     select
@@ -173,7 +199,9 @@ measured as (
         segment,
         results / filled_requests as value,
         filled_requests as count,
-        {{ signal("surface || '.results'", "'results per ' || surface", 'mean', "'down'", 1.3, true) }}
+        {{ signal(
+            "surface || '.results'", "'results per ' || surface", 'mean', "'down'", 1.3, true
+        ) }}
     from requests
     union all by name
     select
@@ -182,7 +210,8 @@ measured as (
         top_scores / scored_requests as value,
         scored_requests as count,
         {{ signal(
-            "surface || '.top_score'", "'the top ' || if(are_distances, 'distance', 'score') || ' of ' || " ~ plural,
+            "surface || '.top_score'",
+            "'the top ' || if(are_distances, 'distance', 'score') || ' of ' || " ~ plural,
             'mean', "if(are_distances, 'up', 'down')", 1.3, true
         ) }}
     from requests
@@ -200,7 +229,8 @@ measured as (
         recent_requests / dated_requests as value,
         dated_requests as count,
         {{ signal(
-            "surface || '.recent'", "'the share of ' || " ~ plural ~ " || ' with an item of the last week'",
+            "surface || '.recent'",
+            "'the share of ' || " ~ plural ~ " || ' with an item of the last week'",
             'share', "'down'", 4, may_drift=false
         ) }}
     from requests
@@ -210,15 +240,33 @@ measured as (
         day,
         pairs / (slots * (slots - 1)) as value,
         slots as count,
-        {{ signal("surface || '.sameness'", "'the chance that two results are one item'", 'mean', "'up'", 3) }}
+        {{ signal(
+            "'search.sameness'", "'the chance that two results are one item'", 'mean',
+            "'up'", 3
+        ) }}
     from repeats
     where slots >= 20
+    union all by name
+    select
+        repeats.day,
+        kinds.kind as segment,
+        coalesce(by_kind.slots, 0) / repeats.slots as value,
+        -- The results of one search are much alike, so they count as about one in five.
+        repeats.slots // 5 as count,
+        {{ signal(
+            "'search.kind'", "'the share of results'", 'share', "'down'", 4, may_drift=false
+        ) }}
+    from repeats
+    cross join kinds
+    left join by_kind on repeats.day = by_kind.day and kinds.kind = by_kind.kind
     union all by name
     select
         day,
         errors / calls as value,
         calls as count,
-        {{ signal("'search.errors'", "'the share of searches that fail'", 'share', "'up'", is_vital=true) }}
+        {{ signal(
+            "'search.errors'", "'the share of searches that fail'", 'share', "'up'", is_vital=true
+        ) }}
     from calls
     union all by name
     select
@@ -233,8 +281,14 @@ measured as (
         segment,
         items as value,
         items as count,
-        (select sum(traffic.requests) from traffic where traffic.day = edit_days.day) as follows,
-        {{ signal("'items.' || edit", "'items ' || edit || ' a day'", 'count', "if(edit = 'written', 'down', 'up')") }}
+        (
+            select sum(traffic.requests) from traffic
+            where traffic.day = edit_days.day
+        ) as follows,
+        {{ signal(
+            "'items.' || edit", "'items ' || edit || ' a day'", 'count', "if(edit = 'written',
+            'down', 'up')"
+        ) }}
     from edit_days
     union all by name
     select
@@ -250,7 +304,10 @@ measured as (
         count(distinct request_id) filter (where item_id is not null)
         / count(distinct request_id) as value,
         count(distinct request_id) as count,
-        {{ signal("'use.requests'", "'the share of requests that used a result'", 'share', "'down'", is_vital=true) }}
+        {{ signal(
+            "'use.requests'", "'the share of requests that used a result'", 'share', "'down'",
+            is_vital=true
+        ) }}
     from {{ ref('stg_uses') }}
     group by all
     union all by name
@@ -272,7 +329,10 @@ measured as (
         cast(ran_at as date) as day,
         count(rank) / count(*) as value,
         count(*) as count,
-        {{ signal("'recall.' || origin", "'recall on ' || origin || ' queries'", 'share', "'down'", is_vital=true) }}
+        {{ signal(
+            "'recall.' || origin", "'recall on ' || origin || ' queries'", 'share', "'down'",
+            is_vital=true
+        ) }}
     from {{ ref('stg_recall') }}
     where state <> 'gone' and origin <> 'respelt'
     group by all
@@ -290,11 +350,11 @@ select
     coalesce(measured.worse, 'both') as worse,
     cast(coalesce(measured.matters, 1.5) as double) as matters,
     coalesce(measured.is_vital, false) as is_vital,
-    coalesce(measured.may_drift, true) and measured.form is distinct from 'count' as may_drift
+    coalesce(measured.may_drift, true) and coalesce(measured.form, '') <> 'count' as may_drift
 from measured
 semi join calendar on measured.day = calendar.day
 cross join run
 where
     isfinite(measured.value)
     -- A day that is not over has only a part of its count.
-    and (measured.form is distinct from 'count' or measured.day < cast(run.window_end as date))
+    and (coalesce(measured.form, '') <> 'count' or measured.day < cast(run.window_end as date))

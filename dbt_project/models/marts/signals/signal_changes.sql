@@ -65,9 +65,15 @@ summed as (
             partition by {{ series }} order by day
             range between interval {{ baseline_days }} day preceding and interval 1 day preceding
         ),
-        just_before as (partition by {{ series }} order by day rows between 7 preceding and 1 preceding),
-        first_week as (partition by {{ series }} order by day rows between current row and 6 following),
-        last_week as (partition by {{ series }} order by day rows between 6 preceding and current row)
+        just_before as (
+            partition by {{ series }} order by day rows between 7 preceding and 1 preceding
+        ),
+        first_week as (
+            partition by {{ series }} order by day rows between current row and 6 following
+        ),
+        last_week as (
+            partition by {{ series }} order by day rows between 6 preceding and current row
+        )
 ),
 
 -- Every stretch of days that ends in the audited week, against the four weeks before it.
@@ -83,7 +89,10 @@ stretches as (
         if(days_after > 7, lasts.last_level, after_level) as now_level
     from summed as firsts
     inner join summed as lasts
-        on firsts.signal = lasts.signal and firsts.segment = lasts.segment and firsts.day <= lasts.day
+        on
+            firsts.signal = lasts.signal
+            and firsts.segment = lasts.segment
+            and firsts.day <= lasts.day
     inner join run on lasts.day >= run.week_start
     where firsts.days_before >= {{ fewest_before }}
 ),
@@ -107,17 +116,23 @@ tested as (
         (8 * days_before - 7) / (8 * days_before - 5)
         * sqrt((days_before - 1) * ln(1 + t_squared / (days_before - 1))) as z,
         worse = 'both' or (worse = 'up') = (direction > 0)
-        or (form = 'count' and signal = 'items.written' and now_level >= 5 * before_level) as is_worse,
+        or (form = 'count' and signal = 'items.written' and now_level >= 5 * before_level)
+            as is_worse,
         is_vital and is_worse and case
-            when form = 'share' and direction > 0 then now_level >= 0.5 and 1 - now_level <= (1 - before_level) / 2.5
+            when
+                form = 'share' and direction > 0
+                then now_level >= 0.5 and 1 - now_level <= (1 - before_level) / 2.5
             when direction > 0 then now_level >= 2.5 * before_level and before_level > 0
             else now_level <= before_level / 2.5
         end as is_collapse,
-        {{ differs('prior_level', 'if(days_after > 7, first_level, after_level)', 'form', 'sqrt(matters) * 1.1') }}
+        {{ differs(
+            'prior_level', 'if(days_after > 7, first_level, after_level)', 'form',
+            'sqrt(matters) * 1.1'
+        ) }}
             as is_sudden,
         2 * ln(
             sum(cast(is_ongoing as int)) over (partition by {{ series }})
-            * (select count(distinct ({{ series }})) from days) / {{ level }}
+            * (select count(distinct({{ series }})) from days) / {{ level }}
         ) as bound
     from stretches
 ),
@@ -134,7 +149,8 @@ likeliest as (
         and (is_ongoing or is_collapse)
         and (form = 'count' or weight_after >= {{ fewest_observed }})
         -- A holiday or a burst is short, and moves counts above all.
-        and days_after >= case when is_volume then 6 when form = 'count' then 3 when is_collapse then 1 else 2 end
+        and days_after
+        >= case when is_volume then 6 when form = 'count' then 3 when is_collapse then 1 else 2 end
     qualify 1 = row_number() over (
         partition by {{ series }}, direction
         order by t_squared * dispersion desc, since_day asc, until_day desc
@@ -150,7 +166,11 @@ sides as (
         days.day >= likeliest.since_day as is_after,
         avg(cast(
             (days.day >= likeliest.since_day)
-            = (likeliest.direction * (2 * days.level - likeliest.before_level - likeliest.after_level) > 0) as int
+            = (
+                likeliest.direction
+                * (2 * days.level - likeliest.before_level - likeliest.after_level)
+                > 0
+            ) as int
         )) as agreeing
     from likeliest
     inner join days
@@ -166,7 +186,8 @@ found as (
     anti join sides
         on
             likeliest.signal = sides.signal and likeliest.segment = sides.segment
-            and likeliest.direction = sides.direction and sides.agreeing < if(likeliest.is_volume and sides.is_after, 0.85, 0.7)
+            and likeliest.direction = sides.direction
+            and sides.agreeing < if(likeliest.is_volume and sides.is_after, 0.85, 0.7)
     cross join run
     -- Good news is news only once.
     where likeliest.is_worse or likeliest.since_day >= run.week_start - 7
@@ -209,4 +230,5 @@ select
 from found
 cross join run
 -- An agent or a kind is named only where the whole did not move with it.
-qualify found.segment = '' or min(found.segment) over (partition by found.signal, found.direction) <> ''
+qualify
+    found.segment = '' or min(found.segment) over (partition by found.signal, found.direction) <> ''

@@ -28,8 +28,8 @@ UNRECORDED = (
 _WAIT_NANOSECONDS = 3600 * 10**9
 _NO_RETRIEVAL = (
     "has no retrieval span. One needs `openinference.span.kind` or `langfuse.observation.type` set "
-    "to retriever, or `gen_ai.operation.name` to retrieval or search_memory. A store that is called "
-    "directly emits none, so use the recorder for that"
+    "to retriever, or `gen_ai.operation.name` to retrieval or search_memory. A store that is "
+    "called directly emits none, so use the recorder for that"
 )
 _WAITING = (
     "has a search whose parent span is not written yet, and may change its results or its user. "

@@ -106,6 +106,7 @@ def simulate(folder: Path, end: datetime) -> None:
     """Write the items, serves and outcomes as JSON Lines, for the three weeks before `end`."""
     draw = random.Random(0)
     stored = {owner: _memories(owner, end, draw) for owner in (*USERS, SHARED_OWNER)}
+    stored[USERS[1]][10]["content"] = "Said that the password for the shared router is tr0mbone!42"
     searches = list(_searches(stored, end, draw))
     serves = [_with_holdout(each, draw) for each in searches]
     tables = {
