@@ -29,7 +29,7 @@ from tests.tools.test_forget import MARKER, as_earlier_releases, figures, holder
 
 pytestmark = pytest.mark.slow
 
-TEXT = f"The {MARKER} password is hunter2, and stays so"
+TEXT = f"The {MARKER} address is Elm Road 2, and stays so"
 RECORDED = "memcensus-20260105T000000Z-0123456789ab-1.jsonl"
 REPLAY = {"levers": False, "draws": 0}
 
@@ -49,6 +49,9 @@ def stores(folder):
     (folder / "mem0.json").write_text(json.dumps({"results": [memory]}))
     applications.langgraph_store(folder / "graph.db", {"memories.ana/k": own | {"text": TEXT}})
     applications.chroma_store(folder / "chroma", {"c": {"d": own | {"chroma:document": TEXT}}})
+    applications.qdrant_store(folder / "qdrant", {"q": own | {"data": TEXT}})
+    entity = {"type": "entity", "name": "e", "entityType": "person", "observations": [TEXT]}
+    write_lines(folder / "graph.jsonl", [entity])
     write_lines(folder / "items.jsonl", [own | {"id": "i", "content": TEXT, "created_at": MARKER}])
     note = notes.note(f"# {TEXT}", **labels, aliases=MARKER, created=MARKER)
     notes.write(folder / "notes", {"n.md": note, "broken.md": f"---\n{MARKER}: [{MARKER}\n---\n"})
@@ -61,7 +64,7 @@ def stores(folder):
     return [
         *(nox.source, "mcp-memory-service:mcp.db", "mem0:mem0.json", "langgraph:graph.db"),
         *("chroma:chroma", "items:items.jsonl", "markdown:notes", "openclaw:claw"),
-        "claude-code:projects/app",
+        *("claude-code:projects/app", "qdrant:qdrant", "mcp-memory:graph.jsonl"),
     ]
 
 
@@ -92,7 +95,8 @@ def logs(folder):
 def test_no_source_brings_text_into_the_home(tmp_path, home, configure):
     sources = stores(tmp_path) + logs(tmp_path)
     # A table of the user's own is archived as it is, and the canary's file is ours.
-    assert {x.partition(":")[0] for x in sources} == {*source_kinds.BUILT_IN} - {"table", "canary"}
+    others = {"table", "canary", "pgvector"}  # the last is tested on its server
+    assert {x.partition(":")[0] for x in sources} == {*source_kinds.BUILT_IN} - others
     config = configure(tmp_path, sources, replay=REPLAY)
     quick_run(config, Request(WEEK, AS_OF))
     (load,) = Archive(home / "archive").open(None).loads

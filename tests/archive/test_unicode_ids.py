@@ -47,7 +47,7 @@ def load_as_written(load, home, monkeypatch):
 
     def run(source):
         with monkeypatch.context() as patch:
-            patch.setattr(intake, "_in_nfc", lambda ids: ids)
+            patch.setattr(intake, "in_nfc", lambda ids: ids)
             load(source, week=at(weeks=-1).date(), as_of=at(), report={"titles": True})
         archive = Archive(home / "archive")
         manifest = archive.open(None)

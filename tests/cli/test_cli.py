@@ -60,7 +60,7 @@ def test_the_demo_is_labelled_warns_and_exits_0(command, home):
     assert len(reports) == 4
     found = checks(json.loads(reports[-1].read_text()))
     warned = {name for name, check in found.items() if check["status"] == "warn"}
-    assert warned == {"frozen_top", "pool_exhausted", "ingestion_fresh"}
+    assert warned == {"frozen_top", "pool_exhausted", "ingestion_fresh", "signals_stable"}
     assert "Simulated data" in reports[-1].with_suffix(".html").read_text()
     assert "Failed: Users were served other users' memories" in done.stdout
     (with_users,) = home.glob("simulated-users/home/reports/*/report.json")

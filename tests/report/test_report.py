@@ -122,6 +122,8 @@ def test_a_check_of_a_part_that_the_system_lacks_does_not_apply(published):
         "records_read",
         "stale_served",
         "index_in_sync",
+        "index_finds_nearest",
+        "vectors_sound",
         "index_links_resolve",
         "links_resolve",
         "owner_isolation",

@@ -27,7 +27,8 @@ def note(days):
 
 
 def search(days, *paths, kind="recorded", **more):
-    return event(kind, 0, *paths, **more) | {"timestamp": stamp(days)}
+    results = [{"path": path, "score": 1 / rank} for rank, path in enumerate(paths, 1)]
+    return event(kind, 0, **{"results": results} | more) | {"timestamp": stamp(days)}
 
 
 def entry(path, recalls, days):

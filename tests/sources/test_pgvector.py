@@ -1,6 +1,7 @@
 """mem0's and LangChain's tables, on a real server."""
 
 import json
+import re
 import uuid
 
 import psycopg
@@ -11,6 +12,7 @@ from tests.support import vectors
 from tests.support.postgres import running_postgres
 from tests.support.stores import checks, values
 from tests.support.vectors import embed
+from tests.tools.test_forget import holders
 
 TEXTS = vectors.facts(3000)
 
@@ -55,12 +57,13 @@ def test_mem0s_table_its_other_model_and_an_index_that_hides_rows(server, audit)
     assert checks(report)["index_finds_nearest"]["status"] == "pass"
 
 
-def test_langchains_table(server, audit):
+def test_langchains_table(server, audit, home):
     report = audit({"kind": "pgvector", "url": server, "table": "chain.langchain_pg_embedding"})
     assert [values(report)[x] for x in ("corpus.live", "flags.with_vectors")] == [50, 49]
     assert [(x["item_id"], x["flag"]) for x in report["tables"]["item_flags"]] == [
         ("d0", "wrong_width")
     ]
+    assert holders(home, re.compile(re.escape(TEXTS[5]))) == set()
 
 
 def test_a_table_must_be_named_among_several(server, load):

@@ -1,6 +1,7 @@
 """Small stores in the layouts that LangGraph, Chroma and mem0 write."""
 
 import json
+import pickle
 import sqlite3
 from contextlib import closing
 
@@ -61,6 +62,17 @@ def chroma_store(folder, collections, *, is_first_release=False):
                         add = f"insert into {table} (id, key, {columns[type(each)]})"
                         db.execute(f"{add} values (?, ?, ?)", [number, key, each])
     return folder
+
+
+def qdrant_store(folder, payloads):
+    """The folder of Qdrant's local mode, with one collection."""
+    (folder / "collection/c").mkdir(parents=True)
+    (folder / "meta.json").write_text(json.dumps({"collections": {"c": {}}, "aliases": {}}))
+    with closing(sqlite3.connect(folder / "collection/c/storage.sqlite")) as db, db:
+        db.execute("create table points (id, point)")
+        for key, payload in payloads.items():
+            point = {"id": key, "payload": payload, "vector": [1.0, 0.0]}
+            db.execute("insert into points values (?, ?)", (key, pickle.dumps(point)))
 
 
 def mem0_ledger(path, rows, *, is_typescript=False):

@@ -38,7 +38,7 @@ _BELOW = f"""
     create table archive_gaps (subject text, is_in_week boolean, reason text);
     create table stg_holdouts (request_id text, is_withheld boolean);
     create table int_named_probes (source text, surface text, request_id text);
-    create table int_canary_calls (request_id text);
+    create table int_canary_calls (request_id text, is_reported boolean);
     create table int_canary_echoes (request_id text);
     create table int_event_logs as select 'log' as source, 'search' as surface,
         (select max(ts) from requests) as last_event_at;

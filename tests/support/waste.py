@@ -30,7 +30,9 @@ _STAND_INS = f"""
     create view int_week_requests as
     select distinct * exclude (item_id), 'serves' as source, null::text as session_id
     from int_week_serves;
-    create view stg_requests as from int_week_requests;
+    create view stg_requests as select *, false as is_lookup, null as agent from int_week_requests;
+    create table int_named_probes (source text, surface text, request_id text);
+    create table int_canary_echoes (request_id text);
     create view week_items as
     select surface, item_id, true as is_live, count(*) filter (not is_probe) as organic_slots,
         count(distinct request_id) filter (not is_probe) as organic_requests

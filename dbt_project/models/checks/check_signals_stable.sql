@@ -51,6 +51,8 @@ happenings as (
     from {{ ref('stg_requests') }}
     where agent is not null and source not in {{ kinds_with('is_canary') }}
     group by agent
+    -- Those that came with the log itself are not new.
+    qualify day > min(day) over () + 1
 )
 
 select

@@ -58,6 +58,8 @@ unit_tests:
   - name: a_shadow_log_yields_to_the_main_log
     model: int_event_logs
     given:
+      - input: ref('int_canary_echoes')
+        rows: []
       - input: ref('stg_sessions')
         rows: []
       - input: source('audit', 'run')
@@ -81,6 +83,8 @@ unit_tests:
   - name: a_search_with_lost_results_spoils_only_the_search_log
     model: int_event_logs
     given:
+      - input: ref('int_canary_echoes')
+        rows: []
       - input: ref('stg_sessions')
         rows: []
       - input: source('audit', 'run')
@@ -168,10 +172,10 @@ unit_tests:
   - name: the_week_is_half_open_and_probes_follow_the_rules
     model: int_week_requests
     given:
-      - input: source('audit', 'run')
-        rows: [{week_start: "2026-01-05", window_end: "2026-01-12", probes_without_agent: true}]
       - input: ref('int_canary_echoes')
         rows: []
+      - input: source('audit', 'run')
+        rows: [{week_start: "2026-01-05", window_end: "2026-01-12", probes_without_agent: true}]
       - input: source('audit', 'probes')
         rows: [{agent: monitor}]
       - input: ref('int_named_probes')

@@ -10,11 +10,6 @@ sources:
       - {name: searches, description: One search call.}
       - {name: links, description: "A link that was added, changed or removed in one snapshot."}
       - {name: index_entries, description: A change in what an index holds of an item.}
-      - {name: text_marks, description: A change in what is wrong with an item's text.}
-      - {name: vectors, description: A change in the facts about one vector.}
-      - {name: index_trials, description: A change in how an owner's searches fare in a vector index.}
-      - {name: pairs, description: A change in a pair that is chosen for the judge.}
-      - {name: recall, description: One query of a canary run.}
       - {name: rejects, description: An unreadable row or value.}
 
   - name: audit

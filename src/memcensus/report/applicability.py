@@ -18,7 +18,7 @@ _COVERS = {
         *("brief.result_levers", "brief.logs_empty"),
     ),
     "ranked_search": (
-        *("retrieval", "canary", "recall", "index.retrieval"),
+        *("retrieval", "canary", "recall", "index.retrieval", "actions.recall_lost"),
         *("search.result_levers", "search.logs_empty"),
     ),
     "separate_delivery": ("delivery",),

@@ -51,7 +51,7 @@ def _text(report: dict[str, Any], match: re.Match[str]) -> str | None:
         return qualifier + formatting.clip(formatting.cell(value, match["column"]), 200)
     entry = report["figures"].get(match["figure"])
     if entry is None or match["reason"]:
-        return entry.get("reason") if entry else None
+        return entry.get("reason") if entry and entry.get("applies", True) else None
     if entry["basis"] == NOT_MEASURABLE:
         return None
     return QUALIFIERS.get(entry["basis"], "") + formatting.in_unit(entry["value"], entry["unit"])

@@ -116,8 +116,7 @@ tested as (
         (8 * days_before - 7) / (8 * days_before - 5)
         * sqrt((days_before - 1) * ln(1 + t_squared / (days_before - 1))) as z,
         worse = 'both' or (worse = 'up') = (direction > 0)
-        or (form = 'count' and signal = 'items.written' and now_level >= 5 * before_level)
-            as is_worse,
+        or (signal = 'items.written' and now_level >= 5 * greatest(before_level, 2)) as is_worse,
         is_vital and is_worse and case
             when
                 form = 'share' and direction > 0
