@@ -153,3 +153,29 @@ def test_a_pickle_is_never_run(tmp_path, load):
     with pytest.raises(InputError, match=r"would run 'posix\.mkdir', and is refused"):
         load(str(tmp_path / "q"))
     assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize("scale", [1e-30, 1e30])
+def test_a_vectors_length_is_no_fault(flagged, scale):
+    rows = vectors.items(200)
+    assert flagged([x | {"embedding": [scale * y for y in x["embedding"]]} for x in rows]) == set()
+
+
+def test_openclaw_packs_its_vectors_as_doubles(tmp_path, write):
+    rows = vectors.items(200)
+    rows[0]["embedding"] = rows[1]["embedding"]
+    file = write("claw/agents/main/agent/openclaw-agent.sqlite", "")
+    with closing(sqlite3.connect(file)) as db, db:
+        db.execute("create table memory_index_sources (path, hash)")
+        db.execute("create table memory_index_chunks (path, model, text, embedding)")
+        for row in rows:
+            path = f"memory/{row['id']}.md"
+            write(f"claw/workspace/{path}", row["text"])
+            packed = np.array(row["embedding"], "<f8").tobytes()
+            db.execute("insert into memory_index_sources values (?, '')", [path])
+            cells = path, row["text"], packed
+            db.execute("insert into memory_index_chunks values (?, 'm', ?, ?)", cells)
+    assert flags(tmp_path, "openclaw:claw") == {
+        (f"memory/m{n}.md", "shared_vector") for n in (0, 1)
+    }
+    assert archived(tmp_path / "home", "vectors", "distinct width") == [(96,)]

@@ -73,9 +73,12 @@ class _Space:
         if not self._waiting:
             return
         ids, owners, vectors = zip(*self._waiting, strict=True)
-        rows = np.array([each.values for each in vectors], np.float32)
-        is_valid = np.asarray(np.isfinite(rows).all(axis=1) & rows.any(axis=1))
-        rows = _unit(np.where(is_valid[:, None], rows, np.float32(0)))
+        given = np.array([each.values for each in vectors])
+        largest = np.abs(given).max(axis=1, keepdims=True, initial=0)
+        is_valid = (np.isfinite(largest) & (largest > 0))[:, 0]
+        # Scaled first, since the squares of large numbers overflow.
+        rows = np.zeros(given.shape, np.float32)
+        rows[is_valid] = _unit(given[is_valid] / largest[is_valid])
         hashes = [_hash(row.tobytes()) for row in rows.astype(np.float16)]
         texts = [x.text and " ".join(words.of(x.text[:_READ_CHARACTERS])) for x in vectors]
         facts = {

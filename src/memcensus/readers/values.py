@@ -147,11 +147,11 @@ def whole_number(value: object) -> int:
     return int(found)
 
 
-def vector(value: object) -> NDArray[np.float32]:
-    """A list of numbers, as such or in brackets, or the bytes of 32-bit floats."""
+def vector(value: object, packed: str = "<f4") -> NDArray[np.floating]:
+    """A list of numbers, as such or in brackets, or the bytes of numbers of the type `packed`."""
     try:
         if isinstance(value, bytes) and not (value.startswith(b"[") and value.isascii()):
-            return np.frombuffer(value, "<f4")
+            return np.frombuffer(value, packed)
         if isinstance(value := _from_utf_8(value), str):
             inside = value.strip().strip("[]{}()")
             value = (inside.split(",") if "," in inside else inside.split()) if inside else []

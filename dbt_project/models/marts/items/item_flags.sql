@@ -21,7 +21,8 @@ shared as (
         vector_hash,
         count(distinct text_hash) as texts
     from vectors
-    where is_valid
+    -- In fewer dimensions, different texts meet by chance.
+    where is_valid and width >= 8
     group by vector_hash
     having min(text_hash) <> max(text_hash)
 ),

@@ -58,7 +58,8 @@ def _vectors(db: Database, name: str) -> Iterator[tuple[str, Vector]]:
         with suppress(values.Unreadable):  # `has_vector` shows a chunk that has none
             path, own, text = (Fields(row).get(values.text, x) for x in ("path", "model", "text"))
             pieces[path := path or ""] += 1
-            vector = Vector(values.vector(row["embedding"]), text, name, str(pieces[path]), own)
+            numbers = values.vector(row["embedding"], "<f8")  # OpenClaw packs doubles
+            vector = Vector(numbers, text, name, str(pieces[path]), own)
             yield path, vector._replace(is_expected=own == model if model else None)
 
 
