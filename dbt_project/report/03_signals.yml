@@ -31,12 +31,11 @@ charts:
       facet: {row: {field: label, title: null, header: {labelAngle: 0, labelOrient: top, labelAnchor: start}}}
       resolve: {scale: {y: independent}}
       spec:
-        width: 420
         height: 60
         layer:
           - mark: {type: line}
             encoding:
-              x: {field: day, type: temporal, title: null, scale: {type: utc}, axis: {format: "%-d %b", tickCount: 6}}
+              x: {field: day, type: temporal, title: null, scale: {type: utc}, axis: {format: "%-d %b", tickCount: 6, labelSeparation: 8}}
               y: {field: value, type: quantitative, title: null, axis: {tickCount: 3}}
           - mark: {type: rule, color: "#c4452f", strokeDash: [3, 3]}
             encoding:

@@ -1,12 +1,14 @@
 """The monitor: on simulated totals, and from a log to its finding."""
 
 import random
+import re
 from datetime import timedelta
 
 import pytest
 
 from benchmarks import signals
 from memcensus.project import overlay
+from memcensus.report import charts
 from tests.support.stores import AS_OF, WEEK, at, checks, write_lines
 
 pytestmark = pytest.mark.slow
@@ -73,3 +75,9 @@ def test_check_runs_the_monitor_on_a_signal_that_one_select_adds(system, tmp_pat
     configure(tmp_path, list(system(9, 0, 0)), project="own")
     done = cli("check", "--config", "memcensus.yml", "--as-of", AS_OF - timedelta(hours=1))
     assert "Since 2026-01-05, own rose from 10 to 30." in done.stdout, done.stderr
+
+
+def test_the_chart_of_what_moved_has_a_width(system, audit):
+    drawn = charts.draw_all(audit(*system(2, 0.1, 0.07)))["chart-moved_signals"]
+    full, narrow = map(int, re.findall(r'<svg[^>]* width="(\d+)"', drawn))
+    assert 400 < full <= 450 and 250 < narrow <= 310

@@ -77,7 +77,7 @@ class _Space:
         largest = np.abs(given).max(axis=1, keepdims=True, initial=0)
         is_valid = (np.isfinite(largest) & (largest > 0))[:, 0]
         # Scaled first, since the squares of large numbers overflow.
-        rows = np.zeros(given.shape, np.float32)
+        rows: Matrix = np.zeros(given.shape, np.float32)
         rows[is_valid] = _unit(given[is_valid] / largest[is_valid])
         hashes = [_hash(row.tobytes()) for row in rows.astype(np.float16)]
         texts = [x.text and " ".join(words.of(x.text[:_READ_CHARACTERS])) for x in vectors]

@@ -38,6 +38,7 @@ _THEME = {
     "view": {"stroke": None},
     "axis": {**_TEXT, "gridColor": _RULE, "domainColor": _RULE, "tickColor": _RULE},
     "legend": _LEGEND,
+    "header": _TEXT,
     "text": {"color": _INK, "fontSize": 12},
     "aria": False,
 }
@@ -87,10 +88,16 @@ def svg(chart: Chart, rows: list[dict[str, Any]], report: view.Report | None = N
         {name: formatting.prose(v) if isinstance(v, str) else v for name, v in row.items()}
         for row in rows
     ]
-    spec = {"width": _FULL, **chart.spec, "data": {"values": values}}
-    narrow = _render(_in_one_column(spec) | {"width": _NARROW}, _NARROW_THEME)
+    spec = _sized(chart.spec, chart.spec.get("width", _FULL)) | {"data": {"values": values}}
+    narrow = _render(_sized(_in_one_column(spec), _NARROW), _NARROW_THEME)
     both = Markup('<div class="full">{}</div><div class="narrow">{}</div>')
     return both.format(_render(spec), narrow)
+
+
+def _sized(spec: dict[str, Any], width: int) -> dict[str, Any]:
+    if "facet" in spec:  # which Vega-Lite cannot fit, so the axis needs room of its own
+        return spec | {"autosize": "pad", "spec": spec["spec"] | {"width": width - 50}}
+    return spec | {"width": width}
 
 
 def _in_one_column(spec: dict[str, Any]) -> dict[str, Any]:

@@ -41,6 +41,6 @@ select
     if(
         is_judged,
         'These are a small model''s opinions, of the pairs that it has judged.',
-        'Conflicts were not looked for. That takes texts, and a model under `judge` in the config.'
+        'Conflicts were not looked for. That takes texts, and judge.model in the config.'
     ) as reason
 from facts
