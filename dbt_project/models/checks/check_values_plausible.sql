@@ -56,19 +56,28 @@ owned as (
     group by owner_id
 ),
 
-searches as (
+-- The owner is a column of its own, since a join on that expression compares every pair.
+asked as materialized (
     select
         facts.results,
         facts.lowest_score,
-        owned.items,
-        quantile_disc(facts.results, 0.98) over () as usual_k
+        {{ as_owner('facts.user_id', 'aliases.owner_id') }} as owner_id
     from {{ ref('int_request_facts') }} as facts
     cross join run
     left join {{ source('audit', 'owner_aliases') }} as aliases on facts.user_id = aliases.user_id
-    inner join owned on {{ as_owner('facts.user_id', 'aliases.owner_id') }} = owned.owner_id
     where
         facts.surface = 'search' and facts.results > 0 and not facts.is_thinned
         and facts.requested_at >= run.week_start
+),
+
+searches as (
+    select
+        asked.results,
+        asked.lowest_score,
+        owned.items,
+        quantile_disc(asked.results, 0.98) over () as usual_k
+    from asked
+    inner join owned on asked.owner_id = owned.owner_id
 ),
 
 short as (
