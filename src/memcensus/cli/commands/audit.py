@@ -58,6 +58,10 @@ def demo(
     airflow: Annotated[
         bool, typer.Option("--airflow", help="Audit the last week through the Airflow DAG.")
     ] = False,
+    judge: Annotated[
+        str | None,
+        typer.Option("--judge", metavar="MODEL", help="Look for conflicts with this model."),
+    ] = None,
 ) -> None:
     """Simulate a small fleet for a few weeks, and an assistant with a holdout, and audit both."""
     from memcensus.cli import console
@@ -67,7 +71,7 @@ def demo(
     target = bucket.free_home(home)
     home = None if target else home
     published = run_demo(home, console.step, through_airflow=airflow)
-    with_users = run_users_demo(home, console.step)
+    with_users = run_users_demo(home, console.step, judge)
     for each in (published, with_users):
         console.summary(each.report, each.html_path)
     for url in bucket.copy([published, with_users], target, console.step) if target else ():

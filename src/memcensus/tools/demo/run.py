@@ -94,7 +94,7 @@ def run_demo(root: Path | None, step: pipeline.Step, *, through_airflow: bool) -
     return Published(json.loads((reports / "report.json").read_bytes()), reports / "report.html")
 
 
-def run_users_demo(root: Path | None, step: pipeline.Step) -> Published:
+def run_users_demo(root: Path | None, step: pipeline.Step, judge: str | None = None) -> Published:
     """Audit the many-user system, in a home of its own inside the one that `run_demo` made."""
     folder = load_config(home=root, name=NAME).home / _USERS_FOLDER
     folder.mkdir(parents=True)
@@ -103,7 +103,8 @@ def run_users_demo(root: Path | None, step: pipeline.Step) -> Published:
         progress(f"an assistant with {len(users.USERS)} users")
         users.simulate(folder, end)
     config_file = folder / "memcensus.yml"
-    config_file.write_text(_USERS_CONFIG)
+    judged = f"judge: {json.dumps({'model': judge, 'max_pairs': 500})}\n" if judge else ""
+    config_file.write_text(_USERS_CONFIG + judged)
     config = load_config(config_file)
     shutil.copy(search.__file__, folder)
     # A release changes the embedding model, and leaves the stored vectors as they were.
