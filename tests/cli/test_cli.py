@@ -65,7 +65,9 @@ def test_the_demo_is_labelled_warns_and_exits_0(command, home):
     assert "Failed: Users were served other users' memories" in done.stdout
     (with_users,) = home.glob("simulated-users/home/reports/*/report.json")
     found = checks(json.loads(with_users.read_text()))
-    assert {found[x]["status"] for x in ("owners_served", "searches_find_results")} == {"warn"}
+    assert found["owners_served"]["status"] == "warn"
+    failing = ("searches_find_results", "recall_held", "no_secrets", "signals_stable")
+    assert {found[x]["status"] for x in failing} == {"fail"}
     effects = json.loads(with_users.read_text())["tables"]["item_effects"]
     verdicts = {x["item_id"]: x["verdict"] for x in effects if x["verdict"] != "unknown"}
     assert verdicts == {"handbook-0": "hurts"}

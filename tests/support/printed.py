@@ -10,7 +10,7 @@ from memcensus.cli import app
 from memcensus.core import sql
 
 _NAMES = "|".join(get_command(app).commands)
-_PLACEHOLDERS = {"ITEM", "FILE", "STORE", "DIR", "PATH"}
+_PLACEHOLDERS = {"ITEM", "FILE", "STORE", "DIR", "PATH", "TEXT", "ID"}
 
 
 def commands_in(text):
@@ -26,12 +26,16 @@ def run_all(command, home, done=None):
     text = re.sub(r"\\(.)", r"\1", (week / "report.md").read_text())
     for arguments in commands_in(text):
         assert {each for each in arguments if each.isupper()} <= _PLACEHOLDERS
-        assert arguments[-2:] == ["--week", week.name]
+        is_live = "--query" in arguments  # it asks the search as it is now
+        assert is_live or arguments[-2:] == ["--week", week.name]
         form = " ".join(arguments[: arguments.index("--config")])
         if form not in done:
             done.add(form)
-            ran = command(*(_an_item(home) if each == "ITEM" else each for each in arguments))
-            assert ran.returncode == 0 and week.name in ran.stdout + ran.stderr, (form, ran.stderr)
+            item = _an_item(home) if "ITEM" in arguments else None
+            given = {"ITEM": item, "TEXT": "a tent", "ID": "ana"}
+            ran = command(*(given.get(each, each) for each in arguments))
+            assert ran.returncode == 0, (form, ran.stderr)
+            assert is_live or week.name in ran.stdout + ran.stderr, form
     return done
 
 
