@@ -81,13 +81,13 @@ def _hit(item: Any, takes_ids: bool) -> Hit:
     if isinstance(getattr(item, "namespace", None), tuple):
         score = number(getattr(item, "score", None))
         return store_id(item.namespace, item.key), score, _size(item.value), _owner(item.value)
-    if hasattr(item, "payload"):  # Qdrant's point
+    if hasattr(item, "payload") and hasattr(item, "id"):  # Qdrant's point
         fields = item.payload or {}
         size = _size(fields.get("data") or fields.get("page_content") or fields.get("text"))
         owner = _owner(fields) or _owner(fields.get("metadata"))
         return _id(item.id), number(getattr(item, "score", None)), size, owner
-    if hasattr(item, "node"):  # LlamaIndex's
-        node = item.node
+    # LlamaIndex's. A UUID has a `node` too.
+    if hasattr(node := getattr(item, "node", None), "node_id"):
         return (
             _id(node.node_id),
             number(item.score),
