@@ -87,7 +87,8 @@ def _hit(item: Any, takes_ids: bool) -> Hit:
         owner = _owner(fields) or _owner(fields.get("metadata"))
         return _id(item.id), number(getattr(item, "score", None)), size, owner
     # LlamaIndex's. A UUID has a `node` too.
-    if hasattr(node := getattr(item, "node", None), "node_id"):
+    if hasattr(getattr(item, "node", None), "node_id"):
+        node = item.node
         return (
             _id(node.node_id),
             number(item.score),
