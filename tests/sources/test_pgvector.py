@@ -33,7 +33,8 @@ def server():
         """)
         with db.cursor().copy("copy mem0 from stdin") as rows:
             for n, text in enumerate(TEXTS):
-                keys = {"data": text, "user_id": f"user{n % 10}", "created_at": "2025-06-01"}
+                owner = "it's {} %s " + str(n % 10)  # it is put into the trial's searches
+                keys = {"data": text, "user_id": owner, "created_at": "2025-06-01"}
                 rows.write_row((uuid.UUID(int=n), str(embed(text, n < 90)), json.dumps(keys)))
         with db.cursor().copy("copy chain.langchain_pg_embedding from stdin") as rows:
             for n, text in enumerate(TEXTS[:50]):

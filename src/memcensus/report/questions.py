@@ -30,7 +30,7 @@ def _passed(checks: list[dict[str, Any]]) -> list[str]:
 
 def _exposure(report: Report, checks: list[dict[str, Any]]) -> tuple[str, str, list[str]]:
     """Tone, headline and sentences, where no check has a finding."""
-    unmade = [each["reason"] for each in checks if each["status"] == "skipped"]
+    unmade = [each["reason"] for each in checks if each["status"] in ("skipped", "error")]
     if not unmade:
         return "pass", "No", _passed(checks)
     headline = "Only partly checked" if _passed(checks) else "Not checked"

@@ -140,12 +140,12 @@ def _try_index(
                     f"select {vector}::text from {table.name} where {key} = %s", item_id
                 )
                 distance = f"{vector} {table.operator} {literal(query)}::{table.vector_type}"
-                search = f"select {distance} from {table.name} {where} order by {{}} limit %s"
+                search = f"select {distance} from {table.name} {where} order by"
                 # An index serves only the bare operator. Distances are compared, so ties agree.
                 usual, exact = (
                     [
                         x
-                        for x in found(search.replace("{}", order), _RESULTS)
+                        for x in found(f"{search} {order} limit %s", _RESULTS)
                         if x is not None and x == x
                     ]
                     for order in (distance, f"({distance}) + 0")
