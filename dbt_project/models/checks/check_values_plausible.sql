@@ -16,7 +16,6 @@ days as (
 flat as (
     select
         sum(flat_requests) as affected,
-        sum(ranked_requests) as among,
         min(day) as since_day
     from days
     where is_in_week and flat_requests >= 0.8 * ranked_requests and ranked_requests > 0

@@ -1,6 +1,6 @@
 """The tests of a run against earlier ones."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
@@ -67,7 +67,7 @@ class Comparison:
         )
 
 
-def _found(answers: Sequence[Answer]) -> float:
+def found_share(answers: Collection[Answer]) -> float:
     return sum(each.is_found for each in answers) / len(answers)
 
 
@@ -84,7 +84,7 @@ def _paired(
     is_real = at_least(len(lost), 2 * len(lost) - net, 0.5) <= level
     is_halved = origin != "respelt" and net >= max(_FEWEST, len(had) / 2)
     is_drop = net >= min_drop * len(pairs) and (is_real or is_halved)
-    shares = len(had) / len(pairs), _found(pairs)
+    shares = len(had) / len(pairs), found_share(pairs)
     common = shared.by(lost, had) if is_drop else {}
     return Comparison(
         origin, test, before.ran_at, len(pairs), *shares, is_drop, lost, len(lost) - net, common
@@ -97,11 +97,11 @@ def _new(before: Run, run: Run) -> Comparison | None:
     old, new = [x for x in now if x.query_id in then], [x for x in now if x.query_id not in then]
     if not old or not new:
         return None
-    lost, usual = [each for each in new if not each.is_found], _found(old)
+    lost, usual = [each for each in new if not each.is_found], found_share(old)
     # Twice the misses would not do: new memories may be harder to tell apart, or be repeats.
     is_drop = at_least(len(lost), len(new), 1 - usual / 2) <= _LEVEL
     common = shared.by(lost, [*new, *(x for x in old if x.is_found)]) if is_drop else {}
-    counts = len(new), usual, _found(new)
+    counts = len(new), usual, found_share(new)
     return Comparison("generated", "new", before.ran_at, *counts, is_drop, lost, 0, common)
 
 
@@ -136,7 +136,7 @@ def _tests(earlier: Sequence[Run], run: Run, min_drop: float) -> Iterator[Compar
         if step and step.is_drop:
             continue
         answers = list(run.by_origin[origin].values())
-        if len(answers) >= _FEWEST and not _found(answers):
+        if len(answers) >= _FEWEST and not found_share(answers):
             yield Comparison(origin, "nothing", None, len(answers), None, 0, True, answers)
             continue
         # Growth alone costs a little recall, and there are many runs to compare with.

@@ -45,6 +45,12 @@ def is_read(spec: SourceSpec, collection: str, others: Collection[str]) -> bool:
     return collection == spec.collection if spec.collection else not is_helper
 
 
+def require_collection(spec: SourceSpec, names: Collection[str]) -> None:
+    if spec.collection and spec.collection not in names:
+        hint = suggestion(spec.collection, sorted({*names})) if names else "it has none"
+        raise InputError(f"{spec.label} has no collection {spec.collection!r}; {hint}")
+
+
 def clash(spec: SourceSpec, item_id: str, one: str, other: str) -> InputError:
     if one == other:
         return InputError(

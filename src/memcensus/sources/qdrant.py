@@ -12,7 +12,6 @@ from memcensus.archive.intake import Intake
 from memcensus.config.source_kinds import Capability, SourceKind
 from memcensus.config.sources import SourceSpec
 from memcensus.content.vectors import Vector
-from memcensus.core.yaml_models import suggestion
 from memcensus.errors import InputError, StepError
 from memcensus.readers import merge_keys, pickles, values
 from memcensus.readers.json_values import Fault
@@ -103,9 +102,7 @@ def _vectors(point: Point, collection: str) -> Iterator[Vector]:
 def _stored(spec: SourceSpec, intake: Intake) -> Iterator[Stored | Fault]:
     store = (_Server if spec.url else _Folder)(spec, intake)
     names = store.collections()
-    if spec.collection and spec.collection not in names:
-        hint = suggestion(spec.collection, names) if names else "it has none"
-        raise InputError(f"{spec.label} has no collection {spec.collection!r}; {hint}")
+    metadata.require_collection(spec, names)
     homes: dict[str, str] = {}
     for collection in (name for name in names if metadata.is_read(spec, name, names)):
         for number, point in enumerate(store.points(collection), 1):

@@ -11,7 +11,6 @@ from memcensus.archive.intake import Intake
 from memcensus.config.source_kinds import Capability, SourceKind
 from memcensus.config.sources import SourceSpec
 from memcensus.content.vectors import Vector
-from memcensus.core.yaml_models import suggestion
 from memcensus.errors import InputError
 from memcensus.readers import decoding, merge_keys
 from memcensus.readers.jsonl import add_row
@@ -37,9 +36,7 @@ def _segments(spec: SourceSpec, db: Database) -> dict[str, str]:
         from segments inner join collections on segments.collection = collections.id
     """)
     names = {_text(row["id"]): _text(row["name"]) for row in rows}
-    if spec.collection and spec.collection not in names.values():
-        hint = suggestion(spec.collection, sorted({*names.values()})) if names else "it has none"
-        raise InputError(f"{spec.label} has no collection {spec.collection!r}; {hint}")
+    metadata.require_collection(spec, names.values())
     return {x: names[x] for x in names if metadata.is_read(spec, names[x], names.values())}
 
 

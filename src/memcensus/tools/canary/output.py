@@ -6,6 +6,7 @@ from statistics import median
 from typing import Any
 
 from memcensus.core import formatting
+from memcensus.recall.drops import found_share
 from memcensus.recall.runs import ORIGINS, Answer
 from memcensus.tools.canary import probes
 from memcensus.tools.canary.canary import Result
@@ -17,7 +18,7 @@ Line = tuple[str, str]
 
 def _share(result: Result, origin: Any) -> float | None:
     answers = result.run.by_origin[origin].values()
-    return sum(each.is_found for each in answers) / len(answers) if answers else None
+    return found_share(answers) if answers else None
 
 
 def _fate(answer: Answer) -> str:
