@@ -90,3 +90,9 @@
 {% macro unit_id(session_id, request_id) -%}
     coalesce('task ' || {{ session_id }}, 'request ' || {{ request_id }})
 {%- endmacro %}
+
+{# An effect's size in two digits or as a whole number. That of a yes-or-no outcome is in points. #}
+{% macro spoken(size) -%}
+    {% set scaled = 'if(is_yes_or_no, 100, 1) * ' ~ size -%}
+    if({{ scaled }} < 10, format('{:.2g}', {{ scaled }}), format('{:,.0f}', {{ scaled }}))
+{%- endmacro %}

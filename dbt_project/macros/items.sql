@@ -5,3 +5,9 @@
 {% macro in_own_words(sentence) -%}
     '{{ sentence | replace("'", "''") | replace('{', "' || words.") | replace('}', " || '") }}'
 {%- endmacro %}
+
+{# Neither new nor with a role, such as always loaded, in which no record is expected. #}
+{% macro is_established(role, stored_at, as_of) -%}
+    {{ role }} is null
+    and ({{ stored_at }} > {{ as_of }} - interval {{ new_days() }} day) is not true
+{%- endmacro %}

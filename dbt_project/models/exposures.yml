@@ -4,7 +4,7 @@ exposures:
     label: Weekly report
     type: dashboard
     maturity: high
-    description: The figures, tables and checks of report.html, report.json and report.md.
+    description: The figures, tables and checks of the report's pages and of report.json.
     owner: {name: memcensus}
     depends_on:
       - ref('actions')
@@ -91,10 +91,13 @@ exposures:
       - ref('index_items')
       - ref('index_summary')
       - ref('isolation_evidence')
+      - ref('item_copies')
       - ref('item_effects')
       - ref('item_exposure')
       - ref('item_flags')
+      - ref('item_status')
       - ref('item_use')
+      - ref('leaked_slots')
       - ref('loaded_files')
       - ref('loading_evidence')
       - ref('loading_summary')

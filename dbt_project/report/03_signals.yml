@@ -1,5 +1,6 @@
 id: signals
 title: What moved
+details_only: true
 when_any: [signals.watched is measurable]
 lead:
   - "Daily signals that are watched: {signals.watched}. Changed for the worse: {signals.worse}."

@@ -6,7 +6,6 @@ lead:
   - "Items that are junk: {flags.junk}."
   - "Of {flags.with_vectors} items with a vector, {flags.unsound} need a new one."
   - "In a model's opinion {flags.conflicts} pairs conflict. It has judged {flags.judged_share} of the pairs that were chosen."
-  - "{flags.conflicts:reason}"
 
 figures:
   - id: flags.secrets

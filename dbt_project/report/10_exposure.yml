@@ -1,10 +1,10 @@
 id: exposure
-title: Exposure
+title: Size and reach
 lead:
   - The system stores {corpus.live} items.
   - It still lists {corpus.deleted} more as deleted.
-  - Briefs have logged {brief.slots} slots, enough to show the corpus {brief.capacity_ratio} over, and have held {brief.coverage} of it.
-  - Searches have reached {search.distinct_live} items, which is {search.coverage} of the corpus.
+  - Briefs have had room to show them all {brief.capacity_ratio} over, and have held {brief.coverage} of them.
+  - Searches have reached {search.distinct_live} items, which is {search.coverage} of the store.
   - "{exposure.no_record} items have no record of being served."
   - Of those, {floor.no_record} items are scored as important.
   - Leaving out new, machine-written and always-loaded items, {exposure.established_no_record} of {corpus.established} have no record.
@@ -44,6 +44,7 @@ figures:
     label: Share of items reached
     value: exposure_summary.exposed_share
     notable_change: 0.01
+    headline: 2
     unit: share
     numerator: live_union
     denominator: live_items
@@ -67,7 +68,6 @@ figures:
     denominator: live_items
     universe: *observed
     needs: *unreached
-    headline: 3
   - id: exposure.established_no_record
     label: Established items with no record
     value: reach_summary.established_no_record
@@ -146,6 +146,11 @@ figures:
     needs: *sizes
     undefined: *few_kinds
 
+  - id: "{surface}.logged_requests"
+    label: "{Surface_plural} in the log"
+    value: surface_summary.requests
+    universe: The log up to as-of, probes included
+    needs: ["{surface}.logged"]
   - id: "{surface}.slots"
     label: "{Surface} slots logged"
     value: surface_summary.slots
@@ -235,6 +240,24 @@ tables:
     title: The corpus by surface
     needs: *reached
     order_by: part_order
+  - id: stored_by_kind
+    title: Stored, by kind
+    model: exposure_by_kind
+    where: kind <> '(none)'
+    order_by: items desc, kind
+    needs: [corpus]
+    when_any: &no_log [exposure.reached_share is not measurable]
+    main: true
+    columns: {kind: Kind, items: Items}
+  - id: stored_by_age
+    title: Stored, by age
+    model: exposure_by_age
+    where: age <> 'undated'
+    order_by: age_order
+    needs: [corpus]
+    when_any: *no_log
+    main: true
+    columns: {age: Age, items: Items}
   - id: exposure_by_kind
     title: By kind
     needs: *reached
@@ -265,7 +288,7 @@ tables:
     needs: [corpus, corpus.items, floor, exposure.unreached]
     order_by: importance desc nulls last, pain desc nulls last, item_id
     folded: true
-    columns: {item_id: Item, title: Title, path: Path, kind: Kind, owner: Owner, days_stored: Age in days, importance: Importance, pain: Pain, reason: Reason}
+    columns: {item_id: Item, title: Title, path: Path, kind: Kind, owner: Owner, days_stored: Days stored, importance: Importance, pain: Pain, reason: Reason}
 
 findings:
   - id: no_corpus
@@ -289,43 +312,53 @@ findings:
     unless: [served_ids_match, sessions_unseen]
     says:
       - The store holds {corpus.live} items, and no source records which of them are served.
-      - "{search.slots:reason}"
     why: Without that record, an item that is read every day looks the same as one that never is.
     next_step: >-
-      Turn on the system's own log, if it has one. Or log one line for each item that an agent
-      is given, with the time, a request id and the item's id. Add that file as `serves:FILE`.
+      In a Python application, wrap the store with the recorder, as `memcensus init .` shows, and add
+      its folder to `sources`. Otherwise turn on the system's own log, or write one with the time,
+      a request id and the id of each item served, and add it as `serves:FILE`.
   - id: important_unreached
     title: Items marked important have no record of being served
     priority: 46
-    when: [floor.established_no_record >= 1, floor.established_no_record >= 0.1 * floor.established]
-    says: Of {floor.established} items that the system scores as important, {floor.established_no_record} have no record of being served.
+    when: [floor.established_no_record >= 1 on record, floor.established_no_record >= 0.1 * floor.established on record]
+    says:
+      - Of {floor.established} items that the system scores as important, {floor.established_no_record} have no record of being served.
+      - New, machine-written and always-loaded ones are not counted.
     why: >-
       The system's own scores say that these matter, though the audit cannot say that any was needed.
-      New, machine-written and always-loaded items are left out of this count.
     next_step: >-
-      List them with `memcensus export important_no_record`. For one that should have been served,
-      `memcensus explain ITEM` says what keeps it out.
-    table: important_no_record
+      Go through the list, which says what keeps each one out. For one that should have been served,
+      `memcensus explain ITEM` says how near it comes.
+    list:
+      model: item_status
+      where: is_unreached and is_above_floor
+      order_by: importance desc nulls last, pain desc nulls last, item_id
+      columns: {item_id: Item, title: Title, path: Path, kind: Kind, owner: Owner, importance: Importance, pain: Pain, explanation: Reason}
   - id: low_reach
     title: Many items have no record of being served
     priority: 52
-    when: [exposure.established_no_record_share >= 0.5, exposure.established_no_record >= 5]
+    when: [exposure.established_no_record_share >= 0.5 on record, exposure.established_no_record >= 5 on record]
     says:
       - "{exposure.established_no_record} of {corpus.established} items have no record of being served."
       - New, machine-written and always-loaded ones are not counted.
+      - The log holds {brief.logged_requests} briefs.
+      - The log holds {search.logged_requests} searches.
       - Of the items that had no record {exposure.comeback_days} days ago, {exposure.comeback_share} have been served since.
-      - Briefs have had room to show the whole store {brief.capacity_ratio} over, and have held {brief.coverage} of it.
     why: >-
       These items are stored and maintained, with no sign that an agent has seen them. That is reach,
       not usefulness, and no reason to delete them: they may not have been needed yet.
     next_step: >-
-      Pick one that agents should be seeing, and run `memcensus explain ITEM` to see what is known
-      of it. The evidence shows which kinds are reached least.
+      Pick one from the list that agents should be seeing, and open it to see what is known of it.
     table: exposure_by_kind
+    list:
+      model: item_status
+      where: is_unreached
+      order_by: item_id
+      columns: {item_id: Item, path: Path, kind: Kind, owner: Owner, explanation: Reason}
   - id: searches_unseen
     title: Searches are not on record
     priority: 70
-    when: [brief.coverage is measurable, search.coverage is not measurable, exposure.no_record >= 1]
+    when: [brief.coverage is measurable, search.coverage is not measurable, exposure.no_record >= 1 on record]
     says: Reach counts briefs alone, so an item that only searches return reads as having no record.
     why: If agents also look memories up, more of it is reached than the report can show.
     next_step: If agents can look memories up, log the ids that each search returns, and add that file as `serves:FILE`.

@@ -4,7 +4,7 @@ when_any: [owners.count is measurable, owners.week.users is measurable]
 lead:
   - The store holds the memories of {owners.count} owners.
   - In the week, {owners.week.users} users made requests.
-  - "{owners.week.cross_slots} slots held another user's memory."
+  - "Results that were another user's memory: {owners.week.cross_slots}."
   - "Owners with no memory on record as served: {owners.never_served}."
 caveat: A user who makes no request is not a fault. One who asks and gets nothing may be.
 
@@ -48,17 +48,27 @@ figures:
     needs: [owners.users, brief.results, search.results]
 
 tables:
+  - id: stored_by_owner
+    title: Stored, by owner
+    model: exposure_by_owner
+    where: items > 0
+    order_by: items desc, owner
+    needs: [corpus, owners]
+    when_any: [exposure.reached_share is not measurable]
+    main: true
+    columns: {owner: Owner, items: Items}
   - id: exposure_by_owner
-    title: Who is served
+    title: Every owner and user
     order_by: requests desc nulls last, items desc, owner
     needs: &table [owners.either, owners.exposed, brief.requests, search.requests]
     note: >-
+      A shared owner, or a user who owns nothing, has a row here and is not counted as an owner.
       Requests and tokens are the week's. Tokens are the source's own count, or else size in bytes / 4.
       Empty requests are those that the log shows.
-    columns: {owner: Owner, items: Items, exposed: On record as served, requests: Requests, empty_requests: Empty, tokens: Tokens served}
+    columns: {owner: Owner, items: Items, exposed: On record as served, requests: Requests, empty_requests: Empty, tokens: Tokens served, is_shared: Shared}
   - id: unserved_owners
     model: exposure_by_owner
-    title: Who is not
+    title: Those of them who got nothing
     where: not is_shared and (items > 0 and exposed = 0 or requests > 0 and empty_requests = requests)
     order_by: requests desc nulls last, items desc, owner
     needs: *table

@@ -1,11 +1,11 @@
 id: concentration
 title: Concentration
 lead:
-  - The week's {brief.week.requests} briefs held {brief.week.distinct} different items.
-  - The top ten took {brief.week.top10_share} of the slots, and {brief.week.in_every_request} were in every brief.
-  - In the week, {search.week.requests} searches returned {search.week.distinct} different items.
+  - The week's {brief.week.requests} briefs held {brief.week.distinct} different ids, {brief.week.distinct_live} of them of stored items.
+  - The top ten took {brief.week.top10_share} of the room, and {brief.week.in_every_request} ids were in every brief.
+  - In the week, {search.week.requests} searches returned {search.week.distinct} different ids.
   - The ten returned most often took {search.week.top10_share} of the results.
-caveat: A short brief or list of results should concentrate. These figures say how much it does, not whether that is right.
+caveat: A short list of results should concentrate. These figures say how much it does, not whether that is right.
 
 figures:
   - id: "{surface}.week.requests"
@@ -191,7 +191,11 @@ findings:
       - In all, {brief.week.requests} briefs held {brief.week.distinct} different items.
     why: A slot that repeats an item shows no other. That is right for a standing rule, and waste for old news.
     next_step: Read the most served items. For one that should not be there, run `memcensus explain ITEM`.
-    table: week_items
+    list:
+      model: week_items
+      where: surface = 'brief' and rank <= 10
+      order_by: rank, item_id
+      columns: &most_served {item_id: Item, title: Title, path: Path, slots: Times served, slot_share: Share}
   - id: concentrated_searches
     title: Searches keep returning the same ten items
     priority: 60
@@ -199,4 +203,8 @@ findings:
     says: The top ten items took {search.week.top10_share} of the results of {search.week.requests} searches.
     why: Either agents keep asking for the same things, or a few items seem to fit every question. The audit holds no query text, and cannot tell which.
     next_step: Read the most served items, and split or reword any that is too general.
-    table: week_items
+    list:
+      model: week_items
+      where: surface = 'search' and rank <= 10
+      order_by: rank, item_id
+      columns: *most_served

@@ -1,7 +1,7 @@
 id: history
-title: Changes in the corpus
+title: Changes in the store
 lead:
-  - The corpus gained {corpus.week.added} items and lost {corpus.week.deleted}; {corpus.week.reingested} of the new ones are old content under a new id.
+  - The store gained {corpus.week.added} items and lost {corpus.week.deleted}; {corpus.week.reingested} of the new ones are old content under a new id.
   - Searches raised the counters of {search.week.counted_items} items.
 
 figures:

@@ -4,7 +4,6 @@ lead:
   - The clean-up list names {actions.items} items.
   - Following it would have saved {actions.tokens_saved} tokens this week.
   - It would lose {actions.recall_lost} of the canary's queries.
-  - "{actions.recall_lost:reason}"
   - The week's briefs held {brief.week.tokens} tokens.
   - The week's searches returned {search.week.tokens} tokens.
 caveat: Nothing is changed for you. No item is listed only because it has no record of being served, since many such items are served later.
@@ -107,10 +106,11 @@ figures:
 tables:
   - id: actions
     title: The clean-up list
+    main: true
     note: Savings are estimates. `memcensus export actions` writes the whole list.
     needs: [corpus]
     order_by: list_position(['retire', 'merge', 'shorten', 'reindex', 'review'], action), tokens_saved desc nulls last, item_id
-    columns: {action: Action, item_id: Item, owner: Owner, reason: Reason, keep_id: Keep, tokens_saved: Tokens saved}
+    columns: {action: Action, item_id: Item, owner: Owner, reason: Reason, keep_id: Keep or compare, tokens_saved: Tokens saved}
   - id: costliest_items
     title: The items that took most tokens
     model: week_item_costs
@@ -128,8 +128,12 @@ findings:
     when: actions.merge >= 10
     says: The store has {actions.merge} items that repeat another and can be merged.
     why: Copies take each other's room, and a correction to one leaves the other wrong.
-    next_step: Run `memcensus export actions`, and delete the copies that it marks `merge`.
-    table: actions
+    next_step: Delete the copies in the list, which names the one to keep of each.
+    list:
+      model: actions
+      where: action = 'merge'
+      order_by: keep_id, item_id
+      columns: &listed {item_id: Item, owner: Owner, action: Action, reason: Reason, keep_id: Keep}
     unless: [few_duplicates, repeated_records]
   - id: items_to_retire
     title: The store keeps superseded or expired memories
@@ -137,6 +141,6 @@ findings:
     when: [actions.retire >= 10, corpus.live <= 4 * actions.retire]
     says: Of {corpus.live} live items, {actions.retire} are superseded or expired.
     why: Every search has to filter them out, and one that does not will serve them.
-    next_step: Unless you keep them as history, retire those that `memcensus export actions` lists.
-    table: actions
+    next_step: Unless you keep them as history, retire those in the list.
+    list: {model: actions, where: action = 'retire', order_by: item_id, columns: *listed}
     unless: [stale_served]

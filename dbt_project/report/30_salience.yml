@@ -1,5 +1,6 @@
 id: salience
 title: Salience
+details_only: true
 lead:
   - "{salience.never_decays} items never decay."
   - "{salience.stale_access} still score for searches that are long past."

@@ -1,5 +1,6 @@
 id: coverage
 title: Coverage channel
+details_only: true
 lead:
   - The slots meant for never-served items draw on {pool.eligible} items, {pool.share} of the corpus.
   - "{pool.never_served} of those have never been served."
@@ -31,7 +32,9 @@ tables:
     title: The coverage funnel
     needs: *pool
     order_by: step
-    note: The last column is the lever, the items that fail this condition and no other.
+    note: >-
+      The last column counts the items that fail this condition and no other. They would become
+      eligible. Replay's levers count those that one week's briefs would then hold, which differs.
     columns: {condition: Condition, failing: Items that fail it, removed: Removed at this step, remaining: Remaining, admitted_if_relaxed: Admitted if it alone is relaxed}
   - id: pool_days
     title: The pool by day
@@ -49,7 +52,7 @@ tables:
 
 findings:
   - id: small_pool
-    title: The slots kept for unseen items can reach very few of them
+    title: Very few items can be rotated into briefs
     priority: 47
     when: [pool.share <= 0.05, brief.coverage <= 0.5]
     unless: [pool_exhausted]

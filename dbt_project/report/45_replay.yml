@@ -1,7 +1,9 @@
 id: replay
 title: Replay
+details_only: true
 lead:
   - Composing the week's requests again reproduces {replay.reproduced} of {replay.requests}.
+  - Changes are tried on one stretch of the week, in which it reproduces {replay.matched} of {replay.states}.
   - The widest lever would take the week from {levers.today_items} distinct items to {levers.best_items}.
   - However large a bonus the designated items get, it changes {replay.ceiling} of briefs, since it only reorders items that were last served at the same instant.
   - The bonus stops mattering above a dose of {replay.saturation_dose}.

@@ -1,12 +1,13 @@
 id: result_levers
 title: Serving less
+details_only: true
 lead:
   - The week's searches returned {search_levers[0].tokens} tokens.
   - The week's briefs held {brief_levers[0].tokens} tokens.
   - Each row below takes results out of the week's log, and shows what is left.
 caveat: >-
   A log cannot show a larger k or a lower threshold, nor what would have filled a freed slot.
-  The cost in recall comes from the canary. Where it is unmeasured, a saving may lose answers. Probes are left out.
+  The cost in recall comes from the canary. Where it is unmeasured, a saving may lose answers. Probes are left out. The clean-up list's saving differs a little: it counts only the items that are safe to remove, each rounded to whole tokens.
 
 tables:
   - id: search_levers

@@ -3,7 +3,7 @@ title: Delivery
 lead:
   - "{brief.week.verified_share} of the week's briefs have a delivery record."
   - "{search.week.verified_share} of the week's searches have a delivery record."
-  - "{delivery.dropped} slots were logged and never delivered, and {delivery.unlogged} were delivered and not logged."
+  - "{delivery.dropped} results were logged and never delivered, and {delivery.unlogged} were delivered and not logged."
 
 figures:
   - id: delivery.dropped

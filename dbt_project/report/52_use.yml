@@ -1,7 +1,7 @@
 id: use
 title: Use
 lead:
-  - "{use.week.slots} slots were used, or {use.week.share} of those in requests with a use record."
+  - "{use.week.slots} results were used, or {use.week.share} of those in requests with a use record."
   - "For {use.week.judged_slots} of them that is a judgement, from an annotation with a score above 0, and not a record of what the agent did."
   - Of the week's requests, {use.week.recorded_share} have a use record.
 caveat: A request with no use record is unknown, not unused. That an item was used does not show that it helped.
@@ -120,7 +120,7 @@ tables:
     model: item_use
     title: Served this week and never used, costliest first
     where: is_never_used and week_recorded_slots > 0
-    order_by: week_tokens desc nulls last, recorded_slots desc, item_id
+    order_by: is_passed_over desc, week_tokens desc nulls last, recorded_slots desc, item_id
     needs: *tokens
     note: Only slots with a use record count. With few of them, no use may be chance.
     columns: {item_id: Item, path: Path, kind: Kind, owner: Owner, week_tokens: Tokens this week, week_recorded_slots: Slots this week, recorded_slots: Slots ever, is_passed_over: Unlikely by chance}
@@ -136,7 +136,11 @@ findings:
       - "The costliest that is never used is {never_used[0].item_id}."
     why: They are paid for in every request that holds them, and take slots from other items. An instruction can work without being cited, so read them first.
     next_step: Read the items in the list, and shorten, rewrite or retire those that the agent has no need of.
-    table: never_used
+    list:
+      model: item_use
+      where: is_passed_over and week_recorded_slots > 0
+      order_by: week_tokens desc nulls last, recorded_slots desc, item_id
+      columns: {item_id: Item, path: Path, owner: Owner, week_tokens: Tokens this week, recorded_slots: Times served}
   - id: nothing_used
     title: No served item was used this week
     priority: 25

@@ -2,12 +2,12 @@ id: holdout
 title: Did the memory help?
 when_any: [holdout.tasks is measurable]
 lead:
-  - A holdout has covered {holdout.tasks} tasks so far, and {holdout.tasks_with_outcome} of them have an outcome.
-  - The outcome is {holdout_summary[0].outcome}, and {holdout_summary[0].better} is better.
+  - "{holdout_summary[0].answer}"
+  - "{all_memory_effect[0].reason}"
   - "{holdout.helps:reason}"
   - The holdout shows a benefit from {holdout.helps} items and harm from {holdout.hurts}, and leaves {holdout.unknown} unknown.
-  - "Serving memory, against none, changes the outcome by {all_memory_effect[0].effect} ({all_memory_effect[0].low} to {all_memory_effect[0].high}). Verdict: {all_memory_effect[0].verdict}."
-  - "{all_memory_effect[0].reason}"
+  - It has covered {holdout.tasks} tasks so far, and {holdout.tasks_with_outcome} of them have an outcome.
+  - The outcome is {holdout_summary[0].outcome}, and {holdout_summary[0].better} is better.
 caveat: >-
   An effect is the mean outcome when kept less that when withheld, over all weeks so far. The
   intervals allow for a look every week and for the number of comparisons, so the chance of ever
@@ -41,12 +41,6 @@ figures:
     needs: [holdout.items]
 
 tables:
-  - id: item_effects
-    title: The effect of each item
-    note: Kept and withheld count the tasks that selected the item and have an outcome.
-    needs: [holdout.logged]
-    order_by: list_position(['hurts', 'helps', 'unknown'], verdict), weeks_needed = 0, weeks_needed, kept desc, item_id
-    columns: {item_id: Item, verdict: Verdict, effect: Effect, low: Low, high: High, kept: Kept, withheld: Withheld, reason: Why unknown}
   - id: memory_effects
     title: Memory as a whole, and by kind
     note: >-
@@ -55,6 +49,13 @@ tables:
     needs: [holdout.logged]
     order_by: scope, kind
     columns: {comparison: Effect of, kind: Kind, verdict: Verdict, effect: Effect, low: Low, high: High, tasks: Tasks, reason: Why unknown}
+  - id: item_effects
+    title: The effect of each item
+    note: Kept and withheld count the tasks that selected the item and have an outcome.
+    needs: [holdout.logged]
+    order_by: list_position(['hurts', 'helps', 'unknown'], verdict), weeks_needed = 0, weeks_needed, kept desc, item_id
+    folded: true
+    columns: {item_id: Item, verdict: Verdict, effect: Effect, low: Low, high: High, kept: Kept, withheld: Withheld, reason: Why unknown}
   - id: holdout_summary
     title: The holdout's outcome and counts
     needs: [holdout.logged]
@@ -76,7 +77,7 @@ findings:
     priority: 12
     when: holdout.tasks >= 1
     says:
-      - "A holdout shows harm. {harmful_memory[0].comparison}: the outcome changes by {harmful_memory[0].effect} ({harmful_memory[0].low} to {harmful_memory[0].high})."
+      - "A holdout shows harm. {harmful_memory[0].comparison}: {harmful_memory[0].in_words}."
       - The kind is {harmful_memory[0].kind}.
     why: The memory was withheld at random, so it is the cause of the worse outcomes.
     next_step: Read what is served, starting with any item that hurts. Then serve fewer or better-matched items.

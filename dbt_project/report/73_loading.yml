@@ -28,13 +28,13 @@ figures:
     label: Items never opened
     value: unread_summary.unread_items
     universe: Live items, over all the sessions on record
-    needs: &unread [sessions, corpus, corpus.items, search.ids, exposure.described]
+    needs: &unread [sessions, corpus, corpus.items, search.ids, exposure.unreached]
     headline: 3
   - id: sessions.only_listed_items
     label: Items listed in the index and never opened
     value: unread_summary.only_listed_items
     universe: Live items, over all the sessions on record
-    needs: *unread
+    needs: [sessions, corpus, corpus.items, search.ids, exposure.described]
 
 tables:
   - id: unread_items
@@ -54,12 +54,12 @@ tables:
 
 findings:
   - id: items_unread
-    title: Most items have never been opened
+    title: No session on record has opened most of the items
     priority: 50
-    when: [sessions.unread_items >= 5, sessions.unread_items >= 0.51 * corpus.live]
+    when: [sessions.unread_items >= 5 on record, sessions.unread_items >= 0.51 * corpus.live on record]
     unless: [records_read]
     says:
-      - Of {corpus.live} items, {sessions.unread_items} were opened in no session on record, such as {unread_items[0].item_id}.
+      - Of {corpus.live} items, {sessions.unread_items} were never opened, such as {unread_items[0].item_id}.
       - Of those, {sessions.only_listed_items} items were listed in the index, and {exposure.no_record} items have no record of being served.
     why: What a file says beyond its one line reaches the agent only when it is opened. It may not have been needed yet.
     next_step: >-

@@ -1,5 +1,6 @@
 id: input
 title: Input
+details_only: true
 lead:
   - "Rows that could not be read: {extract.rejected}. Unreadable values in rows that were kept: {extract.unreadable_values}."
 

@@ -13,12 +13,13 @@ applies_if_empty: false
 subject: agent
 public: [counter]
 seen: >-
-  {% for row in rows[:2] %}The {{ row.counter }} shows 0 recalls for {{ row.uncounted_items | count }} of the
+  {% set agents = [] %}{% for row in rows if row.item_id == row.example_item_id %}{% set _ = agents.append(row) %}{% endfor -%}
+  {% for row in agents[:2] %}The {{ row.counter }} shows 0 recalls for {{ row.uncounted_items | count }} of the
   {{ row.returned_items | things('item') }} that this week's searches
   {%- if row.agent != '(unnamed)' %} by {{ row.agent }}{% endif %} returned.
   {%- if row.full_store_entries %} It is full, at {{ row.full_store_entries | count }} entries, so new
   entries can evict recalled ones.{% endif %}{{ ' ' if not loop.last }}{% endfor %}
-  {%- if rows | length > 2 %} It also misses {{ (rows | length - 2) | things('other agent') }}.{% endif %}
+  {%- if agents | length > 2 %} It also misses {{ (agents | length - 2) | things('other agent') }}.{% endif %}
 why: Ranking, promotion and clean-up that go by the counter treat these items as never used.
 advice: >-
   Do not prune or promote by this counter until it is mended. Run one search as that agent, and see
@@ -32,8 +33,8 @@ cases:
     advice: The recall store is full, so cut what background jobs add to it.
   - when: from failing
     advice: List an agent that is uncounted on purpose as an exception.
-sample: [counter, agent, returned_items, uncounted_items, example_item_id]
-sample_order: uncounted_items desc, agent
+sample: [item_id, counter, agent, returned_items, uncounted_items]
+sample_order: uncounted_items desc, agent, item_id
 expectations:
   check_counter_agrees:
     - type: expect_column_values_to_be_between

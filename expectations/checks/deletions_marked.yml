@@ -15,7 +15,7 @@ seen: >-
   as deleted, in a store that marks its deletions.
 why: Something removes rows outside the usual delete, so memories may be lost with no way to undo it.
 advice: >-
-  List them with `memcensus export week_item_moves`, and restore them from a backup. Look for a job,
+  Restore them from a backup. Look for a job,
   a migration or a cascade that deletes rows outright. If the export leaves out deleted rows, include them.
 sample: [item_id, path, kind]
 sample_order: item_id

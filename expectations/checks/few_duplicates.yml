@@ -1,7 +1,9 @@
 kind: health
 severity: warn
 title: Few memories are copies
-problem: The same memory is stored many times over
+problem: >-
+  {% if rows[0].place == 'store' %}{{ rows[0].copies | count }} memories are exact copies of
+  others{% else %}Copies of one memory are served together{% endif %}
 priority: 22
 rule: >-
   Exact copies are no more than the threshold's share of the store, or of a surface's slots. Fewer
@@ -18,19 +20,22 @@ seen: >-
   no owners, so some may be different users' memories.{% endif %}{% else %}Duplicates within one
   {{ row.place }} took {{ row.copies | count }} of the week's {{ row.total | count }} results
   ({{ row.copy_share | share }}).{% endif %}{{ '' if loop.last else ' ' }}{% endfor %}
-why: Copies rank together, so they push other memories out of a brief or a search, and cost tokens.
+why: Copies rank together, so they push other memories out of what is served, and cost tokens.
 advice: >-
-  Run `memcensus export actions`, and delete only the copies that it marks `merge`. Then make the
-  writer look for the same text, in the same scope, before it adds.
+  Delete only the copies that the list marks `merge`. Then make the writer look for the same text, in the same scope, before it adds.
 cases:
   - when: from failing
-    advice: Run `memcensus export actions`, and delete only the copies that it marks `merge`.
+    advice: Delete only the copies that the list marks `merge`.
   - when: from waste_summary where unowned_duplicates > 0
     advice: For rows marked review, first check whose they are.
   - when: from failing
     advice: Then make the writer look for the same text, in the same scope, before it adds.
 sample: [place, copies, total, copy_share]
 sample_order: place <> 'store', place
+list:
+  model: item_copies
+  order_by: same_as_item_id, item_id
+  columns: {item_id: Item, owner: Owner, same_as_item_id: Same text as, action: Action, keep_id: Keep}
 expectations:
   check_few_duplicates:
     - type: expect_column_values_to_be_between

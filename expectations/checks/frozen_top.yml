@@ -26,15 +26,14 @@ cases:
       select 1 from failing join item_exposure using (item_id), audit.policy where has_salience having
       bool_and(pain >= (as_json ->> '$.main.pin_pain')::double)
     advice: >-
-      Their pain also pins them (`main.pin_pain`), so the slots kept for unseen items never displace
-      them.
+      They are also pinned (`main.pin_pain`), so items that take turns never displace them.
   - when: from levers where top10_share <= (select top10_share - 0.05 from levers where rank = 0)
-    advice: The table of levers has a setting that lowers the top ten's share by 5 points or more.
+    advice: Replay found a setting that lowers the top ten's share by 5 points or more.
   - when: >-
       from levers where not exists (from levers where top10_share <= (select top10_share - 0.05 from
       levers where rank = 0))
     advice: >-
-      No setting in the table of levers lowers the top ten's share by 5 points, so try a stronger
+      No setting that replay tried lowers the top ten's share by 5 points, so try a stronger
       rotation with `memcensus what-if --rotation-penalty 0.3`.
   - when: from failing where salience_rank is not null
     advice: >-

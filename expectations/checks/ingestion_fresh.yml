@@ -1,7 +1,10 @@
 kind: health
 severity: warn
 title: Every regular feed still adds items
-problem: New memories have stopped arriving
+problem: >-
+  {% if rows | selectattr('is_whole_store') | list %}New memories have stopped arriving{% else
+  %}{{ rows | length | things('feed') }} of new memories {{ 'has' if rows | length == 1 else 'have' }}
+  stopped{% endif %}
 priority: 20
 rule: >-
   No feed has added nothing for longer than both the threshold, in days, and twice its longest

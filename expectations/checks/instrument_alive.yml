@@ -1,7 +1,9 @@
 kind: health
 severity: warn
 title: Every log, column and counter is still written
-problem: A counter, log or column is not being written
+problem: >-
+  {% if rows[0].get('cause') == 'never recalled' %}The {{ rows[0].instrument }} shows no recall{% else
+  %}The {{ rows[0].instrument }} is not being written{% endif %}
 priority: 30
 rule: >-
   No log, log column, score column, access counter or recall store has gone unwritten for more days

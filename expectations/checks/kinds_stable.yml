@@ -16,10 +16,15 @@ seen: >-
   {{ rows[0].earlier_kind }}, and are now {{ rows[0].kind_share | share }} of it.
 why: A promotion rule that is too easy to meet fills the lasting tier with passing remarks.
 advice: >-
-  List them with `memcensus export week_item_moves`, and move back those that do not belong. Unless
+  Move back those in the list that do not belong. Unless
   this was a planned migration, raise the bar for promotion.
 sample: [later_kind, earlier_kind, moved, kind_items, kind_share, store_share]
 sample_order: moved desc, later_kind
+list:
+  model: week_item_moves
+  where: not has_vanished
+  order_by: later_kind, item_id
+  columns: {item_id: Item, earlier_kind: Kind before, later_kind: Kind now}
 expectations:
   check_kinds_stable:
     - type: expect_column_values_to_be_between

@@ -1,6 +1,6 @@
 kind: health
 severity: warn
-title: No link is broken
+title: No link that should lead to an item is broken
 problem: Some links are broken
 priority: 55
 applies_with: [store]

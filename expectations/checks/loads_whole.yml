@@ -3,6 +3,7 @@ severity: warn
 title: Memory files load whole
 problem: Part of a memory file never loads
 priority: 18
+answers: recall
 applies_with: [loading.cap]
 rule: No file that is loaded into every session is longer than its loader's cap.
 needs: [loading.cap]

@@ -13,8 +13,13 @@ seen: >-
   {{ rows[0].lost | things('item') }} went since {{ rows[0].baseline_as_of }}, which is
   {{ rows[0].lost_share | share }} of the store then.
 why: A failed reindex or a wrong clean-up looks like this, and it makes coverage seem to improve.
-advice: If nobody meant it, restore the store. The table of the week's changes lists what went.
+advice: If nobody meant it, restore the store. The list has what went.
 sample: [baseline_items, deleted, reingested, lost, lost_share]
+list:
+  model: week_item_changes
+  where: is_deleted and not is_replaced
+  order_by: item_id
+  columns: {item_id: Item, path: Path}
 expectations:
   check_mass_deletion:
     - type: expect_column_values_to_be_between

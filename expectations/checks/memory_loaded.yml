@@ -3,6 +3,7 @@ severity: warn
 title: Sessions are given their memory
 problem: Sessions are running without their memory
 priority: 5
+answers: recall
 applies_with: [sessions]
 rule: >-
   Fewer than the threshold's number of sessions began without the memory file, counting the latest

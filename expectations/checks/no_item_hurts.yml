@@ -1,7 +1,7 @@
 kind: health
 severity: warn
 title: No item is shown to make outcomes worse
-problem: Some memories make outcomes worse
+problem: "{{ rows | length | things('memory makes', 'memories make') }} outcomes worse"
 priority: 9
 rule: No item that is live, or was selected this week, has the verdict `hurts` in a holdout.
 needs: [holdout.items]
@@ -10,14 +10,13 @@ lists_faults: true
 subject: item_id
 alerts_per_subject: true
 seen: >-
-  A holdout shows harm from {{ rows | length | things('item') }}{{ ', such as' if rows[3:] else ':' }}
-  {% for row in rows[:3] %}{{ row.item_id | truncate(120, true) }}, which changes the outcome by
-  {{ '%.3g' % row.effect }} ({{ '%.3g' % row.low }} to {{ '%.3g' % row.high }}){{ '.' if loop.last else '; ' }}{% endfor %}
+  A holdout shows harm from {{ rows | length | things('item') }}.{% for row in rows[:3] %} Tasks that
+  got {{ row.item_id | truncate(120, true) }} had {{ row.in_words }}.{% endfor %}
 why: It was withheld at random, so the item itself is the cause, and not the tasks that draw it.
 advice: >-
-  Read the item. If it is wrong, delete it and the copies that `memcensus export actions` lists, and
+  Read the item. If it is wrong, delete it and the copies that its page lists, and
   store the correction under a new id, so that it is judged afresh. A true one, such as an allergy,
-  may lower an outcome and still be needed. `memcensus export item_effects` has every verdict.
+  may lower an outcome and still be needed.
 sample: [item_id, effect, low, high, kept, withheld]
 sample_order: abs(effect) desc, item_id
 expectations:

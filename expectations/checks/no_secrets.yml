@@ -1,7 +1,9 @@
 kind: health
 severity: fail
 title: No item holds a credential
-problem: Credentials are stored in memory
+problem: >-
+  {{ 'A credential is' if rows | length == 1 else 'Credentials are' }} stored in memory{{ ', and reached
+  an agent' if rows | selectattr('requests') | list }}
 priority: 1
 answers: exposure
 rule: >-

@@ -1,7 +1,10 @@
 kind: health
 severity: warn
 title: No write or deletion went wrong
-problem: A write or a deletion went wrong
+problem: >-
+  {{ {'overwritten': 'Long memories were overwritten with short ones',
+  'cut_short': 'Many memories end at one length', 'left_behind': "A deletion of a user's memories stopped part-way",
+  'in_use': 'Memories that were in use have been deleted'}.get(rows[0].loss, 'A write or a deletion went wrong') }}
 priority: 6
 rule: >-
   No item of 400 bytes or more lost four fifths of them, short texts do not end at one length, no deletion of a user's items stopped at a round

@@ -1,7 +1,9 @@
 kind: health
 severity: fail
 title: Users are served only their own memories
-problem: Users were served other users' memories
+problem: >-
+  {% if rows[0].witness == 'log' %}{{ rows[0].leaked_items | things('memory was', 'memories were') }}
+  served to other users{% else %}The search returns other users' memories{% endif %}
 priority: 1
 answers: exposure
 rule: >-
@@ -32,13 +34,15 @@ seen: >-
   {{ ' ' if not loop.first }}{% if witness == 'log' %}{{ requests | things('request') }} by {{ asking }}{% else
   %}{{ requests | count }} of the canary's queries, sent as {{ asking }} and seen by none,{% endif %}
   returned someone else's memories, in {{ users | sum(attribute='user_slots') | things('result') }},
-  {{ 'on' if first == last else 'from ' ~ first ~ ' to' }} {{ last }}.{% for row in rows[:3] if witness == 'log'
+  {{ 'on' if first == last else 'from ' ~ first ~ ' to' }} {{ last }}. That is
+  {{ rows[0].leaked_items | things('memory', 'different memories') }} of
+  {{ rows[0].leaked_owners | things('owner') }}.{% for row in rows[:3] if witness == 'log'
   %} {{ 'User ' if loop.first }}{{ row.user_id | truncate(60, true) }} got
   {{ row.slots | count }} from {{ row.owner_id | truncate(60, true) }}{{ '.' if loop.last else ';' }}{% endfor %}{% endfor %}
 why: One person's private memories reached a request made for another.
 advice: &advice >-
   Look up the first request, see what was deployed that day, and make every search filter by user.
-  `memcensus export user_slots` lists who got whose items. Add an owner to `owners.shared` only if
+  The list says who got each item, and when. Add an owner to `owners.shared` only if
   their items were written for everyone.
 cases:
   - when: from failing where witness = 'log'
@@ -58,6 +62,10 @@ cases:
       An exception for one of these users has no `owner` and no `until`, and so covers nothing. Add
       the last day of a mended incident as `until`, or the owner whose items the user may have.
 sample: [user_id, owner_id, slots, requests, first_day, last_day, first_request_id, example_item_id, witness]
+list:
+  model: leaked_slots
+  order_by: witness desc, requested_at, request_id, item_id
+  columns: {item_id: Item, owner_id: Owner, user_id: Served to, requested_at: When, request_id: Request, witness: Seen by}
 sample_order: witness desc, slots desc, user_id, owner_id
 expectations:
   check_owner_isolation:

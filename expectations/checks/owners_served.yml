@@ -3,6 +3,7 @@ severity: warn
 title: Users who have memories get them
 problem: Some users have memories, and get little or nothing back
 priority: 12
+answers: recall
 rule: >-
   No user's requests return something less than the threshold times as often as the other users' do,
   unless chance could explain it. A user is judged with 5 requests in the week, and with 3 items from

@@ -1,6 +1,6 @@
 kind: health
 severity: warn
-title: Replay reproduces the log
+title: Replay reproduces a stretch of the log, on which changes can be tried
 problem: The configured policy does not reproduce the log
 priority: 48
 applies_with: [salience, replay.run]

@@ -3,6 +3,7 @@ severity: warn
 title: Search answers
 problem: Searches are failing
 priority: 8
+answers: recall
 rule: >-
   No more than the threshold's share of calls for semantic ranking, or of the canary's queries, ended
   in an error. A canary that finds nothing at all counts as all errors.

@@ -1,7 +1,9 @@
 kind: health
 severity: fail
 title: Nothing has changed for the worse
-problem: Something has changed for the worse
+problem: >-
+  {% set moved = rows[0].says.split(' from ')[0] %}{{ moved[:1] | upper }}{{ moved[1:] }}{{ ' in one part
+  of the system' if rows[0].segment }}
 priority: 5
 rule: >-
   No daily signal has moved for the worse, beyond chance and by enough to matter, against the four weeks

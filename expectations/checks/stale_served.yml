@@ -1,7 +1,9 @@
 kind: health
 severity: warn
 title: Superseded and expired items are not served
-problem: Superseded or expired memories are still served
+problem: >-
+  {% set replaced = rows | selectattr('is_superseded') | list | length %}{{ 'Expired' if not replaced
+  else 'Superseded' if replaced == rows | length else 'Superseded and expired' }} memories are still served
 priority: 14
 rule: >-
   No item takes more slots than the threshold over 5 minutes after it was replaced or expired.
@@ -17,8 +19,8 @@ seen: >-
   {{ 'was' if rows | length == 1 else 'were' }} served {{ rows | sum(attribute='slots') | things('time') }} this week, when already out of date.
 why: Agents are told things that the store knows are no longer true, perhaps beside the correction.
 advice: >-
-  Filter superseded and expired items out of all that is served. `memcensus export actions` lists
-  them. Delete only those that it marks `retire`.
+  Filter superseded and expired items out of all that is served. Delete only those that the
+  clean-up list marks `retire`.
 sample: [item_id, path, replaced_at, expires_at, latest_id, slots]
 sample_order: slots desc, item_id
 expectations:

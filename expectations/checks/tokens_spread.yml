@@ -17,7 +17,7 @@ seen: >-
   {{ group[0].median_tokens | count }}.{{ '' if loop.last else ' ' }}{% endfor %}
 why: Long items match many queries, and use up the budget that short, exact memories would fit in.
 advice: >-
-  Split them, keeping every fact; `memcensus export actions` lists each with the tokens that it would save. Or cap
+  Split them, keeping every fact; the clean-up list has each with the tokens that it would save. Or cap
   the tokens that one item may take.
 sample: [item_id, path, surface, slots, tokens_each, token_share]
 sample_order: surface, token_share desc, item_id

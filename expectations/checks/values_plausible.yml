@@ -1,7 +1,10 @@
 kind: health
 severity: warn
 title: The log's scores, times and lengths can be right
-problem: The log has values that cannot be right
+problem: >-
+  {{ {'flat_scores': 'Search scores do not vary', 'scores_against_ranks': 'Search scores disagree with the ranks',
+  'served_before_written': 'Memories are served before they were written',
+  'short_searches': 'Searches come back short'}.get(rows[0].fault, 'The log has values that cannot be right') }}
 priority: 6
 rule: >-
   A search's scores vary and run one way with its ranks, no new item is served hours before it was

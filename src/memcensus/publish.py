@@ -132,6 +132,7 @@ def _write(
         report = build.build_report(db, config, plan, manifest, results)
         compare(db, report, summaries.read(home), config.project)
         portable.store_views(db, late=True)
+        build.add_lists(db, config, report)
         progress("listing items")
         texts = partial(_texts, config, report) if config.report.text else None
         item_files.add(db, config, report, draft, texts)

@@ -39,6 +39,7 @@ def _check(name, given):
     spec = checks.catalog()[name]
     result = {"status": given} if isinstance(given, str) else given
     words = {"observed": f"{name} saw it.", "why": spec.why, "advice": spec.advice}
+    words["problem"] = spec.problem if "{" not in (spec.problem or "") else f"{name} went wrong"
     if result["status"] in ("pass", "skipped"):
         words = {"reason": "Nothing logs it."} if result["status"] == "skipped" else {}
     made = checks.Result(id=name, kind=spec.kind, title=spec.title, **(words | result))

@@ -41,7 +41,7 @@ _STAND_INS = f"""
     create view int_surfaces as select unnest(['brief', 'search']) as surface;
     create table int_record_versions (item_id text, twin_id text, is_live boolean default true);
     create view store_records as from int_record_versions;
-    create table index_items (item_id text, index_name text, problem text);
+    create table index_items (item_id text, index_name text, problem text, position bigint);
     create table int_index_entries (item_id text, index_name text, chunks bigint);
 """
 

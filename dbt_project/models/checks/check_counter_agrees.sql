@@ -29,7 +29,8 @@ compared as (
         returned.agent,
         count(*) as returned_items,
         count(*) filter (where counters.recalls = 0) as uncounted_items,
-        min(counters.item_id) filter (where counters.recalls = 0) as example_item_id
+        min(counters.item_id) filter (where counters.recalls = 0) as example_item_id,
+        list(counters.item_id) filter (where counters.recalls = 0) as item_ids
     from returned
     inner join counters on returned.item_id = counters.item_id
     where counters.recalls is not null
@@ -37,7 +38,7 @@ compared as (
 )
 
 select
-    compared.*,
+    compared.* exclude (item_ids),
     case
         -- Many agents with a few items each can show it too.
         when
@@ -47,7 +48,8 @@ select
             then {{ ratio('compared.uncounted_items', 'compared.returned_items') }}
         else 0
     end as uncounted_share,
-    case when stores.is_store_full then stores.store_entries end as full_store_entries
+    case when stores.is_store_full then stores.store_entries end as full_store_entries,
+    unnest(coalesce(compared.item_ids, [null])) as item_id
 from compared
 left join stores on compared.counter = stores.counter
 window by_counter as (partition by compared.counter)

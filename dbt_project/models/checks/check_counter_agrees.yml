@@ -1,6 +1,8 @@
 models:
   - name: check_counter_agrees
-    description: One row per counter and agent whose searches returned counted items in the week.
+    description: >-
+      One row per counter, agent and uncounted item that its searches returned in the week. An agent
+      with none has one row.
     columns:
       - name: counter
         data_type: varchar
@@ -24,3 +26,6 @@ models:
       - name: full_store_entries
         data_type: bigint
         description: A recall store's entries, if it is at its cap.
+      - name: item_id
+        data_type: varchar
+        description: The uncounted item.

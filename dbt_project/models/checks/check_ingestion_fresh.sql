@@ -216,7 +216,8 @@ select
     last_item_at,
     longest_pause_days,
     silent_days,
-    if(is_overdue, silent_days, 0) as overdue_days
+    if(is_overdue, silent_days, 0) as overdue_days,
+    is_whole_store
 from judged
 where not is_retired and (is_in_use or not is_long_silent)
 -- The store is named only where no feed that has stopped explains its silence.

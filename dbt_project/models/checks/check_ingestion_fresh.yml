@@ -20,3 +20,6 @@ models:
       - name: overdue_days
         data_type: double
         description: silent_days where the feed is regular and that is over twice its longest pause, unless the system is idle; else 0.
+      - name: is_whole_store
+        data_type: boolean
+        description: The feed is all of the store.

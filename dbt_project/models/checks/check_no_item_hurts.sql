@@ -20,7 +20,8 @@ select
     effects.effect,
     effects.low,
     effects.high,
-    cast(effects.verdict = 'hurts' as integer) as faults
+    cast(effects.verdict = 'hurts' as integer) as faults,
+    effects.in_words
 from {{ ref('item_effects') }} as effects
 left join {{ ref('int_live_items') }} as live on effects.item_id = live.item_id
 anti join gone on effects.item_id = gone.item_id

@@ -24,3 +24,6 @@ models:
       - name: faults
         data_type: integer
         description: Always 1.
+      - name: in_words
+        data_type: varchar
+        description: For a verdict, the effect and its interval in words.

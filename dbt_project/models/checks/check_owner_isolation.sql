@@ -1,65 +1,23 @@
 {% set most_pairs = 2000 %}
 
--- The canary's latest run shows a leak that has reached no user yet.
-with asked as (
-    select
-        serves.*,
-        {{ as_owner('serves.user_id', 'aliases.owner_id') }} as user_owner_id,
-        if(aliases.owner_id is null, serves.user_id, aliases.owner_id) as other_own_id
-    from {{ ref('stg_serves') }} as serves
-    semi join {{ ref('int_canary_calls') }} as calls
-        on serves.request_id = calls.request_id and calls.is_reported
-    left join {{ source('audit', 'owner_aliases') }} as aliases on serves.user_id = aliases.user_id
-    where serves.source in {{ kinds_with('is_canary') }}
+with crossed as (
+    select * from {{ ref('leaked_slots') }}
 ),
 
-leaks as (
+totals as (
     select
-        'log' as witness,
-        surface,
-        request_id,
-        requested_at,
-        user_id,
-        owner_id,
-        slots,
-        example_item_id
-    from {{ ref('user_slots') }}
-    where verdict = 'cross'
-    union all
-    select
-        'canary' as witness,
-        asked.surface,
-        asked.request_id,
-        asked.served_at as requested_at,
-        asked.user_id,
-        asked.owner_id,
-        count(*) as slots,
-        min(asked.item_id) as example_item_id
-    from asked
-    anti join {{ source('audit', 'shared_owners') }} as shared on asked.owner_id = shared.owner_id
-    where asked.owner_id not in (asked.user_owner_id, asked.other_own_id)
-    group by all
-),
-
-crossed as (
-    select slots.* from leaks as slots
-    where not exists (
-        select 1 from {{ source('audit', 'exceptions') }} as exceptions
-        where
-            exceptions.check_id = 'owner_isolation'
-            -- With neither, nothing says which leak it was written for.
-            and (exceptions.owner is not null or exceptions.last_day is not null)
-            and exceptions.subject in (slots.user_id, '*')
-            and coalesce(exceptions.owner, '*') in (slots.owner_id, '*')
-            and coalesce(cast(slots.requested_at as date) <= exceptions.last_day, true)
-    )
+        witness,
+        count(distinct item_id) as leaked_items,
+        count(distinct owner_id) as leaked_owners
+    from crossed
+    group by witness
 ),
 
 users as (
     select
         witness,
         user_id,
-        cast(sum(slots) as bigint) as user_slots,
+        count(*) as user_slots,
         count(distinct surface || request_id) as user_requests
     from crossed
     group by witness, user_id
@@ -70,12 +28,12 @@ pairs as (
         witness,
         user_id,
         owner_id,
-        cast(sum(slots) as bigint) as slots,
-        count(*) as requests,
+        count(*) as slots,
+        count(distinct surface || request_id) as requests,
         min(requested_at) as first_at,
         max(requested_at) as last_at,
         arg_min(request_id, (requested_at, request_id)) as first_request_id,
-        arg_min(example_item_id, (requested_at, request_id)) as example_item_id
+        arg_min(item_id, (requested_at, request_id, item_id)) as example_item_id
     from crossed
     group by all
 )
@@ -91,8 +49,11 @@ select
     users.user_slots,
     users.user_requests,
     cast(pairs.last_at as date) as last_day,
-    pairs.witness
+    pairs.witness,
+    totals.leaked_items,
+    totals.leaked_owners
 from pairs
+inner join totals on pairs.witness = totals.witness
 inner join users on pairs.witness = users.witness and pairs.user_id = users.user_id
 -- A lost filter makes a pair of nearly every slot. The newest is kept so that it is alerted.
 qualify

@@ -36,3 +36,9 @@ models:
       - name: witness
         data_type: varchar
         description: log, or canary where only its query as that user got the items.
+      - name: leaked_items
+        data_type: bigint
+        description: The different items that this witness saw leak, to any user.
+      - name: leaked_owners
+        data_type: bigint
+        description: Their owners.

@@ -2,6 +2,10 @@ with comparisons as (
     select * from {{ ref('int_comparisons') }}
 ),
 
+yes_or_no as (
+    select bool_and(is_yes_or_no) as is_yes_or_no from {{ ref('int_holdout_outcomes') }}
+),
+
 experiment as (
     select
         (select coalesce(max(faults), 0) > 0 from {{ ref('int_balance_tests') }})
@@ -12,12 +16,13 @@ experiment as (
             from {{ ref('int_holdout_sums') }} as sums
             cross join {{ source('audit', 'run') }} as run
         ) as is_running,
+        (select yes_or_no.is_yes_or_no from yes_or_no) as is_yes_or_no,
+        (select min(name) from {{ ref('int_outcomes') }}) as outcome,
         arg_max(variance, tasks) as usual_variance,
         coalesce(
             {{ setting('experiment.smallest_effect') }},
             case
-                when (select bool_and(is_yes_or_no) from {{ ref('int_holdout_outcomes') }})
-                    then 0.05
+                when (select yes_or_no.is_yes_or_no from yes_or_no) then 0.05
                 else cast(format('{:.1e}', sqrt(usual_variance) / 10) as double)
             end
         ) as target_effect
@@ -81,5 +86,17 @@ select
         when own_variance is null then 'The outcomes are all the same, or too large to square.'
         when not is_running then 'The holdout did not run this week.'
         else 'No task of the last four weeks selected it and has an outcome.'
-    end as reason
+    end as reason,
+    case
+        when verdict <> 'unknown'
+            then format(
+                '{}{} {} {} ({} to {})',
+                {{ spoken('abs(effect)') }},
+                if(is_yes_or_no, ' points', ''),
+                if(effect > 0, 'more', 'less'),
+                outcome,
+                {{ spoken('least(abs(low), abs(high))') }},
+                {{ spoken('greatest(abs(low), abs(high))') }}
+            )
+    end as in_words
 from forecast

@@ -5,7 +5,7 @@ from urllib.parse import urlencode
 
 from memcensus.alerts.outbox import Notice
 from memcensus.config import Config
-from memcensus.core import formatting
+from memcensus.core import commands, formatting
 from memcensus.storage.home import Home
 
 _LONGEST_TEXT = 600
@@ -40,7 +40,7 @@ def lines(notices: list[Notice], *, with_details: bool = False) -> list[str]:
         week = f" ({since} {notice.week})" if notice.week else ""
         text = formatting.plain((with_details and notice.details) or notice.text)
         text = text if len(text) <= _LONGEST_TEXT else text[:_LONGEST_TEXT] + "..."
-        advice = f"\n{notice.advice}" if notice.advice else ""
+        advice = f"\n{commands.short(notice.advice)}" if notice.advice else ""
         paragraphs.append(f"{_label(notice)} {notice.name}{week}: {text}{advice}")
     return paragraphs
 

@@ -27,7 +27,13 @@ def after_report(
 ) -> list[str]:
     """The `verdicts` have what an alert needs of each check, and a report leaves out."""
     more = {each.id: each.model_dump(exclude=set(Result.model_fields)) for each in verdicts}
-    whole = report | {"checks": [each | more.get(each["id"], {}) for each in report["checks"]]}
+    ranks = {each["id"]: each["rank"] for each in report.get("findings", [])}
+    ranked = sorted(report["checks"], key=lambda each: ranks.get(each["id"], len(ranks) + 1))
+    # The columns of each check's list.
+    lists = {x["id"]: x["sample"][0] for x in ranked if x.get("sample")}
+    lists |= {x["id"]: x["list"]["columns"] for x in report.get("findings", []) if "list" in x}
+    checks = [x | more.get(x["id"], {}) | {"listed": lists.get(x["id"], {})} for x in ranked]
+    whole = report | {"checks": checks}
     published = partial(last_closed_week, Home(config.home))
     problems = _update(config, lambda outbox: outbox.note_report(whole, published))
     if config.alerts.targets and date.fromisoformat(report["week"]) > clock.now().date():
@@ -157,6 +163,7 @@ def _flush(
                 continue
             shown = digest.worst_first(notices)
             lines = digest.lines(shown, with_details=target.details)
+            lines += filter(None, [commands.reminder(lines, config.flags())])
             words = digest.title(system, shown), lines, digest.link(config, shown)
             incident = channels.Incident(key, ids_folder) if has_incidents else None
             item_links = digest.item_links(config, shown)

@@ -173,7 +173,7 @@ class Outbox(BaseModel):
                     advice=check.get("advice"),
                     week=week,
                     is_published=is_published,
-                    has_items="file" in check and bool(item_column(check["sample"][0])),
+                    has_items="file" in check and bool(item_column(check["listed"])),
                 )
             )
 
@@ -189,5 +189,4 @@ def _unquoted(text: str | None) -> str:
 def _what_failed(check: dict[str, Any], found: str | None) -> str:
     if check["status"] == "error" or not check.get("problem"):
         return found or "It did not pass."
-    # A dbt test observes only a count of rows, which does not say what is wrong with them.
     return f"{check['problem'].rstrip('.')}. {found}"

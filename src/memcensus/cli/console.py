@@ -77,28 +77,33 @@ def summary(report: dict[str, Any], path: Path, project: Path | None = None) -> 
     say((title, "bold"), f" ({', '.join(labels)})" if labels else "")
     for note in report["notes"]:
         _field("Note", note)
-    for each in lead.answers:
-        _field(each.label, f"{each.headline}. {each.text}", _STYLES.get(each.tone, ""))
-    _field("Health", f"{view.verdict(report)}.", _STYLES.get(lead.health.tone, ""))
-    reach = lead.reach.figure
-    share = f"{reach.qualifier}{reach.number}".capitalize() if reach else "Not measurable"
-    if lead.outcome:
-        _field("Outcome", f"{lead.outcome.number}. {lead.outcome.text}")
-    else:
-        _field("Reach", f"{share}. {lead.reach.text}")
+    answers = [
+        " ".join(filter(None, (f"{x.headline}.", x.text, x.unchecked))) for x in lead.answers
+    ]
+    for each, text in zip(lead.answers, answers, strict=True):
+        _field(each.label, commands.short(text), _STYLES.get(each.tone, ""))
     changes = [f"{each.label}: {each.text}" for each in lead.changes]
     for at, line in enumerate(filter(None, [*changes, lead.changes_note])):
         _field("" if at else "Changes", line)
+    _field("Health", f"{view.verdict(report)}.", _STYLES.get(lead.health.tone, ""))
+    if lead.outcome:
+        _field("Outcome", f"{lead.outcome.number}. {lead.outcome.text}")
+    elif lead.reach:
+        reach = lead.reach.figure
+        share = f"{reach.qualifier}{reach.number}".capitalize() if reach else "Not measurable"
+        _field("Reach", f"{share}. {lead.reach.text}")
 
-    for finding in lead.findings[:_FINDINGS]:
+    # The first finding in full, and the next if they are failures.
+    first = [x for x in lead.findings[:_FINDINGS] if x["rank"] == 1 or x["level"] == "fail"]
+    for finding in first:
         level, name = overview.LEVELS[finding["level"]], f"  {finding['id']}"
         badge = (f"{finding['rank']}. {level}: ", f"bold {_STYLES.get(finding['level'], 'cyan')}")
         say()
         say(badge, (finding["title"], "bold"), (name, "dim"))
         _field("", finding["says"], indent=3)
-        _field("", f"Next: {finding['next_step']}", indent=3, whole=True)
+        _field("", f"Next: {commands.short(finding['next_step'])}", indent=3, whole=True)
     say()
-    if rest := lead.findings[_FINDINGS:]:
+    if rest := [each for each in lead.findings if each not in first]:
         for finding in rest:
             level = overview.LEVELS[finding["level"]]
             say(f"{finding['rank']}. {level}: {finding['title']}", (f"  {finding['id']}", "dim"))
@@ -108,6 +113,9 @@ def summary(report: dict[str, Any], path: Path, project: Path | None = None) -> 
     for figure in headlines:
         change = (f"  {figure.change or ''}".rstrip(), "dim")
         say(f"  {figure.label:<{width}}  ", figure.qualifier, (figure.number, "bold"), change)
+    steps = [*answers, *(each["next_step"] for each in first)]
+    if reminder := commands.reminder(steps, report["provenance"].get("flags", {})):
+        say((reminder, "dim"))
     say(f"Report: {path}")
 
 

@@ -85,6 +85,12 @@ class Report(Strict):
         description="Put the start of each named item's text on the items page, with secrets "
         "masked. It is read from the store when the report is published.",
     )
+    fleet_url: str | None = Field(
+        None,
+        pattern=r"^(https?://|file://|/)",
+        description="The address of the [fleet page](../guides/operations.md#the-fleet), for a "
+        "link back to it. Pages that Airflow serves have that link without it.",
+    )
     prefix_depth: int = Field(2, ge=1, description="How many folders make a path prefix.")
     max_items: int = Field(
         100_000,

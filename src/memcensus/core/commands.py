@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 # Each flag with its value, or with None if it takes none.
 Flags = Mapping[str, str | None]
@@ -15,6 +15,9 @@ _TAKES = {
     **dict.fromkeys(("canary", "check"), ("--config", "--home")),
 }
 _COMMAND = re.compile(rf"`(memcensus ({'|'.join(_TAKES)})(?: [^`]*)?)`")
+_ADDED = re.compile(
+    r""" --probes-without-agent| --(config|home|name|week) ('[^']*'|"'"|[^ `'"])+"""
+)
 
 
 def runnable(text: str, flags: Flags) -> str:
@@ -28,3 +31,15 @@ def runnable(text: str, flags: Flags) -> str:
         return f"`{' '.join([match[1], *map(shlex.quote, added)])}`"
 
     return _COMMAND.sub(complete, text)
+
+
+def short(text: str) -> str:
+    """The text without the flags that `runnable` adds."""
+    return _COMMAND.sub(lambda match: _ADDED.sub("", match[0]), text)
+
+
+def reminder(texts: Iterable[str], flags: Flags) -> str | None:
+    """What `short` has left out of these texts' commands, said once."""
+    given = [word for flag, value in flags.items() for word in (flag, value) if word is not None]
+    has_command = any(map(_COMMAND.search, texts))
+    return f"Add to each command: {shlex.join(given)}" if given and has_command else None

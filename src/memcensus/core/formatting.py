@@ -10,6 +10,7 @@ from memcensus.core import clock
 
 # Control characters and direction overrides, which could redraw a terminal or disguise a name.
 _INVISIBLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+_INSTANT = re.compile(r"^(\d{4}-\d\d-\d\d)T(\d\d:\d\d:\d\d)[.\d]*Z$")
 _MARKDOWN = re.compile(r"[\\`*\[\]|~$#@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.")
 
 
@@ -17,13 +18,28 @@ def count(value: float) -> str:
     return f"{value:,.0f}"
 
 
-def share(value: float) -> str:
-    """A percentage that never rounds to 0% or 100%."""
+def share(value: float, digits: int = 3) -> str:
+    """A percentage with that many significant digits. It never rounds to 0% or 100%."""
     if 0 < value < 0.00005:
         return "<0.01%"
     if 0.99995 <= value < 1:
         return ">99.99%"
-    return f"{value * 100:.2f}".removesuffix(".00") + "%"
+    percent = value * 100
+    places = min(2, max(0, digits - 1 - math.floor(math.log10(abs(percent) or 1))))
+    while places < 2 and value < 1 and round(percent, places) == 100:
+        places += 1
+    return re.sub(r"\.0+$", "", f"{percent:z.{places}f}") + "%"
+
+
+def figure(entry: dict[str, Any], value: float | None = None) -> str:
+    """A figure of report.json, or another value of it, with the digits that its evidence bears."""
+    value = entry["value"] if value is None else value
+    if entry["unit"] != "share":
+        return in_unit(value, entry["unit"])
+    if entry["basis"] == "estimate":
+        return share(value, 2)
+    counted = entry.get("denominator") or 1000
+    return share(value, max(2, len(str(int(counted))) - 1))
 
 
 def things(number: float, singular: str, plural: str | None = None) -> str:
@@ -37,7 +53,7 @@ def in_unit(value: float, unit: str) -> str:
         return share(value)
     if unit == "ratio":
         return f"{value:,.1f}\N{MULTIPLICATION SIGN}"
-    return _tiny(value, 3) or f"{value:,.3f}"
+    return _tiny(value, 3) or f"{value:z,.3f}"
 
 
 def _tiny(value: float, places: int) -> str | None:
@@ -54,9 +70,12 @@ def change(difference: float, unit: str) -> str:
     return f"{'up' if difference > 0 else 'down'} {size}"
 
 
+def unit_of(column: str, declared: str | None) -> str:
+    return declared or ("share" if column.endswith(("share", "coverage")) else "number")
+
+
 def cell(value: Any, column: str, unit: str | None = None) -> str:
-    """A table cell. With no unit, a column whose name ends in `share` or `coverage` is a share."""
-    unit = unit or ("share" if column.endswith(("share", "coverage")) else "number")
+    unit = unit_of(column, unit)
     if value is None:
         return "\N{EN DASH}"
     if isinstance(value, bool):
@@ -66,9 +85,9 @@ def cell(value: Any, column: str, unit: str | None = None) -> str:
     if isinstance(value, int):
         return count(value)
     if isinstance(value, float):
-        small = _tiny(value, 4) or f"{value:.4f}".rstrip("0").rstrip(".")
+        small = _tiny(value, 4) or f"{value:z.4f}".rstrip("0").rstrip(".")
         return f"{value:,.1f}" if abs(value) >= 10 else small
-    return plain(str(value))
+    return plain(_INSTANT.sub(r"\1 \2 UTC", str(value)))
 
 
 def plain(text: str) -> str:

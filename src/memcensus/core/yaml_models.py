@@ -31,10 +31,10 @@ class Strict(BaseModel):
     @classmethod
     def _known_keys(cls, data: Any) -> Any:
         if isinstance(data, dict):
+            known = {field.alias or name for name, field in cls.model_fields.items()}
             for key in data:
-                if key not in cls.model_fields:
-                    hint = suggestion(str(key), cls.model_fields)
-                    raise ValueError(f"unknown key {key!r}; {hint}")
+                if key not in known:
+                    raise ValueError(f"unknown key {key!r}; {suggestion(str(key), known)}")
         return data
 
 

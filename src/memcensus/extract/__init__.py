@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
+from dataclasses import replace
 from datetime import date, datetime
 from functools import wraps
 from pathlib import Path
@@ -16,8 +17,10 @@ from memcensus.archive.manifest import OWN, Manifest
 from memcensus.archive.own_tables import Staged
 from memcensus.archive.store import Archive
 from memcensus.config import Config
+from memcensus.config.source_kinds import Capability
 from memcensus.config.sources import OWN_TABLE
 from memcensus.core import clock, sql
+from memcensus.core.clock import WEEK, midnight
 from memcensus.core.formatting import things
 from memcensus.core.progress import Progress, log
 from memcensus.errors import InputError, Overtaken
@@ -67,6 +70,8 @@ def extract(config: Config, request: Request, progress: Progress = log) -> Plan:
     with _loading(config, as_of, progress, config.privacy.retention_days) as builder:
         week = choose_week(builder.manifest, request, as_of)
         _keep_expired_report(config, builder.manifest, week)
+        if _corrects_latest_week(builder, week, request):
+            request = replace(request, refresh=True)
         pin = standing_pin(builder.manifest, week, request)
         # Today's corpus must not be archived with a rerun's as-of in the past. With none, the
         # week keeps its snapshot, and the new one shows whose the items served since then are.
@@ -76,6 +81,18 @@ def extract(config: Config, request: Request, progress: Progress = log) -> Plan:
         builder.commit(with_pin(builder.manifest, plan))
     plan.notes += _warnings(builder.manifest)
     return plan
+
+
+def _corrects_latest_week(builder: LoadBuilder, week: date, request: Request) -> bool:
+    """Its pinned snapshot is of other sources than the config now names, so it cannot stand."""
+    pin, now = builder.manifest.pins.get(week), builder.load
+    if not pin or request.as_of or request.backfill or now.as_of >= midnight(week) + 2 * WEEK:
+        return False
+    if not any(Capability.HAS_CORPUS in x.capabilities for x in now.sources):
+        return False
+    then = next((x for x in builder.manifest.loads if x.as_of == pin.as_of), now)
+    # A load of format 1 does not say which its sources were.
+    return {x.id for x in then.sources} not in ({x.id for x in now.sources}, {""}, set())
 
 
 @_redone

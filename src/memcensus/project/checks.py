@@ -40,10 +40,21 @@ class BlindSpot(Strict):
     why: str
 
 
+class Listed(Strict):
+    """The rows that a finding counts."""
+
+    model: str
+    where: str = "true"
+    order_by: str = "all"
+    # Headings by column. The list has these columns alone.
+    columns: dict[str, str] = Field(min_length=1)
+
+
 class Check(Strict):
     kind: Literal["integrity", "health"]
     title: str
-    # What is wrong when it does not pass, as the heading of its finding.
+    # What is wrong when it does not pass, as the heading of its finding. It is a template as
+    # `seen` is, but alerts show it, so it gets no text of a column that is not `public`.
     problem: str | None = None
     # Among findings of one level, the lowest number comes first.
     priority: int = USUAL_PRIORITY
@@ -88,26 +99,33 @@ class Check(Strict):
     public: list[str] = Field(default_factory=list)
     sample: list[str] = Field(default_factory=list)
     sample_order: str = "all"
+    # Its finding's list, where the failing rows are totals.
+    listed: Listed | None = Field(None, alias="list")
     # Great Expectations' rules, by the table that they judge. An edit of a shipped check that
     # leaves this out keeps the shipped ones.
     expectations: dict[str, list[Expectation]] | None = None
 
     def describe(
-        self, rows: list[dict[str, Any]], threshold: float | None, words: Mapping[str, str]
+        self,
+        rows: list[dict[str, Any]],
+        threshold: float | None,
+        words: Mapping[str, str],
+        text: Literal["seen", "problem"] = "seen",
     ) -> str:
-        """`seen`, with its fixed text in the system's own words."""
+        """A template, with its fixed text in the system's own words."""
         import jinja2  # Airflow imports this module whenever it parses the DAGs
 
-        own = words_for(self.seen or "", words)
+        template = getattr(self, text) or ""
+        own = words_for(template, words)
 
         def things(number: float, one: str, many: str | None = None) -> str:
             return formatting.things(number, reword(one, own), reword(many or f"{one}s", own))
 
         templates = jinja2.Environment(undefined=jinja2.StrictUndefined)
         templates.filters.update(formatting.FILTERS, things=things)
-        tree = templates.parse(self.seen or "")
-        for text in tree.find_all(jinja2.nodes.TemplateData):
-            text.data = reword(text.data, own)
+        tree = templates.parse(template)
+        for fixed in tree.find_all(jinja2.nodes.TemplateData):
+            fixed.data = reword(fixed.data, own)
         return templates.from_string(tree).render(rows=rows, threshold=threshold)
 
 
@@ -117,7 +135,7 @@ class Result(BaseModel):
     id: str = Field(description="The check's id.")
     kind: Literal["integrity", "health"] = Field(description="It tests the audit, or the system.")
     title: str = Field(description="What is true when it passes.")
-    problem: str | None = Field(None, description="A dbt test only: what is wrong otherwise.")
+    problem: str | None = Field(None, description="What is wrong, if it did not pass.")
     status: Literal["pass", "warn", "fail", "error", "skipped"] = Field(description="The outcome.")
     threshold: float | None = Field(None, description="The limit that was applied, if it has one.")
     observed: str | None = Field(None, description="What was seen, if it warned or failed.")

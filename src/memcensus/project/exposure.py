@@ -21,7 +21,7 @@ exposures:
     label: Weekly report
     type: dashboard
     maturity: high
-    description: The figures, tables and checks of report.html, report.json and report.md.
+    description: The figures, tables and checks of the report's pages and of report.json.
     owner: {name: memcensus}
     depends_on:
 """
@@ -32,9 +32,11 @@ def _tables_in(path: PurePosixPath, content: Any) -> Iterator[str]:
         yield content.get("name", path.stem)
     elif path.parent.name == "checks":
         yield from content.get("expectations") or {}
+        yield from [content["list"]["model"]] if "list" in content else ()
     else:
         yield from (figure["value"].split(".")[0] for figure in content.get("figures", []))
         yield from (table.get("model") or table["id"] for table in content.get("tables", []))
+        yield from (each["list"]["model"] for each in content.get("findings", []) if "list" in each)
 
 
 def text(files: Files) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 
 from memcensus.archive.manifest import Manifest
 from memcensus.errors import StepError
@@ -52,6 +53,17 @@ _COVERS = {
 }
 
 
+def _shows(evidence: Evidence, *needs: str) -> bool:
+    with suppress(StepError):  # a project may have removed that evidence
+        return any(evidence.weakest([need]).is_measurable for need in needs)
+    return False
+
+
+def has_briefs(system: System, evidence: Evidence) -> bool:
+    has_policy = _shows(evidence, "salience", "replay.run")
+    return has_policy or bool(system.observers("brief")) or system.is_blind_to("brief")
+
+
 class Parts:
     def __init__(self, system: System, evidence: Evidence, manifest: Manifest) -> None:
         self._evidence = evidence
@@ -64,24 +76,17 @@ class Parts:
         """Whether a skipped check, or a figure or table with no value, has a meaning here."""
         if self._has_only_outcomes and not name.startswith(_OF_OUTCOMES):
             return False
-        unknown = [f"{need}." for need in needs if not self._shows(need)]
+        unknown = [f"{need}." for need in needs if not _shows(self._evidence, need)]
         below = tuple(f"{each}." for each in self._absent)
         return name not in self._absent and not any(x.startswith(below) for x in unknown)
 
-    def _shows(self, *needs: str) -> bool:
-        with suppress(StepError):  # a project may have removed that evidence
-            return any(self._evidence.weakest([need]).is_measurable for need in needs)
-        return False
-
     def _lacking(self, system: System) -> Iterator[str]:
-        shows, lacks = self._shows, system.lacks
+        shows, lacks = partial(_shows, self._evidence), system.lacks
         # Another source beside the store's may show what the store's own system does not have.
         is_alone = system.kinds <= system.stores
         has_policy = shows("salience", "replay.run")
-        has_briefs = has_policy or bool(system.observers("brief")) or system.is_blind_to("brief")
         absent = {
-            # With no surface on record, nothing says which of them the system has.
-            "briefs": not has_briefs and (lacks("briefs") or shows("search.reach")),
+            "briefs": not has_briefs(system, self._evidence),
             "ranked_briefs": lacks("ranked_briefs")
             and not has_policy
             and system.observers("brief") <= system.stores,

@@ -15,14 +15,16 @@ from memcensus.core.words import reword
 from memcensus.errors import StepError
 from memcensus.plan import Plan
 from memcensus.project.checks import Result, catalog
-from memcensus.report import advice, layout, provenance, wording
+from memcensus.report import advice, layout, provenance, sentences, wording
 from memcensus.report.applicability import Parts
-from memcensus.warehouse import own_tables
+from memcensus.storage import urls
+from memcensus.warehouse import models, own_tables
 from memcensus.warehouse.evidence import NOT_MEASURABLE, Evidence
 from memcensus.warehouse.system import System
 
 SCHEMA = 1
 MOST_TABLE_ROWS = 2000
+_LISTED_ROWS = 100
 _CURSOR_KEYS = {"had", "skipped", "is_edited"}
 _WORST_FIRST = ("fail", "error", "warn", "pass", "skipped")
 
@@ -66,12 +68,28 @@ def build_report(
             for table in tables
         },
         "table_info": about,
-        "provenance": _provenance(config, plan, manifest),
+        "provenance": _provenance(config, plan, manifest) | {"folders": _folders(config, system)},
     }
     provenance.add_to(report, db, config)
     advice.fit(db, report, catalog(config.project))
     wording.put_into(report)
     return report
+
+
+def add_lists(db: Connection, config: Config, report: dict[str, Any]) -> None:
+    """Give each finding that has a list of its own the first rows of it."""
+    lists, known = layout.lists(config.project), models.read(db)
+    for finding in report["findings"]:
+        if (listed := lists.get(finding["id"])) and finding["level"] != "error":
+            query = layout.query_of(listed)
+            shown = [x for x in listed.columns if config.report.titles or x != "title"]
+            rows = _rows(db, f"{query} limit {_LISTED_ROWS}")
+            finding["list"] = {
+                "rows": sql.count(db, f"({query})"),
+                "columns": {x: sentences.fixed(report, listed.columns[x]) for x in shown},
+                "sample": [{x: row[x] for x in shown} for row in rows],
+                "units": known[listed.model].units if listed.model in known else {},
+            }
 
 
 def _applies(result: Result, config: Config, evidence: Evidence, parts: Parts) -> bool:
@@ -165,5 +183,14 @@ def _provenance(config: Config, plan: Plan, manifest: Manifest) -> dict[str, Any
         "ledger": [line.model_dump(exclude=_CURSOR_KEYS) for line in manifest.loads[-1].ledger],
         "probes": config.probes.model_dump(),
         "flags": config.flags(),
+        "fleet_url": config.report.fleet_url,
         "schedule": config.schedule if "schedule" in config.model_fields_set else None,
     }
+
+
+def _folders(config: Config, system: System) -> list[str]:
+    """Where a store of files is, since its findings say to edit them."""
+    below = system.records_folders()
+    places = [x.path for x in config.sources if below and not x.url and x.path.is_dir()]
+    found = (next((x / y for y in below if (x / y).is_dir()), x) for x in places)
+    return [urls.shown(each) for each in found]

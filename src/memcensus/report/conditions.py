@@ -7,7 +7,9 @@ from memcensus.warehouse.evidence import NOT_MEASURABLE
 
 _FIGURE = r"[A-Za-z_][\w.]*"
 _MEASURABLE = re.compile(rf"({_FIGURE}) (is|is not) measurable")
-_COMPARISON = re.compile(rf"({_FIGURE}) *(>=|<=) *(-?\d+(?:\.\d+)?)(?: *\* *({_FIGURE}))?")
+_COMPARISON = re.compile(
+    rf"({_FIGURE}) *(>=|<=) *(-?\d+(?:\.\d+)?)(?: *\* *({_FIGURE}))?( on record)?"
+)
 
 
 class Condition(NamedTuple):
@@ -16,6 +18,8 @@ class Condition(NamedTuple):
     operator: str
     number: float = 0
     times: str | None = None
+    # It is about what the record shows, so a bound is taken at its value.
+    is_of_record: bool = False
 
     @property
     def figures(self) -> list[str]:
@@ -33,9 +37,8 @@ class Condition(NamedTuple):
         right = {"value": self.number * factor["value"], "basis": factor["basis"]}
         large, small = (left, right) if self.operator == ">=" else (right, left)
         # "At most 90" does not show that something is large, nor "at least 2" that it is small.
-        if large["basis"] == "upper_bound" or small["basis"] == "lower_bound":
-            return False
-        return bool(large["value"] >= small["value"])
+        is_open = large["basis"] == "upper_bound" or small["basis"] == "lower_bound"
+        return bool(large["value"] >= small["value"]) and (self.is_of_record or not is_open)
 
 
 def parse(text: str) -> Condition:
@@ -44,7 +47,7 @@ def parse(text: str) -> Condition:
     match = _COMPARISON.fullmatch(text.strip())
     # A negative factor would reverse the direction of a bound.
     if match and not (match[4] and float(match[3]) < 0):
-        return Condition(match[1], match[2], float(match[3]), match[4])
+        return Condition(match[1], match[2], float(match[3]), match[4], bool(match[5]))
     forms = "'FIGURE >= 0.5', 'FIGURE <= 2 * FIGURE' or 'FIGURE is [not] measurable'"
     raise ValueError(f"cannot read the condition {text!r}; write {forms}")
 

@@ -12,11 +12,11 @@ Finding = dict[str, Any]
 
 
 def ranked(report: Report, project: Path | None = None) -> list[Finding]:
-    """Failures, then a check's blind spot and new warnings, then the rest by their priority."""
+    """Failures, new warnings, old ones, a check's blind spot, and the rest. Then by priority."""
     changed = report.get("changes", {}).get("checks", [])
     new = {each["id"] for each in changed if each["change"] == "started"}
     catalog = checks.catalog(project)
-    found = [_of_check(report, x, catalog.get(x["id"]), new) for x in view.findings(report)]
+    found = [_of_check(x, catalog.get(x["id"]), new) for x in view.findings(report)]
     found += [
         _of_blind_spot(report, each, catalog[each["id"]])
         for each in report["checks"]
@@ -33,7 +33,9 @@ def ranked(report: Report, project: Path | None = None) -> list[Finding]:
     found.sort(
         key=lambda each: (
             each["level"] not in ("fail", "error"),
-            not (each["is_new"] or (each["level"], each["source"]) == ("gap", "check")),
+            each["level"] != "warn",
+            not (each["is_new"] and each["level"] == "warn"),
+            each["source"] != "check",
             each["priority"],
             each["id"],
         )
@@ -41,11 +43,8 @@ def ranked(report: Report, project: Path | None = None) -> list[Finding]:
     return [{"rank": rank} | each for rank, each in enumerate(found, 1)]
 
 
-def _of_check(
-    report: Report, result: dict[str, Any], check: checks.Check | None, new: set[str]
-) -> Finding:
-    problem = sentences.fixed(report, check.problem) if check and check.problem else None
-    title = problem or result.get("problem") or f"Not met: {result['title']}"
+def _of_check(result: dict[str, Any], check: checks.Check | None, new: set[str]) -> Finding:
+    title = result.get("problem") or f"Not met: {result['title']}"
     next_step = result["advice"]
     # A check that could not run observed nothing, so do not report its usual problem.
     if result["status"] == "error":

@@ -61,6 +61,8 @@ class Week:
     reach: view.Figure | None
     reach_value: float | None
     finding: dict[str, str] | None
+    # Since the week before, or else why nothing is listed.
+    changes: list[str]
 
 
 @dataclass(frozen=True)
@@ -139,6 +141,7 @@ def _week(summary: Report) -> Week:
         reach=reach,
         reach_value=summary["figures"][view.REACH]["value"] if reach else None,
         finding=first and {key: str(first[key]) for key in ("id", "title")},
+        changes=[*map(str, summary.get("changed", []))],
     )
 
 
@@ -230,6 +233,7 @@ def _entry(row: Row) -> dict[str, Any]:
             "basis": week.reach.basis.replace(" ", "_") if week and week.reach else NOT_MEASURABLE,
         },
         "top_finding": week and week.finding,
+        "changes": week and week.changes,
         "report": row.report,
     }
 

@@ -6,6 +6,12 @@ from typing import Any
 
 from memcensus.core import formatting
 
+_UNASKED = {
+    "no_secrets": "secrets not looked for",
+    "owner_isolation": "leaks not ruled out",
+    "recall_held": "recall not confirmed",
+}
+
 
 @dataclass(frozen=True)
 class Health:
@@ -17,6 +23,8 @@ class Health:
     inapplicable: int
     # What the headline must say beside a lack of failures.
     blind_spots: tuple[str, ...] = ()
+    # The first screen's questions that stay open. They do not change the tone.
+    unasked: tuple[str, ...] = ()
 
     @property
     def made(self) -> int:
@@ -33,7 +41,8 @@ class Health:
     def headline(self) -> str:
         parts = [f"{formatting.things(self.failed, 'check')} failed"] if self.failed else []
         parts += [formatting.things(self.warned, "warning")] if self.warned else []
-        parts = parts or ["No check failed" if self.made else "Nothing could be checked"]
+        calm = ["No check failed", *self.unasked] if self.made else ["Nothing could be checked"]
+        parts = parts or calm
         return ", ".join([*parts, *self.blind_spots])
 
     @property
@@ -52,4 +61,10 @@ def of(report: dict[str, Any]) -> Health:
     failed = counts["fail"] + counts["error"]
     warned, passed, unmade, other = (counts[x] for x in ("warn", "pass", "skipped", "inapplicable"))
     blind = tuple(check["blind_spot"] for check in report["checks"] if "blind_spot" in check)
-    return Health(failed, warned, passed, unmade, other, blind)
+    unasked = tuple(
+        _UNASKED[check["id"]]
+        for check in report["checks"]
+        if check["status"] == "skipped" and check.get("applies", True)
+        if check.get("id") in _UNASKED and "blind_spot" not in check
+    )
+    return Health(failed, warned, passed, unmade, other, blind, unasked)

@@ -6,11 +6,12 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from memcensus.core.sql import identifier
 from memcensus.core.words import PLURALS
 from memcensus.core.yaml_models import Strict, read_mapping, suggestion, validated
 from memcensus.errors import InputError
 from memcensus.project import folders
-from memcensus.project.checks import USUAL_PRIORITY, catalog
+from memcensus.project.checks import USUAL_PRIORITY, Listed, catalog
 from memcensus.report import conditions, sentences
 from memcensus.report.model import Unit
 
@@ -58,7 +59,12 @@ class Table(Strict):
     note: str | None = None
     # Headings of the columns that pages show. report.json has every column.
     columns: dict[str, str] = Field(default_factory=dict)
+    # It is shown in a short box that scrolls.
     folded: bool = False
+    # The main page shows its first rows.
+    main: bool = False
+    # Unless one of these holds, pages leave it out.
+    when_any: list[_Condition] = Field(default_factory=list)
     # Pages show every row that report.json has, not only the first few.
     in_full: bool = False
 
@@ -91,6 +97,8 @@ class Finding(Strict):
     priority: int = USUAL_PRIORITY
     # A table to show as evidence.
     table: str | None = None
+    # The rows that it counts, where they are not all of `table`.
+    listed: Listed | None = Field(None, alias="list")
     # Findings or checks that replace this one when they are present.
     unless: list[str] = Field(default_factory=list)
 
@@ -112,6 +120,8 @@ class Section(Strict):
     # Sentences with `{figure.id}` in them. One is left out unless all its figures are measurable.
     lead: list[str] = Field(default_factory=list)
     caveat: str | None = None
+    # The main page leaves out its lead.
+    details_only: bool = False
     # Unless one of these holds, pages leave out the section.
     when_any: list[_Condition] = Field(default_factory=list)
     figures: list[Figure] = Field(default_factory=list)
@@ -172,9 +182,22 @@ def _check_names(read: dict[Path, Section], project: Path | None) -> None:
         require(file, owner, "table", [*tables, rule.table] if rule.table else tables)
     for file, section in read.items():
         require(file, f"section {section.id}", "figure", conditions.figures_in(section.when_any))
-        for chart in section.charts:
-            require(file, f"chart {chart.id}", "figure", conditions.figures_in(chart.when_any))
+        for kind, parts in (("chart", section.charts), ("table", section.tables)):
+            for each in parts:
+                require(file, f"{kind} {each.id}", "figure", conditions.figures_in(each.when_any))
 
 
 def figures(project: Path | None = None) -> list[Figure]:
     return [figure for section in sections(project) for figure in section.figures]
+
+
+def lists(project: Path | None = None) -> dict[str, Listed]:
+    """By the id of their finding or check."""
+    found = {rule.id: rule.listed for section in sections(project) for rule in section.findings}
+    found |= {name: check.listed for name, check in catalog(project).items()}
+    return {name: listed for name, listed in found.items() if listed}
+
+
+def query_of(listed: Listed) -> str:
+    columns, model = ", ".join(map(identifier, listed.columns)), identifier(listed.model)
+    return f"select {columns} from {model} where {listed.where} order by {listed.order_by}"

@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from memcensus.core import formatting
+from memcensus.core.words import PLURALS, reword
 from memcensus.report.model import Row
+from memcensus.warehouse.failing_rows import item_column
 
-# The items page has a list for each table or check with such a column.
 _LISTED = re.compile(r"(.+_)?item_id")
 _ONE_ID = ("keep_id", "twin_id", "latest_id", "target_id", "exposed_neighbour", "stored_example")
 _JOINED_IDS = ("dropped_ids", "unlogged_ids", "only_logged", "only_replayed")
@@ -39,11 +40,9 @@ class FullListLinks(NamedTuple):
 
     items: str | None = None
     csv: str | None = None
-    # `items` shows all with no record, which may be more than a finding counts.
-    is_all_unreached: bool = False
 
 
-def _names_item(column: str) -> bool:
+def names_item(column: str) -> bool:
     return column in _ONE_ID or bool(_LISTED.fullmatch(column))
 
 
@@ -54,6 +53,8 @@ class Links:
     longest: int = 2000
     # Where items have no owners, such a column holds the users of requests.
     has_owners: bool = False
+    # The system's own.
+    words: dict[str, str] = field(default_factory=dict)
 
     def to(self, key: str, value: object) -> str | None:
         """The items page, opened on an `item`, a `list` or a filter."""
@@ -64,14 +65,21 @@ class Links:
 
     def whole(self, name: str, about: dict[str, Any], rows: list[Row]) -> FullListLinks:
         """`about` is a check, or a table's entry in `table_info`."""
-        has_items = any(row[x] is not None for row in rows for x in row if _LISTED.fullmatch(x))
+        has_items = any(row.get(item_column(row) or "") is not None for row in rows)
         file = about.get("file")
         return FullListLinks(
             self.to("list", name) if has_items else None, quote(file) if file else None
         )
 
+    def heading(self, column: str) -> str:
+        """For a column that has no heading of its own."""
+        text = column.removesuffix("_id").removesuffix("_at").replace("_", " ")
+        return reword(text.capitalize(), self.words)
+
     def cell(self, value: Any, column: str, characters: int, unit: str | None = None) -> str:
-        if value is not None and _names_item(column):
+        if column == "surface" and value in PLURALS:
+            return self.words.get(value, value)
+        if value is not None and names_item(column):
             text = formatting.clip(formatting.plain(str(value)), characters)
             return Linked.of([Part(text, self.to("item", value))])
         text = formatting.clip(formatting.cell(value, column, unit), characters)
@@ -87,7 +95,7 @@ class Links:
     def sentence(self, text: str, rows: list[Row]) -> str:
         """A sentence about the rows, with a link on each of their ids that it quotes."""
         text = formatting.prose(text)
-        named = (str(row[x]) for row in rows for x in row if _names_item(x) and row[x] is not None)
+        named = (str(row[x]) for row in rows for x in row if names_item(x) and row[x] is not None)
         ids = {shown: each for each in named if (shown := formatting.plain(each)) in text}
         if not any(ids):
             return text
@@ -106,7 +114,8 @@ def _quoted(item_id: str) -> str:
 
 def of(report: dict[str, Any], longest: int = Links.longest) -> Links:
     owners = report.get("figures", {}).get("owners.count", {}).get("value")
-    return Links((report.get("items_page") or {}).get("file"), longest, bool(owners))
+    page = (report.get("items_page") or {}).get("file")
+    return Links(page, longest, bool(owners), report.get("words") or {})
 
 
 NONE, NOWHERE = Links(), FullListLinks()

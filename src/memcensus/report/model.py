@@ -66,6 +66,14 @@ class Check(Result, _Part):
     applies: bool = Field(description="False if turned off, or about a part that the system lacks.")
 
 
+class FindingList(_Part):
+    rows: int = Field(description="How many rows it has.")
+    columns: dict[str, str] = Field(description="The heading of each column.")
+    sample: list[Row] = Field(description="The first 100 rows.")
+    units: dict[str, str] = Field({}, description=_UNITS)
+    file: str | None = Field(None, description="A CSV file with all its rows, while that is kept.")
+
+
 class Finding(_Part):
     rank: int = Field(description="The finding's position, from 1.")
     id: str = Field(description="The id of the check, or of the finding in the report's YAML.")
@@ -73,7 +81,7 @@ class Finding(_Part):
     level: Literal["fail", "error", "warn", "info", "gap"] = Field(
         description="The check's status, `info` for an observation, or `gap` for a blind spot."
     )
-    priority: int = Field(description="Lower comes first, after failures and new warnings.")
+    priority: int = Field(description="Within a level, lower comes first.")
     is_new: bool = Field(description="The check passed or was skipped last week.")
     title: str = Field(description="The problem, in one line.")
     says: str = Field(description="What was observed.")
@@ -83,6 +91,9 @@ class Finding(_Part):
     caveats: list[str] = Field([], description="Census only: why those figures are not exact.")
     section: str | None = Field(None, description="Census only: the id of its section of the page.")
     table: str | None = Field(None, description="Census only: the id of a table with its evidence.")
+    listed: FindingList | None = Field(
+        None, alias="list", description="What it counts, if not the rows of its check or table."
+    )
 
 
 class CheckChange(_Part):
@@ -130,6 +141,8 @@ class Provenance(_Part):
         {}, description="The flags that name this audit's config and home to a command."
     )
     schedule: str | None = Field(None, description="The config's `schedule`, if it sets one.")
+    fleet_url: str | None = Field(None, description="The config's `report.fleet_url`.")
+    folders: list[str] = Field([], description="Where the store is, if it is one of files.")
 
 
 class Report(_Part):

@@ -8,6 +8,7 @@ from memcensus.core import formatting
 from memcensus.report import findings, health, questions, sentences, view
 from memcensus.report.view import Report
 
+DETAILS = "details.html"
 LEVELS = {
     "fail": "Failed",
     "error": "Error",
@@ -55,14 +56,15 @@ class Change:
     label: str
     tone: str
     text: str
-    anchor: str | None = None
+    address: str | None = None
 
 
 @dataclass(frozen=True)
 class Overview:
     answers: list[questions.Answer]
     health: health.Health
-    reach: Reach
+    # It leads only where a system has briefs.
+    reach: Reach | None
     changes: list[Change]
     # Why there is no change to list, or no comparison.
     changes_note: str | None
@@ -72,23 +74,32 @@ class Overview:
 
 
 def of(report: Report, project: Path | None = None) -> Overview:
+    reach = _reach(report) if view.has_briefs(report) else None
+    answers, (listed, note) = questions.answers(report, project), changes(report)
+    return Overview(
+        answers, health.of(report), reach, listed, note, report["findings"], _outcome(report)
+    )
+
+
+def changes(report: Report) -> tuple[list[Change], str | None]:
+    """What changed, and why nothing did or nothing is compared."""
     found, changed = report["findings"], report["changes"]
     shown = {each["id"] for each in view.checks(report)}
     # A problem must not vanish unannounced, even if its check no longer applies.
     checks = [x for x in changed["checks"] if x["id"] in shown or x["before"] != "pass"]
     listed = [_check_change(each, found) for each in checks]
+    # Days are compared even where weeks are not.
+    if "reason" in changed:
+        moved = (x for x in found if x["id"] == "signals_stable" and x["level"] != "error")
+        listed += [Change("Moved", x["level"], x["title"], f"#finding-{x['id']}") for x in moved]
     listed += [_figure_change(report["figures"][name]) for name in changed["figures"]]
     if redefined := [x for x in changed.get("redefined", []) if view.figure(report, x)]:
         counted = formatting.things(len(redefined), "figure")
         text = f"{counted} not compared, after an edit of the project or config"
-        listed.append(Change("Redefined", "skipped", text, "edits"))
+        listed.append(Change("Redefined", "skipped", text, f"{DETAILS}#edits"))
     quiet = None if checks else "No check changed its result."
     quiet = quiet if listed else "No check changed its result, and no key figure moved much."
-    note = changed.get("reason", quiet)
-    answers = questions.answers(report, project)
-    return Overview(
-        answers, health.of(report), _reach(report), listed, note, found, _outcome(report)
-    )
+    return listed, changed.get("reason", quiet)
 
 
 def _outcome(report: Report) -> Outcome | None:
@@ -143,20 +154,19 @@ def _reach(report: Report) -> Reach:
 def _check_change(change: dict[str, Any], found: list[findings.Finding]) -> Change:
     label, tone = _CHANGES[change["change"]]
     finding = next((each for each in found if each["id"] == change["id"]), None)
+    address = f"#finding-{change['id']}" if finding else f"{DETAILS}#checks"
     if change.get("is_redefined"):
         text = f"{change['title']}: {change['now']} under its new rule, was {change['before']}"
-        return Change(
-            "Redefined", "skipped", text, f"finding-{change['id']}" if finding else "checks"
-        )
+        return Change("Redefined", "skipped", text, address)
     if finding is None:
-        return Change(label, tone or change["now"], change["title"], "checks")
+        return Change(label, tone or change["now"], change["title"], address)
     # The check was skipped last week, so the problem may not be new.
     label = "Newly seen" if change["before"] == "skipped" else label
-    return Change(label, tone or change["now"], finding["title"], f"finding-{finding['id']}")
+    return Change(label, tone or change["now"], finding["title"], address)
 
 
 def _figure_change(entry: dict[str, Any]) -> Change:
-    before, now = (formatting.in_unit(entry[key], entry["unit"]) for key in ("previous", "value"))
+    before, now = (formatting.figure(entry, entry[key]) for key in ("previous", "value"))
     basis, earlier = entry["basis"], entry["previous_basis"]
     before = sentences.QUALIFIERS.get(earlier, "") + before
     text = f"{entry['label']}, from {before} to {sentences.QUALIFIERS.get(basis, '')}{now}"

@@ -19,8 +19,10 @@ _WITH_IDS = ("notes", "figures", "checks", "table_info", "findings")
 _OWN_WORDS = {
     *("id", "file", "basis", "status", "level", "source", "kind", "severity", "unit", "units"),
     *("section", "table", "figures", "definition", "label", "universe", "title", "why", "surface"),
+    *("columns", "problem"),
 }
 _BLOCK = re.compile(r'(<script type="[\w/]+" id="(about|columns|details)">)([^<]*)')
+_LISTS = re.compile(r'<script type="application/json" id="lists">([^<]*)')
 # A value among the page's details that can hold text.
 _CELL = re.compile(r'(?<![^\t\n])["\[{][^\t\n]*')
 
@@ -49,13 +51,16 @@ def in_report(report: Report, names: Pseudonyms) -> None:
         rows[:] = [row(each, names) for each in rows]
     origin = report["provenance"]
     origin["probes"] = names.data(origin["probes"], "", True)
+    if "folders" in origin:
+        origin["folders"] = names.data(origin["folders"], "file", True)
     for source in origin["sources"]:
         source["file"] = names.text(source["file"], "file", True)
 
 
 def rows_of(report: Report) -> list[Report]:
     rows = [each for table in report["tables"].values() for each in table]
-    return rows + [each for check in report["checks"] for each in check.get("sample", [])]
+    sampled = [*report["checks"], *(x["list"] for x in report.get("findings", []) if "list" in x)]
+    return rows + [each for entry in sampled for each in entry.get("sample", [])]
 
 
 def users_in(report: Report) -> Iterator[str]:
@@ -84,6 +89,26 @@ def in_page(path: Path, names: Pseudonyms) -> None:
     old = path.read_bytes().decode()
     if (new := _BLOCK.sub(renamed, old)) != old:
         files.write_atomically(path, new)
+
+
+def in_page_lists(path: Path, change: Callable[[dict[str, str]], dict[str, str]]) -> None:
+    """As `in_list`, for the rows that the items page has of each."""
+    old = path.read_bytes().decode()
+    if not (found := _LISTS.search(old)):  # an earlier release's page has no such rows
+        return
+    blocks = {name: text for _, name, text in _BLOCK.findall(old)}
+    about, ids = json.loads(blocks["about"])["lists"], json.loads(blocks["columns"])["id"]
+    lists = json.loads(found[1])
+    for name, rows in lists.items():
+        columns = [each["name"] for each in about[name]["columns"]]
+        for cells in rows if columns else ():
+            given = dict(zip(columns, cells[1:], strict=True))
+            texts = {k: x for k, x in given.items() if isinstance(x, str)}
+            new = change({"item_id": ids[cells[0]]} | texts)
+            cells[1:] = [new.get(k, x) for k, x in given.items()]
+    if lists != json.loads(found[1]):
+        before, after = old[: found.start(1)], old[found.end(1) :]
+        files.write_atomically(path, before + page.inert_json(lists) + after)
 
 
 def in_list(file: Path, change: Callable[[dict[str, str]], dict[str, str]]) -> None:

@@ -1,13 +1,14 @@
 """The report's files."""
 
 import json
+import re
 from contextlib import suppress
 from datetime import date
 from pathlib import Path
 from typing import Any
 
 import jinja2
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
 from memcensus.core import files, formatting
 from memcensus.report import (
@@ -21,6 +22,7 @@ from memcensus.report import (
     paging,
     sentences,
     summaries,
+    terms,
     trends,
     view,
 )
@@ -36,17 +38,40 @@ _ROOMS = (
     view.PageLimits(10, 100, 60),
     view.PageLimits(3, 3, 40),
 )
+# In the project's YAML backticks mark code. Other sentences may quote users' text.
+_ANY_CODE = re.compile("`([^`]*)`")
+_OWN_CODE = re.compile(r"`(memcensus [^`]*|[\w.]+)`")
+# Where a page has no link to a fleet page, for a server that has one.
+FLEET_LINK = "<!--fleet-->"
 
 
-def _with_code(text: str) -> Markup:
-    """Text from the project's YAML, where backticks mark a command."""
-    parts = enumerate(map(escape, formatting.plain(text).split("`")))
+def _with_code(text: str, code: re.Pattern[str] = _ANY_CODE) -> Markup:
+    parts = enumerate(code.split(formatting.plain(text)))
     return Markup().join(Markup("<code>{}</code>").format(x) if at % 2 else x for at, x in parts)
 
 
-def _markdown_with_code(text: str) -> str:
-    parts = enumerate(formatting.plain(text).split("`"))
+def _markdown_with_code(text: str, code: re.Pattern[str] = _ANY_CODE) -> str:
+    parts = enumerate(code.split(formatting.plain(text)))
     return "".join(f"`{part}`" if at % 2 else formatting.markdown(part) for at, part in parts)
+
+
+def _contents(
+    report: Report, project: Path | None, sections: list[view.Section]
+) -> tuple[list[tuple[str, str]], list[tuple[str, str]]]:
+    """The id and title of each section of the details, and of each part inside one."""
+    followed, marked = view.trends(report, project), annotations.changes(report)
+    top = [("evidence", "Evidence")] * bool(report["findings"])
+    top += [("trends", "Trends")] * bool(followed or marked)
+    top += [(each.spec.id, each.spec.title) for each in sections]
+    top += [("not-measurable", "Not measurable")] * bool(
+        view.missing_sections(report, sections, project)
+    )
+    inner = [(f"trend-{each.id}", each.label) for each, _ in followed]
+    inner += [(f"change-{each.day}", f"Change {each.number}") for each in marked]
+    inner += [(f"chart-{x.id}", x.title) for each in sections for x in each.charts]
+    inner += [(x.spec.id, x.spec.title) for each in sections for x in each.tables]
+    inner += [("edits", "Your edits")] * bool(annotations.edited(report))
+    return [*top, ("checks", "Checks"), ("method", "Method")], inner
 
 
 def _parts(text: str) -> list[links.Part]:
@@ -76,14 +101,16 @@ _TEMPLATES.filters.update(
     md=formatting.markdown,
     prose=formatting.prose,
     day=formatting.day,
-    in_unit=formatting.in_unit,
     linked=_linked,
     md_linked=_markdown_linked,
     with_code=_with_code,
+    sentences=lambda text: _with_code(formatting.prose(text), _OWN_CODE),
+    md_sentences=lambda text: _markdown_with_code(formatting.prose(text), _OWN_CODE),
     md_with_code=_markdown_with_code,
 )
 _TEMPLATES.globals.update(
     view=view,
+    contents=_contents,
     health_of=health.of,
     paragraph=sentences.paragraph,
     spark=charts.spark,
@@ -91,17 +118,21 @@ _TEMPLATES.globals.update(
     annotations=annotations,
     trend_value=trends.value,
     LEVELS=overview.LEVELS,
+    DETAILS=overview.DETAILS,
+    FLEET_LINK=Markup(FLEET_LINK),
+    figure_text=formatting.figure,
 )
 
 
 def _page(name: str, report: Report, project: Path | None, home: Home | None, **more: Any) -> str:
     for room in _ROOMS:
         sections = view.sections(report, project, room)
-        page = _TEMPLATES.get_template(name).render(
-            report=report, project=project, sections=sections, room=room, **more
-        )
+        given = {"sections": sections, "room": room, "explained": terms.Glossary(report)}
+        page = _TEMPLATES.get_template(name).render(report=report, project=project, **given, **more)
         if len(page.encode()) <= MOST_BYTES:
             break
+    if name == overview.DETAILS:
+        return page
     weeks = paging.published(home, name) if home else []
     return paging.linked(page, name, date.fromisoformat(report["week"]), weeks)
 
@@ -111,17 +142,14 @@ def week_files(
 ) -> dict[str, str]:
     """Each file of a week, by name. The home's other pages are linked."""
     data = json.dumps(report, indent=1, allow_nan=False) + "\n"
-    shared = {
+    shared: dict[str, Any] = {
         "lead": overview.of(report, project),
         "words": view.words(report),
         "definitions": _definitions(home, project),
     }
-    drawn = charts.draw_all(report, project)
-    return {
-        "report.html": _page(
-            "report.html", report, project, home, drawn=drawn, lineage=_lineage(home), **shared
-        ),
-        "report.md": _page("report.md", report, project, home, **shared),
+    shared |= {"drawn": charts.draw_all(report, project), "lineage": _lineage(home)}
+    pages = ("report.html", overview.DETAILS, "report.md")
+    return {name: _page(name, report, project, home, **shared) for name in pages} | {
         "report.json": data,
         summaries.NAME: summaries.text(summaries.of(report, len(data.encode()))),
     }

@@ -14,7 +14,8 @@ _PLACEHOLDER = re.compile(
 )
 # Sentences are written in the plural. This finds those that need the singular.
 _COUNTED = re.compile(
-    r"(\{[^}]*\})( (?:different |distinct |live )?(?:item|brief|slot|id|record|link|group|search))"
+    r"(\{[^}]*\})( (?:different |distinct |live )?"
+    r"(?:item|brief|slot|id|record|link|group|search|result))"
     r"e?s\b( have| were| are| that repeat)?"
 )
 _SINGULAR = {" have": " has", " were": " was", " are": " is", " that repeat": " that repeats"}
@@ -54,7 +55,7 @@ def _text(report: dict[str, Any], match: re.Match[str]) -> str | None:
         return entry.get("reason") if entry and entry.get("applies", True) else None
     if entry["basis"] == NOT_MEASURABLE:
         return None
-    return QUALIFIERS.get(entry["basis"], "") + formatting.in_unit(entry["value"], entry["unit"])
+    return QUALIFIERS.get(entry["basis"], "") + formatting.figure(entry)
 
 
 def fill(report: dict[str, Any], template: str) -> str | None:

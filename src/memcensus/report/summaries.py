@@ -5,12 +5,13 @@ from contextlib import suppress
 from pathlib import Path
 
 from memcensus.core import files
+from memcensus.report import overview
 from memcensus.report.view import Report
 from memcensus.storage.home import Home
 
 NAME = "summary.json"
 _WEEK_KEYS = ("system", "week", "as_of", "partial", "late", "simulated", "status")
-_FIGURE_KEYS = ("value", "basis", "label", "unit", "definition")
+_FIGURE_KEYS = ("value", "basis", "label", "unit", "definition", "denominator", "applies")
 _CHECK_KEYS = ("id", "kind", "status", "applies", "definition", "blind_spot")
 _DAMAGE = (OSError, ValueError, LookupError, TypeError, AttributeError)
 
@@ -21,10 +22,14 @@ def _only(entry: Report, keys: tuple[str, ...]) -> Report:
 
 def of(report: Report, report_bytes: int) -> Report:
     """The subset of the report that trends and the index need, with the same keys."""
+    listed, note = overview.changes(report) if "changes" in report else ([], None)
     return {key: report[key] for key in _WEEK_KEYS} | {
+        "changed": [f"{each.label}: {each.text}" for each in listed] or [*filter(None, [note])],
         **_only(report, ("items_page", "words")),
         "report_bytes": report_bytes,
-        "provenance": _only(report["provenance"], ("snapshot_as_of", "generated_at", "schedule")),
+        "provenance": _only(
+            report["provenance"], ("snapshot_as_of", "generated_at", "schedule", "fleet_url")
+        ),
         "figures": {name: _only(each, _FIGURE_KEYS) for name, each in report["figures"].items()},
         "checks": [_only(each, _CHECK_KEYS) for each in report["checks"]],
         "findings": [_only(each, ("id", "title")) for each in report.get("findings", [])[:1]],

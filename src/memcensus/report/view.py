@@ -1,7 +1,7 @@
 """View models: report.json's figures, tables and sections, formatted for the templates."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,7 +16,6 @@ Report = dict[str, Any]
 
 HEADLINES = 6
 REACH = "exposure.reached_share"
-_UNREACHED = {"exposure.no_record", "exposure.established_no_record"}
 
 
 class PageLimits(NamedTuple):
@@ -53,6 +52,9 @@ class Grid:
     rows: list[list[str]]
     total: int
     whole: links.FullListLinks = links.NOWHERE
+
+    def first(self, rows: int) -> "Grid":
+        return replace(self, rows=self.rows[:rows])
 
 
 @dataclass(frozen=True)
@@ -94,7 +96,7 @@ def figure(report: Report, figure_id: str) -> Figure | None:
     return Figure(
         id=figure_id,
         label=entry["label"],
-        number=formatting.in_unit(entry["value"], entry["unit"]),
+        number=formatting.figure(entry),
         qualifier=sentences.QUALIFIERS.get(entry["basis"], ""),
         basis=entry["basis"].replace("_", " "),
         universe=entry.get("universe", ""),
@@ -110,7 +112,7 @@ def _change(entry: dict[str, Any]) -> str | None:
         return "redefined" if entry.get("is_redefined") else None
     # Do not subtract values with different bases.
     if (basis := entry["previous_basis"]) != entry["basis"]:
-        before = formatting.in_unit(entry["previous"], entry["unit"])
+        before = formatting.figure(entry, entry["previous"])
         return f"was {sentences.QUALIFIERS.get(basis, '')}{before}"
     return formatting.change(entry["change"], entry["unit"])
 
@@ -120,13 +122,20 @@ def has_only_outcomes(report: Report) -> bool:
     return not report["figures"].get("corpus.live", {}).get("applies", True)
 
 
+def has_briefs(report: Report) -> bool:
+    return bool(report["figures"].get("brief.slots", {}).get("applies", True))
+
+
 def headline_ids(project: Path | None = None) -> list[str]:
     leading = [each for each in layout.figures(project) if each.headline]
     return [each.id for each in sorted(leading, key=lambda each: each.headline or 0)]
 
 
 def headlines(report: Report, project: Path | None = None) -> list[Figure]:
-    return list(filter(None, (figure(report, each) for each in headline_ids(project))))[:HEADLINES]
+    # With briefs the reach has a place of its own. Without, it is the searches' coverage.
+    repeated = REACH if has_briefs(report) else "search.coverage"
+    found = (figure(report, each) for each in headline_ids(project) if each != repeated)
+    return list(filter(None, found))[:HEADLINES]
 
 
 def followed(report: Report, project: Path | None = None) -> list[Figure]:
@@ -185,7 +194,7 @@ def _unknown(report: Report, spec: layout.Section) -> dict[str, list[str]]:
             groups[entry["reason"]].append(entry["label"])
     for table in spec.tables:
         about = report["table_info"].get(table.id)
-        if table.columns and about and about["basis"] == NOT_MEASURABLE:
+        if table.columns and not table.when_any and about and about["basis"] == NOT_MEASURABLE:
             groups[about["reason"]].append(table.title)
     return dict(groups)
 
@@ -223,7 +232,7 @@ def grid(
 ) -> Grid:
     """The first rows as text. A column that is empty throughout is left out."""
     rows = rows[: room.rows_in_full if in_full else room.rows]
-    headings = columns or {name: name.replace("_", " ").capitalize() for name in rows[0]}
+    headings = columns or {name: linker.heading(name) for name in rows[0]}
     names = [name for name in headings if any(row.get(name) is not None for row in rows)]
     return Grid(
         headings=[headings[name] for name in names],
@@ -238,7 +247,9 @@ def grid(
 
 
 def _list_of(report: Report, finding: dict[str, Any]) -> tuple[str, dict[str, Any], list[Row]]:
-    """The id, the entry and the rows of the check or table behind a finding."""
+    """The id, the entry and the first rows of a finding's own list, or of its check or table."""
+    if listed := finding.get("list"):
+        return Path(listed.get("file", finding["id"])).stem, listed, listed["sample"]
     if finding["source"] == "check":
         check: Row = next((each for each in report["checks"] if each["id"] == finding["id"]), {})
         return finding["id"], check, check.get("sample", [])
@@ -251,29 +262,16 @@ def says(report: Report, finding: dict[str, Any], room: PageLimits = USUAL_ROOM)
     return links_of(report, room).sentence(finding["says"], _list_of(report, finding)[2])
 
 
-def whole_of(
-    report: Report, finding: dict[str, Any], room: PageLimits = USUAL_ROOM
-) -> links.FullListLinks:
-    """Where a finding's items are. One that counts those with no record needs no list of them."""
-    linker = links_of(report, room)
-    whole = linker.whole(*_list_of(report, finding))
-    if whole.items:
-        return whole
-    if _UNREACHED.isdisjoint(finding.get("figures", [])):
-        return links.NOWHERE
-    return links.FullListLinks(linker.to("state", "no_record"), is_all_unreached=True)
-
-
 def evidence(
     report: Report, finding: dict[str, Any], shown: list[Section], room: PageLimits = USUAL_ROOM
 ) -> Grid | None:
-    """The rows behind a finding: a check's sample, or the table that the finding names."""
-    if finding["source"] == "check":
-        name, check, rows = _list_of(report, finding)
-        linker = links_of(report, room)
-        whole = linker.whole(name, check, rows)
-        total, units = check.get("failing_rows", 0), check.get("units")
-        return grid(rows, None, total, False, room, linker, whole, units) if rows else None
+    """The rows behind a finding."""
+    if finding["source"] == "check" or "list" in finding:
+        name, entry, rows = _list_of(report, finding)
+        linker, total = links_of(report, room), entry.get("rows", entry.get("failing_rows", 0))
+        whole, columns = linker.whole(name, entry, rows), entry.get("columns")
+        units = entry.get("units")
+        return grid(rows, columns, total, False, room, linker, whole, units) if rows else None
     tables = (table for section in shown for table in section.tables)
     return next((table.grid for table in tables if table.spec.id == finding["table"]), None)
 
@@ -299,6 +297,7 @@ def sections(
             )
             for table in spec.tables
             if table.columns and (rows := report["tables"].get(table.id))
+            if _any_holds(report, table.when_any)
             for about in [report["table_info"][table.id]]
             for whole, units in [(linker.whole(table.id, about, rows), about.get("units"))]
         ]

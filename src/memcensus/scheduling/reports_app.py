@@ -99,5 +99,11 @@ def _served(folder: Path, file: Path) -> Response:
         headers["Content-Security-Policy"] = lineage.SERVED_POLICY
     elif file.name == items.NAME:
         headers["Content-Security-Policy"] = items.served_policy(file)
+    elif file.suffix == ".html":
+        up = "../" * len(file.relative_to(folder).parts)
+        link = f'<a href="{up}">All systems</a>'.encode()
+        return HTMLResponse(
+            file.read_bytes().replace(render.FLEET_LINK.encode(), link), 200, headers
+        )
     download = file.name if file.suffix == ".csv" else None
     return FileResponse(file, media_type=_TYPES[file.suffix], headers=headers, filename=download)

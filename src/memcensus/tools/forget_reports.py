@@ -19,6 +19,7 @@ from memcensus.report.items import lists, page, weeks
 from memcensus.report.view import Report
 from memcensus.storage.home import Home
 
+_DRAFTS = (".report.*", ".details.*", ".items.*", "*/.*.csv.*")
 _STAYS = re.compile("(.*_)?(id|path|kind|file|location|source|surface|agent)")
 # A shorter text may be an ordinary word of a sentence that is about something else.
 _DISTINCT_LENGTH = 8
@@ -67,7 +68,7 @@ def _rewrite(
 ) -> list[Path]:
     damaged = []
     for week in sorted(home.fetch(home.reports).glob("????-??-??")):
-        for draft in (*week.glob(".report.*"), *week.glob(".items.*"), *week.glob("*/.*.csv.*")):
+        for draft in (each for pattern in _DRAFTS for each in week.glob(pattern)):
             draft.unlink()
         try:
             saved = (week / "report.json").read_bytes()
@@ -87,6 +88,7 @@ def _rewrite(
                 renaming.in_list(file, in_row)
             if (week / page.NAME).exists():
                 in_page(week / page.NAME)
+                renaming.in_page_lists(week / page.NAME, in_row)
         except (ValueError, LookupError, csv.Error):
             weeks.remove(home, week, project, "were damaged, and are deleted")
             damaged += [week / page.NAME, week / lists.FOLDER]

@@ -62,8 +62,9 @@ def check_files(project: Path | None) -> None:
         templates = jinja2.Environment()
         templates.filters.update(formatting.FILTERS)
         for name, check in checks.catalog(folder).items():
-            with _about(f"{folder}/expectations/checks/{name}.yml: seen"):
-                templates.from_string(check.seen or "")
+            for key in ("seen", "problem"):
+                with _about(f"{folder}/expectations/checks/{name}.yml: {key}"):
+                    templates.from_string(getattr(check, key) or "")
         _check_ids(folder)
 
 
@@ -113,6 +114,10 @@ def check_marts(project: Path | None, warehouse: Path) -> None:
                     mart = table.model or table.id
                     _require("mart", mart, marts)
                     db.sql(f"from {identifier(mart)} where {table.where} order by {table.order_by}")
+        for name, listed in layout.lists(folder).items():
+            with _about(f"{folder}: the list of {name}"):
+                _require("mart", listed.model, marts)
+                db.sql(layout.query_of(listed))
         for file, suite in _suites(folder):
             with _about(str(file)):
                 _require("mart", suite.name or file.stem, marts)

@@ -139,6 +139,7 @@ def _judge(
         words = System(inputs.db).words()
         result.observed = _describe(check, found, threshold, words)
         result.counts = for_alerts.counts(check, found.failing, threshold, words) or result.observed
+        result.problem = for_alerts.problem(check, found.failing, threshold, words)
         result.subjects = for_alerts.subjects(check, found.failing)
         result.sample = [
             {column: row[column] for column in check.sample} if check.sample else row

@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 from memcensus.core import clock, formatting
@@ -41,6 +42,16 @@ def counts(
         return f"It found {formatting.things(len(rows), 'faulty row')}."
     first, *rest = _SENTENCE_END.split(said.strip())
     return " ".join([_HIDDEN.sub("[hidden]", first), *(x for x in rest if _MARK not in x)])
+
+
+def problem(
+    check: Check, rows: list[Row], threshold: float | None, words: Mapping[str, str]
+) -> str | None:
+    """The title of the check's finding, which its alert has too."""
+    with suppress(Exception):  # as in `counts`, and an expectation may fail with no row
+        said = check.describe(_masked(rows, set(check.public)), threshold, words, "problem")
+        return _HIDDEN.sub("[hidden]", said) or None
+    return None
 
 
 def subjects(check: Check, rows: list[Row]) -> list[str]:

@@ -1,5 +1,6 @@
 """All the rows that failed a check, which validate saves for publish. A result has a sample."""
 
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -40,6 +41,6 @@ def _table(rows: list[dict[str, Any]], columns: list[str]) -> pa.Table:
 
 
 def item_column(columns: Iterable[str]) -> str | None:
-    """The column that says which item a row is about."""
-    named = [name for name in columns if name == "item_id" or name.endswith("_item_id")]
+    """The column that says which item a row is about. Examples would pass for a whole list."""
+    named = [name for name in columns if re.fullmatch("(?!example_)(.+_)?item_id", name)]
     return "item_id" if "item_id" in named else next(iter(named), None)

@@ -19,7 +19,12 @@ POLICY = (
 )
 SERVED_POLICY = f"sandbox allow-scripts; {POLICY}"
 _DRAFT = "lineage.html"
-_NODE = re.compile(rb'"unique_id": ?"((model|seed|source)\.[\w.]*\.(\w+))"')
+_MODEL = re.compile(rb'"unique_id": ?"(model\.[\w.]*\.(\w+))"')
+_WAY_BACK = (
+    b'<a href="../index.html" style="position: fixed; z-index: 9999; left: 12px; bottom: 12px; '
+    b'padding: 8px 16px; border-radius: 8px; background: #1d5fb4; color: #fff">'
+    b"Back to the reports</a>"
+)
 
 
 def _name_in_cache(warehouse: Path) -> str | None:
@@ -49,20 +54,17 @@ def write(config: Config, warehouse: Path, generate: Callable[[Config, Path], st
         if name and page:
             cache.write(version, name, page)
     policy = f'<head><meta http-equiv="Content-Security-Policy" content="{POLICY}">'
-    warehouse.with_name(_DRAFT).write_bytes(stamp + page.replace(b"<head>", policy.encode(), 1))
+    page = page.replace(b"<head>", policy.encode(), 1) + _WAY_BACK
+    warehouse.with_name(_DRAFT).write_bytes(stamp + page)
 
 
 def addresses(reports: Path) -> dict[str, str]:
-    """By name, the address from the reports folder of each table that the published page has."""
+    """By name, the address from the reports folder of each model's SQL in the published page."""
     try:
-        nodes = [
-            [x.decode() for x in node] for node in _NODE.findall((reports / PAGE).read_bytes())
-        ]
+        found = _MODEL.findall((reports / PAGE).read_bytes())
     except OSError:
         return {}
-    # A model may have the name of a table of the archive. The report reads the model.
-    nodes.sort(key=lambda node: node[1] != "source")
-    return {name: f"{PAGE}#!/{kind}/{unique_id}" for unique_id, kind, name in nodes}
+    return {name.decode(): f"{PAGE}#!/model/{node.decode()}#code" for node, name in found}
 
 
 def publish(home: Home, warehouse: Path) -> None:

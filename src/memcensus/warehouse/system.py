@@ -2,6 +2,7 @@
 
 from memcensus.archive.tables import TABLES
 from memcensus.config import source_kinds
+from memcensus.config.source_kinds import Capability
 from memcensus.core import words
 from memcensus.core.sql import Connection
 
@@ -29,6 +30,11 @@ class System:
         """Whether the source of the corpus declares that its system has no such part."""
         declared = {kind for kind, each in self._descriptors.items() if part in each.lacks}
         return bool(self.stores) and self.stores <= declared
+
+    def records_folders(self) -> list[str]:
+        """Below a source's path, for each kind that is a store of files."""
+        kinds = self._descriptors.values()
+        return [x.records_folder for x in kinds if Capability.IS_RECORD_STORE in x.capabilities]
 
     def is_blind_to(self, subject: str) -> bool:
         return any(subject in each.blind_spots for each in self._descriptors.values())

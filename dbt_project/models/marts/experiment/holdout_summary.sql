@@ -24,7 +24,12 @@ select
     (select min(name) from {{ ref('int_outcomes') }}) as outcome,
     (select better from {{ source('audit', 'outcome') }}) as better,
     tasks.*,
-    items.*
+    items.*,
+    coalesce((
+        select if(verdict = 'helps', 'Yes', 'No') || '. With memory, tasks had ' || in_words || '.'
+        from {{ ref('int_effects') }}
+        where scope = 'all_memory' and verdict <> 'unknown'
+    ), 'For memory as a whole, that is not known.') as answer
 from tasks
 cross join items
 where exists (from {{ ref('stg_holdouts') }})

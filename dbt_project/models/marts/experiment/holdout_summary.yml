@@ -27,3 +27,6 @@ models:
       - name: items
         data_type: bigint
         description: Rows of item_effects.
+      - name: answer
+        data_type: varchar
+        description: Whether memory as a whole helped, in a sentence.

@@ -34,3 +34,6 @@ models:
       - name: reason
         data_type: varchar
         description: For unknown, what it would take or what stands in the way.
+      - name: in_words
+        data_type: varchar
+        description: For a verdict, the effect and its interval in words.

@@ -85,9 +85,8 @@ combined as (
     select
         case
             when count(*) = 0 or count(mismatch) > 0 then 'not_measurable'
-            when bool_or(reach_basis in ('estimate', 'lower_bound')) then 'estimate'
-            when bool_or(reach_basis = 'upper_bound') then 'upper_bound'
-            else 'exact'
+            when count(distinct nullif(reach_basis, 'exact')) > 1 then 'estimate'
+            else coalesce(min(nullif(reach_basis, 'exact')), 'exact')
         end as basis,
         case
             when count(*) = 0
@@ -124,7 +123,7 @@ union all
 {{ evidence('corpus.items', 'live_items > 0', "'The snapshot holds no item.'") }}
 from corpus
 union all
-{{ evidence('floor', 'floor_items is not null', "'No item has an importance or a pain value.'") }}
+{{ evidence('floor', 'floor_items is not null', "'No item has an importance.'") }}
 from corpus
 union all
 select
@@ -162,6 +161,9 @@ from surfaces
 cross join run
 cross join {{ ref('deleted_summary') }} as deleted
 union all
+{{ evidence('logged', 'has_events', 'no_log', per_surface=true) }}
+from surfaces
+union all
 {{ evidence('ids', 'mismatch is null', 'mismatch', per_surface=true) }}
 from surfaces
 union all
@@ -173,13 +175,17 @@ from combined
 union all
 select
     'exposure.unreached' as evidence_id,
-    replace(basis, 'upper_bound', 'lower_bound') as basis,
+    case basis
+        when 'upper_bound' then 'lower_bound'
+        when 'lower_bound' then 'upper_bound'
+        else basis
+    end as basis,
     reason
 from combined
 union all
 -- A statistic computed from bounds is not itself a bound, so it is an estimate.
 select
     'exposure.described' as evidence_id,
-    replace(basis, 'upper_bound', 'estimate') as basis,
+    regexp_replace(basis, '.*_bound', 'estimate') as basis,
     reason
 from combined

@@ -35,7 +35,7 @@ items as (
         records.first_served_at,
         coalesce(exposure.created_at, exposure.dated_at) as stored_at,
         stored_at > run.as_of - interval {{ new_days() }} day as is_new,
-        details.role is null and is_new is not true as is_established,
+        {{ is_established('details.role', 'stored_at', 'run.as_of') }} as is_established,
         spans.as_of - to_days(spans.comeback_days) as cutoff_at,
         coalesce(stored_at, details.updated_at) < cutoff_at
         and coalesce(records.first_served_at >= cutoff_at, true)

@@ -1,7 +1,7 @@
 -- A view, since a reason from the policy is given only once replay has not refuted that policy.
 {{ config(materialized='view') }}
 
-{% set passed_over = 'Its score has won it no place on record, and coverage slots pass it over: ' %}
+{% set passed_over = 'Its score has won it no place on record, and it gets no turn: ' %}
 {# An item's reason is the first whose condition holds. A word in braces is the system's own. #}
 {% set reasons = [
     ('served_after_deletion', 'greatest(brief_last_at, search_last_at) > gone_by',
@@ -33,6 +33,7 @@
         'Its entry in {index} lies past the loading cap.'),
     ('not_indexed', "retrieval = 'not in the index'", 'It is not in the retrieval index.'),
     ('no_vector', "retrieval = 'no vector'", 'It has no vector in the retrieval index.'),
+    ('unsound_vector', 'is_unfindable', 'Its vector is one by which no search can find it.'),
     ('reingested', 'earlier_item_id is not null',
         'The same content has a record under an earlier id.'),
     ('waits_its_turn', 'has_pool and is_in_pool',
@@ -42,7 +43,7 @@
     ('counted_only', "status = 'counted_only'",
         'Its counter shows that it was picked up, though no log does.'),
     ('crowded_out', 'is_crowded_out',
-        'Its score would win it a place, but high-pain {items} and coverage slots hold the places.'),
+        'Its score would win it a place, but pinned {items} and those that take turns hold them all.'),
     ('outside_paths', 'has_pool and window_days is null',
         passed_over ~ "its path matches none of the pool's patterns."),
     ('below_floor', 'has_pool and not is_above_floor',
@@ -74,6 +75,7 @@ system as (
     select
         policy.local_window_days,
         run.snapshot_id is not null as has_corpus,
+        run.as_of,
         run.as_of - interval {{ new_days() }} day as new_since,
         (select bool_or(has_counter) from {{ ref('int_surfaces') }}) as has_counter,
         not list_contains(unmeasurable.ids, 'exposure.reached') as has_exposure,
@@ -241,6 +243,11 @@ named as (
     where item_id is not null
 ),
 
+unfindable as (
+    select distinct item_id from {{ ref('item_flags') }}
+    where flag in ('zero_vector', 'wrong_width', 'other_model')
+),
+
 windows as (
     select
         path,
@@ -261,6 +268,8 @@ facts as (
         changed.changed_at,
         reingested.earlier_item_id,
         live.age_days,
+        live.importance,
+        live.pain,
         live.is_above_floor,
         windows.window_days,
         stale.replaced_at,
@@ -297,7 +306,11 @@ facts as (
             system.has_unrouted and live.is_above_floor
             and live.age_days <= system.local_window_days
         ) as is_in_pool,
-        crowded.item_id is not null as is_crowded_out
+        crowded.item_id is not null as is_crowded_out,
+        unfindable.item_id is not null as is_unfindable,
+        system.has_exposure and not live.is_exposed and {{ is_established(
+            'stored.role', 'coalesce(live.created_at, live.dated_at)', 'system.as_of'
+        ) }} as is_unreached
     from stored
     full join named on stored.item_id = named.item_id
     left join {{ ref('item_exposure') }} as live on stored.item_id = live.item_id
@@ -307,6 +320,7 @@ facts as (
     left join {{ ref('pool_items') }} as pool on stored.item_id = pool.item_id
     left join {{ source('replay', 'crowded_out_items') }} as crowded
         on stored.item_id = crowded.item_id
+    left join unfindable on stored.item_id = unfindable.item_id
     left join windows on stored.path = windows.path
     left join serves on named.item_id = serves.item_id
     left join this_week on named.item_id = this_week.item_id
@@ -371,6 +385,10 @@ select
     judged.is_dated,
     judged.latest_id,
     judged.ambiguity,
-    judged.expired_at
+    judged.expired_at,
+    judged.importance,
+    judged.pain,
+    judged.is_above_floor,
+    judged.is_unreached
 from judged
 inner join sentences on judged.reason = sentences.reason

@@ -115,3 +115,15 @@ models:
       - name: expired_at
         data_type: timestamp
         description: Its expiry, if that has passed.
+      - name: importance
+        data_type: double
+        description: A live item's importance as stored.
+      - name: pain
+        data_type: double
+        description: A live item's pain as stored.
+      - name: is_above_floor
+        data_type: boolean
+        description: Whether a live item counts as important.
+      - name: is_unreached
+        data_type: boolean
+        description: It is live, has no record, and is not new, machine-written or always loaded.

@@ -211,7 +211,8 @@ select
     min(item_id) as example_item_id,
     user_owner_id,
     is_outside_week,
-    is_lookup
+    is_lookup,
+    list_sort(list(item_id) filter (where verdict = 'cross')) as leaked_item_ids
 from judged
 where not is_outside_week or verdict = 'cross'
 group by all

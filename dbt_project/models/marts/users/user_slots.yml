@@ -44,3 +44,6 @@ models:
       - name: is_lookup
         data_type: boolean
         description: Whether it was a read by key, which is checked for leaks but is no search.
+      - name: leaked_item_ids
+        data_type: varchar[]
+        description: All of the items, if the verdict is cross.

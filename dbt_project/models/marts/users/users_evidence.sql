@@ -49,7 +49,7 @@ owners as (
 )
 
 {% set no_empty -%}
-    'The log has shown no empty request in five weeks, and may leave them out. Log those too.'
+    'The log shows no empty request of late, and may leave them out. Log those too.'
 {%- endset %}
 {% set repeated -%}
     format('The log repeats {:,} of the week''s requests.', repeated_requests)

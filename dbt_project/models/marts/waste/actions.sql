@@ -141,10 +141,19 @@ repairs as (
     select
         item_id,
         'reindex' as action,
-        case index_name when 'listing' then 'Index file: ' else 'Search index: ' end
-        || replace(problem, 'names no record', 'its entry names no record') || '.' as reason,
+        case
+            when index_name <> 'listing' and problem = 'names no record'
+                then 'The search index still holds it, though it is gone. Rebuild that index.'
+            when index_name <> 'listing' then 'Search index: ' || problem || '. Index it again.'
+            when problem = 'names no record'
+                then 'It does not exist. Remove line ' || position || {{ in_own_words(' of {index}.') }}
+            when problem = 'not in the index'
+                then {{ in_own_words('Add a line for it to {index}, or delete it.') }}
+            else {{ in_own_words('Its line is past the loading cap. Shorten {index}.') }}
+        end as reason,
         null as keep_id
     from {{ ref('index_items') }}
+    cross join {{ source('audit', 'words') }}
     where problem is not null
     union all
     select

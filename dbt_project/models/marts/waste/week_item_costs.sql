@@ -16,6 +16,7 @@ known as (
         items.item_id,
         items.path,
         items.role,
+        items.owner_id,
         case when coalesce(items.size, 1) > 0 then items.content_hash end as content_hash,
         items.content_hash is not null as has_content,
         items.tokens is not null as is_counted,
@@ -31,11 +32,12 @@ repeated as (
     having count(*) > 1
 ),
 
--- The copy to keep comes first, so that the repeats are charged to those that would go.
+-- Two owners' equal texts are no copies. The one to keep comes first, so that the repeats are
+-- charged to those that would go.
 copies as (
     select
         known.item_id,
-        dense_rank() over (order by known.content_hash) as content_number,
+        dense_rank() over (order by known.content_hash, known.owner_id) as content_number,
         row_number() over (order by extra.item_id is not null, known.item_id) as copy_number
     from known
     semi join repeated on known.content_hash = repeated.content_hash

@@ -3,9 +3,13 @@
 from collections.abc import Iterator, Mapping
 
 from memcensus.core.sql import Connection
+from memcensus.report.applicability import has_briefs
 from memcensus.warehouse import published
 from memcensus.warehouse.evidence import NOT_MEASURABLE, Evidence
 from memcensus.warehouse.published import Row
+from memcensus.warehouse.system import System
+
+_SHORT = ("estimate", "lower_bound")
 
 
 def of_policy(db: Connection, evidence: Evidence, words: Mapping[str, str]) -> Row:
@@ -24,14 +28,14 @@ def of_policy(db: Connection, evidence: Evidence, words: Mapping[str, str]) -> R
     return {"basis": "estimate", "reason": reason, "is_confirmed": True}
 
 
-def of_no_record(evidence: Evidence, words: Mapping[str, str]) -> Iterator[str]:
+def of_no_record(db: Connection, evidence: Evidence, words: Mapping[str, str]) -> Iterator[str]:
     """Why an item with no record may still have been served."""
     brief = evidence.weakest(["brief.events", "brief.ids"]).basis
-    if brief == NOT_MEASURABLE:
+    if brief == NOT_MEASURABLE and has_briefs(System(db), evidence):
         yield f"{capital(words['briefs'])} are not observed, so one may have held it."
     if not evidence.weakest(["search.reach"]).is_measurable:
         yield f"{capital(words['searches'])} are not observed, so one may have returned it."
-    if evidence.weakest(["exposure.reached"]).basis == "estimate" or brief == "lower_bound":
+    if evidence.weakest(["exposure.reached"]).basis in _SHORT or brief == "lower_bound":
         yield "The record is incomplete, so it may have been served unseen."
 
 

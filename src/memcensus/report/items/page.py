@@ -19,6 +19,7 @@ from memcensus.config import Config
 from memcensus.core import csv_text, files, formatting
 from memcensus.core.sql import Connection
 from memcensus.core.words import USUAL
+from memcensus.report import links, view
 from memcensus.report.items import caveats, rows
 from memcensus.report.items.lists import Listing
 from memcensus.report.view import Report
@@ -48,7 +49,7 @@ def text(
     db: Connection, config: Config, report: Report, listings: list[Listing], found: rows.Rows
 ) -> str:
     words = _words(report)
-    about = _about(db, Evidence(db), words) | {
+    about = _about(db, Evidence(db), words, view.has_briefs(report)) | {
         "week": report["week"],
         "reasons": found.reasons,
         "is_cut": found.items < found.total,
@@ -58,14 +59,17 @@ def text(
             each.id: {
                 "title": each.title,
                 "file": each.entry.get("file"),
-                "named": found.named.get(each.id, 0),
+                "named": listed.items,
+                "rows": listed.rows,
+                "is_of_finding": each.is_of_finding,
+                "columns": [_column(each, name) for name in listed.columns],
                 "caveat": each.entry.get("reason"),
             }
             for each in listings
-            if each.item_column
+            if (listed := found.lists.get(each.id))
         },
     }
-    places = ",".join(f"{json.dumps(name)}:{each}" for name, each in found.places.items())
+    cells = ",".join(f"{json.dumps(name)}:{each.cells}" for name, each in found.lists.items())
     return _TEMPLATES.get_template(NAME).render(
         report=report,
         words=words,
@@ -73,10 +77,16 @@ def text(
         has_titles=config.report.titles or config.report.text,
         script=Markup(_SCRIPT),
         about=_inert(json.dumps(about)),
-        places=_inert("{" + places + "}"),
+        lists=_inert("{" + cells + "}"),
         columns=_inert(found.columns),
         details=_inert(found.details),
     )
+
+
+def _column(listing: Listing, name: str) -> dict[str, Any]:
+    unit = formatting.unit_of(name, listing.entry.get("units", {}).get(name))
+    unit = "item" if links.names_item(name) else unit
+    return {"name": name, "label": listing.headings[name], "unit": unit}
 
 
 def without_items(report: Report, why: str) -> str:
@@ -128,7 +138,9 @@ def _inert(data: str) -> Markup:
     return Markup(data.replace("<", "\\u003c"))
 
 
-def _about(db: Connection, evidence: Evidence, words: dict[str, str]) -> dict[str, Any]:
+def _about(
+    db: Connection, evidence: Evidence, words: dict[str, str], has_briefs: bool
+) -> dict[str, Any]:
     counts = "select surface, sum(requests) as requests from week_callers group by all"
     requests = {row["surface"]: row["requests"] for row in published.rows(db, counts)}
     # Where the log's ids are not the corpus's, a missing row proves nothing.
@@ -138,17 +150,17 @@ def _about(db: Connection, evidence: Evidence, words: dict[str, str]) -> dict[st
             "some": evidence.weakest([f"{name}.events"])._asdict(),
             "none": evidence.weakest([f"{name}.events", f"{name}.ids"])._asdict(),
         }
-        for name in ("brief", "search")
+        for name in (("brief", "search") if has_briefs else ("search",))
     }
     fidelity = caveats.of_policy(db, evidence, words)
     return {
         "words": words,
         "states": {name: label.format_map(words) for name, label in rows.STATES.items()},
         "caveats": {
-            "no_record": list(caveats.of_no_record(evidence, words)),
+            "no_record": list(caveats.of_no_record(db, evidence, words)),
             "not_measurable": [evidence.weakest(["exposure.reached"]).reason],
         },
-        "policy_caveat": None if fidelity["is_confirmed"] else fidelity["reason"],
+        "policy_caveat": None if fidelity["is_confirmed"] or not has_briefs else fidelity["reason"],
         "delivery_basis": evidence.weakest(["delivery", "delivery.records"]).basis,
         "surfaces": surfaces,
         "details": rows.DETAILS,

@@ -78,7 +78,8 @@ def remove(home: Home, week: Path, project: Path | None, why: str = _NOT_KEPT) -
 def _withdrawn(report: Report, why: str) -> str:
     """Take the files out of the report, and give the page that stays in their place."""
     report.pop("items_page", None)
-    for entry in (*report["table_info"].values(), *report["checks"]):
+    own = (each["list"] for each in report.get("findings", []) if "list" in each)
+    for entry in (*report["table_info"].values(), *report["checks"], *own):
         entry.pop("file", None)
     if (note := _GONE.format(why)) not in report["notes"]:
         report["notes"].append(note)

@@ -2,7 +2,7 @@
 // The address holds all state. Each item's state and reason arrive computed: this only lays them
 // out. Users' text goes into the page as text nodes, and never as markup.
 const byId = (id) => document.getElementById(id);
-const [about, places, columns] = ["about", "places", "columns"].map((id) => JSON.parse(byId(id).textContent));
+const [about, lists, columns] = ["about", "lists", "columns"].map((id) => JSON.parse(byId(id).textContent));
 const { words } = about;
 const PAGE_ROWS = 50, MOST_OPTIONS = 500, FILTERS = ["state", "reason", "kind", "owner", "action"];
 const STATES = Object.keys(about.states), REASONS = Object.values(about.reasons);
@@ -56,17 +56,21 @@ const searched = cached(() => EVERY.map((at) =>
   fold([columns.id[at], columns.title[at], columns.path[at], columns.owner[at]].join("\n"))));
 const CODES = { state: STATES, reason: Object.keys(about.reasons) };
 const valuesOf = cached((name) => (CODES[name] ? columns[name].map((code) => CODES[name][code]) : columns[name]));
-const inList = (id) => (!id ? EVERY : Object.hasOwn(places, id) ? places[id] : []);
+// A row is an item's place in the columns, and then the cells that its list has for it.
+const everyRow = cached(() => EVERY.map((at) => [at]));
+const inList = (id) => (!id ? everyRow() : Object.hasOwn(lists, id) ? lists[id] : []);
+const valuesAt = (name, at) => (name === "action" ? columns.action[at]?.split(" ") ?? [] : [valuesOf(name)[at]]);
 
-// For each filter, how many of a list's items have each value, the commonest first.
-const tallies = cached((list) => Object.fromEntries(FILTERS.map((name) => {
-  const counts = new Map(), values = valuesOf(name);
-  const add = (value) => counts.set(value, (counts.get(value) ?? 0) + 1);
-  for (const at of inList(list)) {
-    if (values[at] !== null) name === "action" ? values[at].split(" ").forEach(add) : add(values[at]);
+// How many of the rows' items have each value, the commonest first.
+function tally(name, rows) {
+  const counts = new Map();
+  for (const at of itemsOf(rows)) {
+    for (const value of valuesAt(name, at)) if (value !== null) counts.set(value, (counts.get(value) ?? 0) + 1);
   }
-  return [name, [...counts].sort((a, b) => b[1] - a[1]).slice(0, MOST_OPTIONS)];
-})));
+  return [...counts].sort((a, b) => b[1] - a[1]).slice(0, MOST_OPTIONS);
+}
+
+const itemsOf = (rows) => new Set(rows.map(([at]) => at));
 
 // Each item's rank by a column, or -1 without a value, so that a sort compares only numbers.
 const ranks = cached((name) => {
@@ -88,7 +92,10 @@ const COLUMNS = {
   owner: ["Owner", (at) => columns.owner[at] && clip(columns.owner[at])],
   age: ["Age", (at) => columns.age[at] !== null && things(columns.age[at], "day")],
   reason: ["Reason", (at) => REASONS[columns.reason[at]]],
-  action: ["Action", (at) => columns.action[at]?.replaceAll(" ", ", ")],
+  action: ["Action", (at) => [
+    columns.action[at]?.replaceAll(" ", ", "),
+    columns.keep[at] !== null && element("small", {}, columns.action[at] === "review" ? "with " : "keep ", itemLink(columns.keep[at])),
+  ]],
 };
 const SHOWN = Object.keys(COLUMNS).filter((name) => name === "title" || columns[name].some((x) => x !== null));
 const SORTS = ["id", ...SHOWN];
@@ -102,7 +109,7 @@ function sorted(found, sort) {
   const name = sort.replace(/^-/, ""), size = EVERY.length;
   if (!SORTS.includes(name)) return found;
   const rank = ranks(name), keys = new Float64Array(found.length);
-  found.forEach((at, place) => {
+  found.forEach(([at], place) => {
     const key = rank[at] < 0 ? size + 1 : name === sort ? rank[at] : size - rank[at];
     keys[place] = key * size + place;
   });
@@ -110,58 +117,84 @@ function sorted(found, sort) {
   return found.map((_, place) => found[keys[place] % size]);
 }
 
-function matching(wanted) {
-  let found = inList(wanted.get("list"));
-  for (const name of FILTERS) {
-    const value = wanted.get(name), values = valuesOf(name);
-    if (value) found = found.filter((at) => (name === "action" ? values[at]?.split(" ").includes(value) : values[at] === value));
-  }
-  const query = (wanted.get("q") ?? "").trim();
-  for (const word of new Set(fold(query).split(/\s+/).filter(Boolean))) {
-    const texts = searched();
-    found = found.filter((at) => texts[at].includes(word));
-  }
+// A word is found where one begins, so that ana does not find hana.
+function finder(word) {
+  const escaped = word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+  return new RegExp(/^[a-z]/.test(word) ? `(?<![a-z])${escaped}` : escaped);
+}
+
+function searchedIn(wanted) {
+  const finders = [...new Set(fold(wanted.get("q") ?? "").split(/\s+/).filter(Boolean))].map(finder);
+  const rows = inList(wanted.get("list")), texts = finders.length ? searched() : [];
+  return finders.length ? rows.filter(([at]) => finders.every((each) => each.test(texts[at]))) : rows;
+}
+
+function filtered(rows, wanted, except) {
+  const chosen = FILTERS.filter((name) => name !== except && wanted.get(name)).map((name) => [name, wanted.get(name)]);
+  return chosen.length ? rows.filter(([at]) => chosen.every(([name, value]) => valuesAt(name, at).includes(value))) : rows;
+}
+
+function matching(wanted, rows = searchedIn(wanted)) {
+  const found = filtered(rows, wanted), query = (wanted.get("q") ?? "").trim();
   if (wanted.get("sort")) return sorted(found, wanted.get("sort"));
-  const exact = query ? found.findIndex((at) => columns.id[at] === query) : -1;
+  const exact = query ? found.findIndex(([at]) => columns.id[at] === query) : -1;
   return exact > 0 ? [found[exact]].concat(found.slice(0, exact), found.slice(exact + 1)) : found;
 }
 
 // The table
 
-function choices(name, list) {
+const ownColumns = (id) => listNamed(id)?.columns ?? [];
+const decimals = new Intl.NumberFormat("en-US", { maximumFractionDigits: 3 });
+const shares = new Intl.NumberFormat("en-US", { style: "percent", maximumSignificantDigits: 3 });
+
+function ownCell(value, { name, unit }) {
+  if (value === null) return null;
+  if (unit === "item") return itemLink(String(value));
+  if (typeof value === "boolean") return value ? "yes" : "no";
+  if (typeof value === "number") return (unit === "share" ? shares : decimals).format(value);
+  return clip(name === "surface" && Object.hasOwn(words, value) ? words[value] : String(value), 300);
+}
+
+const ownCells = (row, own) => own.map((column, at) =>
+  element("td", { className: "own" }, row[at + 1] !== null && element("i", {}, column.label), ownCell(row[at + 1], column)));
+
+function choices(name, wanted, rows) {
   if (name === "list") return Object.entries(about.lists).map(([id, each]) => [id, `${each.title} (${count(each.named)})`]);
   if (name === "sort") {
     return SORTS.flatMap((each) => [[each, `${capital(each)} ↑`], [`-${each}`, `${capital(each)} ↓`]]);
   }
   const label = (value) => ({ state: about.states, reason: about.reasons })[name]?.[value] ?? clip(value);
-  return tallies(list)[name].map(([value, number]) => [value, `${label(value)} (${count(number)})`]);
+  const others = filtered(rows, wanted, name), counts = others === everyRow() ? wholeTally(name) : tally(name, others);
+  return counts.map(([value, number]) => [value, `${label(value)} (${count(number)})`]);
 }
 
-let optionsFor = null;
+const wholeTally = cached((name) => tally(name, everyRow()));
 
-function showControls(wanted) {
-  const list = wanted.get("list") ?? "", isNewList = list !== optionsFor;
-  optionsFor = list;
+function showControls(wanted, rows) {
   if (byId("q").value !== (wanted.get("q") ?? "")) byId("q").value = wanted.get("q") ?? "";
   for (const name of ["list", ...FILTERS, "sort"]) {
     const select = byId(name), value = wanted.get(name) ?? "";
-    if (isNewList) {
-      const options = [["", name === "sort" ? "Default" : "All"], ...choices(name, list)];
-      select.replaceChildren(...options.map(([value, label]) => element("option", { value }, label)));
-    }
-    select.querySelector(".other")?.remove();
-    if (![...select.options].some((each) => each.value === value)) {
-      select.append(element("option", { value, className: "other" }, clip(value)));
-    }
+    const options = [["", name === "sort" ? "Default" : "All"], ...choices(name, wanted, rows)];
+    if (!options.some(([each]) => each === value)) options.push([value, clip(value)]);
+    select.replaceChildren(...options.map(([value, label]) => element("option", { value }, label)));
     select.value = value;
-    select.parentElement.hidden = select.options.length < 2;
+    select.parentElement.hidden = (FILTERS.includes(name) ? wholeTally(name).length : options.length - 1) < 1;
   }
-  const sort = wanted.get("sort");
-  SHOWN.forEach((name, at) => {
-    const order = sort === name ? "ascending" : sort === `-${name}` ? "descending" : "none";
-    byId("rows").tHead.rows[0].cells[at].setAttribute("aria-sort", order);
-  });
   byId("clear").hidden = !["q", "list", ...FILTERS].some((name) => wanted.get(name));
+}
+
+const HEADERS = Object.fromEntries(SHOWN.map((name) => [name, element("th", { scope: "col", className: `by-${name}` },
+  element("button", { type: "button", onclick: () => go({ sort: current().get("sort") === name ? `-${name}` : name }) },
+    COLUMNS[name][0]))]));
+
+function showHead(general, own, sort) {
+  const head = byId("rows").tHead.rows[0], headers = general.map((name) => HEADERS[name]);
+  for (const name of general) {
+    HEADERS[name].setAttribute("aria-sort", sort === name ? "ascending" : sort === `-${name}` ? "descending" : "none");
+  }
+  // A header that stays in its place keeps the keyboard's focus.
+  [...head.cells].filter((each) => !headers.includes(each)).forEach((each) => each.remove());
+  head.append(...headers.filter((each) => !each.isConnected), ...own.map((each) => element("th", { scope: "col" }, each.label)));
 }
 
 function aboutList(id) {
@@ -169,24 +202,27 @@ function aboutList(id) {
   if (!list) return id ? [`This week's report has no ${words.items} in a list called ${clip(id)}.`] : [];
   const held = inList(id).length;
   return [
-    held < list.named && `This page holds ${count(held)} of the list's ${count(list.named)} ${words.items}. `,
+    held < list.rows && `This page holds ${count(held)} of the list's ${count(list.rows)} rows. `,
     list.caveat && `${list.caveat} `,
-    list.file && element("a", { href: list.file }, "The whole list as CSV, with the report's columns"),
+    list.file && element("a", { href: list.file }, "The whole list as CSV"),
   ];
 }
 
 let pageNumber = 1;
 
 function showTable(wanted) {
-  const found = matching(wanted), pages = Math.max(1, Math.ceil(found.length / PAGE_ROWS));
+  const searchedRows = searchedIn(wanted), found = matching(wanted, searchedRows);
+  const pages = Math.max(1, Math.ceil(found.length / PAGE_ROWS)), items = itemsOf(found).size;
   pageNumber = Math.min(pages, Math.max(1, parseInt(wanted.get("page"), 10) || 1));
   const first = (pageNumber - 1) * PAGE_ROWS, rows = found.slice(first, first + PAGE_ROWS);
-  showControls(wanted);
+  const own = ownColumns(wanted.get("list")), general = own.length ? ["title"] : SHOWN;
+  showControls(wanted, searchedRows);
+  showHead(general, own, wanted.get("sort"));
   byId("heading").textContent = plain(listNamed(wanted.get("list"))?.title ?? capital(words.items));
   byId("about-list").replaceChildren(element("span", {}, aboutList(wanted.get("list"))));
-  byId("count").textContent = things(found.length, words.item, words.items);
-  byId("rows").tBodies[0].replaceChildren(...rows.map((at) => element("tr", {},
-    SHOWN.map((name) => element("td", { className: `by-${name}` }, COLUMNS[name][1](at))))));
+  byId("count").textContent = things(items, words.item, words.items) + (items < found.length ? `, in ${count(found.length)} rows` : "");
+  byId("rows").tBodies[0].replaceChildren(...rows.map((row) => element("tr", {},
+    general.map((name) => element("td", { className: `by-${name}` }, COLUMNS[name][1](row[0]))), ownCells(row, own))));
   byId("rows").hidden = byId("download").disabled = !found.length;
   byId("pager").hidden = pages < 2;
   byId("range").textContent = `${count(first + 1)} to ${count(first + rows.length)}`;
@@ -196,17 +232,17 @@ function showTable(wanted) {
 
 function download() {
   const formula = new RegExp(about.csv.formula), controls = new RegExp(about.csv.controls, "g");
-  const cell = (value) => (typeof value !== "string" ? value
+  const cell = (value) => (Array.isArray(value) ? cell(value.join(", ")) : typeof value !== "string" ? value
     : `"${value.replace(controls, "\ufffd").replace(formula, "'$1").replaceAll('"', '""')}"`);
-  const fields = {
-    item_id: columns.id, title: columns.title, path: columns.path, kind: columns.kind, owner: columns.owner,
-    age_days: columns.age, state: valuesOf("state"), reason: columns.reason.map((code) => REASONS[code]),
-    action: columns.action,
-  };
+  const wanted = current(), own = ownColumns(wanted.get("list"));
+  const fields = { item_id: columns.id, title: columns.title, ...(own.length ? {} : {
+    path: columns.path, kind: columns.kind, owner: columns.owner, age_days: columns.age, state: valuesOf("state"),
+    reason: columns.reason.map((code) => REASONS[code]), action: columns.action, keep_id: columns.keep,
+  }) };
   if (!columns.title.some((title) => title !== null)) delete fields.title;
-  const arrays = Object.values(fields), wanted = current();
-  const lines = matching(wanted).map((at) => arrays.map((values) => cell(values[at])).join(","));
-  const href = URL.createObjectURL(new Blob([`${Object.keys(fields)}\n${lines.join("\n")}\n`], { type: "text/csv" }));
+  const arrays = Object.values(fields), names = [...Object.keys(fields), ...own.map(({ name }) => cell(name))];
+  const lines = matching(wanted).map(([at, ...cells]) => [...arrays.map((values) => values[at]), ...cells].map(cell).join(","));
+  const href = URL.createObjectURL(new Blob([`${names}\n${lines.join("\n")}\n`], { type: "text/csv" }));
   element("a", { href, download: `${wanted.get("list") || "items"}-${about.week}.csv` }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60000);
 }
@@ -237,16 +273,37 @@ function serves(item, surface, plural) {
   const { basis, reason } = total ? log.some : log.none;
   const says = basis === "not_measurable" ? "Not measurable" : !total ? "None logged"
     : `${count(item[`${surface}_requests`] ?? 0)} of the week's ${count(log.requests)}, and `
-      + `${basis === "lower_bound" ? "at least " : ""}${things(total, "serve")} in all`;
+      + `${basis === "lower_bound" ? "at least " : ""}${things(total, "time")} in all`;
   return [capital(plural), says, reason];
 }
 
 function effect(found) {
-  if (!found) return [];
-  const [size, low, high] = found.ends.map((end) => end === null ? null : Number(end.toPrecision(3)));
+  return found ? [["Verdict", capital(found.verdict), found.reason], ["Tasks that got it had", found.in_words]] : [];
+}
+
+function copies(found, id) {
+  const named = found?.item_id.filter((each) => each !== id) ?? [], more = found?.others - named.length;
+  const links = named.flatMap((each, at) => [at ? ", " : "", itemLink(each)]);
+  return found ? [[things(found.others, "other"), [...links, more > 0 && `, and ${count(more)} more`]]] : [];
+}
+
+function recipients(found) {
+  const more = found?.total - found?.latest.length;
+  return !found ? [] : [
+    ...found.latest.map((each) => [[each.user_id, each.agent].filter((x) => x !== null).join(", by "),
+      `${things(each.serves, "time")}, last at ${time(each.last_at)} UTC`]),
+    ["Others", more > 0 && count(more)],
+  ];
+}
+
+function finding(id, rows) {
+  const own = ownColumns(id), shown = rows.slice(0, PAGE_ROWS);
   return [
-    ["Verdict", capital(found.verdict), found.reason],
-    ["Effect on the outcome", low !== null && `${size} (${low} to ${high})`],
+    element("h3", { className: "problem" }, "In the finding: ", link({ list: id }, about.lists[id].title)),
+    own.length > 0 && element("div", { className: "scroll" }, element("table", {},
+      element("thead", {}, element("tr", {}, own.map((each) => element("th", { scope: "col" }, each.label)))),
+      element("tbody", {}, shown.map((row) => element("tr", {}, ownCells(row, own)))))),
+    shown.length < rows.length && element("p", { className: "soft" }, `The first ${shown.length} of its ${count(rows.length)} rows.`),
   ];
 }
 
@@ -257,7 +314,7 @@ function events(item) {
       [item[`${surface}_last_at`], `Last served (${words[surface]})`]]);
   return [
     [item.created_at, "Created"],
-    [item.first_seen_at, "First seen in a snapshot"],
+    [item.first_seen_at, "First seen in the store"],
     [item.changed_at, "Last seen to have changed"],
     ...span("brief"), ...span("search"),
     [item.counter ? item.last_accessed_at : null, "Its counter last moved"],
@@ -275,20 +332,23 @@ function titleOf(id) {
 function described(at) {
   const item = detailsOf(at), state = STATES[columns.state[at]];
   const filter = (name) => columns[name][at] && link({ [name]: columns[name][at] }, columns[name][at]);
-  const named = Object.keys(about.lists).filter((id) => inList(id).includes(at));
+  const listed = Object.keys(about.lists).map((id) => [id, inList(id).filter((row) => row[0] === at)]).filter(([, rows]) => rows.length);
+  const named = listed.map(([id]) => id).filter((id) => !about.lists[id].is_of_finding);
   const bound = about.delivery_basis === "upper_bound" ? "Up to " : "";
   return [
     element("p", { className: "summary", id: "verdict" }, badge(at), " ", REASONS[columns.reason[at]]),
     element("p", { className: "soft" }, (about.caveats[state] ?? []).join(" ")),
+    listed.filter(([id]) => about.lists[id].is_of_finding).flatMap(([id, rows]) => finding(id, rows)),
     facts("What to do", (item.actions ?? []).map(([action, why, other]) =>
       [capital(action), [why, ...(other === null ? [] : [action === "review" ? " Compare it with " : " Keep ", itemLink(other), "."])]])),
     facts("Flags", (item.flags ?? []).map(([flag, says, other]) =>
       [capital(flag.replace("_", " ")), [says, ...(other === null ? [] : [" See ", itemLink(other), ...titleOf(other)])]])),
+    facts("The same text", copies(item.copies, columns.id[at])),
+    facts("Who received it since the week began", recipients(item.recipients)),
     facts("In the holdout", effect(item.effect)),
     facts("Reach", [
-      serves(item, "brief", words.briefs),
-      serves(item, "search", words.searches),
-      ["Used", item.recorded_slots > 0 && `In ${count(item.used_slots)} of ${things(item.recorded_slots, "serve")} with a use record`],
+      ...Object.keys(about.surfaces).map((name) => serves(item, name, name === "brief" ? words.briefs : words.searches)),
+      ["Used", item.recorded_slots > 0 && `In ${count(item.used_slots)} of the ${things(item.recorded_slots, "time")} that have a use record`],
       ["Access counter", item.counter !== null && count(item.counter)],
       ["Logged, but not delivered", item.dropped > 0 && `${bound}${things(item.dropped, "request")} this week`],
       ["Delivered, but not logged", item.unlogged > 0 && `${things(item.unlogged, "request")} this week`],
@@ -314,13 +374,13 @@ function showItem(id) {
   if (at < 0) at = columns.id.indexOf(id.normalize("NFC"));
   const word = /^[\w@%+=:,./-]+$/.test(id) ? id : `'${id.replaceAll("'", "'\\''")}'`;
   const missing = about.is_cut ? `This id is not among the ${count(EVERY.length)} that this page holds.`
-    : "No snapshot, log or index of this audit has this id.";
+    : "No store, log or index that this audit read has this id.";
   byId("item").replaceChildren(element("div", {},
     element("a", { href: address({ item: null }), id: "back" }, "← Back to the list"),
     element("h2", { tabIndex: -1 }, at < 0 ? id : nameOf(at)),
     at < 0 ? element("p", { id: "verdict" }, missing, " ", link({ q: id }, "Search for it")) : described(at),
     element("h3", {}, "More"),
-    element("p", { className: "soft" }, "For its serves by week, who received it, and every other detail:"),
+    element("p", { className: "soft" }, "For earlier weeks, and how near it comes to being served:"),
     element("p", {}, element("code", { className: "command" }, `${about.explain} ${id.startsWith("-") ? "-- " : ""}${word}`))));
 }
 
@@ -350,9 +410,6 @@ function show() {
 for (const name of ["list", ...FILTERS, "sort"]) {
   byId(name).onchange = (event) => go({ [name]: event.target.value });
 }
-byId("rows").tHead.rows[0].append(...SHOWN.map((name) => element("th", { scope: "col", className: `by-${name}` },
-  element("button", { type: "button", onclick: () => go({ sort: current().get("sort") === name ? `-${name}` : name }) },
-    COLUMNS[name][0]))));
 // A search is one step back, however many keys it took.
 byId("q").oninput = (event) => go({ q: event.target.value }, current().get("q") && event.target.value ? "replaceState" : "pushState");
 for (const [id, step] of [["previous", -1], ["next", 1]]) {
@@ -367,7 +424,7 @@ addEventListener("keydown", (event) => event.key === "Escape" && opened && byId(
 show();
 
 // What the first search, sort or opened item would otherwise wait for, one piece at a time.
-const ahead = [searched, detailLines, () => tallies(""), ...SORTS.map((name) => () => ranks(name))];
+const ahead = [searched, detailLines, ...SORTS.map((name) => () => ranks(name))];
 (function prepare() {
   if (ahead.length) setTimeout(() => (ahead.shift()(), prepare()), 20);
   else document.body.dataset.ready = "";

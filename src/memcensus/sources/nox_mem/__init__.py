@@ -25,8 +25,8 @@ SOURCE = SourceKind(
         Capability.FOLLOWS_DEFAULT_POLICY,
     ),
     blind_spots={
-        "unlogged": "nox-mem's nox_mem_primer tool serves chunks with no counter and no log, "
-        "so an item with no record may have been served by it."
+        "unlogged": "nox-mem's nox_mem_primer tool serves chunks with no counter and no log. "
+        "The figures are of what is on record, so what it served is outside their bounds."
     },
     words={"item": "chunk", "brief": "session brief"},
     lacks=("expiry", "supersession", "tombstones"),

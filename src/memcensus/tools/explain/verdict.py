@@ -44,7 +44,7 @@ def _record(audit: Audit, item: Row, facts: Row) -> Iterator[str]:
     elif item["status"] == "no_record":
         if item["reason"] != "never_picked":
             yield "There is no record that it ever reached an agent."
-        yield from caveats.of_no_record(audit.evidence, words)
+        yield from caveats.of_no_record(audit.db, audit.evidence, words)
     elif item["status"] == "counted_only":
         count = f"is {item['counter']:,}" if item["counter"] else "was once above zero"
         yield f"Its access counter {count}."
