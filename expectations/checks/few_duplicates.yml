@@ -30,6 +30,7 @@ cases:
     advice: For rows marked review, first check whose they are.
   - when: from failing
     advice: Then make the writer look for the same text, in the same scope, before it adds.
+public: [place]
 sample: [place, copies, total, copy_share]
 sample_order: place <> 'store', place
 list:

@@ -17,7 +17,7 @@ seen: >-
   {{ {'empty': 'that are blank or hold only an error message',
   'echo': 'that are blocks of recalled items, stored again,',
   'relative_date': 'that say "tomorrow" or "next week" long after that day'}[row.flag] }}
-  took {{ row.flag_slots | things('slot') }}, {{ row.slot_share | share }} of the week's.{{ '' if loop.last else ' ' }}{% endfor %}
+  took {{ row.flag_slots | things('result') }}, {{ row.slot_share | share }} of the week's.{{ '' if loop.last else ' ' }}{% endfor %}
 why: Each takes a place and tokens from something that the agent needed, and some mislead it.
 advice: Review these items, and mend what writes them.
 cases:

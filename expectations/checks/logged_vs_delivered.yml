@@ -11,7 +11,7 @@ needs: [delivery]
 subject: request_id
 seen: >-
   In {{ rows | length | things('request') }}, the response differs from the log:
-  {{ rows | sum(attribute='dropped_slots') | things('slot') }} logged and never delivered, and
+  {{ rows | sum(attribute='dropped_slots') | things('result') }} logged and never delivered, and
   {{ rows | sum(attribute='unlogged_slots') | count }} delivered and not logged.
 why: >-
   An item that is logged and then cut counts as served, and loses its turn, without reaching any

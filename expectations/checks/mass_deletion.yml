@@ -10,7 +10,7 @@ threshold: 0.1
 needs: [corpus, history.baseline]
 when_empty: The earlier snapshot held no item.
 seen: >-
-  {{ rows[0].lost | things('item') }} went since {{ rows[0].baseline_as_of }}, which is
+  {{ rows[0].lost | things('item') }} went since {{ rows[0].baseline_as_of[:10] }}, which is
   {{ rows[0].lost_share | share }} of the store then.
 why: A failed reindex or a wrong clean-up looks like this, and it makes coverage seem to improve.
 advice: If nobody meant it, restore the store. The list has what went.

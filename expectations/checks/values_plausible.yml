@@ -14,7 +14,7 @@ lists_faults: true
 subject: fault
 alerts_per_subject: true
 public: [fault, says]
-seen: "{{ rows | map(attribute='says') | join(' ') }}"
+seen: "{{ rows | map(attribute='says') | unique | join(' ') }}"
 why: Whatever ranks, filters or ages memories by these values is then wrong too.
 advice: See where these values come from.
 cases:
@@ -28,7 +28,7 @@ cases:
     advice: >-
       See whether the user's filter is applied after the top results are taken. If a threshold cuts them
       on purpose, add `short_searches` as an exception.
-sample: [fault, affected, says]
+sample: [item_id, fault, affected, says]
 expectations:
   check_values_plausible:
     - type: expect_column_values_to_be_null

@@ -97,7 +97,8 @@ select
         'In {:,} searches since {}, all results have one and the same score.',
         cast(affected as bigint),
         since_day
-    ) as says
+    ) as says,
+    cast(null as varchar) as item_id
 from flat
 where affected >= {{ fewest_requests }}
 union all
@@ -108,7 +109,8 @@ select
         'In {:,} searches the scores {} from the first result to the last, and in earlier '
         || 'ones they {}.',
         affected, if(rose_at_first, 'fall', 'rise'), if(rose_at_first, 'rose', 'fell')
-    ) as says
+    ) as says,
+    null as item_id
 from orders
 where
     affected >= greatest({{ fewest_requests }}, (week_rising + week_falling) / 4)
@@ -122,7 +124,8 @@ select
         count(*) filter (where hours between 0.25 and 14),
         max(hours) filter (where hours <= 14),
         affected
-    ) as says
+    ) as says,
+    unnest(list(item_id) filter (where hours between 0.25 and 14)) as item_id
 from early
 having
     count(*) filter (where hours between 0.25 and 14) >= greatest({{ fewest_items }}, count(*) / 4)
@@ -134,7 +137,8 @@ select
         '{:,} of {:,} searches returned at most half of the usual {} results, though their users '
         || 'have plenty.',
         affected, among, usual_k
-    ) as says
+    ) as says,
+    null as item_id
 from short
 where
     affected >= greatest({{ fewest_requests }}, among / 2)

@@ -11,3 +11,6 @@ models:
       - name: says
         data_type: varchar
         description: It, in a sentence.
+      - name: item_id
+        data_type: varchar
+        description: For a fault of items, which has a row for each, the item.

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from memcensus.core import formatting
-from memcensus.report import findings, health, questions, sentences, view
+from memcensus.report import findings, health, questions, sentences, view, wording
 from memcensus.report.view import Report
 
 DETAILS = "details.html"
@@ -74,7 +74,7 @@ class Overview:
 
 
 def of(report: Report, project: Path | None = None) -> Overview:
-    reach = _reach(report) if view.has_briefs(report) else None
+    reach = _reach(report) if wording.has_briefs(report) else None
     answers, (listed, note) = questions.answers(report, project), changes(report)
     return Overview(
         answers, health.of(report), reach, listed, note, report["findings"], _outcome(report)

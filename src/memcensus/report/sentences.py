@@ -21,6 +21,12 @@ _COUNTED = re.compile(
 _SINGULAR = {" have": " has", " were": " was", " are": " is", " that repeat": " that repeats"}
 
 
+def qualifier(entry: dict[str, Any]) -> str:
+    """No count or share is below zero, so that bound is no doubt."""
+    is_none = entry["value"] == 0 and entry["unit"] in ("count", "share")
+    return "" if is_none and entry["basis"] == "upper_bound" else QUALIFIERS.get(entry["basis"], "")
+
+
 def fixed(report: dict[str, Any], text: str) -> str:
     """Text from the project's YAML, with commands that run. If shipped, in the system's words."""
     return runnable(report, words.reword(text, words_for(text, report.get("words"))))
@@ -48,14 +54,14 @@ def _text(report: dict[str, Any], match: re.Match[str]) -> str | None:
         if value is None:
             return None
         basis = report["table_info"].get(match["table"], {}).get("basis")
-        qualifier = QUALIFIERS.get(basis, "") if type(value) in (int, float) else ""
-        return qualifier + formatting.clip(formatting.cell(value, match["column"]), 200)
+        before = QUALIFIERS.get(basis, "") if type(value) in (int, float) else ""
+        return before + formatting.clip(formatting.cell(value, match["column"]), 200)
     entry = report["figures"].get(match["figure"])
     if entry is None or match["reason"]:
         return entry.get("reason") if entry and entry.get("applies", True) else None
     if entry["basis"] == NOT_MEASURABLE:
         return None
-    return QUALIFIERS.get(entry["basis"], "") + formatting.figure(entry)
+    return qualifier(entry) + formatting.figure(entry)
 
 
 def fill(report: dict[str, Any], template: str) -> str | None:

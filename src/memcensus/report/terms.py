@@ -5,7 +5,7 @@ import re
 from markupsafe import Markup
 
 from memcensus.core.words import reword
-from memcensus.report import view
+from memcensus.report import view, wording
 
 _OF_ANY = {
     "at least|at most|about \\d": "“At least”, “at most” and “about” mark a bound or an estimate.",
@@ -41,7 +41,7 @@ class Glossary:
     """Called with each block of one page, in order."""
 
     def __init__(self, report: view.Report) -> None:
-        terms = _OF_ANY | (_OF_BRIEFS if view.has_briefs(report) else {})
+        terms = _OF_ANY | (_OF_BRIEFS if wording.has_briefs(report) else {})
         self._due = {term: reword(text, report.get("words")) for term, text in terms.items()}
 
     def __call__(self, block: str) -> Markup:

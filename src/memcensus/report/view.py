@@ -97,7 +97,7 @@ def figure(report: Report, figure_id: str) -> Figure | None:
         id=figure_id,
         label=entry["label"],
         number=formatting.figure(entry),
-        qualifier=sentences.QUALIFIERS.get(entry["basis"], ""),
+        qualifier=sentences.qualifier(entry),
         basis=entry["basis"].replace("_", " "),
         universe=entry.get("universe", ""),
         reason=entry.get("reason"),
@@ -122,10 +122,6 @@ def has_only_outcomes(report: Report) -> bool:
     return not report["figures"].get("corpus.live", {}).get("applies", True)
 
 
-def has_briefs(report: Report) -> bool:
-    return bool(report["figures"].get("brief.slots", {}).get("applies", True))
-
-
 def headline_ids(project: Path | None = None) -> list[str]:
     leading = [each for each in layout.figures(project) if each.headline]
     return [each.id for each in sorted(leading, key=lambda each: each.headline or 0)]
@@ -133,7 +129,7 @@ def headline_ids(project: Path | None = None) -> list[str]:
 
 def headlines(report: Report, project: Path | None = None) -> list[Figure]:
     # With briefs the reach has a place of its own. Without, it is the searches' coverage.
-    repeated = REACH if has_briefs(report) else "search.coverage"
+    repeated = REACH if wording.has_briefs(report) else "search.coverage"
     found = (figure(report, each) for each in headline_ids(project) if each != repeated)
     return list(filter(None, found))[:HEADLINES]
 

@@ -10,7 +10,12 @@ from memcensus.report import layout, sentences
 
 Report = dict[str, Any]
 _Spec = TypeVar("_Spec", layout.Section, layout.Table, layout.Chart)
+_OF_BRIEFS = ("Brief only", "Both")
 _OPENING_LOG = re.compile(r"(?:^|(?<=\. ))The (brief|search) log ")
+
+
+def has_briefs(report: Report) -> bool:
+    return bool(report["figures"].get("brief.slots", {}).get("applies", True))
 
 
 def put_into(report: Report) -> None:
@@ -64,13 +69,15 @@ def sections(report: Report, project: Path | None = None) -> list[layout.Section
 
 
 def _with_legend(report: Report, spec: dict[str, Any]) -> dict[str, Any]:
-    """Reword the labels of a colour scale that the chart itself lists."""
+    """Fit the labels of a colour scale that the chart itself lists to the system."""
     color = spec.get("encoding", {}).get("color", {})
     listed = (color.get("scale") or {}).get("domain")
     names = [x for x in listed if isinstance(x, str)] if isinstance(listed, list) else []
     labels = {x: own for x in names if (own := sentences.fixed(report, x)) != x}
-    if not labels or color.get("legend", {}) is None:
+    shown = [x for x in names if has_briefs(report) or x not in _OF_BRIEFS]
+    if (not labels and shown == names) or color.get("legend", {}) is None:
         return spec
     legend = {"labelExpr": f"{json.dumps(labels)}[datum.label] || datum.label", "columns": 2}
+    legend |= {"values": shown} if shown != names else {}
     color = color | {"legend": legend | color.get("legend", {})}
     return spec | {"encoding": spec["encoding"] | {"color": color}}

@@ -81,7 +81,7 @@ def serving_less(
     tried = [row for each in surfaces.values() for row in each["levers"][1:]]
     if all(row["slots"] is None for row in tried) and not recall:
         reasons = [each["reason"] for each in tried or surfaces.values()]
-        reasons = reasons or [f"No brief or search is logged in the week of {plan.week}."]
+        reasons = reasons or [f"No request is logged in the week of {plan.week}."]
         if not values and not has_policy(config, manifest):
             reasons.append("To replay briefs instead, log them and describe them under policy.")
         raise InputError(" ".join(dict.fromkeys(reasons)))

@@ -20,7 +20,7 @@ def _masked(rows: list[Row], public: set[str]) -> list[Row]:
     numbers: dict[str, int] = {}
 
     def mask(name: str, value: Any) -> Any:
-        if name in public or value is None:
+        if name in public or value in (None, ""):
             return value
         if isinstance(value, bool | float | int) and not name.endswith("_id"):
             return value

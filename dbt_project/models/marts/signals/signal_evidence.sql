@@ -15,7 +15,7 @@ union all
 {{ evidence(
     'signals.requests',
     'count(*) > 0',
-    "'No search or brief is logged for this week.'"
+    "'No request is logged for this week.'"
 ) }}
 from {{ ref('int_request_days') }}
 where day >= (select run.week_start from {{ source('audit', 'run') }} as run)

@@ -19,7 +19,7 @@ from memcensus.config import Config
 from memcensus.core import csv_text, files, formatting
 from memcensus.core.sql import Connection
 from memcensus.core.words import USUAL
-from memcensus.report import links, view
+from memcensus.report import links, wording
 from memcensus.report.items import caveats, rows
 from memcensus.report.items.lists import Listing
 from memcensus.report.view import Report
@@ -49,7 +49,7 @@ def text(
     db: Connection, config: Config, report: Report, listings: list[Listing], found: rows.Rows
 ) -> str:
     words = _words(report)
-    about = _about(db, Evidence(db), words, view.has_briefs(report)) | {
+    about = _about(db, Evidence(db), words, wording.has_briefs(report)) | {
         "week": report["week"],
         "reasons": found.reasons,
         "is_cut": found.items < found.total,
