@@ -7,7 +7,7 @@ lead:
   - Searches have reached {search.distinct_live} items, which is {search.coverage} of the store.
   - "{exposure.no_record} items have no record of being served."
   - Of those, {floor.no_record} items are scored as important.
-  - Leaving out new, machine-written and always-loaded items, {exposure.established_no_record} of {corpus.established} have no record.
+  - Leaving out new, machine-written and always-loaded items, {exposure.established_no_record} of {corpus.established} have no record, or {exposure.established_no_record_share}.
 caveat: These figures are cumulative, and count what was selected. An item with no record may not have been needed.
 
 figures:
@@ -243,7 +243,7 @@ tables:
   - id: stored_by_kind
     title: Stored, by kind
     model: exposure_by_kind
-    where: kind <> '(none)'
+    where: exists (from exposure_by_kind where kind <> '(none)')
     order_by: items desc, kind
     needs: [corpus]
     when_any: &no_log [exposure.reached_share is not measurable]

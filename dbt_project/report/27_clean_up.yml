@@ -1,7 +1,7 @@
 id: clean_up
 title: Waste and clean-up
 lead:
-  - The clean-up list names {actions.items} items.
+  - The clean-up list names {actions.items} items, with a row for each action.
   - Following it would have saved {actions.tokens_saved} tokens this week.
   - It would lose {actions.recall_lost} of the canary's queries.
   - The week's briefs held {brief.week.tokens} tokens.

@@ -13,7 +13,7 @@ figures:
     universe: The week's slots that are marked as used {marked_by}, without probes
     needs: [use.week, brief.results, search.results]
   - id: use.week.share
-    label: Share of slots that were used
+    label: Share of results that were used
     value: use_summary.used_share
     unit: share
     numerator: used_slots

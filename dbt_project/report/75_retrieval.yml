@@ -1,7 +1,7 @@
 id: retrieval
 title: Search health
 lead:
-  - The week's log has {retrieval.calls} searches.
+  - The week's log has {retrieval.calls} searches, counting any that failed or lack their results.
   - "{retrieval.fallback_share} of the calls that asked for semantic ranking got lexical ranking."
   - The timeout leaves the semantic path {retrieval.timeout_headroom_s} s to spare.
   - The canary found {canary.control_share} of its records by their own words.

@@ -134,8 +134,8 @@ select
     'short_searches' as fault,
     affected,
     format(
-        '{:,} of {:,} searches returned at most half of the usual {} results, though their users '
-        || 'have plenty.',
+        '{:,} of {:,} searches returned no more than half of the usual {} results, though their '
+        || 'users have plenty.',
         affected, among, usual_k
     ) as says,
     null as item_id

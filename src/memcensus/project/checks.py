@@ -15,6 +15,7 @@ from memcensus.project import folders, overlay
 from memcensus.project.shipped_text import words_for
 
 USUAL_PRIORITY = 50
+OFF = "It is turned off in the config."
 
 
 class Case(Strict):

@@ -72,7 +72,9 @@ def _moved(report: Report, project: Path | None) -> list[str]:
     for figure in layout.figures(project):
         entry = report["figures"].get(figure.id, {})
         # Searches reach more of a store every week, by themselves.
-        is_news = figure.id != view.REACH or wording.has_briefs(report) or entry.get("change", 0) < 0
+        is_news = (
+            figure.id != view.REACH or wording.has_briefs(report) or entry.get("change", 0) < 0
+        )
         if figure.notable_change and entry.get("change_size") and is_news:
             sizes[figure.id] = round(entry["change_size"] / figure.notable_change, 9)
     return sorted((name for name in sizes if sizes[name] >= 1), key=lambda name: -sizes[name])

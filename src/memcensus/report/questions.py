@@ -4,13 +4,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from memcensus.project.checks import catalog
-from memcensus.report import sentences, view
+from memcensus.project.checks import OFF, catalog
+from memcensus.report import sentences, view, wording
 from memcensus.report.view import Report
 
 _RECALL = (
     "It finds the memory for {recall.labelled} of the labelled questions.",
     "It finds {recall.generated} of a sample by a few of their own words.",
+)
+_NO_USERS = (
+    "No source names a user, so leaks were not looked for. If it has several, add a log with each "
+    "request's `user_id`, as the recorder writes."
 )
 # A short label, the question, and its answers for a failure and for a warning.
 _QUESTIONS = {
@@ -45,6 +49,13 @@ def _calm(report: Report, checks: list[dict[str, Any]], is_open: bool) -> tuple[
     return "No sign of trouble", passed
 
 
+def _may_have_users(report: Report) -> bool:
+    """Whether a store that an application searches gives the leak check nothing to go by."""
+    leaks = next((each for each in report["checks"] if each["id"] == "owner_isolation"), {})
+    is_personal = wording.has_briefs(report) or report["provenance"].get("folders")
+    return leaks.get("applies") is False and leaks["reason"] != OFF and not is_personal
+
+
 def answers(report: Report, project: Path | None) -> list[Answer]:
     known, found = catalog(project), []
     for name, (label, question, failed, warned) in _QUESTIONS.items():
@@ -54,6 +65,8 @@ def answers(report: Report, project: Path | None) -> list[Answer]:
         decisive = [each for each in own if each["id"] == "recall_held"] or own
         unmade = [x["reason"] for x in decisive if x["status"] in ("skipped", "error")]
         unchecked = " ".join(dict.fromkeys(unmade))
+        if name == "exposure" and not unmade and _may_have_users(report):
+            unchecked = _NO_USERS
         raised = {each["id"] for each in own if each["status"] in ("fail", "warn")}
         anchor = None
         if problems := [each for each in report["findings"] if each["id"] in raised]:

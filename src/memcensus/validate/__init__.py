@@ -25,7 +25,6 @@ from memcensus.warehouse.evidence import Evidence
 from memcensus.warehouse.system import System
 
 SAMPLE_ROWS = 100
-_OFF = "It is turned off in the config."
 # These have an answer for no rows: a count or a sum is 0, and a value that must occur is missing.
 _JUDGES_NO_ROWS = re.compile(r"expect_table_|_(count|sum)_|_to_exist|_to_(contain|equal)_set")
 
@@ -112,7 +111,7 @@ def _judge(
     )
     basis = evidence.weakest(check.needs)
     if override.severity in ("off", False):
-        result.reason = _OFF
+        result.reason = checks.OFF
         return result
     if not basis.is_measurable:
         result.reason = basis.reason
@@ -169,7 +168,7 @@ def _of_test(
     )
     basis = evidence.weakest(check.needs)
     if severity in ("off", False):
-        result.reason = _OFF
+        result.reason = checks.OFF
     elif test.status == "error":
         result.status, result.reason = "error", test.message
     elif not basis.is_measurable:

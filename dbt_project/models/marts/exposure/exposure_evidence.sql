@@ -58,7 +58,7 @@ surfaces as (
         || coalesce(log_notes.note, '') as short_log,
         case
             when logs.surface = 'brief'
-                then 'No brief is logged before as-of. Log the time and item ids of each brief.'
+                then 'The brief log has no row before as-of. Log each time, with its item ids.'
             when logs.has_dead_counter
                 then
                     'No search results are logged, and the access counter is zero everywhere, '

@@ -152,6 +152,7 @@ function ownCell(value, { name, unit }) {
   if (unit === "item") return itemLink(String(value));
   if (typeof value === "boolean") return value ? "yes" : "no";
   if (typeof value === "number") return (unit === "share" ? shares : decimals).format(value);
+  if (name.endsWith("_at")) return String(value).replace(/^([\d-]+)[ T](\d\d:\d\d:\d\d)[.\dZ]*$/, "$1 $2 UTC");
   return clip(name === "surface" && Object.hasOwn(words, value) ? words[value] : String(value), 300);
 }
 
