@@ -1,4 +1,5 @@
 from datetime import date
+from functools import partial
 
 import pytest
 
@@ -31,6 +32,16 @@ def test_a_closed_week_keeps_its_snapshot_until_refreshed(store, load):
     assert "not the 2026-01-14T00:00:00Z asked for" in again.notes[0]
     fresh = load(store.source, as_of=at(days=9), refresh=True)
     assert (fresh.snapshot_id, fresh.as_of) == (fresh.load_id, at(days=9))
+
+
+def test_other_sources_replace_the_pin_of_the_latest_week_alone(store, load, tmp_path, monkeypatch):
+    first = load(store.source, refresh=False)
+    for name, days, is_replaced in (("b.db", 9, True), ("c.db", 15, False)):
+        monkeypatch.setattr(clock, "now", partial(at, days=days))
+        other = NoxStore(tmp_path / name).chunk(1).chunk(2).brief("a", at(days=1), [1])
+        again = load(other.source, as_of=None, refresh=False)
+        assert (again.snapshot_id == again.load_id) == is_replaced
+        assert again.snapshot_id != first.snapshot_id and again.as_of == at(days=9)
 
 
 def test_an_open_week_is_not_pinned(store, load):

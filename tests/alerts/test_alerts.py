@@ -161,7 +161,7 @@ def test_runs_alert_on_a_crash_its_end_and_a_failed_check(tmp_path, webhook, aud
     assert titles(webhook) == ["1 crashed step", "1 failed check, 1 recovered"]
     assert "absent.db does not exist" in webhook.messages[0]["message"]
     digest = webhook.messages[1]["message"]
-    assert "1 slot logged and never delivered" in digest
+    assert "1 result logged and never delivered" in digest
     assert digest.endswith("Report: https://audits.example/acme/2026-01-05/report.html")
 
 

@@ -53,7 +53,9 @@ def test_each_new_pair_is_told_once_by_a_check_or_an_audit(system, config_of, we
     published = (home / f"reports/{WEEK}/report.json").read_bytes()
     system.ask("u0", [f"memories.{ANA}/city"], at(days=7, hours=4, minutes=30))
     assert (check(hours=5), check(hours=6), len(told(webhook))) == (1, 1, 1)
-    assert "(since 2026-01-12): 1 request by 1 user returned someone else's" in told(webhook)[0]
+    assert (
+        "(since 2026-01-12): 1 memory was served to other users. 1 request by" in told(webhook)[0]
+    )
     assert (home / f"reports/{WEEK}/report.json").read_bytes() == published
     assert [x.name for x in (home / "reports").glob("2*")] == [str(WEEK)]
 
@@ -126,7 +128,7 @@ def test_the_console_and_the_first_screen_say_where_leaks_cannot_be_checked(
     for done in (command("check", *dated), command("run", *dated)):
         assert done.returncode == 0 and "leaks not ruled out" in done.stdout and line in done.stdout
     report = json.loads((home / f"reports/{WEEK}/report.json").read_text())
-    assert report["findings"][0]["id"] == "isolation_unknown"
+    assert next(x["id"] for x in report["findings"] if x["level"] != "warn") == "isolation_unknown"
     assert "leaks not ruled out" in (home / f"reports/{WEEK}/report.html").read_text()
     assert "leaks not ruled out" in (home / "reports/index.html").read_text()
 

@@ -3,6 +3,7 @@ import json
 import pytest
 
 from tests.support import printed
+from tests.support.raw_lists import require_whole_lists
 from tests.support.stores import NoxStore, checks, fingerprint, healthy_system, values
 
 WHEN = ["--week", "2026-01-05", "--as-of", "2026-01-12T00:00:00Z", "--home", "home"]
@@ -62,7 +63,7 @@ def test_the_demo_is_labelled_warns_and_exits_0(command, home):
     warned = {name for name, check in found.items() if check["status"] == "warn"}
     assert warned == {"frozen_top", "pool_exhausted", "ingestion_fresh", "signals_stable"}
     assert "Simulated data" in reports[-1].with_suffix(".html").read_text()
-    assert "Failed: Users were served other users' memories" in done.stdout
+    assert "Failed: 134 memories were served to other users" in done.stdout
     (with_users,) = home.glob("simulated-users/home/reports/*/report.json")
     found = checks(json.loads(with_users.read_text()))
     assert found["owners_served"]["status"] == "warn"
@@ -71,13 +72,15 @@ def test_the_demo_is_labelled_warns_and_exits_0(command, home):
     effects = json.loads(with_users.read_text())["tables"]["item_effects"]
     verdicts = {x["item_id"]: x["verdict"] for x in effects if x["verdict"] != "unknown"}
     assert verdicts == {"handbook-0": "hurts"}
-    assert "Some memories make outcomes worse" in done.stdout
+    assert "1 memory makes outcomes worse" in done.stdout
     assert "Simulated data" in with_users.with_suffix(".html").read_text()
     planned = command("power", "--home", home).stdout
     assert "Briefs changed" in planned and "The first ages out in" in planned
     ran = printed.run_all(command, home)
-    assert {"what-if", "what-if --rotation-penalty 0.3", "export important_no_record"} <= ran
-    assert "export user_slots" in printed.run_all(command, with_users.parents[2], ran)
+    assert {"what-if", "what-if --rotation-penalty 0.3"} <= ran
+    assert "explain ITEM --query TEXT --user ID" in printed.run_all(command, with_users.parents[2])
+    for file in reports:
+        require_whole_lists(json.loads(file.read_text()), file.parent, [home / "simulated"])
     row = json.loads(reports[-1].read_text())["tables"]["important_no_record"][0]
     assert row["title"] and "coverage slots pass it over" in row["reason"]
 

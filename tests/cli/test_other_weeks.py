@@ -1,11 +1,12 @@
 """export and explain, of a week that is not the published warehouse's."""
 
 import json
+import re
+import shlex
 from datetime import timedelta
 
 import pytest
 
-from tests.support.printed import commands_in
 from tests.support.stores import AS_OF, WEEK, at, write_lines
 
 pytestmark = pytest.mark.slow
@@ -28,8 +29,9 @@ def test_last_weeks_printed_command_gives_last_weeks_rows_and_publishes_nothing(
             for x, day in serves
         ],
     )
-    export, explain = commands_in(audit(WEEK, AS_OF, "abc"))[:2]
-    assert export == ["export", "important_no_record", "--home", str(home), "--week", str(WEEK)]
+    flags = shlex.split(re.search("Add to each command: (.*)", audit(WEEK, AS_OF, "abc"))[1])
+    assert flags == ["--home", str(home), "--week", str(WEEK)]
+    export, explain = ["export", "important_no_record", *flags], ["explain", "ITEM", *flags]
     then = command(*export)
     assert "transform" not in then.stderr
     audit(WEEK + timedelta(weeks=1), AS_OF + timedelta(weeks=1), "abd")

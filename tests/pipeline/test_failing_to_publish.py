@@ -65,7 +65,7 @@ def test_a_limit_on_virtual_memory_costs_only_the_charts(leak, webhook, tmp_path
     command = [sys.executable, "-c", IN_A_WORKER, leak[1].model_dump_json()]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")
-    page = (home / f"reports/{WEEK}/report.html").read_text()
+    page = (home / f"reports/{WEEK}/details.html").read_text()
     assert "This chart is missing: the chart library stopped" in page
     (alert,) = webhook.messages
     assert "FAIL owner_isolation" in alert["message"] and "report.html" in alert["message"]

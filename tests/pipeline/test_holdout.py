@@ -47,7 +47,7 @@ def test_an_item_that_hurts_is_a_finding_with_a_link(audited):
     _, report = audited
     (finding,) = (each for each in report["findings"] if each["id"] == "no_item_hurts")
     assert finding["level"] == "warn"
-    assert "harm from 1 item: bad," in finding["says"]
+    assert "harm from 1 item. Tasks that got bad had" in finding["says"]
     ((item, *_),) = view.evidence(report, finding, []).rows
     assert item.parts == [("bad", "items.html#item=bad")]
 
@@ -64,7 +64,9 @@ def test_the_clean_up_list_follows_the_verdicts(audited):
 
 def test_a_tiny_effect_is_not_shown_as_zero(audited):
     (section,) = (x for x in view.sections(audited[1]) if x.spec.id == "holdout")
-    item, verdict, effect, *_ = section.tables[0].grid.rows[0]
+    item, verdict, effect, *_ = next(
+        x.grid for x in section.tables if x.spec.id == "item_effects"
+    ).rows[0]
     assert (item, verdict, float(effect)) == ("bad", "hurts", pytest.approx(-1e-5, rel=0.2))
 
 

@@ -185,7 +185,7 @@ def test_a_generated_store_reports_what_was_generated(generated):
 
 def test_the_graph_shows_every_record_apart_and_no_label_covers_another(generated, browser):
     page = browser.new_page(viewport={"width": 1200, "height": 900})
-    page.goto(generated.html_path.as_uri())
+    page.goto(generated.html_path.with_name("details.html").as_uri())
     boxes = "all => all.map(each => each.getBoundingClientRect().toJSON())"
     dots = page.locator("#chart-graph circle").evaluate_all(boxes)
     labels = page.locator("#chart-graph text").evaluate_all(boxes)

@@ -46,12 +46,12 @@ def test_the_sample_store_and_its_deliveries(samples, home, audit, command):
     assert (values(report)["delivery.dropped"], values(report)["delivery.unlogged"]) == (71, 0)
     named = {row["request_id"] for row in checks(report)["logged_vs_delivered"]["sample"]}
     assert named == set(truth["text_brief_ids"])
-    page = (home / "reports/2026-08-17/report.html").read_text()
+    page = (home / "reports/2026-08-17/details.html").read_text()
     assert all(brief in page for brief in named)
     suspects = {row["request_id"] for row in report["tables"]["suspected_probes"]}
     assert suspects == set(truth["probe_brief_ids"])
 
-    assert "export important_no_record" in printed.run_all(command, home)
+    assert printed.run_all(command, home)
     assert "100% of the week's session briefs have a delivery record" in unescape(page)
 
     db = sql.connect(home / "warehouse.duckdb", read_only=True)

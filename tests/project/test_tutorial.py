@@ -38,7 +38,10 @@ def test_the_figure_the_table_and_the_check_are_in_the_report(tutorial):
     check = checks(published.report)["important_items_reached"]
     assert check["status"] == "warn"
     page = published.html_path.read_text()
-    assert "Important items with no record" in page
+    assert (
+        "Important items with no record"
+        in published.html_path.with_name("details.html").read_text()
+    )
     assert "50% of the important person items have no record." in page
 
 

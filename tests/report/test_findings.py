@@ -19,7 +19,7 @@ def test_a_healthy_system_that_is_hardly_reached_has_a_next_step():
         "At least 970 of 1,000 items have no record of being served. "
         "New, machine-written and always-loaded ones are not counted."
     )
-    assert "memcensus explain" in finding["next_step"]
+    assert finding["next_step"].startswith("Pick one from the list")
     assert finding["caveats"] == ["A counter stands in for a log."]
     assert found(reach(1000, 900)) == {}
 
@@ -68,7 +68,7 @@ def test_low_reach_says_how_many_such_items_came_back():
     assert "no record 28 days ago, 45" in found(figures)["low_reach"]["says"]
 
 
-def test_failures_lead_then_new_warnings_then_priority():
+def test_failures_lead_then_new_warnings_then_old_ones_then_observations():
     standing = {"ingestion_fresh": "warn", "frozen_top": "warn", "logged_vs_delivered": "fail"}
     figures = reach(1000, 30) | {"floor.established": 100, "floor.established_no_record": 60}
     last = draft(figures, standing | {"links_resolve": "pass"})
@@ -77,9 +77,9 @@ def test_failures_lead_then_new_warnings_then_priority():
         "logged_vs_delivered",
         "links_resolve",
         "ingestion_fresh",
+        "frozen_top",
         "important_unreached",
         "low_reach",
-        "frozen_top",
     ]
 
 

@@ -192,3 +192,14 @@ def test_bad_usage_is_named(arguments, cause):
 def test_links_can_lead_to_where_the_reports_are_served(homes):
     (entry,) = entries(homes / "a well", "--report-url", "https://example.com/m/{system}/")
     assert entry["report"] == "https://example.com/m/a%20well/2026-01-05/report.html"
+
+
+def test_the_page_says_what_changed_and_a_report_leads_back_to_it(tmp_path):
+    last = reports.draft(results=PASSING, week=-1)
+    report = reports.draft(results=PASSING | {"log_gaps": "fail"})
+    report["provenance"]["fleet_url"] = "https://audits.example/fleet.html"
+    page = reports.write(tmp_path / "reports", reports.completed(report, last))
+    ((change,),) = (each["changes"] for each in entries(tmp_path))
+    run(tmp_path, "--output", tmp_path / "fleet.html")
+    assert change.startswith("New") and change in (tmp_path / "fleet.html").read_text()
+    assert '<a href="https://audits.example/fleet.html">All systems</a>' in page.read_text()

@@ -63,4 +63,4 @@ def test_the_page_the_list_and_explain_say_what_the_mart_does(audited):
     for item_id, sentence in important.items():
         assert explain(config, item_id)["verdict"]["says"][0] == sentence
         assert sentence in (week / "items.html").read_text()
-    assert "high-pain chunks" in important["3"]
+    assert "pinned chunks" in important["3"]

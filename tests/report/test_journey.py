@@ -88,7 +88,7 @@ def follow(report, reader, download):
     assert ids_in(download("#download")) == UNREACHED
 
     reader.click("header a[href='report.html']")
-    reader.click(f"{FINDING} summary")
+    reader.click(f"{FINDING} > .more a[href^=details]")
     reader.click(f"{FINDING} tbody tr:nth-child(3) a")
     assert reader.text("#item code.command").endswith(" 101")
 

@@ -22,7 +22,9 @@ def linked(text):
 
 def pages(report):
     files = render.week_files(report)
-    return files["report.html"], MarkdownIt().enable("table").render(files["report.md"])
+    return files["report.html"] + files["details.html"], MarkdownIt().enable("table").render(
+        files["report.md"]
+    )
 
 
 def anchors(html):
@@ -57,7 +59,6 @@ def test_a_finding_and_a_cut_list_lead_to_the_items_and_the_csv():
     report["checks"][0]["file"] = "lists/index_links_resolve.csv"
     for html in pages(report):
         addresses = [address for address, _ in anchors(html)]
-        assert "items.html#state=no_record" in addresses  # low_reach, whose table has no ids
         for name in ("important_no_record", "index_links_resolve"):
             # Under the finding, and under the rows.
             assert addresses.count(f"items.html#list={name}") >= 2

@@ -1,9 +1,6 @@
 """Each finding's list is whole: it agrees with its sentence, its page and the raw input."""
 
-import json
 import os
-import re
-from collections import Counter
 from datetime import date, datetime, timedelta
 from pathlib import Path
 from unittest.mock import patch
@@ -14,8 +11,8 @@ from memcensus.plan import Request
 from memcensus.report import charts
 from memcensus.tools.demo import users
 from tests.support import cases, raw_lists
-from tests.support.items_page import listed
 from tests.support.models import quick_run
+from tests.support.raw_lists import require_whole_lists
 from tests.support.samples import NAMES, sources_of
 
 pytestmark = pytest.mark.slow
@@ -28,45 +25,6 @@ END = datetime(2026, 3, 30)
 def _without_charts():
     with patch.object(charts, "draw_all", lambda *_: {}):
         yield
-
-
-def numbers(finding):
-    found = re.findall(r"\d[\d,]*", f"{finding['title']} {finding['says']}")
-    return {each.replace(",", "") for each in found}
-
-
-def require_whole_lists(report, week_folder, inputs, raw=None):
-    """Gives the findings whose rows `raw` worked out."""
-    files = [x for folder in inputs for x in folder.rglob("*") if x.is_file()]
-    held = b"\n".join(
-        bytes(x) + b"\n" + x.read_bytes() for x in files if "home" not in x.parts[-6:]
-    )
-    page = (week_folder / "items.html").read_text()
-    on_page = json.loads(re.search(r'id="about">([^<]*)<', page)[1])["lists"]
-    checks, compared = {each["id"]: each for each in report["checks"]}, set()
-    for finding in report["findings"]:
-        name = finding["id"]
-        entry = (
-            finding.get("list")
-            or checks.get(name)
-            or report["table_info"].get(finding.get("table"))
-        )
-        if not entry or "file" not in entry:
-            assert finding["level"] in ("gap", "info"), name
-            continue
-        rows = listed(week_folder / entry["file"])
-        assert len(rows) == entry.get("rows", entry.get("failing_rows")), name
-        if ids := {row["item_id"] for row in rows if row.get("item_id")}:
-            if name != "loads_whole":  # it counts lines, and names the file
-                assert str(len(ids)) in numbers(finding), finding
-            assert on_page[Path(entry["file"]).stem]["named"] == len(ids), name
-            assert [x for x in ids if x.rpartition("/")[2].encode() not in held] == [], name
-        if raw and name in raw_lists.COLUMNS:
-            columns = raw_lists.COLUMNS[name]
-            found = (tuple(row[x] for x in columns) or raw.text(row["item_id"]) for row in rows)
-            assert Counter(found) == Counter(getattr(raw, name)()), name
-            compared.add(name)
-    return compared
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda each: each.name)
@@ -111,7 +69,7 @@ def test_the_many_user_demo_in_a_partial_week_after_a_missing_one_and_redefined(
     assert partial.report["partial"] and "owner_isolation" in compared
     whole, compared = audit(last, END, shared)
     assert compared == {"owner_isolation", "stale_served", "few_duplicates"}
-    assert "week before" in whole.report["changes"]["reason"]
+    assert "2026-03-16 was not audited" in whole.report["changes"]["reason"]
     redefined, _ = audit(last, END, [])
     leaks = [
         next(x["list"]["rows"] for x in each.report["findings"] if x["id"] == "owner_isolation")

@@ -4,11 +4,15 @@ import pytest
 
 from memcensus.cli import console
 from memcensus.core import formatting
-from memcensus.report import layout
+from memcensus.report import layout, terms
 from tests.report.reports import completed, draft, reach, write
 
 HOSTILE = "<img src=x onerror=alert(1)>`x` [a](http://x.test) \x1b[2J"
 NO_SCRIPT = {"java_script_enabled": False}
+
+
+def details(path):
+    return path.with_name("details.html")
 
 
 @pytest.fixture(scope="module")
@@ -39,18 +43,24 @@ def test_the_first_screen_answers_the_four_questions(width, height, troubled, br
 
     evidence = page.locator("#finding-logged_vs_delivered table")
     assert not evidence.is_visible()
-    page.locator("#finding-logged_vs_delivered summary").click()
+    page.locator("#finding-logged_vs_delivered").get_by_text("the evidence").click()
     assert formatting.plain(HOSTILE) in evidence.inner_text()
     assert page.locator(".says").first.inner_text() == formatting.plain(HOSTILE)
 
 
 def test_every_link_leads_somewhere_and_every_picture_has_words(troubled, browser):
     page = browser.new_page()
-    page.goto(troubled[1].as_uri())
-    ids = page.locator("[id]").evaluate_all("all => all.map(each => each.id)")
-    links = page.locator("a[href^='#']").evaluate_all("all => all.map(x => x.hash.slice(1))")
-    assert len(ids) == len(set(ids)) and links and set(links) <= set(ids)
-    assert page.locator("svg:not([aria-hidden], :is([aria-hidden], [role=img]) svg)").count() == 0
+    places, links = set(), set()
+    for file in (troubled[1], details(troubled[1])):
+        page.goto(file.as_uri())
+        ids = page.locator("[id]").evaluate_all("all => all.map(each => each.id)")
+        assert len(ids) == len(set(ids))
+        places |= {f"{file.as_uri()}#{each}" for each in ids}
+        links |= {*page.locator("a[href*='#']").evaluate_all("all => all.map(x => x.href)")}
+        assert not page.locator(
+            "svg:not([aria-hidden], :is([aria-hidden], [role=img]) svg)"
+        ).count()
+    assert links and links <= places
     words = page.locator("[id='trend-corpus.live'] [role=img]").get_attribute("aria-label")
     assert words == "Live items. From 900 in the week of 5 January 2026 to 1,000."
 
@@ -84,23 +94,31 @@ def test_the_first_screen_leads_to_the_failure_and_to_the_trend_of_the_reach(tro
     assert words.endswith("From 2.22% in the week of 5 January 2026 to 4%.")
 
 
-def test_on_a_phone_the_menu_opens_from_anywhere_and_closes_itself(troubled, browser):
+def test_on_a_phone_the_menu_is_one_tap_from_anywhere(troubled, browser):
     page = browser.new_page(viewport={"width": 375, "height": 667}, has_touch=True, **NO_SCRIPT)
-    page.goto(f"{troubled[1].as_uri()}#trends")
+    page.goto(f"{details(troubled[1]).as_uri()}#checks")
     menu, button = page.get_by_role("navigation"), page.get_by_role("link", name="Sections")
-    trends = page.locator("#trends").bounding_box()
-    assert not menu.is_visible() and 600 < button.bounding_box()["y"] < 667 - 44
+    assert menu.bounding_box()["y"] < 0 and 600 < button.bounding_box()["y"] < 667 - 44
     button.tap()
     boxes = [each.bounding_box() for each in menu.get_by_role("link").all()]
     assert len(boxes) > 5 and all(x["height"] >= 44 and 0 <= x["y"] <= 667 - 44 for x in boxes)
-    menu.get_by_role("link", name="Close").tap()
-    assert not menu.is_visible() and page.locator("#trends").bounding_box() == trends
-
-    page.keyboard.press("Enter")
-    page.keyboard.press("Tab")
-    assert page.locator(":focus").inner_text() == "Overview"
     menu.get_by_role("link", name="Exposure").tap()
-    assert not menu.is_visible() and 0 <= page.locator("#exposure").bounding_box()["y"] < 20
+    assert 0 <= page.locator("#exposure").bounding_box()["y"] < 20
+
+
+@pytest.mark.parametrize("anchor", ["trends", "trend-corpus.live", "exposure", "checks", "method"])
+def test_an_anchor_that_is_on_the_second_page_lands_on_a_link_to_it(anchor, troubled, browser):
+    page = browser.new_page(**NO_SCRIPT)
+    page.goto(f"{troubled[1].as_uri()}#{anchor}")
+    page.locator("a:target, :target h3 a").click()
+    assert page.url.endswith(f"details.html#{anchor}") and page.locator(":target").is_visible()
+
+
+def test_a_term_is_explained_once_where_it_first_appears(troubled):
+    explained = terms.Glossary(troubled[0])
+    assert "terms" not in explained("<p>Nothing odd: <code>salience</code></p>")
+    assert "Salience is the score" in explained("<p>By salience.</p>")
+    assert explained("<p>By salience again.</p>") == "<p>By salience again.</p>"
 
 
 _TEXT_SIZES = """all => all.filter(each => each.checkVisibility() && each.getClientRects().length)
@@ -118,14 +136,14 @@ def test_chart_text_is_readable_on_a_phone(tmp_path, browser):
     figures = dict.fromkeys(("store.records", "store.links"), 99) | reach(2000, 56)
     report = completed(draft(figures, tables=tables, week=1), draft(figures))
     page = browser.new_page(viewport={"width": 375, "height": 667})
-    page.goto(write(tmp_path, report).as_uri())
+    page.goto(details(write(tmp_path, report)).as_uri())
     for chart in ("#trends", "#chart-kinds", "#chart-graph"):
         assert min(page.locator(f"{chart} text").evaluate_all(_TEXT_SIZES)) >= 12, chart
 
 
 def test_a_trend_follows_dark_mode(troubled, browser):
     page = browser.new_page(color_scheme="dark")
-    page.goto(troubled[1].as_uri())
+    page.goto(details(troubled[1]).as_uri())
     label, note = page.locator("#trends svg text").first, page.locator("#trends .soft")
     colour = "(element, property) => getComputedStyle(element)[property]"
     assert label.evaluate(colour, "fill") == note.evaluate(colour, "color")
@@ -151,7 +169,7 @@ def test_a_finding_keeps_users_text_as_text_in_markdown_and_the_terminal(trouble
 
 def test_sections_without_evidence_fold_into_one_line_per_reason(troubled, browser):
     page = browser.new_page()
-    page.goto(troubled[1].as_uri())
+    page.goto(details(troubled[1]).as_uri())
     (titles,) = page.locator("#not-measurable dt").all_inner_texts()
     assert "Replay" in titles and "Exposure" not in titles
     assert page.locator("#replay").count() == 0
@@ -181,11 +199,12 @@ def test_the_largest_report_stays_under_2_mb_and_fits_a_phone(repeats, tmp_path,
     report = draft(figures, results, tables, week=60, notes=[long] * 50, items_page=items_page)
     path = write(tmp_path, completed(report, *earlier))
 
-    assert max(path.stat().st_size, path.with_suffix(".md").stat().st_size) < 2_000_000
+    assert all(x.stat().st_size < 2_000_000 for x in (path, details(path), path.with_suffix(".md")))
     page = browser.new_page(viewport={"width": 360, "height": 800})
     page.goto(path.as_uri())
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    page.goto(details(path).as_uri())
     assert page.locator("[id='trend-corpus.live'] path > title").count() == 53
     assert page.locator("#chart-graph circle").count() > 1500
     assert "of 2,000 rows" in page.locator("#index_beyond_cap").inner_text()
-    page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
     assert page.evaluate("document.documentElement.scrollWidth") <= 360

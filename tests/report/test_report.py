@@ -68,9 +68,11 @@ def test_the_page_is_offline_fits_and_shows_users_text_as_text(width, published,
     requests = []
     page.on("request", lambda request: requests.append(request.url))
     page.goto(published.html_path.as_uri())
-    page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
+    assert page.locator("img, script, a[href^=http]").count() == 0
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
+    page.get_by_role("link", name="Details", exact=True).click()
 
-    assert len(requests) == 1
+    assert len(requests) == 2
     assert page.locator("img, script, a[href^=http]").count() == 0
     assert formatting.plain(HOSTILE) in page.locator("#exposure_by_kind").inner_text()
     for chart in ("lorenz", "kinds"):
@@ -103,7 +105,7 @@ def test_the_json_the_markdown_and_the_terminal_lead_with_the_same(published, ca
     for text in (capsys.readouterr().out, published.html_path.with_suffix(".md").read_text()):
         places = [text.index(each["title"]) for each in found]
         assert places == sorted(places)
-        assert "At most 37.93%" in text and "no earlier week" in text
+        assert "At most 38%" in text and "no earlier week" in text
 
 
 def test_a_check_of_a_part_that_the_system_lacks_does_not_apply(published):
@@ -159,7 +161,7 @@ def test_a_share_never_rounds_to_none_or_all(value, text):
 
 
 def test_a_system_with_no_users_is_not_shown_them(published):
-    for page in (published.html_path, published.html_path.with_suffix(".md")):
-        text = page.read_text()
-        assert "requests_logged_once" in text
+    for name in ("report.html", "details.html", "report.md"):
+        text = published.html_path.with_name(name).read_text()
+        assert "requests_logged_once" in text or name == "report.html"
         assert not [x for x in ("owner_isolation", "owners_served", "Users") if x in text]

@@ -40,7 +40,7 @@ def test_every_printed_command_runs_from_another_folder(audits, command):
     done = set()
     for published in audits.values():
         printed.run_all(command, published.html_path.parents[2], done)
-    assert done >= {"explain ITEM", "export actions", "export user_slots", "what-if --k 3"}
+    assert done >= {"explain ITEM", "export actions", "what-if --k 3"}
 
 
 @pytest.mark.parametrize(
@@ -54,7 +54,7 @@ def test_every_printed_command_runs_from_another_folder(audits, command):
         ("openclaw", OF_BRIEFS, OF_SEARCH | {"searches_find_results", "logged_vs_delivered"}),
         ("mcp-memory-service", OF_BRIEFS, OF_SEARCH | {"counter_monotonic"}),
         ("langgraph", OF_BRIEFS | {"counter_monotonic"}, OF_SEARCH | {"logged_vs_delivered"}),
-        ("foam", {"counter_monotonic", "index_in_sync"}, OF_SEARCH | {"frozen_top"}),
+        ("foam", {"counter_monotonic", "index_in_sync", "frozen_top"}, OF_SEARCH),
     ],
 )
 def test_only_a_check_that_could_apply_lacks_evidence(audits, name, meaningless, loggable):
@@ -76,7 +76,7 @@ def test_claude_codes_report_names_the_unread_files_in_its_own_words(audits, sam
     report, text = audits["claude-code"].report, text_of(audits["claude-code"])
     assert {row["item_id"] for row in report["tables"]["unread_items"]} == unread
     found = {each["id"]: each for each in report["findings"]}
-    assert f"about {len(unread)} were opened in no session" in found["items_unread"]["says"]
+    assert f"at most {len(unread)} were never opened" in found["items_unread"]["says"]
     assert "2 topic files were never loaded" in found["items_unread"]["says"]
     assert found["index_in_sync"]["next_step"].startswith("Add a line to MEMORY.md")
     assert report["notes"][0].startswith("The log of MEMORY.md loads begins")

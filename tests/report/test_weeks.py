@@ -121,6 +121,7 @@ def test_a_new_definition_is_marked_and_is_no_change_in_the_system(tmp_path):
     assert figure["is_redefined"] and "change" not in figure
     assert report["changes"]["figures"] == []
     assert report["changes"]["checks"][0]["is_redefined"]
-    assert "warn under its new rule, was pass" in page and ">redefined</text>" in page
+    assert "warn under its new rule, was pass" in page
+    assert ">redefined</text>" in (tmp_path / report["week"] / "details.html").read_text()
     assert "redefined" in (tmp_path / "index.html").read_text()
     assert schema_errors(report) == []

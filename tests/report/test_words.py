@@ -44,7 +44,7 @@ def test_users_text_is_never_reworded():
     tables = {"unread_items": [{"item_id": name}]}
     report = completed(draft(figures | {"exposure.no_record": 1}, tables=tables, words=OWN))
     assert next(x["says"] for x in report["findings"] if x["id"] == "items_unread") == (
-        f"Of 9 memories, 5 were opened in no session on record, such as {name}. "
+        f"Of 9 memories, 5 were never opened, such as {name}. "
         "Of those, 1 memory was listed in MEMORY.md, and 1 memory was never loaded."
     )
     assert sentences.fill(report, "Our {corpus.live} items.") == "Our 9 items."
@@ -102,11 +102,13 @@ def test_the_terminal_neither_wraps_nor_cuts_a_command(capsys, monkeypatch):
     monkeypatch.setenv("TTY_COMPATIBLE", "1")
     monkeypatch.setenv("COLUMNS", "60")
     home = "/long folder" * 60
-    report = draft(reach(1000, 30))
+    advice = f"Run `memcensus explain ITEM --home {shlex.quote(home)} --week 2026-01-05`."
+    report = draft(reach(1000, 30), {"frozen_top": {"status": "warn", "advice": advice}})
     report["provenance"]["flags"] = {"--home": home}
     console.summary(completed(report), Path("report.html"))
     printed = capsys.readouterr().out
-    assert f"`memcensus explain ITEM --home {shlex.quote(home)} --week 2026-01-05`" in printed
+    assert "`memcensus explain ITEM`" in printed and printed.count("/long folder") == 60
+    assert f"Add to each command: --home {shlex.quote(home)}" in printed
 
 
 def advised(name, rows, *statements):
@@ -123,8 +125,8 @@ def advised(name, rows, *statements):
 @pytest.mark.parametrize(
     ("rank", "pain", "best_share", "said", "unsaid"),
     [
-        (1, 1.0, 0.47, ["even without their accesses", "pins", "stronger rotation"], "lift"),
-        (30, 0.2, 0.30, ["accesses lift them", "has a setting"], "pins"),
+        (1, 1.0, 0.47, ["even without their accesses", "pinned", "stronger rotation"], "lift"),
+        (30, 0.2, 0.30, ["accesses lift them", "found a setting"], "pinned"),
     ],
 )
 def test_a_frozen_tops_advice_follows_ranks_pins_and_levers(rank, pain, best_share, said, unsaid):

@@ -41,7 +41,7 @@ def test_a_published_run_is_taken_up_at_any_step(tmp_path, configure, answer, ho
     with caplog.at_level(logging.INFO, "memcensus"):
         checked = answer("validate", plan=plan, cleared=True)
     assert checked["report"] == f"https://x.test/a/{WEEK}/report.html"
-    assert "1 slot logged and never delivered" in checked["failures"][0]
+    assert "1 result logged and never delivered" in checked["failures"][0]
     assert "FAIL logged_vs_delivered" in caplog.text
     assert "doing transform and replay again" in caplog.text
     assert answer("publish", plan=plan, cleared=True)["status"] == "fail"

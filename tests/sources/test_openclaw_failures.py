@@ -267,7 +267,7 @@ def test_moved_notes_and_dream_reports_are_no_low_reach(claw, tmp_path):
     }
     assert {name: values(report)[name] for name in expected} == expected
     assert report["findings"] == []
-    assert "No record: about 1 of 16, without new" in overview.of(report).reach.text
+    assert "No record: at most 1 of 16, without new" in overview.of(report).reach.text
 
 
 @pytest.mark.slow
@@ -279,6 +279,6 @@ def test_an_empty_index_is_named_and_so_is_the_missing_journal(claw, write, tmp_
     report = models.quick_audit(tmp_path, f"openclaw:{state}")
     assert (values(report)["index.files"], values(report)["store.unindexed"]) == (0, 31)
     assert checks(report)["index_in_sync"]["status"] == "warn"
-    first, _, last = report["findings"]
-    assert first["title"] == "The search index is empty"
-    assert "only while dreaming is on" in last["says"]
+    found = {each["id"]: each for each in report["findings"]}
+    assert len(found) == 3 and found["index_empty"]["title"] == "The search index is empty"
+    assert any("only while dreaming is on" in each["says"] for each in found.values())

@@ -26,6 +26,8 @@ def run_all(command, home, done=None):
     text = re.sub(r"\\(.)", r"\1", (week / "report.md").read_text())
     for arguments in commands_in(text):
         assert {each for each in arguments if each.isupper()} <= _PLACEHOLDERS
+        if arguments[0] == "init":  # it writes a config, and is of no week
+            continue
         is_live = "--query" in arguments  # it asks the search as it is now
         assert is_live or arguments[-2:] == ["--week", week.name]
         form = " ".join(arguments[: arguments.index("--config")])

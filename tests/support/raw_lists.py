@@ -2,9 +2,13 @@
 
 import csv
 import json
+import re
 from collections import Counter
 from datetime import UTC, date, datetime, timedelta
 from functools import cached_property
+from pathlib import Path
+
+from tests.support.items_page import listed
 
 
 def _rows(folder, name):
@@ -88,3 +92,42 @@ COLUMNS = {
     "kinds_stable": ("item_id", "earlier_kind", "later_kind"),
     "deletions_marked": ("item_id",),
 }
+
+
+def numbers(finding):
+    found = re.findall(r"\d[\d,]*", f"{finding['title']} {finding['says']}")
+    return {each.replace(",", "") for each in found}
+
+
+def require_whole_lists(report, week_folder, inputs, raw=None):
+    """Gives the findings whose rows `raw` worked out."""
+    files = [x for folder in inputs for x in folder.rglob("*") if x.is_file()]
+    held = b"\n".join(
+        bytes(x) + b"\n" + x.read_bytes() for x in files if "home" not in x.parts[-6:]
+    )
+    page = (week_folder / "items.html").read_text()
+    on_page = json.loads(re.search(r'id="about">([^<]*)<', page)[1])["lists"]
+    checks, compared = {each["id"]: each for each in report["checks"]}, set()
+    for finding in report["findings"]:
+        name = finding["id"]
+        entry = (
+            finding.get("list")
+            or checks.get(name)
+            or report["table_info"].get(finding.get("table"))
+        )
+        if not entry or "file" not in entry:
+            assert finding["level"] in ("gap", "info"), name
+            continue
+        rows = listed(week_folder / entry["file"])
+        assert len(rows) == entry.get("rows", entry.get("failing_rows")), name
+        if ids := {row["item_id"] for row in rows if row.get("item_id")}:
+            if name != "loads_whole":  # it counts lines, and names the file
+                assert str(len(ids)) in numbers(finding), finding
+            assert on_page[Path(entry["file"]).stem]["named"] == len(ids), name
+            assert [x for x in ids if x.rpartition("/")[2].encode() not in held] == [], name
+        if raw and name in COLUMNS:
+            columns = COLUMNS[name]
+            found = (tuple(row[x] for x in columns) or raw.text(row["item_id"]) for row in rows)
+            assert Counter(found) == Counter(getattr(raw, name)()), name
+            compared.add(name)
+    return compared

@@ -43,7 +43,7 @@ def test_a_marked_change_has_a_line_on_the_trends_and_a_table(published):
     rows = {row["figure_id"]: row for row in run.report["tables"]["before_and_after"]}
     live = rows["corpus.live"]
     assert (live["mean_before"], live["mean_after"], live["difference"]) == (10, 20, 10)
-    page = run.html_path.read_text()
+    page = run.html_path.with_name("details.html").read_text()
     assert "Change 1, 12 January 2026: a new feed" in page and "This shows no cause" in page
     assert 'stroke-dasharray="3,3"' in page
     assert "| 10 (1 week) | 20 (1 week) | up 10 |" in run.html_path.with_suffix(".md").read_text()

@@ -225,7 +225,9 @@ def test_a_few_long_items_are_listed_to_shorten(world):
 
 def test_an_item_that_goes_is_not_also_reindexed(world):
     problems = "select unnest(['x0', 'x1', 'gone']), 'retrieval', 'no vector'"
-    world.set(copies("x", 2), sql=f"insert into index_items {problems}")
+    world.set(
+        copies("x", 2), sql=f"insert into index_items (item_id, index_name, problem) {problems}"
+    )
     reindexed = dict.fromkeys(("x0", "gone"), ("reindex", None))
     assert world.actions() == reindexed | {"x1": ("merge", "x0")}
 

@@ -42,7 +42,7 @@ def test_a_figure_opens_its_model(figure, name, text, tutorial, browser):
     # The tutorial has no replay, whose tables are dbt sources.
     known = published.report["figures"]["corpus.live"]
     report = published.report | {"figures": published.report["figures"] | {figure: known}}
-    html = render.week_files(report, config.project, Home(config.home))["report.html"]
+    html = render.week_files(report, config.project, Home(config.home))["details.html"]
     (address,) = re.findall(rf'<tr>\n.*href="(.*?)".*\n(?:.*\n){{3}}.*>{figure}</code>', html)
     page = browser.new_page()
     page.goto(urljoin(published.html_path.as_uri(), address))

@@ -53,7 +53,10 @@ def test_a_report_names_each_fault(tmp_path):
     bases = {x: report["figures"][f"search.week.{x}"]["basis"] for x in ("slots", "distinct")}
     assert bases == {"slots": "upper_bound", "distinct": "exact"}
     assert report["status"] == "fail" and report["findings"][0]["id"] == "owner_isolation"
-    assert "on 2026-01-07. User u1 got 20 from u0." in found["owner_isolation"]["observed"]
+    assert (
+        "07. That is 2 different memories of 1 owner. User u1 got 20 from u0."
+        in found["owner_isolation"]["observed"]
+    )
     assert "from 2026-01-09 to 2026-01-11" in found["searches_find_results"]["observed"]
     assert found["requests_logged_once"]["status"] == "warn"
 

@@ -25,7 +25,7 @@ class OwnTest(BaseModel):
 
 
 def save(db: Connection, tests: Iterable[OwnTest]) -> None:
-    listed = json.dumps([each.model_dump(mode="json") for each in tests])
+    listed = json.dumps([each.model_dump(mode="json", by_alias=True) for each in tests])
     db.execute("create or replace table audit.own_tests as select ? as as_json", [listed])
 
 

@@ -175,7 +175,10 @@ def _listed(db: Connection, listing: Listing, most: int) -> Listed:
     # A long list that is only for reference would double the page's size.
     shown = listing.headings if _is_urgent(listing) or rows <= MOST_TABLE_ROWS else {}
     columns = [x for x in shown if x not in (listing.item_column, "title")]
-    cells = ", ".join(["shown.place", *(f"own.{identifier(x)}" for x in columns)])
+    # The page has each item's own reason already, and 0 stands for it.
+    reason = "if(own.reason::varchar = shown.explanation, to_json(0), to_json(own.reason))"
+    own = (reason if x == "reason" else f"own.{identifier(x)}" for x in columns)
+    cells = ", ".join(["shown.place", *own])
     query = f"""(
         select json_array({cells})::varchar as cells
         from {listing.table} as own join shown on {item}::varchar = shown.item_id

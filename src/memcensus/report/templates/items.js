@@ -7,6 +7,10 @@ const { words } = about;
 const PAGE_ROWS = 50, MOST_OPTIONS = 500, FILTERS = ["state", "reason", "kind", "owner", "action"];
 const STATES = Object.keys(about.states), REASONS = Object.values(about.reasons);
 const EVERY = columns.id.map((_, at) => at);
+for (const [id, rows] of Object.entries(lists)) {
+  const at = 1 + about.lists[id].columns.findIndex((each) => each.name === "reason");
+  if (at) for (const row of rows) if (row[at] === 0) row[at] = REASONS[columns.reason[row[0]]];
+}
 
 const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 const numbers = new Intl.NumberFormat("en-US");

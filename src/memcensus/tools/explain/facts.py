@@ -37,9 +37,9 @@ def explain(config: Config, text: str, *, titles: bool = False) -> Row:
             **history.use(audit, item_id),
             **relations.sections(audit, item, stored),
         }
+        said = {"words": audit.words, "verdict": verdict(audit, item, facts)}
     run = audit.run
     about = {"system": run["system"], "week": run["week_start"].date(), "as_of": run["as_of"]}
-    said = {"words": audit.words, "verdict": verdict(audit, item, facts)}
     return {"schema": 1, **about, **said, **facts}
 
 
