@@ -312,6 +312,7 @@ findings:
     unless: [served_ids_match, sessions_unseen]
     says:
       - The store holds {corpus.live} items, and no source records which of them are served.
+      - "{search.slots:reason}"
     why: Without that record, an item that is read every day looks the same as one that never is.
     next_step: >-
       In a Python application, wrap the store with the recorder, as `memcensus init .` shows, and add

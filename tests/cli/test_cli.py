@@ -1,4 +1,6 @@
 import json
+import sqlite3
+from contextlib import closing
 
 import pytest
 
@@ -79,8 +81,11 @@ def test_the_demo_is_labelled_warns_and_exits_0(command, home):
     ran = printed.run_all(command, home)
     assert {"what-if", "what-if --rotation-penalty 0.3"} <= ran
     assert "explain ITEM --query TEXT --user ID" in printed.run_all(command, with_users.parents[2])
+    raw = home / "simulated-fleet"
+    with closing(sqlite3.connect(raw / "memory.db")) as db:
+        (raw / "dump.sql").write_text("".join(db.iterdump()))
     for file in reports:
-        require_whole_lists(json.loads(file.read_text()), file.parent, [home / "simulated"])
+        require_whole_lists(json.loads(file.read_text()), file.parent, [raw])
     row = json.loads(reports[-1].read_text())["tables"]["important_no_record"][0]
     assert row["title"] and "coverage slots pass it over" in row["reason"]
 

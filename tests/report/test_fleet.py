@@ -200,6 +200,6 @@ def test_the_page_says_what_changed_and_a_report_leads_back_to_it(tmp_path):
     report["provenance"]["fleet_url"] = "https://audits.example/fleet.html"
     page = reports.write(tmp_path / "reports", reports.completed(report, last))
     ((change,),) = (each["changes"] for each in entries(tmp_path))
-    run(tmp_path, "--output", tmp_path / "fleet.html")
+    run(tmp_path, "--html", tmp_path / "fleet.html")
     assert change.startswith("New") and change in (tmp_path / "fleet.html").read_text()
     assert '<a href="https://audits.example/fleet.html">All systems</a>' in page.read_text()

@@ -87,6 +87,7 @@ def again(audited, tmp_path):
 
 def named_files(report):
     entries = (*report["table_info"].values(), *report["checks"], report.get("items_page", {}))
+    entries += tuple(each.get("list", {}) for each in report["findings"])
     return {each["file"] for each in entries if "file" in each}
 
 

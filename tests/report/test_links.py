@@ -56,6 +56,9 @@ def test_an_id_is_a_link_that_names_it_exactly_and_shows_it_as_text():
 def test_a_finding_and_a_cut_list_lead_to_the_items_and_the_csv():
     report = listing(items_page=ITEMS_PAGE)
     report["table_info"]["important_no_record"]["file"] = "lists/important_no_record.csv"
+    (finding,) = (x for x in report["findings"] if x["id"] == "important_unreached")
+    rows = report["tables"]["important_no_record"]
+    finding["list"] = {"file": "lists/important_no_record.csv", "rows": 34, "sample": rows}
     report["checks"][0]["file"] = "lists/index_links_resolve.csv"
     for html in pages(report):
         addresses = [address for address, _ in anchors(html)]

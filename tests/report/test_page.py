@@ -102,8 +102,8 @@ def test_on_a_phone_the_menu_is_one_tap_from_anywhere(troubled, browser):
     button.tap()
     boxes = [each.bounding_box() for each in menu.get_by_role("link").all()]
     assert len(boxes) > 5 and all(x["height"] >= 44 and 0 <= x["y"] <= 667 - 44 for x in boxes)
-    menu.get_by_role("link", name="Exposure").tap()
-    assert 0 <= page.locator("#exposure").bounding_box()["y"] < 20
+    menu.get_by_role("link", name="Trends").tap()
+    assert 0 <= page.locator("#trends").bounding_box()["y"] < 20
 
 
 @pytest.mark.parametrize("anchor", ["trends", "trend-corpus.live", "exposure", "checks", "method"])

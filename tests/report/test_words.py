@@ -107,7 +107,10 @@ def test_the_terminal_neither_wraps_nor_cuts_a_command(capsys, monkeypatch):
     report["provenance"]["flags"] = {"--home": home}
     console.summary(completed(report), Path("report.html"))
     printed = capsys.readouterr().out
-    assert "`memcensus explain ITEM`" in printed and printed.count("/long folder") == 60
+    assert (
+        "`memcensus explain ITEM --week 2026-01-05`" in printed
+        and printed.count("/long folder") == 60
+    )
     assert f"Add to each command: --home {shlex.quote(home)}" in printed
 
 

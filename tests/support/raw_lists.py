@@ -101,10 +101,8 @@ def numbers(finding):
 
 def require_whole_lists(report, week_folder, inputs, raw=None):
     """Gives the findings whose rows `raw` worked out."""
-    files = [x for folder in inputs for x in folder.rglob("*") if x.is_file()]
-    held = b"\n".join(
-        bytes(x) + b"\n" + x.read_bytes() for x in files if "home" not in x.parts[-6:]
-    )
+    files = [x for y in inputs for x in y.rglob("*") if "home" not in x.relative_to(y).parts]
+    held = b"\n".join(bytes(x) + b"\n" + x.read_bytes() for x in files if x.is_file())
     page = (week_folder / "items.html").read_text()
     on_page = json.loads(re.search(r'id="about">([^<]*)<', page)[1])["lists"]
     checks, compared = {each["id"]: each for each in report["checks"]}, set()

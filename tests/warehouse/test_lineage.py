@@ -4,7 +4,6 @@ from urllib.parse import urljoin
 
 import pytest
 
-from memcensus.report import render
 from memcensus.storage.home import Home
 from memcensus.warehouse import lineage
 
@@ -30,24 +29,16 @@ def test_the_page_works_and_loads_nothing_else(browser, file):
     page.close()
 
 
-@pytest.mark.parametrize(
-    ("figure", "name", "text"),
-    [
-        ("corpus.live", "exposure_summary", "ref('item_exposure')"),
-        ("replay.fidelity", "replay.replay_summary", "fidelity"),
-    ],
-)
-def test_a_figure_opens_its_model(figure, name, text, tutorial, browser):
+def test_a_figure_opens_its_model_and_one_with_no_sql_has_no_link(tutorial, browser):
     config, published = tutorial
-    # The tutorial has no replay, whose tables are dbt sources.
-    known = published.report["figures"]["corpus.live"]
-    report = published.report | {"figures": published.report["figures"] | {figure: known}}
-    html = render.week_files(report, config.project, Home(config.home))["details.html"]
-    (address,) = re.findall(rf'<tr>\n.*href="(.*?)".*\n(?:.*\n){{3}}.*>{figure}</code>', html)
+    known = lineage.addresses(Home(config.home).reports)
+    assert "exposure_summary" in known and "replay_summary" not in known  # a dbt source
+    html = published.html_path.with_name("details.html").read_text()
+    (address,) = re.findall(r'<tr>\n.*href="(.*?)".*\n(?:.*\n){3}.*>corpus.live</code>', html)
     page = browser.new_page()
     page.goto(urljoin(published.html_path.as_uri(), address))
-    page.locator("h1", has_text=name).wait_for()
-    page.locator(".app-details").get_by_text(text).first.wait_for()
+    page.locator("h1", has_text="exposure_summary").wait_for()
+    page.locator(".app-details").get_by_text("ref('item_exposure')").first.wait_for()
     page.close()
 
 

@@ -15,9 +15,9 @@ _TAKES = {
     **dict.fromkeys(("canary", "check"), ("--config", "--home")),
 }
 _COMMAND = re.compile(rf"`(memcensus ({'|'.join(_TAKES)})(?: [^`]*)?)`")
-_ADDED = re.compile(
-    r""" --probes-without-agent| --(config|home|name|week) ('[^']*'|"'"|[^ `'"])+"""
-)
+# Every command takes these, and their values are long.
+_PLACES = ("--config", "--home")
+_ADDED = re.compile(rf""" ({"|".join(_PLACES)}) ('[^']*'|"'"|[^ `'"])+""")
 
 
 def runnable(text: str, flags: Flags) -> str:
@@ -34,12 +34,12 @@ def runnable(text: str, flags: Flags) -> str:
 
 
 def short(text: str) -> str:
-    """The text without the flags that `runnable` adds."""
+    """The text without the paths that `runnable` adds."""
     return _COMMAND.sub(lambda match: _ADDED.sub("", match[0]), text)
 
 
 def reminder(texts: Iterable[str], flags: Flags) -> str | None:
     """What `short` has left out of these texts' commands, said once."""
-    given = [word for flag, value in flags.items() for word in (flag, value) if word is not None]
+    given = [word for flag in _PLACES if (path := flags.get(flag)) for word in (flag, path)]
     has_command = any(map(_COMMAND.search, texts))
     return f"Add to each command: {shlex.join(given)}" if given and has_command else None

@@ -21,7 +21,7 @@ def since_last_week(
     if report["partial"]:
         return _uncompared("This week is not over, so it is compared with no other.")
     if not earlier:
-        return _uncompared("There is no earlier week to compare with.")
+        return _uncompared("There is no earlier week's report to compare with.")
     if week not in earlier:
         return _uncompared(f"The week of {week} was not audited. The last was {max(earlier)}.")
     if earlier[week]["partial"]:

@@ -17,6 +17,7 @@ from memcensus.warehouse.evidence import Evidence
 
 LONGEST_TEXT = 300
 _MOST_NAMED = 10
+_REASONS = ("reason", "explanation")
 # The page's states. An item that is not live has its `state` there, and any other its `status`.
 STATES = {
     "served_this_week": "served this week",
@@ -176,8 +177,8 @@ def _listed(db: Connection, listing: Listing, most: int) -> Listed:
     shown = listing.headings if _is_urgent(listing) or rows <= MOST_TABLE_ROWS else {}
     columns = [x for x in shown if x not in (listing.item_column, "title")]
     # The page has each item's own reason already, and 0 stands for it.
-    reason = "if(own.reason::varchar = shown.explanation, to_json(0), to_json(own.reason))"
-    own = (reason if x == "reason" else f"own.{identifier(x)}" for x in columns)
+    reason = "if(own.{0}::varchar = shown.explanation, to_json(0), to_json(own.{0}))"
+    own = ((reason if x in _REASONS else "own.{}").format(identifier(x)) for x in columns)
     cells = ", ".join(["shown.place", *own])
     query = f"""(
         select json_array({cells})::varchar as cells

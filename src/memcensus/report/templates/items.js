@@ -8,7 +8,7 @@ const PAGE_ROWS = 50, MOST_OPTIONS = 500, FILTERS = ["state", "reason", "kind", 
 const STATES = Object.keys(about.states), REASONS = Object.values(about.reasons);
 const EVERY = columns.id.map((_, at) => at);
 for (const [id, rows] of Object.entries(lists)) {
-  const at = 1 + about.lists[id].columns.findIndex((each) => each.name === "reason");
+  const at = 1 + about.lists[id].columns.findIndex((each) => ["reason", "explanation"].includes(each.name));
   if (at) for (const row of rows) if (row[at] === 0) row[at] = REASONS[columns.reason[row[0]]];
 }
 
