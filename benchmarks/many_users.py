@@ -63,7 +63,10 @@ def generate(folder: Path, items: int, owners: int, slots: int) -> dict[str, int
                         'm' || ("first" + k) % {items // owners} * {owners}
                             + if(k = {RESULTS - 1}, last_owner, "user")
                         for k in range({RESULTS})
-                    ]) as item_ids
+                    ]) as item_ids,
+                    if(is_empty, [], [
+                        round(0.9 - k / 10 - hash(n, k) % 100 / 1000, 4) for k in range({RESULTS})
+                    ]) as scores
                 from log
             ) to {sql.literal(folder / "serves.jsonl")} (format json)
         """)

@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from memcensus.archive.manifest import Gap, Observation, Uptime
+from memcensus.archive.manifest import Gap, Observation, Resume, Uptime
 from memcensus.archive.pseudonyms import Pseudonyms
 from memcensus.archive.tables import TABLES
 from memcensus.config.sources import SourceSpec
@@ -108,6 +108,11 @@ class Intake:
         self.may_round_times = False
         # From a source whose log marks when it was being written.
         self.uptime: Uptime | None = None
+        # Given `earlier`, a source may read only what follows it. It then sets `resume`.
+        self.earlier: Resume | None = None
+        self.resume: Resume | None = None
+        # Set where a row that is written again is the same event, and no second one.
+        self.may_repeat = False
         # For `memcensus init`: the column that each field of an item was taken from, and why a
         # source that has records gave no row.
         self.columns: dict[str, str] = {}

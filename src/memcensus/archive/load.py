@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
 
-from memcensus.archive import own_tables
+from memcensus.archive import own_tables, resumed
 from memcensus.archive.intake import Intake
 from memcensus.archive.logs import Logs
 from memcensus.archive.manifest import Load, Manifest
@@ -54,6 +54,8 @@ class LoadBuilder:
     def add_sources(self, sources: list[SourceParts]) -> None:
         """Add their logs."""
         self._sources += sources
+        for part in (part for each in sources for part in each.parts):
+            resumed.settle(self.drafts, part)
         readings = (part.reading for each in sources for part in each.parts)
         self._pseudonyms.label((each.source for each in sources), readings)
         Logs(self.drafts, sources).add()

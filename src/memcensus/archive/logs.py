@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from datetime import timedelta
 
-from memcensus.archive import active_rows, gap_detection, ranges, requests, rounding
+from memcensus.archive import active_rows, gap_detection, ranges, requests, resumed, rounding
 from memcensus.archive.forget import without_text
 from memcensus.archive.intake import Intake
 from memcensus.archive.manifest import LedgerLine, Reading, Span
@@ -105,14 +105,18 @@ class _Batch:
                     as pause
                 from {calls} where requested_at <= {horizon}
             ),
-            ends as (select part, surface, max(ended_at) as last_at from timed group by all)
-            select part, surface, min(requested_at), min(last_at),
-                max(pause) filter (where requested_at - pause > last_at - interval 28 day),
-                bool_or(id_origin is distinct from 'logged')
-            from timed join ends using (part, surface) group by all
+            days as (
+                select part, surface, (requested_at - pause)::date as day, max(pause) as pause,
+                    min(requested_at) as first_at, max(ended_at) as last_at,
+                    bool_or(id_origin is distinct from 'logged') as lacks_ids
+                from timed group by part, surface, day
+            )
+            select part, surface, min(first_at), max(last_at), bool_or(lacks_ids),
+                list((day, pause)) filter (where day is not null)
+            from days group by all
         """)
-        for at, surface, first_at, last_at, pause, lacks_ids in found.fetchall():
-            span = Span(first_at=first_at, last_at=last_at, pause=pause or timedelta())
+        for at, surface, first_at, last_at, lacks_ids, pauses in found.fetchall():
+            span = resumed.span_of(first_at, last_at, dict(pauses or ()))
             self.readings[at].spans[surface] = span
             self.readings[at].lacks_request_ids |= lacks_ids
 
@@ -139,6 +143,10 @@ class _Batch:
         )
 
 
+def _unchanged(read: int, rejected: int) -> dict[str, int]:
+    return {"read": read, "held": read - rejected, "rejected": rejected}
+
+
 class Logs:
     def __init__(self, drafts: Drafts, sources: list[SourceParts]) -> None:
         self._drafts = drafts
@@ -153,15 +161,21 @@ class Logs:
         self._number_readings()
         counting = active_rows.counted(self._drafts.before, with_retracted=True)
         passed_over = self._replace_earlier(counting)
-        by_kind: dict[str, list[tuple[Intake, Reading]]] = defaultdict(list)
+        groups: dict[tuple[str, int | None], list[tuple[Intake, Reading]]] = defaultdict(list)
         for part in self._parsed:
             assert part.intake
-            by_kind[part.intake.kind].append((part.intake, part.reading))
-        for kind, pairs in by_kind.items():
-            matcher = Matcher(self._drafts, kind, passed_over, stores=True)
+            # A file's new rows are other events than its earlier ones, even if they are equal.
+            after = part.follows.number if part.follows and not part.intake.may_repeat else None
+            groups[part.intake.kind, after].append((part.intake, part.reading))
+        for (kind, after), pairs in groups.items():
+            own = [] if after is None else self._earlier[after].rows
+            matcher = Matcher(self._drafts, kind, ranges.union(passed_over, own), stores=True)
             batch = _Batch(matcher, [x for x, _ in pairs], [x for _, x in pairs])
             self._places |= {each.number: (batch, at) for at, each in enumerate(batch.readings)}
             batch.add_events()
+        for part in self._parsed:
+            if part.follows:
+                resumed.inherit(part.reading, part.follows)
         gap_detection.check_kinds(self._drafts, self._sources, counting)
         self._load.gaps += gap_detection.shared_rows(self._drafts, self._sources)
         for batch in dict.fromkeys(batch for batch, _ in self._places.values()):
@@ -185,6 +199,11 @@ class Logs:
         for each in self._sources:
             numbers = (part.reading.number for part in each.parts)
             each.source.readings = ranges.union([(x, x + 1) for x in numbers])
+            own = [x for load in self._drafts.before.loads for x in load.sources]
+            last = [x for x in own if x.id == each.source.id][-1:]
+            for old in active_rows.readings_of(last, self._earlier):
+                if not ranges.common([(old.number, old.number + 1)], each.source.readings):
+                    old.resume = None
             self._load.sources.append(each.source)
 
     def _replace_earlier(self, counting: Ranges) -> Ranges:
@@ -223,16 +242,9 @@ class Logs:
             sources = [x for load in self._drafts.before.active for x in load.sources]
             own = [x for x in sources if x.kind == intake.kind]
             # In format 1 a reading's rows are those of the whole load.
-            for before in active_rows.readings_of([x for x in own[-1:] if x.id], self._earlier)[
-                -1:
-            ]:
-                reading.rows = ranges.union(reading.rows, before.rows)
-                for name, span in before.spans.items():
-                    new = reading.spans.setdefault(name, span.model_copy())
-                    new.first_at, new.pause = (
-                        min(new.first_at, span.first_at),
-                        max(new.pause, span.pause),
-                    )
+            readings = active_rows.readings_of([x for x in own[-1:] if x.id], self._earlier)
+            if readings:
+                resumed.inherit(reading, readings[-1])
 
     def _to_ledger(self, each: SourceParts) -> None:
         lines: dict[tuple[str, str | None], LedgerLine] = {}
@@ -250,7 +262,7 @@ class Logs:
         intake, reading = part.intake, part.reading
         if not intake:
             return {
-                table: {"read": read, "held": read - rejected, "rejected": rejected}
+                table: _unchanged(read, rejected)
                 for table, (read, rejected) in reading.counts.items()
                 if table not in SNAPSHOTS
             }
@@ -259,7 +271,8 @@ class Logs:
         for table in dict.fromkeys([*intake.staged, *["requests"] * bool(batch.implied[at])]):
             implied = batch.implied[at] if table == "requests" else 0
             if table != "rejects":
-                reading.counts[table] = intake.read[table] + implied, intake.rejected[table]
+                finished = intake.read[table] + implied - intake.deferred[table]
+                reading.counts[table] = finished, intake.rejected[table]
             if table not in (*SNAPSHOTS, "rejects"):
                 known = intake.written[table] + intake.expired[table] + implied
                 counts[table] = {
@@ -270,4 +283,10 @@ class Logs:
                     "deferred": intake.deferred[table],
                     **intake.continuity.get(table, {}),
                 }
+        for table, (read, rejected) in part.follows.counts.items() if part.follows else ():
+            now = reading.counts.get(table, (0, 0))
+            reading.counts[table] = now[0] + read, now[1] + rejected
+            for name, count in _unchanged(read, rejected).items():
+                line = counts.setdefault(table, {})
+                line[name] = line.get(name, 0) + count
         return counts

@@ -95,6 +95,8 @@ class Span(BaseModel):
     last_at: datetime
     # The longest time between two requests in its last four weeks.
     pause: timedelta = timedelta()
+    # By the day of their start, the pauses that will be the longest as older ones age.
+    later_pauses: dict[date, timedelta] = {}
 
 
 class Loss(BaseModel):
@@ -118,6 +120,24 @@ class Uptime(BaseModel):
     # Lines up to this time may have been deleted. All later ones were there.
     deleted_until: datetime | None = None
     losses: list[Loss] = []
+
+
+class Prefix(BaseModel):
+    """The start of a file, up to a line end."""
+
+    size: int
+    sha256: str
+
+
+class Resume(BaseModel):
+    """Where the reading of a log that grows may go on."""
+
+    # A hash of how it was read.
+    settings: str = ""
+    # By name, for a folder.
+    files: dict[str, Prefix]
+    # What its source needs to know of the rows before.
+    state: dict[str, Any] = {}
 
 
 class Reading(BaseModel):
@@ -148,6 +168,8 @@ class Reading(BaseModel):
     # What it shows itself to lack. `archive/declared_gaps.py` says for how long.
     gaps: list["Gap"] = []
     uptime: Uptime | None = None
+    # Only a log's latest reading keeps this.
+    resume: Resume | None = None
 
 
 class Source(BaseModel):

@@ -26,6 +26,8 @@ class Part:
     intake: Intake | None = None
     # The same content as the settings of earlier sources read it, by their ids.
     as_before: dict[str, Intake] = field(default_factory=dict)
+    # With this, the intake has only what the log has gained since.
+    follows: Reading | None = None
 
 
 def reading_of(intake: Intake, digest: str | None = None) -> Reading:
@@ -43,6 +45,7 @@ def reading_of(intake: Intake, digest: str | None = None) -> Reading:
         is_cut_short=intake.is_cut_short,
         gaps=intake.gaps,
         uptime=intake.uptime,
+        resume=intake.resume,
     )
 
 

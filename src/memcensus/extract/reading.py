@@ -15,7 +15,7 @@ import pyarrow as pa
 from memcensus import __version__
 from memcensus.archive import active_rows, gap_detection, ranges, snapshots
 from memcensus.archive.intake import Intake
-from memcensus.archive.manifest import Manifest, Reading, Source
+from memcensus.archive.manifest import Manifest, Reading, Resume, Source
 from memcensus.archive.pseudonyms import Pseudonyms
 from memcensus.archive.source_files import Part, SourceParts, reading_of
 from memcensus.archive.store import Archive
@@ -106,6 +106,22 @@ class _Corrected(NamedTuple):
     is_untried: bool
 
 
+class _Known(NamedTuple):
+    by_digest: dict[str | None, Reading]
+    # Those of logs that can be read from where they were left.
+    by_name: dict[str, Reading]
+
+
+def _content_digest(spec: SourceSpec, how: tuple[object, ...]) -> str | None:
+    if spec.url or source_kinds.get(spec.kind).reads == "path":
+        return None
+    with suppress(OSError), spec.path.open("rb") as stream:
+        # A database's newest rows may be in another file.
+        if not stream.peek(len(MAGIC)).startswith(MAGIC):
+            return _digest(hashlib.file_digest(stream, "sha256").hexdigest(), *how)
+    return None
+
+
 class Reader:
     def __init__(
         self, config: Config, manifest: Manifest, scratch: Path, progress: Progress
@@ -153,33 +169,41 @@ class Reader:
                 found.append(_Corrected(old, left, is_untried))
         return found
 
-    def _reusable(self, source: Source) -> dict[str | None, Reading]:
-        """The source's last readings by their digests, if all of their rows are still at hand."""
-        earlier = [x for load in self._manifest.loads for x in load.sources if x.id == source.id]
-        if source.kind in self._manifest.must_reread:
-            return {}
+    def _reusable(self, source: Source) -> _Known:
+        """The source's last readings, if all of their rows are still at hand."""
+        loads = self._manifest.loads
+        earlier = [(load, x) for load in loads for x in load.sources if x.id == source.id]
+        if not earlier or source.kind in self._manifest.must_reread:
+            return _Known({}, {})
+        load, last = earlier[-1]
         usable = ranges.minus(self._counting, active_rows.lost(self._manifest))
-        return {
-            reading.digest: reading
-            for reading in active_rows.readings_of(earlier[-1:], self._readings)
-            if reading.digest and ranges.common(reading.rows, usable) == reading.rows
-        }
+        readings = active_rows.readings_of([last], self._readings)
+        readings = [x for x in readings if ranges.common(x.rows, usable) == x.rows]
+        return _Known(
+            {x.digest: x for x in readings if x.digest},
+            {x.name: x for x in readings if x.resume and not load.is_retracted},
+        )
 
     def _part(
         self,
         spec: SourceSpec,
         source: Source,
-        known: dict[str | None, Reading],
+        known: _Known,
         earlier: list[_Corrected],
     ) -> Part:
-        parse = partial(self._checked, spec)
-        stamp, digest = _stamp(spec.path), self._content_digest(spec, source)
-        if digest in known and not any(each.is_untried for each in earlier):
-            return Part(known[digest], parse)
-        intake = parse()
-        part = Part(
-            reading_of(intake, digest if stamp == _stamp(spec.path) else None), parse, intake
-        )
+        how = self._how(spec, source)
+        parse = partial(self._checked, spec, _digest(*how))
+        stamp, digest = _stamp(spec.path), _content_digest(spec, how)
+        if any(each.is_untried for each in earlier):
+            known = _Known({}, {})
+        if digest in known.by_digest:
+            return Part(known.by_digest[digest], parse)
+        last = known.by_name.get(spec.label)
+        intake = (last and self._new_rows(spec, last, _digest(*how))) or parse()
+        if last and intake.resume == intake.earlier is not None and not intake.read.total():
+            return Part(last, parse)
+        reading = reading_of(intake, digest if stamp == _stamp(spec.path) else None)
+        part = Part(reading, parse, intake, follows=last if intake.earlier else None)
         if intake.has_new_rules and self._follows_format_1(source):
             part.as_before[""] = self._parsed(spec, is_as_format_1=True)
         elif intake.filled & _SINCE_FORMAT_2 and self._follows_format_1(source):
@@ -202,24 +226,22 @@ class Reader:
         ids = {x.id for load in self._manifest.loads for x in load.sources if x.kind == source.kind}
         return "" in ids and source.id not in ids
 
-    def _content_digest(self, spec: SourceSpec, source: Source) -> str | None:
-        if spec.url or source_kinds.get(spec.kind).reads == "path":
-            return None
-        with suppress(OSError), spec.path.open("rb") as stream:
-            # A database's newest rows may be in another file.
-            if not stream.peek(len(MAGIC)).startswith(MAGIC):
-                content = hashlib.file_digest(stream, "sha256").hexdigest()
-                keys = spec.complete, spec.since, spec.options, self._keeps_one_liners(spec)
-                limit = self._config.limits.max_rejected_share
-                titles = [True] * (self._config.report.titles and _has_corpus(spec.kind))
-                return _digest(content, source.id, __version__, keys, limit, *titles)
-        return None
+    def _how(self, spec: SourceSpec, source: Source) -> tuple[object, ...]:
+        """All but a file's content that its rows depend on."""
+        keys = spec.complete, spec.since, spec.options, self._keeps_one_liners(spec)
+        titles = [True] * (self._config.report.titles and _has_corpus(spec.kind))
+        return source.id, __version__, keys, self._config.limits.max_rejected_share, *titles
 
     def _keeps_one_liners(self, spec: SourceSpec) -> bool:
         return self._config.replay.needs_one_liners(self._config.policy, spec.kind)
 
     def _parsed(
-        self, spec: SourceSpec, *, must_reread: bool = False, is_as_format_1: bool = False
+        self,
+        spec: SourceSpec,
+        *,
+        must_reread: bool = False,
+        is_as_format_1: bool = False,
+        earlier: Resume | None = None,
     ) -> Intake:
         cursor = self._manifest.cursors.get(spec.kind, {})
         folder = next(self._folders)
@@ -236,7 +258,7 @@ class Reader:
         )
         intake.must_reread = must_reread or spec.kind in self._manifest.must_reread
         intake.keeps_one_liners = self._keeps_one_liners(spec)
-        intake.store = self._config.store
+        intake.store, intake.earlier = self._config.store, earlier
         intake.beside, intake.is_as_format_1 = self._files, is_as_format_1
         intake.marks, intake.vectors = Marks(), Vectors(self._known_vectors, self._progress)
         with closing(intake):
@@ -248,8 +270,20 @@ class Reader:
     def _known_vectors(self) -> pa.Table | None:
         return snapshots.latest(Archive(Home(self._config.home).archive), self._manifest, "vectors")
 
-    def _checked(self, spec: SourceSpec) -> Intake:
+    def _new_rows(self, spec: SourceSpec, last: Reading, settings: str) -> Intake | None:
+        """None if the log must be read whole, as for the right line number of a bad row."""
+        if last.resume and last.resume.settings == settings:
+            with suppress(InputError):
+                intake = self._parsed(spec, earlier=last.resume)
+                if intake.resume and not intake.written["rejects"]:
+                    intake.resume.settings = settings
+                    return intake
+        return None
+
+    def _checked(self, spec: SourceSpec, settings: str) -> Intake:
         intake = self._parsed(spec)
+        if intake.resume:
+            intake.resume.settings = settings
         for table, rejected in intake.rejected.items():
             read = intake.read[table] - intake.deferred[table]
             is_too_many = rejected / read > self._config.limits.max_rejected_share

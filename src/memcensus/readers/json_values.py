@@ -86,7 +86,7 @@ def json_line(file: File, number: int, line: str) -> Value | Fault | None:
 
 
 def json_lines(file: File) -> Iterator[Value | Fault]:
-    for number, line in enumerate(file.lines(), 1):
+    for number, line in enumerate(file.lines(only_unread=True), 1):
         if found := json_line(file, number, line):
             yield found
 

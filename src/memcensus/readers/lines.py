@@ -82,12 +82,10 @@ class Lines:
         return valid.view(pa.string()), self.matching(_SURROGATE)
 
 
-def chunks(file: File, skip: int = 0) -> Iterator[str]:
-    """The text after `skip` lines. Only the last chunk can end in mid-line."""
+def chunks(file: File, skip: int = 0, form: object = None) -> Iterator[str]:
+    """The text that is unread. Only the last chunk can end in mid-line."""
     most, size = file.max_line_characters, FIRST_CHARACTERS
-    with file.text() as stream:
-        for _ in range(skip):
-            stream.readline()
+    with file.unread(skip, form) as stream:
         while text := stream.read(min(size, CHUNK_CHARACTERS, most)):
             begun = len(text) - max(text.rfind("\n"), text.rfind("\r")) - 1
             rest = stream.readline(most + 2)

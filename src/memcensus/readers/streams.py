@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path
@@ -12,6 +12,7 @@ from memcensus.archive.intake import Intake
 from memcensus.config.sources import SourceSpec
 from memcensus.errors import InputError, full_disk
 from memcensus.readers import compression, decoding
+from memcensus.readers.bookmark import Bookmark
 
 MAX_LINE_CHARACTERS = 16_000_000
 MAX_DECOMPRESSED_MB = 20_000
@@ -41,6 +42,7 @@ class File:
     # It is told of an encoding that is a guess, and of a compressed log that is cut short.
     intake: Intake | None = None
     max_line_characters: int = MAX_LINE_CHARACTERS
+    bookmark: Bookmark | None = None
     # Whether a reading so far has met the cut end of a compressed log.
     is_cut_short: bool = field(default=False, init=False)
     guessed_encoding: str | None = field(default=None, init=False)
@@ -156,14 +158,32 @@ class File:
             except UnicodeError:  # such as utf-16 for a file with no byte-order mark
                 raise InputError(f"{self.path} {decoding.failure(self.used_encoding)}") from None
 
+    @contextmanager
+    def unread(self, skip: int = 0, form: object = None) -> Iterator[TextIO]:
+        """The text after the bookmark, or else after `skip` lines."""
+        # In another encoding, a byte may only look like a line end.
+        mark = self.bookmark if self.used_encoding.lower().startswith(decoding.UTF_8) else None
+        with ExitStack() as stack:
+            stream: TextIO
+            if mark:
+                rest = _Joined(mark.rest(stack.enter_context(self.binary()), (skip, form)))
+                stream = io.TextIOWrapper(
+                    io.BufferedReader(rest), self.used_encoding, decoding.ESCAPE, newline=""
+                )
+            else:
+                stream = stack.enter_context(self.text())
+            for _ in range(0 if mark and mark.start else skip):
+                stream.readline()
+            yield stream
+
     def decoding_failure(self, text: str) -> str | None:
         """The reason to reject a row with this text, if it did not decode."""
         is_undecoded = not text.isascii() and decoding.UNDECODED.search(text)
         return decoding.failure(self.used_encoding) if is_undecoded else None
 
-    def lines(self) -> Iterator[str]:
+    def lines(self, *, only_unread: bool = False) -> Iterator[str]:
         """Each line with its ending, which only the last can lack."""
-        with self.text() as stream:
+        with self.unread() if only_unread else self.text() as stream:
             while line := stream.readline(self.max_line_characters + 2):
                 if len(line) > self.max_line_characters + 1:
                     limit = f"{self.max_line_characters:,} characters"

@@ -135,7 +135,7 @@ class _Log:
 
     def _single_items(self) -> Iterator[pa.Table]:
         """Write the rows that hold a list, and give the others."""
-        before = 0
+        before = self._intake.earlier.state["slots"] if self._intake.earlier else 0
         # A row with a list is a request, so the share of unreadable rows is taken over requests.
         batches = Batches(self._table, {"surface": self._surface}, table_of_lists="requests")
         for rows in _ending_with_stretches(batches):
@@ -152,6 +152,8 @@ class _Log:
                 rows = arrays.select(_with(rows, log_order=pa.array(log_order)), ~is_list)
                 score = _slot_scores(rows, slots[~is_list])
                 yield _with(rows.drop_columns(["item_ids", *scores.FIELDS]), score=score)
+        if self._intake.resume:
+            self._intake.resume.state["slots"] = before
 
     def _write_lists(self, rows: pa.Table, log_order: Positions, slots: Positions) -> None:
         request_ids = rows["request_id"].combine_chunks()
@@ -190,6 +192,8 @@ def read(spec: SourceSpec, intake: Intake) -> None:
     log = _Log(spec, intake)
     for serves, _ in with_request_ids(log.batches(), may_resume=False):
         log.write(_with_caller_in_ids(serves))
+        # Where an inferred request begins depends on the rows before it.
+        intake.resume = None
     for surface in sorted(log.surfaces):
         intake.observe(surface, "events", is_complete=spec.complete, since=spec.since)
     if intake.written["uses"]:

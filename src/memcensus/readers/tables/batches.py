@@ -56,7 +56,7 @@ class Batches:
         self._schema = pa.schema(types | {x: pa.string() for x in self._defaults if x not in types})
 
     def __iter__(self) -> Iterator[pa.Table]:
-        for is_block, found in groupby(self._reader.scan(), lambda x: isinstance(x, Block)):
+        for is_block, found in groupby(self._reader.scan_unread(), lambda x: isinstance(x, Block)):
             if is_block:
                 yield from filter(None, chain.from_iterable(map(self._of_block, found)))
             else:

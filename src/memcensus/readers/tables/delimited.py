@@ -94,7 +94,7 @@ def read(file: File, layout: Layout, delimiter: str | None) -> Blocks:
         raise InputError(f"{layout.label}, line {at + 1}: not valid JSON, nor a table's header")
     layout.require(names)
     held, before = "", at + 1
-    for text in itertools.chain(text_lines.chunks(file, skip=before), [""]):
+    for text in itertools.chain(text_lines.chunks(file, before, (names, marks[way])), [""]):
         held += text
         may_go_on = is_ended(text) and len(held) <= file.max_line_characters
         while held:
@@ -223,6 +223,8 @@ class _Chunk:
             if (row := self._judged(self._place(start, stop), cells, start)) is not None:
                 found[start] = row
             if is_stray or self.next_names != self._names:
+                if self._file.bookmark:
+                    self._file.bookmark.is_spoilt = True
                 return found, stop
         return found, len(self.lines)
 

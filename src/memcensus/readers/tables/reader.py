@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Generator, Iterator
 from contextlib import suppress
+from copy import copy
 from datetime import datetime, time
 from functools import cache, lru_cache, partial
 from typing import Any
@@ -11,9 +12,11 @@ import numpy as np
 import pyarrow as pa
 
 from memcensus.archive.intake import Intake
+from memcensus.archive.manifest import Resume
 from memcensus.config.sources import SourceSpec
 from memcensus.errors import InputError
 from memcensus.readers import values
+from memcensus.readers.bookmark import Bookmark
 from memcensus.readers.json_values import Fault
 from memcensus.readers.jsonl import leave_out, reject
 from memcensus.readers.streams import File
@@ -134,10 +137,22 @@ class TableReader:
             if (record := self.record(row)) is not None:
                 yield record
 
+    def scan_unread(self) -> Blocks:
+        """Like `scan`, but of a log that has grown it gives only the new rows."""
+        intake, earlier = self.intake, self.intake.earlier
+        self._file.bookmark = mark = Bookmark(earlier.files[""] if earlier else None)
+        if earlier:
+            self.fields_seen, self.table = set(earlier.state["fields"]), earlier.state["table"]
+        yield from self.scan()
+        # A last line with no end is read again, so it must not have been kept.
+        if mark.reached and not mark.is_spoilt and mark.is_in_mid_line == any(intake.deferred):
+            state = {"fields": sorted(self.fields_seen), "table": self.table}
+            intake.resume = Resume(files={"": mark.reached}, state=state)
+
     def scan(self) -> Blocks:
         """The table as its format gives it. Pass each row and fault to `record`, in order."""
         self.intake.expect(self.table, 0)
-        yield from self._open()
+        yield from self._open(self._file)
         # JSON has no header, so only its end shows that a column is nowhere.
         if self._unfit is not None and not self._has_fit:
             self.layout.require(self._unfit)
@@ -203,8 +218,8 @@ class TableReader:
         for reason in self.unreadable.values():
             reject(self.intake, self.table, self.place, reason, row_kept=True)
 
-    def _open(self) -> Blocks:
-        return open_blocks(self.spec, self.layout, self.intake.folder, self._file)
+    def _open(self, file: File) -> Blocks:
+        return open_blocks(self.spec, self.layout, self.intake.folder, file)
 
     def _find_columns(self, names: tuple[str, ...]) -> dict[str, Column]:
         columns = self.layout.columns(names)
@@ -288,7 +303,9 @@ class TableReader:
 
     def _texts(self, *types: Type) -> Iterator[str]:
         """Every text in the table's columns of these types, from a separate pass."""
-        for found in self._open():
+        whole = copy(self._file)
+        whole.bookmark = None
+        for found in self._open(whole):
             if isinstance(found, Block):
                 found = yield from self._texts_of_parts(found, types)
             for row in one_by_one([found]):

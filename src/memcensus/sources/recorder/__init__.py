@@ -1,44 +1,30 @@
 """The folder that memcensus-recorder writes. docs/guides/recorder.md has the format."""
 
-import os
-import re
-import sys
 from collections import defaultdict
-from contextlib import suppress
+from collections.abc import Callable
 from datetime import datetime
-from pathlib import Path
+from functools import cache, partial
 
 from memcensus.archive.intake import Intake
+from memcensus.archive.manifest import Prefix, Resume
 from memcensus.config.source_kinds import Capability, SourceKind
 from memcensus.config.sources import SourceSpec
-from memcensus.core import clock
 from memcensus.errors import InputError
 from memcensus.readers import values
-from memcensus.readers.json_values import Fault, Value, json_line, json_lines
+from memcensus.readers.bookmark import Bookmark, StartOver
+from memcensus.readers.json_values import Fault, json_lines
 from memcensus.readers.jsonl import Fields, add_row, objects, rejecting
 from memcensus.readers.streams import File, UnreadableFileError
 from memcensus.readers.tables import labels
+from memcensus.sources.recorder.ahead import Ahead
+from memcensus.sources.recorder.folder import Listed, check_access, deleted_until, listed, recognise
 from memcensus.sources.recorder.runs import Runs
-from memcensus.sources.recorder.writers import Writers
 from memcensus.sources.search_log import RequestLog
 
 VERSION = 2
 _EVENTS = ("read", "write", "delivery", "use", "outcome", "dropped", "running", "closed")
-_FILE = re.compile(r"memcensus-(?P<began>\d{8}T\d{6})Z-(?P<run>[0-9a-f]{12})-\d+.*\.jsonl")
-_DELETED_UNTIL = re.compile(r"memcensus-deleted-until-(\d{17})")
-_AHEAD = re.compile(r'"(?:write|delivery)"')
 _PURPOSES = ("search", "lookup", "write", "export")
 _LARGE_PAGE = 100
-
-
-def _named(folder: Path, pattern: re.Pattern[str]) -> list[tuple[Path, re.Match[str]]]:
-    return [
-        (x, found) for x in sorted(folder.glob("memcensus-*")) if (found := pattern.match(x.name))
-    ]
-
-
-def _recognise(path: Path) -> bool | Path:
-    return path.parent if _FILE.match(path.name) else bool(_named(path, _FILE))
 
 
 def _scores(value: object) -> dict[int | None, float]:
@@ -89,11 +75,9 @@ def _holdout_rows(kept: list[str], line: Fields) -> list[dict[str, object]]:
 
 
 class _Events:
-    def __init__(self, intake: Intake) -> None:
-        self.runs = Runs()
-        self.writers = Writers()
-        self._delivered: dict[str, tuple[str, ...]] = {}
-        self._began = clock.now()
+    def __init__(self, intake: Intake, runs: Runs, ahead: Callable[[], Ahead]) -> None:
+        self._runs = runs
+        self._ahead = cache(ahead)
         self._intake = intake
         self._log = RequestLog(intake)
         # A line is written again when its file is deleted under its writer, and people copy files.
@@ -105,17 +89,6 @@ class _Events:
             "outcome": self._outcome,
         }
 
-    def look_ahead(self, line: Fields) -> None:
-        """Note what a read in any file may depend on."""
-        event = line.require(values.text, "event")
-        if event == "delivery":
-            ids = map(sys.intern, line.require(values.identifiers, "ids"))
-            self._delivered.setdefault(line.require(values.identifier, "id"), tuple(ids))
-        elif event == "write":
-            self.writers.add(line.require(values.instant, "at"), line)
-        elif event == "dropped" and line.get(values.text, "of") == "write":
-            self.writers.lose(*(line.require(values.instant, x) for x in ("at", "until")))
-
     def add(self, run: str, line: Fields) -> None:
         if (version := line.require(values.whole_number, "v")) > VERSION:
             raise InputError(
@@ -125,13 +98,10 @@ class _Events:
         event, at = line.require(values.text, "event"), line.require(values.instant, "at")
         if event not in _EVENTS:
             raise values.Unreadable("event is not one that the recorder writes")
-        # Written since the writes were read, so left for the next extract.
-        if self._began < at <= clock.now():
-            return
-        if self.runs.mark(run, at, is_last=event == "closed"):
+        if self._runs.mark(run, at, is_last=event == "closed"):
             add_row(self._intake, "sessions", session_id=run, seen_at=at, event="running")
         if event == "dropped":
-            self.runs.add_drop(run, at, line)
+            self._runs.add_drop(run, at, line)
         elif event == "write":
             line.require(values.identifiers, "ids")
         elif event == "read" and line.get(labels.keyword, "purpose") in ("write", "export"):
@@ -145,7 +115,7 @@ class _Events:
                 self._seen[event].add(key)
 
     def _read(self, request_id: str, at: datetime, line: Fields) -> None:
-        error = line.get(labels.error_class, "error")
+        ahead, error = self._ahead(), line.get(labels.error_class, "error")
         ids = None if line.has("error") else line.require(values.identifiers, "ids")
         request = {
             "request_id": request_id,
@@ -159,7 +129,7 @@ class _Events:
         latency_ms = line.get(values.number, "latency_ms")
         is_from_filter = bool(line.get(labels.switch, "is_user_from_filter"))
         callers = (None if is_from_filter else request["user_id"], request["session_id"])
-        delivered = self._delivered.get(request_id)
+        delivered = ahead.delivered.get(request_id)
         has_caller = any((*callers, request["agent"], delivered is not None))
         purpose = _purpose(line, len(ids or []), has_caller=has_caller)
         if purpose == "search":
@@ -177,7 +147,7 @@ class _Events:
             {
                 rank: {
                     "owner_id": owners.get(rank),
-                    "writer_id": self.writers.last(x, at),
+                    "writer_id": ahead.writers.last(x, at),
                     "is_cut": None if delivered is None else x not in delivered,
                 }
                 for rank, x in ranked
@@ -214,68 +184,55 @@ class _Events:
         )
 
 
-def _look_ahead(path: Path, events: _Events) -> None:
-    """It parses few of the lines, and leaves any fault for `_read_file` to report."""
-    file = File(path, "utf-8")
-    with suppress(UnreadableFileError):
-        for number, text in enumerate(file.lines(), 1):
-            if _AHEAD.search(text) and isinstance(found := json_line(file, number, text), Value):
-                with suppress(values.Unreadable):
-                    events.look_ahead(Fields(found.value if isinstance(found.value, dict) else {}))
-
-
-def _deleted_until(folder: Path) -> datetime | None:
-    marks = (values.from_epoch(int(x[1])) for _, x in _named(folder, _DELETED_UNTIL))
-    return max(filter(None, marks), default=None)
-
-
-def _check_access(path: Path) -> None:
-    if not os.access(path, os.R_OK | os.X_OK * path.is_dir()) and path.exists():
-        raise InputError(
-            f"this user may not read {path}. Run the audit as the application's user, or give the "
-            "application MEMCENSUS_RECORDER_READERS=group, share a group with it, and run "
-            "chmod -R g+rX on its folder"
-        )
-
-
-def _read_file(path: Path, run: str, events: _Events, intake: Intake) -> None:
+def _read_file(each: Listed, events: _Events, intake: Intake) -> Prefix | None:
+    file = File(each.path, "utf-8", intake=intake)
+    # Lines that come while the folder is read wait, since their writes may not have been seen.
+    file.bookmark = mark = Bookmark(each.earlier, None if file.packing else each.size)
     # An unfinished last line is still being written, or its run was killed, which is a gap.
-    lines = json_lines(File(path, "utf-8", intake=intake))
-    whole = (x for x in lines if not (isinstance(x, Fault) and x.is_open))
+    whole = (x for x in json_lines(file) if not (isinstance(x, Fault) and x.is_open))
     for place, value in objects(whole, intake, "searches"):
         with rejecting(intake, "searches", place):
-            events.add(run, Fields(value))
+            events.add(each.run, Fields(value))
+    return mark.reached
 
 
 def read(spec: SourceSpec, intake: Intake) -> None:
     if not spec.path.is_dir():
         raise InputError(f"{spec.path} is not a folder; name the folder that the recorder writes")
-    _check_access(spec.path)
-    if not (files := _named(spec.path, _FILE)):
+    check_access(spec.path)
+    if not (files := listed(spec.path, intake.earlier)):
         raise InputError(
             f"{spec.path} holds no file of the recorder; run the application that writes it, and "
             "check that it may write there"
         )
     intake.observe("search", "events", is_complete=spec.complete, since=spec.since)
     intake.expect("searches", 0)
-    events, label = _Events(intake), intake.label
-    for path, _ in files:
-        _check_access(path)
-        _look_ahead(path, events)
-    if until := _deleted_until(spec.path):
-        events.writers.lose(datetime.min, until)
-    for path, name in files:
-        intake.label = f"{label}/{path.name}"
+    intake.may_repeat, label = True, intake.label
+    earlier = intake.earlier or Resume(files={})
+    is_rotated = str(deleted_until(spec.path)) != earlier.state.get("deleted_until")
+    has_rejects = earlier.state.get("has_rejects", False)
+    if earlier.files.keys() - {x.path.name for x in files} and (has_rejects or not is_rotated):
+        raise StartOver("a file is gone")
+    present = {x.run for x in files}
+    runs = Runs({x: run for x, run in earlier.state.get("runs", {}).items() if x in present})
+    events, reached = _Events(intake, runs, partial(Ahead, spec.path, files)), {}
+    for each in files:
+        intake.label = f"{label}/{each.path.name}"
         # On a full disk, an empty file may be all that a run leaves.
-        events.runs.begin(name["run"], datetime.fromisoformat(name["began"]))
+        runs.begin(each.run, each.began)
         try:
-            _read_file(path, name["run"], events, intake)
+            if prefix := _read_file(each, events, intake):
+                reached[each.path.name] = prefix
         except UnreadableFileError:
-            if path.exists():
+            if each.path.exists():
                 raise
     intake.label = label
     # Looked for last, since rotation goes on while the files are read.
-    intake.uptime = events.runs.uptime(_deleted_until(spec.path))
+    until = deleted_until(spec.path)
+    intake.uptime = runs.uptime(until)
+    has_rejects |= any(intake.rejected.values())
+    state = {"runs": runs.saved(), "deleted_until": str(until), "has_rejects": has_rejects}
+    intake.resume = Resume(files=reached, state=state)
     for table in ("deliveries", "uses", "outcomes"):
         if intake.read[table]:
             intake.observe(table, "events")
@@ -283,7 +240,7 @@ def read(spec: SourceSpec, intake: Intake) -> None:
 
 SOURCE = SourceKind(
     read,
-    recognise=_recognise,
+    recognise=recognise,
     keys=("complete", "since"),
     hints={"complete: true": "if every read since the store's first was recorded"},
     capabilities=(Capability.COUNTS_RESULTS, Capability.WRAPS_STORE),

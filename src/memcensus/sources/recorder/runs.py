@@ -1,9 +1,11 @@
 """When the recorder ran, and what it lost. A run is its life in one process."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from datetime import date, datetime, timedelta
 from typing import NamedTuple
+
+from pydantic import BaseModel
 
 from memcensus.archive.continuity import instant
 from memcensus.archive.manifest import Loss, Uptime
@@ -32,35 +34,50 @@ _REASONS = {
 
 
 class _Drop(NamedTuple):
-    run: str
+    kind: str
     reason: str
     events: int
     first_at: datetime
     last_at: datetime
 
 
+class _Run(BaseModel):
+    first_at: datetime
+    last_at: datetime
+    is_closed: bool = False
+    days: set[date] = set()
+    # The latest hour in which it has a line.
+    hour: datetime | None = None
+    drops: set[_Drop] = set()
+
+
 class Runs:
-    def __init__(self) -> None:
-        self._first_at = datetime.max
-        self._last_at: dict[str, datetime] = {}
-        self._closed: set[str] = set()
-        self._days: set[date] = set()
-        self._hours: set[tuple[str, date, int]] = set()
-        self._drops: dict[tuple[str, date], set[_Drop]] = defaultdict(set)
+    def __init__(self, saved: Mapping[str, object]) -> None:
+        self._runs = {name: _Run.model_validate(each) for name, each in saved.items()}
+        self._hours = {(name, each.hour) for name, each in self._runs.items()}
 
-    def begin(self, run: str, at: datetime) -> None:
-        self._first_at = min(self._first_at, at)
-        self._last_at[run] = max(at, self._last_at.get(run, at))
-        self._days.add(at.date())
+    def saved(self) -> dict[str, object]:
+        found = {name: each.model_dump(mode="json") for name, each in self._runs.items()}
+        return {name: x | {y: sorted(x[y]) for y in ("days", "drops")} for name, x in found.items()}
 
-    def mark(self, run: str, at: datetime, *, is_last: bool) -> bool:
+    def begin(self, name: str, at: datetime) -> _Run:
+        if not (run := self._runs.get(name)):
+            run = self._runs[name] = _Run(first_at=at, last_at=at)
+        if at > run.last_at:
+            run.last_at = at
+        elif at < run.first_at:
+            run.first_at = at
+        run.days.add(at.date())
+        return run
+
+    def mark(self, name: str, at: datetime, *, is_last: bool) -> bool:
         """Note a line, and say whether it is the run's first in its hour."""
-        self.begin(run, at)
+        run, hour = self.begin(name, at), at.replace(minute=0, second=0, microsecond=0)
         if is_last:
-            self._closed.add(run)
-        hour = run, at.date(), at.hour
-        is_new = hour not in self._hours
-        self._hours.add(hour)
+            run.is_closed = True
+        if is_new := (name, hour) not in self._hours:
+            self._hours.add((name, hour))
+            run.hour = max(hour, run.hour or hour)
         return is_new
 
     def add_drop(self, run: str, at: datetime, line: Fields) -> None:
@@ -70,19 +87,23 @@ class Runs:
             line.require(values.instant, "until"),
         )
         if kind in _SUBJECTS:
-            self._drops[kind, at.date()].add(_Drop(run, reason, count, at, until))
+            self._runs[run].drops.add(_Drop(kind, reason, count, at, until))
 
     def uptime(self, deleted_until: datetime | None) -> Uptime:
+        runs = self._runs.values()
         return Uptime(
-            first_at=self._first_at,
-            last_at=max(self._last_at.values()),
-            days=sorted(self._days),
+            first_at=min(x.first_at for x in runs),
+            last_at=max(x.last_at for x in runs),
+            days=sorted({day for x in runs for day in x.days}),
             deleted_until=deleted_until,
             losses=[*self._dropped(), *self._killed()],
         )
 
     def _dropped(self) -> Iterator[Loss]:
-        for (kind, _), drops in self._drops.items():
+        by_day = defaultdict(list)
+        for drop in sorted(x for run in self._runs.values() for x in run.drops):
+            by_day[drop.kind, drop.first_at.date()].append(drop)
+        for (kind, _), drops in by_day.items():
             counts: Counter[str] = Counter()
             for drop in drops:
                 counts[drop.reason] += drop.events
@@ -98,7 +119,7 @@ class Runs:
             )
 
     def _killed(self) -> Iterator[Loss]:
-        for at in (at for run, at in self._last_at.items() if run not in self._closed):
+        for at in (x.last_at for x in self._runs.values() if not x.is_closed):
             yield Loss(
                 cause="killed",
                 what=f"may lack the last reads of a process that fell silent at {instant(at)}: it "
