@@ -13,7 +13,7 @@ from itertools import accumulate
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from memcensus.readers.signature import signature
+from memcensus.readers.signature import signatures
 from tests.support import models
 
 COPIES = 500
@@ -62,7 +62,7 @@ def measure(write: Callable[[], list[str]], items: int) -> str:
     texts = {key: [x.translate(_LETTERS) for x in words] for key, words in texts.items()}
     rows = [(key, " ".join(words)) for key, words in texts.items()]
     began = time.process_time()
-    signed = [signature(text) for _, text in rows]
+    signed = signatures([text for _, text in rows])
     microseconds = (time.process_time() - began) / len(signed) * 1e6
     with TemporaryDirectory() as folder:
         with Path(folder, "items.csv").open("w", newline="") as stream:

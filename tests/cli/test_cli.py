@@ -87,7 +87,7 @@ def test_the_demo_is_labelled_warns_and_exits_0(command, home):
     for file in reports:
         require_whole_lists(json.loads(file.read_text()), file.parent, [raw])
     row = json.loads(reports[-1].read_text())["tables"]["important_no_record"][0]
-    assert row["title"] and "coverage slots pass it over" in row["reason"]
+    assert row["title"] and "older than the pool's window" in row["reason"]
 
 
 def test_the_demo_refuses_a_real_home(cli, tmp_path, home, load):

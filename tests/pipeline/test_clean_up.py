@@ -8,11 +8,13 @@ import pytest
 
 from memcensus.archive import forget
 from memcensus.config import load_config
-from memcensus.readers.signature import signature
+from memcensus.readers import signature
+from memcensus.readers.signature import signatures
 from memcensus.storage.home import Home
 from memcensus.tools.export import write
 from memcensus.warehouse import published
 from tests.support import models
+from tests.support.operation import System
 from tests.support.stores import START, archived, at, checks, values, write_lines
 from tests.support.waste import CHECKS
 
@@ -91,7 +93,7 @@ def test_a_column_of_marks_is_declared_even_if_it_is_empty(tmp_path, reading, wr
     rows = [("a", "Lives in Oslo", None, None, 1e9, "b"), ("b", "Oslo", None, None, 1e9, "")]
     found = reading("mcp-memory-service", database(tmp_path / "m.db", "memories", columns, rows))
     assert found("items", "superseded_by_id signature") == [
-        ("b", signature("lives in oslo")),
+        ("b", *signatures(["lives in oslo"])),
         (None, None),
     ]
     assert ("corpus", "supersession") in found.observed
@@ -107,3 +109,16 @@ def test_a_signature_stays_as_released_until_its_item_is_forgotten(tmp_path):
     ]
     forget.forget(Home(tmp_path / "home"), None, "m1")
     assert archived(tmp_path / "home", "items", "signature") == [(None,)]
+
+
+def test_only_a_new_text_is_signed(tmp_path, monkeypatch):
+    texts, signed = ["Lives in Oslo", "Likes green tea", "Works at the harbour"], []
+    monkeypatch.setattr(signature, "signatures", lambda x: signed.extend(x) or signatures(x))
+    system = System(tmp_path)
+    for version in (texts[:2], [texts[0], texts[2], texts[1]]):
+        rows = "".join(f"m{at},{text}\n" for at, text in enumerate(version))
+        system.write("items.csv", "id,content\n" + rows)
+        system.extract()
+    assert signed == texts
+    found = archived(system.home.root, "items", "signature", "load_id, item_id")
+    assert [x for (x,) in found] == signatures([*texts[:2], texts[2], texts[1]])

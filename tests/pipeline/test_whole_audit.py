@@ -24,7 +24,7 @@ def test_a_healthy_week_is_published(audited):
     assert (figures["brief.coverage"], figures["brief.served_then_deleted"]) == (5 / 9, 1)
     keys = checks(published.report)["keys_unique"]
     assert keys["status"] == "pass" and keys["examined_rows"] > 10
-    assert published.exit_code == 0 and "55.56%" in published.html_path.read_text()
+    assert published.exit_code == 0 and "have held 56% of them" in published.html_path.read_text()
 
 
 def test_the_dbt_unit_tests_pass(audited, tmp_path):

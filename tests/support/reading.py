@@ -10,6 +10,7 @@ import pytest
 from memcensus.archive.intake import Intake
 from memcensus.config import source_kinds
 from memcensus.config.sources import SourceSpec
+from memcensus.readers.signature import Signer
 from memcensus.sources import discovery
 
 
@@ -39,7 +40,7 @@ def reading(tmp_path_factory):
         parts, folder = discovery.expand(spec), scratch / str(next(numbers))
         for part in parts:
             intake = Intake(kind, part.label, folder / str(next(numbers)), {}, lambda _: None)
-            intake.beside = parts
+            intake.beside, intake.sign = parts, Signer()
             with closing(intake):
                 source_kinds.get(kind).read(part, intake)
             for table, staged in intake.staged.items():

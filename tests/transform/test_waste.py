@@ -5,7 +5,7 @@ from datetime import datetime
 
 import pytest
 
-from memcensus.readers.signature import signature
+from memcensus.readers.signature import signatures
 from tests.support.stores import at
 from tests.support.waste import World, item, request
 
@@ -123,8 +123,12 @@ def test_repeats_count_within_a_request_and_without_probes(world):
 
 def test_near_duplicates_are_reviewed_within_an_owner(world):
     texts = {"a": TEXT, "b": f"{TEXT.upper()}!", "c": "Lives in Oslo with two cats"}
-    items = [item(key, signature=signature(x), owner_id="ann") for key, x in texts.items()]
-    items += [item("bob", signature=signature(TEXT), owner_id="bob"), item("r"), *copies("x", 2)]
+    items = [item(key, signature=signatures([x])[0], owner_id="ann") for key, x in texts.items()]
+    items += [
+        item("bob", signature=signatures([TEXT])[0], owner_id="bob"),
+        item("r"),
+        *copies("x", 2),
+    ]
     world.set(
         items,
         sql="insert into int_record_versions (item_id, twin_id) values ('r', 'x1'), ('x1', 'x0')",
@@ -164,7 +168,7 @@ def test_the_list_is_safe_to_follow_blindly(world, seed):
         key: item(
             key,
             content_hash=str(text := draw.randrange(80)),
-            signature=signature(f"{TEXT} {'z' * (1 + text % 15)}"),
+            signature=signatures([f"{TEXT} {'z' * (1 + text % 15)}"])[0],
             owner_id=draw.choice(["ann", "ann", "bob", None]),
             merge_key=draw.choice(["a", "a", "b", None]),
             **sometimes({"attributes": None}) or {},

@@ -3,6 +3,7 @@
 import hashlib
 import unicodedata
 from collections import Counter, defaultdict
+from collections.abc import Callable
 from datetime import datetime
 from functools import partial
 from pathlib import Path
@@ -82,6 +83,7 @@ class Intake:
         # An extract looks at each item's `text` and `vectors`, and keeps only facts about them.
         self.marks: Marks | None = None
         self.vectors: Vectors | None = None
+        self.sign: Callable[[pa.Table], pa.Array] | None = None
         self.store = Store()
         # Every file of the load, for a source whose events may be split between files.
         self.beside: list[SourceSpec] = []
@@ -137,8 +139,8 @@ class Intake:
 
     @staticmethod
     def schema(table: str) -> pa.Schema:
-        schema = TABLES[table].schema
-        return schema.append(pa.field("text", pa.large_string())) if table == "items" else schema
+        texts = [("text", pa.large_string()), ("text_hash", pa.string())]
+        return pa.schema([*TABLES[table].schema, *texts * (table == "items")])
 
     def observe(self, subject: str, evidence: str, **details: Any) -> None:
         fields = {"source": self.kind, "subject": subject, "evidence": evidence, **details}
@@ -184,6 +186,10 @@ class Intake:
         self._progress(f"{self.label}: {self.written[table]:,} {table}")
 
     def add(self, table: str, **row: Any) -> None:
+        self.append(table, row)
+
+    def append(self, table: str, row: dict[str, Any]) -> None:
+        """As `add`, with no copy of the row."""
         for vector in row.pop("vectors", ()):
             if self.vectors and not row.get("deleted_at"):
                 text = row.get("text") if vector.text is None else vector.text
@@ -241,6 +247,11 @@ class Intake:
             if rows[name].null_count < len(rows) and secrets.suspects(rows[name].combine_chunks()):
                 shown = pa.array([x and secrets.masked(x) for x in rows[name].to_pylist()])
                 rows = rows.set_column(rows.column_names.index(name), name, shown)
+        if "text_hash" in rows.column_names:
+            if self.sign and rows["text_hash"].null_count < len(rows):
+                at = rows.column_names.index("signature")
+                rows = rows.set_column(at, "signature", self.sign(rows))
+            rows = rows.drop_columns("text_hash")
         return rows.drop_columns("text")
 
     def close(self) -> None:
@@ -268,4 +279,6 @@ class Intake:
 
     def _flush(self, table: str) -> None:
         if rows := self._buffers.pop(table):
-            self.write(table, pa.Table.from_pylist(rows, self.schema(table)))
+            # As structs, Arrow walks the rows itself, which is several times quicker.
+            structs = pa.array(rows, pa.struct(self.schema(table)))
+            self.write(table, pa.Table.from_struct_array(structs))

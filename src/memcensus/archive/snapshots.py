@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 
+import duckdb
 import pyarrow as pa
 
 from memcensus.archive import changes, redaction
@@ -24,17 +25,26 @@ def _same(columns: list[str], left: str, right: str) -> str:
     return " and ".join(f"{left}.{name} is not distinct from {right}.{name}" for name in columns)
 
 
+def _queried(archive: Archive, manifest: Manifest, name: str, query: str) -> pa.Table | None:
+    """For work that need not be done again. The load itself refuses a damaged file."""
+    files = manifest.files(name)
+    if files and all((archive.root / each.path).exists() for each in files):
+        with suppress(duckdb.Error), closing(sql.connect(None, read_only=False)) as db:
+            rows = archive.rows(TABLES[name], files)
+            return db.sql(f"from {rows} {query}").to_arrow_table().combine_chunks()
+    return None
+
+
 def latest(archive: Archive, manifest: Manifest, name: str) -> pa.Table | None:
-    """A table's rows in the last snapshot, for work that need not be done again."""
-    table, files = TABLES[name], manifest.files(name)
-    if not files or not all((archive.root / each.path).exists() for each in files):
-        return None
-    with closing(sql.connect(None, read_only=False)) as db:
-        return db.sql(f"""
-            from {archive.rows(table, files)}
-            qualify load_id = max(load_id) over (partition by {", ".join(table.key)})
-                and change <> 'removed'
-        """).to_arrow_table()
+    """A table's rows in the last snapshot."""
+    last = f"load_id = max(load_id) over (partition by {', '.join(TABLES[name].key)})"
+    return _queried(archive, manifest, name, f"qualify {last} and change <> 'removed'")
+
+
+def signatures(archive: Archive, manifest: Manifest) -> pa.Table | None:
+    key = "xor(try_cast('0x' || content_hash[:16] as ubigint), try_cast(size as ubigint))"
+    query = f"select {key} as key, signature where signature is not null and key is not null"
+    return _queried(archive, manifest, "items", f"{query} order by key")
 
 
 class Snapshot:

@@ -10,8 +10,6 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-import pyarrow as pa
-
 from memcensus import __version__
 from memcensus.archive import active_rows, gap_detection, ranges, snapshots
 from memcensus.archive.intake import Intake
@@ -26,6 +24,7 @@ from memcensus.content.marks import Marks
 from memcensus.content.vectors import Vectors
 from memcensus.core.progress import Progress
 from memcensus.errors import InputError
+from memcensus.readers.signature import Signer
 from memcensus.readers.sqlite import MAGIC
 from memcensus.sources import discovery
 from memcensus.storage import urls
@@ -134,6 +133,8 @@ class Reader:
         self._rows_in_memory = 0
         self._files: list[SourceSpec] = []
         self._readings = manifest.readings()
+        self._archive = Archive(Home(config.home).archive)
+        self._signer = Signer(partial(snapshots.signatures, self._archive, manifest))
         self._counting = active_rows.counted(manifest, with_retracted=True)
 
     def read(self, specs: list[SourceSpec]) -> list[SourceParts]:
@@ -260,15 +261,14 @@ class Reader:
         intake.keeps_one_liners = self._keeps_one_liners(spec)
         intake.store, intake.earlier = self._config.store, earlier
         intake.beside, intake.is_as_format_1 = self._files, is_as_format_1
-        intake.marks, intake.vectors = Marks(), Vectors(self._known_vectors, self._progress)
+        vectors = partial(snapshots.latest, self._archive, self._manifest, "vectors")
+        intake.marks, intake.vectors = Marks(), Vectors(vectors, self._progress)
+        intake.sign = self._signer
         with closing(intake):
             source_kinds.get(spec.kind).read(spec, intake)
             intake.add_facts()
         self._rows_in_memory += sum(intake.written[table] for table in intake.in_memory)
         return intake
-
-    def _known_vectors(self) -> pa.Table | None:
-        return snapshots.latest(Archive(Home(self._config.home).archive), self._manifest, "vectors")
 
     def _new_rows(self, spec: SourceSpec, last: Reading, settings: str) -> Intake | None:
         """None if the log must be read whole, as for the right line number of a bad row."""

@@ -26,6 +26,7 @@ _TOO_DEEP = f"nested over {MAX_DEPTH} levels deep, which is the limit"
 class Place(str):
     """Such as "line 7", with the text there, by which a bad row is known after it has moved."""
 
+    __slots__ = ("text",)
     text: str
 
     @classmethod

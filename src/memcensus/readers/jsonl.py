@@ -22,24 +22,30 @@ class Fields:
         self._fields = {name.strip().lower(): value for name, value in fields.items()}
 
     def has(self, *names: str) -> bool:
-        return any(name in self._fields for name in names)
+        return not self._fields.keys().isdisjoint(names)
 
     def require(self, read: Callable[[object], T], *names: str) -> T:
-        name = next((name for name in names if self._fields.get(name) is not None), names[0])
+        for name in names:
+            if (value := self._fields.get(name)) is not None:
+                break
+        else:
+            name = names[0]
         try:
-            return read(self._fields.get(name))
+            return read(value)
         except Unreadable as error:
             raise Unreadable(f"{name} {error}") from None
 
     def get(self, read: Callable[[object], T], *names: str) -> T | None:
-        given = [name for name in names if self._fields.get(name) not in (None, "")]
-        return self.require(read, *given) if given else None
+        for name in names:
+            if self._fields.get(name) not in (None, ""):
+                return self.require(read, name)
+        return None
 
 
 def add_row(intake: Intake, table: str, **row: Any) -> None:
     """Count a row as read, and add it."""
     intake.expect(table, 1)
-    intake.add(table, **row)
+    intake.append(table, row)
 
 
 def reject(intake: Intake, table: str, place: str, reason: str, *, row_kept: bool = False) -> None:

@@ -1,7 +1,7 @@
 """A text file in chunks of whole lines, for DuckDB."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 
 import duckdb
@@ -70,6 +70,9 @@ class Lines:
         start, stop = (at, at + 1) if isinstance(at, int) else at.indices(len(self))[:2]
         text = self.data[self._offsets.item(start) : self._offsets.item(stop)]
         return text.decode(errors="surrogatepass")
+
+    def taken(self, at: Sequence[int]) -> list[str]:
+        return [x.decode(errors="surrogatepass") for x in self._bytes.take(at).to_pylist()]
 
     def matching(self, pattern: str | bytes) -> Mask:
         return arrays.mask(pc.match_substring_regex(self._bytes, pattern))

@@ -3,14 +3,13 @@
 import json
 from collections.abc import Callable, Collection
 from datetime import datetime
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from memcensus.archive.intake import Intake
 from memcensus.config.source_kinds import Capability, SourceKind
 from memcensus.config.sources import SourceSpec
 from memcensus.content.vectors import Vector
 from memcensus.readers import merge_keys
-from memcensus.readers.jsonl import add_row
 from memcensus.readers.tables.layout import Column, column_key
 from memcensus.readers.tables.reader import HINTS, KEYS, ParsedRow, TableReader
 from memcensus.readers.tables.shapes import ITEMS
@@ -44,6 +43,11 @@ def place(spec: SourceSpec, intake: Intake) -> object:
     return str(spec.path), server, spec.table, spec.query, spec.sheet
 
 
+@cache
+def _as_attributes(*marks: str) -> str:
+    return json.dumps({"declared": marks})
+
+
 def archived(
     record: ParsedRow,
     unreadable: list[str],
@@ -51,17 +55,20 @@ def archived(
     declared: Collection[str],
     merge_key: Callable[[], str],
 ) -> ParsedRow:
-    """A row's fields as the archive's columns. `declared` are those that are no guess."""
-    text = dict(record.pop("content", {}))
+    """A row's fields as the archive's columns, in place. `declared` are those that are no guess."""
+    text = record.pop("content", None)
     if text and "content_hash" not in declared:
         # Such a column is often the hash of the file that a chunk came from.
         record.pop("content_hash", None)
     is_known = "content_hash" in declared and "content_hash" in record
-    if not text.pop("is_stand_in", not is_known):
+    if not text["is_stand_in"] if text else is_known:
         record["merge_key"] = merge_key()
     if marks := [name for name in RETIRING if name in record and name in declared]:
-        record["attributes"] = json.dumps({"declared": marks})
-    record = text | {_COLUMNS.get(x, x): each for x, each in record.items()}
+        record["attributes"] = _as_attributes(*marks)
+    for name in _COLUMNS.keys() & record.keys():
+        record[_COLUMNS[name]] = record.pop(name)
+    record = text | record if text else record
+    record.pop("is_stand_in", None)
     if (vector := record.pop("vector", None)) is not None:
         record["vectors"] = [Vector(vector)]
     is_deleted = record.pop("is_deleted", None)
@@ -70,7 +77,8 @@ def archived(
     elif (is_deleted or "deleted_at" in unreadable) and "deleted_at" not in record:
         record["deleted_at"] = record.get("updated_at") or record.get("created_at") or LONG_AGO
         unreadable = [*dict.fromkeys([*unreadable, "deleted_at"])]
-    return record | {"unreadable": unreadable or None}
+    record["unreadable"] = unreadable or None
+    return record
 
 
 def observe(
@@ -129,9 +137,11 @@ class _Items(TableReader):
 def read(spec: SourceSpec, intake: Intake) -> None:
     table = _Items(spec, intake)
     seen: set[str] = set()
+    key = ""
     for record in table.records():
         # Only a table with no id column at all knows its items by something else.
-        key = next(name for name in ITEMS.needs[0] if name in table.fields_seen)
+        if key != "item_id":
+            key = next(name for name in ITEMS.needs[0] if name in table.fields_seen)
         if key not in record:
             table.reject(f"{table.columns[key].name if key in table.columns else key} is missing")
         elif record[key] in seen:
@@ -139,7 +149,9 @@ def read(spec: SourceSpec, intake: Intake) -> None:
         else:
             seen.add(record[key])
             table.keep()
-            add_row(intake, "items", **table.item(record | {"item_id": record[key]}))
+            record["item_id"] = record[key]
+            intake.expect("items", 1)
+            intake.append("items", table.item(record))
     observe(intake, table.fields_seen, counts_all=spec.complete)
 
 

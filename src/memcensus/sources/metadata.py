@@ -12,6 +12,7 @@ from memcensus.errors import InputError
 from memcensus.readers import merge_keys, values
 from memcensus.readers.json_values import Fault
 from memcensus.readers.jsonl import leave_out
+from memcensus.readers.streams import File
 from memcensus.readers.tables import labels
 from memcensus.readers.tables.reader import ParsedRow, TableReader
 from memcensus.readers.tables.rows import Blocks, Row
@@ -161,6 +162,6 @@ class MetadataReader(TableReader):
             record["superseded_by"] = stored.qualify(record["superseded_by"])
         return added
 
-    def _open(self) -> Blocks:
+    def _open(self, file: File) -> Blocks:
         """For the pass that finds the order of dates, or the decimal mark."""
         yield from (_row(each) for each in self._stored() if isinstance(each, Stored))

@@ -29,13 +29,15 @@ class RequestLog:
         """
         add_row(self._intake, "requests", requested_at=at, **request)
         shared = {name: value for name, value in request.items() if name != "is_probe"} | of_serves
-        ranked = list(ranked_ids)
+        shared["served_at"], ranked = at, list(ranked_ids)
         self._intake.expect("serves", len(ranked))
         for rank, item_id in ranked:
-            slot = {"item_id": item_id, "rank": rank, "log_order": next(self.log_order)}
-            scored = {"score": scores.get(rank)} if scores else {}
-            slot |= of_ranks[rank] if of_ranks else {}
-            self._intake.add("serves", served_at=at, **slot, **scored, **shared)
+            slot = {"item_id": item_id, "rank": rank, "log_order": next(self.log_order), **shared}
+            if scores:
+                slot["score"] = scores.get(rank)
+            if of_ranks:
+                slot |= of_ranks[rank]
+            self._intake.append("serves", slot)
 
     def add(
         self,

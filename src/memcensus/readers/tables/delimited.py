@@ -185,8 +185,10 @@ class _Chunk:
 
         def rows(at: Sequence[int]) -> Iterator[Row | Fault]:
             taken = zip(*(each.take(at).fill_null("").to_pylist() for each in cells), strict=True)
-            for number, row in zip(at, taken, strict=True):
-                yield others.get(number) or self._row(self._place(number, number + 1), row)
+            first, names, delimiter = self._before + 1, self._names, self._delimiter
+            for number, row, text in zip(at, taken, self.lines.taken(at), strict=True):
+                place = Place.of(f"line {first + number}", text)
+                yield others.get(number) or Row(place, names, row, False, delimiter)
 
         # A row of units or totals can only be at either end, so those come alone.
         at = np.flatnonzero(is_row)

@@ -54,8 +54,8 @@ def _row(place: str, record: Any) -> Row | Fault:
 
 
 def _rows(file: File, lines: Lines, before: int, at: Sequence[int]) -> Iterator[Row | Fault | None]:
-    for number in at:
-        found = json_line(file, before + number + 1, lines[number])
+    for number, text in zip(at, lines.taken(at), strict=True):
+        found = json_line(file, before + number + 1, text)
         yield _row(*found) if isinstance(found, Value) else found
 
 

@@ -10,7 +10,6 @@ from uuid import UUID
 
 from memcensus.readers import merge_keys, values
 from memcensus.readers.first_line import one_liner
-from memcensus.readers.signature import signature
 
 # How database exports write NULL.
 NULLS = {"", "NULL", "\\N"}
@@ -70,17 +69,22 @@ def hash_and_size(body: bytes) -> dict[str, object]:
 
 
 def fingerprint(body: bytes) -> dict[str, object]:
-    text = body.decode(errors="replace")
-    return hash_and_size(body) | {"signature": signature(text), "text": text}
+    """With `text_hash`, the intake signs the text."""
+    found = hash_and_size(body)
+    found["text"], found["text_hash"] = body.decode(errors="replace"), found["content_hash"]
+    return found
 
 
 def digest(value: object, *, with_first_line: bool = False) -> dict[str, object]:
-    """A text, and all that is kept of it: its hash, size and signature, and its first line."""
+    """A text, and all that is kept of it: its hash and size, and its first line."""
     if isinstance(value, dict | list):
         value = json.dumps(value, sort_keys=True, default=str)
     body = value if isinstance(value, bytes) else str(value).encode(errors="surrogatepass")
-    line = one_liner(body.decode(errors="replace")) if with_first_line else None
-    return fingerprint(body) | {"one_liner": line, "is_stand_in": merge_keys.is_stand_in(body)}
+    found = fingerprint(body)
+    if with_first_line:
+        found["one_liner"] = one_liner(body.decode(errors="replace"))
+    found["is_stand_in"] = merge_keys.is_stand_in(body)
+    return found
 
 
 def error_class(value: object) -> str | None:

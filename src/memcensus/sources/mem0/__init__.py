@@ -15,7 +15,7 @@ from memcensus.sources.mem0 import defaults, ledger
 from memcensus.sources.mem0.export import Export, is_export
 
 _Items = dict[str, dict[str, Any]]
-_OF_THE_TEXT = ("content_hash", "size", "signature", "text", "updated_at")
+_OF_THE_TEXT = ("content_hash", "size", "text_hash", "text", "updated_at")
 _SHARED = (
     "is mem0's default ledger. All of an account's applications write to it, and it does not say "
     "whose a memory is"
