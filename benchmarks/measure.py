@@ -52,3 +52,15 @@ def module(name: str, *arguments: object, exit_codes: tuple[int, ...] = (0,)) ->
         sys.exit(f"{' '.join(command)} exited {child.returncode}:\n{output[-2000:]}{errors}")
     steps = {step: float(took) for step, took in _STEP.findall(errors)}
     return Measured(seconds, peak / 1e6, steps, output)
+
+
+def row(*cells: str) -> None:
+    print(f"| {' | '.join(cells)} |", flush=True)
+
+
+def heading(*names: str) -> None:
+    print(f"\n| {' | '.join(names)} |\n|---|{'---:|' * (len(names) - 1)}")
+
+
+def ratio(work: Measured, floor: Measured) -> str:
+    return f"{work.seconds / floor.seconds:.1f}"

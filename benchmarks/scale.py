@@ -65,7 +65,7 @@ def _audit(label: str, store: Store, home: Path, repeats: int, read_up_to: int =
         """So that a machine's slow spell falls on all three."""
         shutil.rmtree(home, ignore_errors=True)
         shutil.copytree(before, home)
-        floor = module("benchmarks.floor", store.path, "--after", read_up_to)
+        floor = module("benchmarks.floor", "--stack", "--nox", store.path, "--after", read_up_to)
         audit = _memcensus("run", store, home, "--week", store.last_week)
         return audit, floor, module("benchmarks.baseline", store.path, store.last_week)
 
