@@ -67,8 +67,8 @@ def _timed(folder: Path, items: int) -> Iterator[tuple[str, Measured, Measured]]
         sys.exit(f"the DAG published no report:\n{dag.output[-2000:]}")
     yield "The DAG", dag, stack
     yield "`canary`", memcensus("canary", "--config", probing), data
-    yield "`forget ITEM`", run("forget", "m1"), data
-    yield "`forget --owner`", run("forget", "--owner", "u2"), data
+    yield "`forget ITEM`", run("forget", "m1"), stack
+    yield "`forget --owner`", run("forget", "--owner", "u2"), stack
 
 
 def main() -> None:

@@ -9,7 +9,7 @@ import json
 import re
 import secrets
 from collections.abc import Collection, Iterable, Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path, PurePosixPath
 from typing import Any
 from unicodedata import normalize
@@ -29,12 +29,24 @@ OF_A_USER = re.compile(r"(example_|other_)?(user|owner|writer|recipient)(_id)?")
 _OF_A_CALLER = re.compile(r"session_id|agent|scope")
 # A note's name in one of these is text, which redaction.py replaces.
 _TEXT = ("target", "name", "title", "description")
+_FEW = 100
 _STARTS, _ENDS = re.compile(r"(?<![^\W_])"), re.compile(r"(?![^\W_])")
 # An id of digits alone is told from a count, a date or another id by what is around it.
 _BEFORE_NUMBER = re.compile(r"(?i)([^\W\d][./]|\b(user|owner)[ :=_-])$")
 _AFTER_NUMBER = re.compile(r"[./][^\W\d]")
 # The hash in an assigned request id is of its scope and items, so a guess could be tested by it.
 _ASSIGNED = re.compile(r"(?<=\dZ-)[0-9a-f]{8}\b")
+
+
+@cache
+def _of_length(length: int) -> re.Pattern[str]:
+    return re.compile(f"{_STARTS.pattern}(?=(.{{{length}}}){_ENDS.pattern})", re.S)
+
+
+def naming(ids: Collection[str], *others: str) -> re.Pattern[str]:
+    """Finds these ids, and whatever JSON, CSV or Unicode may spell in another way."""
+    whole = (re.escape(each) + _ENDS.pattern for each in ids)
+    return re.compile("|".join([*whole, *others, r'[^\t\n -\[\]-~]|""']))
 
 
 class Pseudonyms:
@@ -94,11 +106,15 @@ class Pseudonyms:
         self.text.cache_clear()
 
     def _stretches(self, text: str, lengths: Collection[int]) -> Iterator[tuple[int, int, str]]:
-        if lengths and len(text) >= min(lengths):
-            for start in (each.start() for each in _STARTS.finditer(text)):
-                for end in (start + length for length in lengths):
-                    if end <= len(text) and _ENDS.match(text, end):
-                        yield start, end, self._digest(text[start:end])
+        for length in lengths:
+            for found in _of_length(length).finditer(text):
+                yield *found.span(1), self._digest(found[1])
+
+    def suspects(self, whole: str) -> re.Pattern[str]:
+        """Only the parts of a long text in which this is found can change."""
+        stretches = {x for each in self._lengths for x in _of_length(each).findall(whole)}
+        ids = [x for x in stretches if self._digest(x) in self._sought]
+        return naming(ids, *[_ASSIGNED.pattern] * self._has_owners)
 
     def _text(self, value: str, column: str, in_prose: bool = False) -> str:
         """Rules apply in their order, so a stored row ends as the same row does when read again."""
@@ -138,6 +154,12 @@ class Pseudonyms:
         """Lists and mappings, in which each text's key stands for its column."""
         if isinstance(value, dict):
             return {name: self.data(each, name, in_prose) for name, each in value.items()}
+        if isinstance(value, list) and len(value) > _FEW:
+            is_suspect = self.suspects("\n".join(x for x in value if isinstance(x, str))).search
+            return [
+                x if isinstance(x, str) and not is_suspect(x) else self.data(x, key, in_prose)
+                for x in value
+            ]
         if isinstance(value, list):
             return [self.data(each, key, in_prose) for each in value]
         return self.text(value, key, in_prose) if isinstance(value, str) else value

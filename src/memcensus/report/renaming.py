@@ -74,7 +74,9 @@ def in_page(path: Path, names: Pseudonyms) -> None:
     def renamed(block: re.Match[str]) -> str:
         opening, name, text = block.groups()
         if name == "details":
-            return opening + _CELL.sub(cell, text)
+            is_suspect = names.suspects(text).search
+            lines = text.split("\n")
+            return opening + "\n".join(_CELL.sub(cell, x) if is_suspect(x) else x for x in lines)
         data = json.loads(text)
         if name == "about":
             new = data | {x: _entry(data[x], x, names) for x in ("lists", "surfaces", "caveats")}
@@ -111,9 +113,17 @@ def in_page_lists(path: Path, change: Callable[[dict[str, str]], dict[str, str]]
         files.write_atomically(path, before + page.inert_json(lists) + after)
 
 
-def in_list(file: Path, change: Callable[[dict[str, str]], dict[str, str]]) -> None:
-    """`change` gives a row's new cells. The lines that do not change keep their bytes."""
-    lines = io.StringIO(file.read_bytes().decode(), newline="").readlines()
+def in_list(
+    file: Path,
+    change: Callable[[dict[str, str]], dict[str, str]],
+    suspects: Callable[[str], re.Pattern[str]],
+) -> None:
+    """`change` gives a row's new cells. The lines that do not change keep their bytes.
+
+    It is asked of the rows that match what `suspects` gives for the file's text.
+    """
+    text = file.read_bytes().decode()
+    lines, is_suspect = io.StringIO(text, newline="").readlines(), suspects(text).search
     csv.field_size_limit(sys.maxsize)
     reader = csv.reader(lines, strict=True)
     columns = next(reader, [])
@@ -121,6 +131,8 @@ def in_list(file: Path, change: Callable[[dict[str, str]], dict[str, str]]) -> N
     for values in reader:
         start, done = done, reader.line_num
         old = dict(zip(columns, values or [""], strict=True))
+        if not is_suspect("".join(lines[start:done])):
+            continue
         # Without the mark that keeps a spreadsheet from evaluating a cell.
         given = {k: x[1:] if csv_text.cell(x[1:]) == x else x for k, x in old.items() if x}
         if new := {k: csv_text.cell(x) for k, x in change(given).items() if x != given[k]}:

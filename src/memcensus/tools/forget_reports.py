@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 
 from memcensus.archive.forget_targets import Traces
-from memcensus.archive.pseudonyms import Pseudonyms
+from memcensus.archive.pseudonyms import Pseudonyms, naming
 from memcensus.archive.redaction import MARK, MARKED, QUOTE
 from memcensus.core import csv_text, files, formatting
 from memcensus.readers.markdown.names import composed
@@ -23,6 +23,7 @@ _DRAFTS = (".report.*", ".details.*", ".items.*", "*/.*.csv.*")
 _STAYS = re.compile("(.*_)?(id|path|kind|file|location|source|surface|agent)")
 # A shorter text may be an ordinary word of a sentence that is about something else.
 _DISTINCT_LENGTH = 8
+_FEW = 200
 
 
 def blank(home: Home, found: Traces, project: Path | None) -> list[Path]:
@@ -39,15 +40,19 @@ def blank(home: Home, found: Traces, project: Path | None) -> list[Path]:
             return {}
         return {column: text for column, (_, text) in _changes(row, found).items()}
 
+    def suspects(text: str) -> re.Pattern[str]:
+        has_rejects = re.match(".*(location|example)", text)
+        return re.compile("") if has_rejects or len(holders) > _FEW else naming(holders)
+
     in_page = partial(page.blank_titles, item_ids=set(found.item_ids))
-    return _rewrite(home, project, partial(_blank, found=found), in_row, in_page)
+    return _rewrite(home, project, partial(_blank, found=found), in_row, in_page, suspects)
 
 
 def rename(home: Home, names: Pseudonyms, project: Path | None) -> list[Path]:
     """The same for the ids that have pseudonyms."""
     in_report = partial(renaming.in_report, names=names)
     in_row, in_page = partial(renaming.row, names=names), partial(renaming.in_page, names=names)
-    return _rewrite(home, project, in_report, in_row, in_page)
+    return _rewrite(home, project, in_report, in_row, in_page, names.suspects)
 
 
 def name(home: Home, users: Collection[str]) -> bool:
@@ -65,6 +70,7 @@ def _rewrite(
     in_report: Callable[[Report], None],
     in_row: Callable[[dict[str, str]], dict[str, str]],
     in_page: Callable[[Path], None],
+    suspects: Callable[[str], re.Pattern[str]],
 ) -> list[Path]:
     damaged = []
     for week in sorted(home.fetch(home.reports).glob("????-??-??")):
@@ -85,7 +91,7 @@ def _rewrite(
                 files.write_atomically(week / each, pages[each])
         try:
             for file in week.glob(f"{lists.FOLDER}/*"):
-                renaming.in_list(file, in_row)
+                renaming.in_list(file, in_row, suspects)
             if (week / page.NAME).exists():
                 in_page(week / page.NAME)
                 renaming.in_page_lists(week / page.NAME, in_row)
