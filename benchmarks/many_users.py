@@ -1,6 +1,8 @@
-"""Time a whole audit of a store with many users, at half its size and in full.
+"""Time a whole audit of a store with many users, at each size.
 
-python -m benchmarks.many_users [--items N] [--owners N] [--slots N] [--folder DIR]
+python -m benchmarks.many_users [--items N ...] [--memory-mb N] [--folder DIR]
+
+An owner has ten items, and there are ten slots for each item, all in the audited week.
 """
 
 import argparse
@@ -14,7 +16,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from benchmarks.measure import Measured, module
+from benchmarks.measure import Measured, heading, module, row
 from benchmarks.scale import STEPS
 from memcensus.core import sql
 
@@ -84,12 +86,14 @@ def generate(folder: Path, items: int, owners: int, slots: int) -> dict[str, int
     }
 
 
-def audit(folder: Path, items: int, owners: int, slots: int) -> Measured:
+def audit(folder: Path, items: int, owners: int, slots: int, memory_mb: int) -> Measured:
     expected = generate(folder, items, owners, slots)
-    sources = f"items:{folder / 'items.csv'}", f"serves:{folder / 'serves.jsonl'}"
-    flags = "--home", folder / "home", "--week", WEEK, "--as-of", f"{WEEK + timedelta(7)}T00:00:00Z"
+    sources = [{"kind": x.partition(".")[0], "path": x} for x in ("items.csv", "serves.jsonl")]
+    settings = {"home": "home", "sources": sources, "limits": {"memory_mb": memory_mb}}
+    (config := folder / "memcensus.yml").write_text(json.dumps(settings))
+    flags = "--config", config, "--week", WEEK, "--as-of", f"{WEEK + timedelta(7)}T00:00:00Z"
     # 1 is a published report with a failed check, which the leak gives.
-    run = module("memcensus", "run", *sources, *flags, exit_codes=(0, 1))
+    run = module("memcensus", "run", *flags, exit_codes=(0, 1))
     figures = json.loads((folder / f"home/reports/{WEEK}/report.json").read_text())["figures"]
     for name, value in expected.items():
         if (found := figures[name]["value"]) != value:
@@ -99,22 +103,18 @@ def audit(folder: Path, items: int, owners: int, slots: int) -> Measured:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--items", type=int, default=1_000_000)
-    parser.add_argument("--owners", type=int, default=100_000)
-    parser.add_argument("--slots", type=int, default=10_000_000, help="all in the audited week")
+    parser.add_argument("--items", type=int, nargs="+", default=[100_000, 1_000_000, 10_000_000])
+    parser.add_argument("--memory-mb", type=int, default=4096, help="as limits.memory_mb")
     parser.add_argument("--folder", type=Path, help="where stores are made")
     given = parser.parse_args()
-    if given.owners < 4 or given.items < RESULTS * given.owners or given.slots < 2 * RESULTS:
-        parser.error(f"give at least 4 owners, {RESULTS} items each, and {2 * RESULTS} slots")
-    names = ["Items", "Owners", "Slots", *map(str.capitalize, STEPS), "Whole run", "Peak MB"]
-    print(f"| {' | '.join(names)} |\n|{'---:|' * len(names)}")
-    for divisor in (2, 1):
-        sizes = [size // divisor for size in (given.items, given.owners, given.slots)]
+    if min(given.items) < 40:
+        parser.error("give at least 40 items")
+    heading("Items", "Slots", *map(str.capitalize, STEPS), "Whole run", "Peak MB")
+    for items in given.items:
         with tempfile.TemporaryDirectory(dir=given.folder) as folder:
-            run = audit(Path(folder), *sizes)
-        times = [*(run.steps[name] for name in STEPS), run.seconds]
-        cells = [*(f"{x:,}" for x in sizes), *(f"{x:.1f}" for x in times), f"{run.peak_mb:,.0f}"]
-        print(f"| {' | '.join(cells)} |", flush=True)
+            run = audit(Path(folder), items, items // 10, items * 10, given.memory_mb)
+        times = (f"{x:.1f}" for x in (*map(run.steps.__getitem__, STEPS), run.seconds))
+        row(f"{items:,}", f"{items * 10:,}", *times, f"{run.peak_mb:,.0f}")
 
 
 if __name__ == "__main__":

@@ -40,48 +40,6 @@ serves as not materialized (
         and logged.is_cut is not true
 ),
 
-served as materialized (
-    select distinct item_id from serves
-),
-
-known as not materialized (
-    {{ last_known_items(ref('stg_item_details')) }}
-),
-
--- An item that was deleted after it was served still took its tokens.
-stored as materialized (
-    select
-        known.item_id,
-        known.owner_id,
-        if(known.size = 0, null, known.content_hash) as content_hash,
-        known.tokens,
-        known.size
-    from known
-    semi join served on known.item_id = served.item_id
-),
-
-items as materialized (
-    select
-        served.item_id,
-        row_number() over (order by served.item_id) as item_number,
-        -- A search returns one chunk of such an item, and two of them are not the same text.
-        greatest(entries.chunks, 1) as chunks,
-        coalesce(stored.tokens, stored.size / 4) as tokens,
-        stored.tokens is null and stored.size is not null as is_sized,
-        stored.content_hash is not null or coalesce(stored.size = 0, false) as has_content,
-        case
-            when stored.content_hash is null then -item_number
-            else dense_rank() over (order by stored.content_hash, stored.owner_id)
-        end as content_number,
-        least(stale.replaced_at, stale.expires_at) as stale_at,
-        coalesce(stale.is_dated, stored.item_id is not null) as is_dated
-    from served
-    left join stored on served.item_id = stored.item_id
-    left join {{ ref('int_index_entries') }} as entries
-        on served.item_id = entries.item_id and entries.index_name = 'retrieval'
-    left join {{ ref('int_stale_items') }} as stale on served.item_id = stale.item_id
-),
-
 slots as (
     select
         requests.surface,
@@ -98,7 +56,7 @@ slots as (
             serves.source = requests.source
             and serves.surface = requests.surface
             and serves.request_id = requests.request_id
-    inner join items on serves.item_id = items.item_id
+    inner join {{ ref('int_lever_items') }} as items on serves.item_id = items.item_id
 ),
 
 -- Ranks may begin at 0 or skip numbers, so a slot's place is counted.

@@ -16,6 +16,14 @@ from memcensus.transform import transform
 from memcensus.validate import gx
 
 
+def planned(config: Config, manifest: Manifest, week: date | None) -> Plan:
+    """The week is by default the latest published, and keeps its pin."""
+    if week is None and (reports := summaries.read(Home(config.home))):
+        week = date.fromisoformat(reports[-1]["week"])
+    request = Request(week)
+    return make_plan(manifest, choose_week(manifest, request, manifest.active[-1].as_of), request)
+
+
 @contextmanager
 def built(
     config: Config,
@@ -30,13 +38,9 @@ def built(
 ) -> Iterator[Plan]:
     """Run the steps from transform to `through`, under today's config and project.
 
-    The week is by default the latest published, and keeps its pin. Its warehouse is at
-    `warehouse.path_for(config, plan)` until the block ends.
+    The warehouse is at `warehouse.path_for(config, plan)` until the block ends.
     """
-    if week is None and (reports := summaries.read(Home(config.home))):
-        week = date.fromisoformat(reports[-1]["week"])
-    request, config = Request(week), project_version.with_pseudonyms(config)
-    plan = make_plan(manifest, choose_week(manifest, request, manifest.active[-1].as_of), request)
+    plan, config = planned(config, manifest, week), project_version.with_pseudonyms(config)
     with ExitStack() as stack:
         stack.callback(shutil.rmtree, warehouse.path_for(config, plan).parent, ignore_errors=True)
         work = steps_on_one_machine()

@@ -19,6 +19,12 @@ from memcensus.warehouse import models
 from memcensus.warehouse.evidence import Basis
 
 # The dbt models that the composer reads.
+NO_POLICY = (
+    "No policy is set for this system, so its briefs cannot be composed again. Describe it "
+    "under policy, or give the ranker's own lists as replay.rankings."
+)
+NO_CORPUS = "Replay needs the corpus, and no source gives it."
+NO_BRIEF = "No brief is logged in this week, so there is none to replay."
 MODELS = "+int_week_serves +int_brief_log +int_earlier_briefs +stg_item_changes"
 
 
@@ -49,16 +55,13 @@ def todays_model(
     It holds the items that the experiments and the changed policies need.
     """
     if not sql.count(db, "audit.policy where has_salience"):
-        return (
-            "No policy is set for this system, so its briefs cannot be composed again. Describe it "
-            "under policy, or give the ranker's own lists as replay.rankings."
-        )
+        return NO_POLICY
     if reason := models.why_not_copied(db, (*models.OF_SCORE, *models.OF_POOL)):
         return reason
     if not sql.count(db, "audit.run where snapshot_id is not null"):
-        return "Replay needs the corpus, and no source gives it."
+        return NO_CORPUS
     if not sql.count(db, "int_week_serves where surface = 'brief'"):
-        return "No brief is logged in this week, so there is none to replay."
+        return NO_BRIEF
     settings, policy = config.replay, config.policy
     policies = [policy, *experiments.without_stages(policy).values(), *map(policy.changed, changes)]
     candidates = replay_files.read_candidates(settings.candidates) if settings.candidates else []

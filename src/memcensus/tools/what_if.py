@@ -1,18 +1,23 @@
 """Trying a change of policy, or of what is served, on an archived week. Nothing is published."""
 
+from collections.abc import Collection
 from contextlib import closing
 from datetime import date
 from typing import Any
 
 from memcensus import warehouse
 from memcensus.archive.manifest import Manifest
+from memcensus.archive.store import Archive
+from memcensus.archive.tables import TABLES
 from memcensus.config import Config
-from memcensus.core import formatting
+from memcensus.core import formatting, sql
 from memcensus.errors import InputError, TooLarge
 from memcensus.pipeline import Step
-from memcensus.pipeline.unpublished import built
+from memcensus.pipeline.unpublished import built, planned
+from memcensus.plan import Plan
 from memcensus.replay import experiments, levers, step
 from memcensus.replay.findings import Findings
+from memcensus.storage.home import Home
 from memcensus.warehouse import published
 from memcensus.warehouse.evidence import Evidence
 
@@ -27,6 +32,13 @@ def what_if(
 ) -> dict[str, Any]:
     """Today's policy beside the changed one, or beside the standard levers if none is given."""
     config.policy.changed(changes)  # refuses a bad key before the slow part
+    plan = planned(config, manifest, week)
+    if not config.policy.applies_to({each.source for each in manifest.observations()}):
+        raise InputError(step.NO_POLICY)
+    if plan.snapshot_id is None:
+        raise InputError(step.NO_CORPUS)
+    if not _logged(config, manifest, plan, "brief")[0]:
+        raise InputError(step.NO_BRIEF)
     with (
         built(config, manifest, week, show, select=step.MODELS) as plan,
         closing(step.open_warehouse(config, plan)) as db,
@@ -53,6 +65,44 @@ def what_if(
     return {"system": plan.system, "week": str(plan.week), **counts, "policies": rows}
 
 
+def _logged(config: Config, manifest: Manifest, plan: Plan, surface: str = "%") -> tuple[int, ...]:
+    """At most how many slots the week has, how many of them have a rank, and how many a score."""
+    home, table = Home(config.home), TABLES["serves"]
+    home.refresh()
+    archive = Archive(home.archive)
+    archive.require_intact(manifest)
+    times = " and ".join(map(sql.literal, (plan.week_start, plan.as_of)))
+    with closing(sql.connect()) as db:
+        (counts,) = db.execute(f"""
+            select count(*), count(rank), count(score)
+            from {archive.rows(table, manifest.files(table.name))}
+            where served_at between {times} and surface like '{surface}'
+        """).fetchall()
+    return counts
+
+
+def _why_not(config: Config, manifest: Manifest, plan: Plan, keys: Collection[str]) -> str | None:
+    """What the archive shows before any model is built. The models know more reasons."""
+    if manifest.files("recall"):  # the canary's answers can show what a log cannot
+        return None
+    slots, ranks, scores = _logged(config, manifest, plan)
+    if not slots:
+        return f"No request with a result is logged in the week of {plan.week}."
+    if not ranks and not scores:
+        return "No result of this week has ranks or scores. Log each request's results in order."
+    if not scores and ("min_score" in keys or "max_distance" in keys):
+        return "No result has a score. Log the score of each."
+    return None
+
+
+def _refusal(
+    config: Config, manifest: Manifest, values: dict[str, float], reasons: list[str]
+) -> InputError:
+    if not values and not has_policy(config, manifest):
+        reasons.append("To replay briefs instead, log them and describe them under policy.")
+    return InputError(" ".join(dict.fromkeys(reasons)))
+
+
 def has_policy(config: Config, manifest: Manifest) -> bool:
     """Whether there are briefs, and a policy by which replay could compose them."""
     seen = manifest.observations()
@@ -64,6 +114,8 @@ def serving_less(
     config: Config, manifest: Manifest, week: date | None, values: dict[str, float], show: Step
 ) -> dict[str, Any]:
     """Each surface's logged results beside what these values, or the standard levers, leave."""
+    if why := _why_not(config, manifest, planned(config, manifest, week), values):
+        raise _refusal(config, manifest, values, [why])
     with (
         built(config, manifest, week, show, select=_RESULT_MODELS, what_if=values) as plan,
         closing(warehouse.open_built(config, plan)) as db,
@@ -81,8 +133,6 @@ def serving_less(
     tried = [row for each in surfaces.values() for row in each["levers"][1:]]
     if all(row["slots"] is None for row in tried) and not recall:
         reasons = [each["reason"] for each in tried or surfaces.values()]
-        reasons = reasons or [f"No request is logged in the week of {plan.week}."]
-        if not values and not has_policy(config, manifest):
-            reasons.append("To replay briefs instead, log them and describe them under policy.")
-        raise InputError(" ".join(dict.fromkeys(reasons)))
+        none = f"No request is logged in the week of {plan.week}."
+        raise _refusal(config, manifest, values, reasons or [none])
     return {"system": plan.system, "week": str(plan.week), "surfaces": surfaces, "recall": recall}

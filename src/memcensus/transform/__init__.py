@@ -7,6 +7,7 @@ from contextlib import closing
 import duckdb
 
 from memcensus import warehouse
+from memcensus.archive.manifest import Manifest
 from memcensus.archive.store import Archive
 from memcensus.config import Config
 from memcensus.core.progress import Progress, log
@@ -18,12 +19,20 @@ from memcensus.transform import compiled, data_tests, dbt, definitions, project_
 from memcensus.warehouse import lineage, models, own_tables, rollup
 
 BUILD = ["build", "--resource-type", "seed", "--resource-type", "model"]
+_ROWS_A_MB = 2500
 
 
 def _urgent_models(config: Config) -> str:
     by_check = suites.load(config.project)
     tables = (table for check in checks.urgent(config.project) for table in by_check[check])
     return " ".join(f"+{each}" for each in ("tag:urgent", *tables))
+
+
+def _is_large(config: Config, manifest: Manifest, plan: Plan) -> bool:
+    """Whether two models at once could take more memory than DuckDB can free by spilling."""
+    recent = (x for x in manifest.files("serves") if (x.last_at or plan.as_of) >= plan.week_start)
+    rows = sum(x.rows for x in (*recent, *manifest.files("items")))
+    return rows > _ROWS_A_MB * config.limits.memory_mb
 
 
 def warm_up(config: Config) -> None:
@@ -59,6 +68,7 @@ def transform(
             own_tables.attach(db, archive, manifest, plan, own_sources.read_in(parsed))
             empty = skip_empty.create_empty(db, known)
         chosen = ["--select", select] if select else []
+        chosen += ["--threads", "1"] * _is_large(config, manifest, plan)
         built = dbt.run([*BUILD, *chosen], path, config, progress, without=empty)
     except (StepError, duckdb.Error):
         for partial in path.parent.glob(f"{path.name}*"):  # it may be what filled the disk

@@ -67,7 +67,7 @@ def prepare(
     manifest: Manifest,
     what_if: Mapping[str, float] | None = None,
 ) -> None:
-    with closing(sql.connect(path)) as db:
+    with closing(sql.connect(path, memory_limit=f"{config.limits.memory_mb}MB")) as db:
         db.execute("create schema archive; create schema audit")
         _add_run(db, config, plan, manifest)
         attach_archive(db, Archive(Home(config.home).archive), manifest)
