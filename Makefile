@@ -5,7 +5,7 @@ RECORDER_VENV ?= .venv-recorder
 BENCH_VENV := .venv-bench
 IN_PARALLEL := --numprocesses auto --dist loadfile --no-loadscope-reorder
 
-.PHONY: install install-judge install-bench install-recorder demo test test-fast test-live test-install test-variants test-recorder bench lint docs constraints
+.PHONY: install install-judge install-bench install-recorder demo test test-fast test-live test-install test-variants test-recorder bench bench-short lint docs constraints
 
 install: $(VENV)/.installed
 
@@ -62,7 +62,13 @@ install-recorder: install
 test-recorder: install-recorder
 	MEMCENSUS=$(abspath $(BIN))/memcensus $(RECORDER_VENV)/bin/pytest recorder/tests
 
-# Over an hour, on a machine that does nothing else. BENCH='--scales 1 --year-scale 0' is a short one.
+# The main ratios of docs/design/speed.md, once each, in under 15 minutes.
+bench-short: install
+	$(BIN)/python -m benchmarks.extraction --repeats 1 --files 0
+	$(BIN)/python -m benchmarks.scale --scales 10 --year-scale 0 --repeats 1
+	$(BIN)/python -m benchmarks.commands --items 200
+
+# Several hours, on a machine that does nothing else. Needs Postgres with pgvector.
 bench: install-bench
 	PYTHONPATH=$(BENCH_VENV) $(BIN)/python -m benchmarks.recall
 	$(BIN)/python -m benchmarks.vectors
@@ -70,6 +76,8 @@ bench: install-bench
 	$(BIN)/python -m benchmarks.signals
 	$(BIN)/python -m benchmarks.bucket
 	$(BIN)/python -m benchmarks.extraction
+	$(BIN)/python -m benchmarks.sources
+	$(BIN)/python -m benchmarks.commands
 	$(BIN)/python -m benchmarks.fleet
 	$(BIN)/python -m benchmarks.items_page
 	$(BIN)/python -m benchmarks.editing

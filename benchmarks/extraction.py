@@ -1,21 +1,25 @@
 """Time `memcensus extract` on logs in files, each beside the process that it is measured against.
 
-python -m benchmarks.extraction [--rows 2000000] [--files 1000] [--repeats 3] [--folder DIR]
+python -m benchmarks.extraction [--rows 2000000] [--files 1000] [--items 300000]
+    [--reads 200000] [--repeats 3] [--folder DIR]
 """
 
 import argparse
+import itertools
+import json
 import shutil
 import statistics
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
+from uuid import uuid4
 
 import duckdb
 
 _ROWS_A_FILE = 50
-_FEW_ROWS = 10
+_FEW_ROWS, _FEW_READS, _NEW_ROWS = 10, 56, 1000
 _AS_OF = "2026-03-02T00:00:00Z"
 _FORMATS = {"csv": "CSV", "jsonl": "JSON Lines", "parquet": "Parquet"}
 # Briefs of four slots, one every two seconds, over 20,000 items.
@@ -61,6 +65,16 @@ def _extract(source: Path, home: Path, rows: int, *, is_first: bool = True) -> t
     return took
 
 
+def _grown(
+    db: duckdb.DuckDBPyConnection, log: Path, home: Path, starts: Iterator[int]
+) -> tuple[float, float]:
+    start = next(starts)
+    more = write_log(db, log.with_name("more.csv"), start, start + _NEW_ROWS)
+    with log.open("a") as file:
+        file.write(more.read_text().partition("\n")[2])
+    return _extract(log, home, start + _NEW_ROWS, is_first=False)
+
+
 def _compare(
     repeats: int,
     work: tuple[str, Callable[[], tuple[float, float]]],
@@ -72,6 +86,43 @@ def _compare(
     peak = statistics.median(pair[0][1] for pair in pairs)
     cells = (work[0], f"{ours:.2f}", f"{peak:,.0f}", against[0], f"{theirs:.2f}")
     print(f"| {' | '.join(cells)} | {ours / theirs:.1f}\N{MULTIPLICATION SIGN} |", flush=True)
+
+
+def _timed(name: str, *arguments: object) -> tuple[str, Callable[[], tuple[float, float]]]:
+    return name, partial(_seconds, "memcensus", "extract", *arguments)
+
+
+def _corpus_and_log(folder: Path, items: int, repeats: int) -> None:
+    from benchmarks import many_users
+
+    many_users.generate(folder, items, items // 10, items * 10)
+    sources = f"items:{folder / 'items.csv'}", f"serves:{folder / 'serves.jsonl'}"
+    homes = (folder / f"many {number}" for number in range(repeats))
+    name = f"Extract {items:,} items of CSV and {items * 10:,} slots of JSON Lines"
+    floor = "DuckDB's copy to Parquet", partial(_seconds, "benchmarks.floor", "--copy", folder)
+    _compare(repeats, (name, lambda: _timed("", *sources, "--home", next(homes))[1]()), floor)
+
+
+def _recorder(folder: Path, reads: int, repeats: int) -> None:
+    from benchmarks import source_files
+
+    flags = {}
+    for count in (_FEW_READS, reads):
+        (own := folder / f"recorder {count}").mkdir()
+        flags[count] = f"recorder:{source_files.recorder(own, count)}", "--home", own / "home"
+    few = _timed(f"An extract of {_FEW_READS} reads", *flags[_FEW_READS])
+    _compare(1, _timed(f"Extract a recorder's folder of {reads:,} reads", *flags[reads]), few)
+    again = _timed("Extract it again, with nothing new", *flags[reads])
+    _compare(repeats, again, few)
+    last = max((folder / f"recorder {reads}/reads").iterdir())
+    read = next(x for x in map(json.loads, last.read_text().splitlines()) if x["event"] == "read")
+
+    def grown() -> tuple[float, float]:
+        with last.open("a") as file:
+            file.writelines(json.dumps(read | {"id": uuid4().hex}) + "\n" for _ in range(_NEW_ROWS))
+        return again[1]()
+
+    _compare(repeats, (f"Extract it with {_NEW_ROWS:,} new reads", grown), few)
 
 
 def _measure(folder: Path, rows: int, files: int, repeats: int) -> None:
@@ -89,7 +140,9 @@ def _measure(folder: Path, rows: int, files: int, repeats: int) -> None:
         if suffix == "csv":
             again = partial(_extract, log, home, rows, is_first=False)
             _compare(repeats, ("Extract them again, with nothing new", again), small)
-    for count in (files // 2, files):
+            grown = partial(_grown, db, log, home, itertools.count(rows, _NEW_ROWS))
+            _compare(repeats, (f"Extract them with {_NEW_ROWS:,} new rows", grown), small)
+    for count in filter(None, (files // 2, files)):
         logs, total = folder / f"{count} files", count * _ROWS_A_FILE
         for start in range(0, total, _ROWS_A_FILE):
             write_log(db, logs / f"{start:09}.csv", start, start + _ROWS_A_FILE)
@@ -101,6 +154,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, default=2_000_000)
     parser.add_argument("--files", type=int, default=1000)
+    parser.add_argument("--items", type=int, default=300_000)
+    parser.add_argument("--reads", type=int, default=200_000)
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--folder", type=Path, help="where to make the logs and the homes")
     parser.add_argument("--copy", type=Path, nargs=2, help=argparse.SUPPRESS)
@@ -110,6 +165,8 @@ def main() -> None:
         return
     with tempfile.TemporaryDirectory(dir=given.folder) as folder:
         _measure(Path(folder), given.rows, given.files, given.repeats)
+        _corpus_and_log(Path(folder), given.items, given.repeats)
+        _recorder(Path(folder), given.reads, given.repeats)
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
 import json
 import random
 from contextlib import closing
-from datetime import datetime
+from datetime import datetime, timedelta
 
 import pytest
 
@@ -13,6 +13,7 @@ from memcensus.tools.explain import lines
 from memcensus.tools.explain.facts import explain
 from memcensus.warehouse.evidence import Evidence
 from tests.support import models
+from tests.support.operation import COLUMNS, System, briefs
 from tests.support.stores import AS_OF, START, WEEK, at, write_lines
 
 pytestmark = pytest.mark.slow
@@ -152,6 +153,18 @@ def test_the_report_has_the_standard_levers(audited):
     assert about["basis"] == "estimate" and "bytes / 4" in about["reason"]
     (section,) = [each for each in view.sections(report) if each.spec.id == "result_levers"]
     assert [table.spec.id for table in section.tables] == ["search_levers"]
+
+
+def test_what_if_refuses_before_it_builds_where_the_archive_shows_why(tmp_path, command):
+    system = System(tmp_path)
+    system.extract(system.log("log.csv", briefs(), (*COLUMNS, "rank")))
+    for flags, cause in [
+        (["--min-score", "0.5"], "No result has a score"),
+        (["--slots", "3"], "No policy is set"),
+        (["--week", WEEK - timedelta(7)], "No request with a result is logged"),
+    ]:
+        done = command("what-if", "--home", system.home.root, *flags)
+        assert done.returncode == 2 and cause in done.stderr and "transform" not in done.stderr
 
 
 def test_what_if_combines_the_users_values_and_refuses_a_larger_k(audited, command):

@@ -33,7 +33,10 @@ select
     stored.tokens is null and stored.size is not null as is_sized,
     stored.content_hash is not null or coalesce(stored.size = 0, false) as has_content,
     min(stored.item_number) over (
-        partition by coalesce('=' || stored.content_hash, '#' || stored.item_number), stored.owner_id
+        partition by
+            stored.content_hash,
+            stored.owner_id,
+            if(stored.content_hash is null, stored.item_number, 0)
     ) as content_number,
     least(stale.replaced_at, stale.expires_at) as stale_at,
     coalesce(stale.is_dated, stored.is_stored) as is_dated

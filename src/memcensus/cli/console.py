@@ -67,6 +67,13 @@ def step(name: str) -> Iterator[Progress]:
     say(("\N{CHECK MARK} ", "green"), f"{name:<11}{latest}", (took, "dim"), stderr=True)
 
 
+@contextmanager
+def waiting(what: str) -> Iterator[None]:
+    """A spinner on a terminal, for work that is often too quick to be a step."""
+    with Console(stderr=True).status(what):
+        yield
+
+
 def summary(report: dict[str, Any], path: Path, project: Path | None = None) -> None:
     from memcensus.report import overview, view
 

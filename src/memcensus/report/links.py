@@ -78,7 +78,7 @@ class Links:
 
     def cell(self, value: Any, column: str, characters: int, unit: str | None = None) -> str:
         if column == "surface" and value in PLURALS:
-            return self.words.get(value, value)
+            return self.words.get(value, str(value))
         if value is not None and names_item(column):
             text = formatting.clip(formatting.plain(str(value)), characters)
             return Linked.of([Part(text, self.to("item", value))])

@@ -51,7 +51,7 @@ def _calm(report: Report, checks: list[dict[str, Any]], is_open: bool) -> tuple[
 
 def _may_have_users(report: Report) -> bool:
     """Whether a store that an application searches gives the leak check nothing to go by."""
-    leaks = next((each for each in report["checks"] if each["id"] == "owner_isolation"), {})
+    leaks: Report = next((x for x in report["checks"] if x["id"] == "owner_isolation"), {})
     is_personal = wording.has_briefs(report) or report["provenance"].get("folders")
     return leaks.get("applies") is False and leaks["reason"] != OFF and not is_personal
 

@@ -11,6 +11,7 @@ from memcensus.archive.store import Archive
 from memcensus.archive.tables import TABLES
 from memcensus.config import Config
 from memcensus.core import formatting, sql
+from memcensus.core.clock import WEEK
 from memcensus.errors import InputError, TooLarge
 from memcensus.pipeline import Step
 from memcensus.pipeline.unpublished import built, planned
@@ -71,7 +72,7 @@ def _logged(config: Config, manifest: Manifest, plan: Plan, surface: str = "%") 
     home.refresh()
     archive = Archive(home.archive)
     archive.require_intact(manifest)
-    times = " and ".join(map(sql.literal, (plan.week_start, plan.as_of)))
+    times = " and ".join(map(sql.literal, (plan.week_start, plan.week_start + WEEK)))
     with closing(sql.connect()) as db:
         (counts,) = db.execute(f"""
             select count(*), count(rank), count(score)

@@ -58,7 +58,8 @@ def verify(config_file: ConfigFile = None, home: HomeFolder = None, name: Name =
     from memcensus.core.formatting import things
 
     config, archive, manifest = archive_of(config_file, home, name, anew=True)
-    damaged = [file for file in manifest.files() if not archive.is_intact(file)]
+    with console.waiting("checking the hashes"):
+        damaged = [file for file in manifest.files() if not archive.is_intact(file)]
     for path in archive.paths(damaged):
         console.say(f"{'changed' if path.exists() else 'missing'}: {path}")
     files = things(len(manifest.files()), "file")
@@ -118,7 +119,9 @@ def repair(config_file: ConfigFile = None, home: HomeFolder = None, name: Name =
     from memcensus.config import load_config
     from memcensus.tools import loads as listing
 
-    for line in listing.repair(load_config(config_file, home=home, name=name)):
+    with console.waiting("checking the hashes"):
+        lines = list(listing.repair(load_config(config_file, home=home, name=name)))
+    for line in lines:
         console.say(line)
 
 

@@ -48,16 +48,16 @@ def explain(
     if item is None or user is not None:
         raise InputError("give an ITEM, or --query TEXT to ask the live search as a --user")
 
-    from memcensus.cli.console import say
+    from memcensus.cli.console import say, waiting
     from memcensus.cli.homes import archive_of, reading_week
     from memcensus.core import formatting
     from memcensus.tools.explain import facts, lines, phrases
 
     config, _, manifest = archive_of(config_file, home, name, probes_without_agent)
-    with reading_week(config, manifest, week) as audited:
+    with reading_week(config, manifest, week) as audited, waiting("reading"):
         found = facts.explain(audited, item, titles=titles)
-    if text:
-        found["texts"] = facts.texts(config, found)
+        if text:
+            found["texts"] = facts.texts(config, found)
     if as_json:
         print(json.dumps(found, indent=1, default=lambda at: formatting.jsonable({"": at})[""]))
         return

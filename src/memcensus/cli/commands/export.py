@@ -74,13 +74,15 @@ def export(
             return
         selection = write.select(db, config, mart, grace_days, titles)
         if text:
-            selection = write.with_text(db, config, selection)
+            with console.waiting("reading the store"):
+                selection = write.with_text(db, config, selection)
         if stack and mart not in published.HISTORY:
             selection = write.stacked(selection)
         path = Path(folder, "rows.csv")
         if output:
             path = target.checked(output, config, list(selection.types), force)
-        count = write.write(db, selection, form, path)
+        with console.waiting("writing"):
+            count = write.write(db, selection, form, path)
         if not output:
             _print(path)
         ((week,),) = db.execute("select week_start::date from audit.run").fetchall()

@@ -68,7 +68,8 @@ def fleet(
         str(urls.parse(x) if urls.is_s3(x) else files.absolute(Path.cwd(), urls.home_path(x)))
         for x in homes
     ]
-    found = systems.found_in(places, member, at, timedelta(hours=grace_hours))
+    with console.waiting("reading the homes"):
+        found = systems.found_in(places, member, at, timedelta(hours=grace_hours))
     if as_json:
         print(json.dumps(systems.as_json(found), indent=1))
     else:

@@ -61,6 +61,7 @@ def gate(
     Exit status: 0 every file is new, unchanged or an update; 1 a conflict or an unresolved file;
     2 bad usage.
     """
+    from memcensus.cli import console
     from memcensus.config.store import Store
     from memcensus.core import formatting
     from memcensus.core.yaml_models import validated
@@ -74,7 +75,9 @@ def gate(
         settings = load_config(config_file).store
     if id_field is not None:
         settings = validated(Store, settings.model_dump() | {"id_field": id_field}, None)
-    result = run_gate(Options(paths[:-1], paths[-1], commit, base, claims, stamp, verify), settings)
+    options = Options(paths[:-1], paths[-1], commit, base, claims, stamp, verify)
+    with console.waiting("comparing the records"):
+        result = run_gate(options, settings)
     lines = map(formatting.plain, output.as_text(result))
     text = json.dumps(result, indent=1) if as_json else "\n".join(lines)
     # A hook may run in an ASCII locale.

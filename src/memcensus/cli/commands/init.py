@@ -51,7 +51,8 @@ def init(
                 specs[at] = spec.model_copy(update=proposal.keys)
                 remarks.append(proposal.reason)
                 # Its keys may be what gives the items their owners.
-                (again := Survey()).take(specs[at], lambda _: None)
+                with console.waiting(f"reading {spec.kind} again"):
+                    (again := Survey()).take(specs[at], lambda _: None)
                 survey.owners |= again.owners
     except InputError as error:
         # The fix is often a key on the source, so write the config anyway.

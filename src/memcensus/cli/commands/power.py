@@ -65,7 +65,7 @@ def power(
     for each in filter(None, dose or []):
         _check("--dose", each)
 
-    from memcensus.cli.console import say
+    from memcensus.cli.console import say, waiting
     from memcensus.cli.homes import archive_of, reading_week
     from memcensus.config import load_config
     from memcensus.tools.power import lines, plan
@@ -84,7 +84,8 @@ def power(
         else:
             audited = stack.enter_context(reading_week(config, manifest, week))
             db = stack.enter_context(published.opened(audited))
-        found = plan.make(config, db, asked)
+        with waiting("simulating"):
+            found = plan.make(config, db, asked)
     if as_json:
         print(json.dumps(found, indent=1))
         return
