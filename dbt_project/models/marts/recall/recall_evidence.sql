@@ -1,5 +1,5 @@
-{% set no_run = "'No canary has measured recall for this week. No log shows what a search should have "
-    ~ "found, so set up the canary, which asks it: `memcensus init . --canary`.'" %}
+{% set no_run = "'No canary has measured recall for this week. No log shows what a search should "
+    ~ "have found, so set up the canary, which asks it: `memcensus init . --canary`.'" %}
 
 with facts as (
     select

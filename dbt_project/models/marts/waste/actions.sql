@@ -146,7 +146,9 @@ repairs as (
                 then 'The search index still holds it, though it is gone. Rebuild that index.'
             when index_name <> 'listing' then 'Search index: ' || problem || '. Index it again.'
             when problem = 'names no record'
-                then 'It does not exist. Remove line ' || position || {{ in_own_words(' of {index}.') }}
+                then
+                    'It does not exist. Remove line ' || position
+                    || {{ in_own_words(' of {index}.') }}
             when problem = 'not in the index'
                 then {{ in_own_words('Add a line for it to {index}, or delete it.') }}
             else {{ in_own_words('Its line is past the loading cap. Shorten {index}.') }}
