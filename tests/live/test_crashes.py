@@ -98,8 +98,9 @@ def config(original, tmp_path):
 def slots_in_each_file(folder):
     slots = json.loads((folder / "report.json").read_text())["figures"]["brief.slots"]["value"]
     assert f"| Session brief slots logged | {slots} |" in (folder / "report.md").read_text()
-    page = (folder / "report.html").read_text()
-    assert f"logged {slots} slots" in page and page.rstrip().endswith("</html>")
+    pages = [(folder / name).read_text() for name in ("report.html", "details.html")]
+    assert f'slots logged</th>\n<td class="number"><b>{slots}</b>' in pages[1]
+    assert all(page.rstrip().endswith("</html>") for page in pages)
     return slots
 
 

@@ -156,7 +156,9 @@ def test_a_task_logs_its_failed_checks_and_links_to_its_report(live):
     run, link = live.first["faulty"][1], f"{live.url}/memcensus/faulty/{WEEK}/report.html"
     for task in ("validate", "health"):
         errors = [x["event"] for x in logged(live, run, task) if x.get("level") == "error"]
-        assert re.match("FAIL logged_vs_delivered: .* 1 slot logged and never delivered", errors[0])
+        assert re.match(
+            "FAIL logged_vs_delivered: .* 1 result logged and never delivered", errors[0]
+        )
     for task in ("validate", "publish", "health"):
         assert live.of_run(run, f"taskInstances/{task}/links")["extra_links"] == {"Report": link}
     lines = logged(live, live.first["well"][1], "validate")
@@ -255,7 +257,7 @@ def test_a_browser_sees_the_report_inside_airflow(live, browser):
     page.get_by_text("Memory audits").click()
     frame = page.frame_locator("iframe")
     frame.locator(f'a[href="faulty/{WEEK}/report.html"]').first.click()
-    assert "1 slot logged and never delivered" in frame.locator(".finding").first.inner_text()
+    assert "1 result logged and never delivered" in frame.locator(".finding").first.inner_text()
     page.screenshot(path=live.folder / "report.png")
     page.frames[-1].evaluate("location = 'items.html#list=week_items'")
     page.frames[-1].wait_for_url(re.compile("items.html"))

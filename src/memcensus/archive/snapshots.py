@@ -43,8 +43,8 @@ def latest(archive: Archive, manifest: Manifest, name: str) -> pa.Table | None:
 
 def signatures(archive: Archive, manifest: Manifest) -> pa.Table | None:
     key = "xor(try_cast('0x' || content_hash[:16] as ubigint), try_cast(size as ubigint))"
-    query = f"select {key} as key, signature where signature is not null and key is not null"
-    return _queried(archive, manifest, "items", f"{query} order by key")
+    query = f"select distinct {key} as key, signature where signature is not null"
+    return _queried(archive, manifest, "items", f"{query} and key is not null order by key")
 
 
 class Snapshot:

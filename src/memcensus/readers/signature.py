@@ -67,7 +67,9 @@ class Signer:
             keys = hashes[::4] ^ arrays.integers(rows["size"]).view(np.uint64)
             archived = known["key"].to_numpy()
             at = np.searchsorted(archived, keys).clip(max=len(known) - 1)
-            found = known["signature"].chunk(0).take(pa.array(at, mask=archived[at] != keys))
+            found = (
+                known["signature"].take(pa.array(at, mask=archived[at] != keys)).combine_chunks()
+            )
         is_new = arrays.mask(found.is_null())
         texts = arrays.select(rows["text"], is_new)
         slices = (texts.slice(x, _AT_ONCE).to_pylist() for x in range(0, len(texts), _AT_ONCE))

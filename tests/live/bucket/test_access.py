@@ -2,12 +2,14 @@
 
 import json
 import logging
+import re
 
 import pytest
 
 from memcensus import pipeline
 from memcensus.errors import InputError
 from memcensus.plan import Request
+from memcensus.report.render import FLEET_LINK
 from memcensus.storage import places
 from tests.support.models import quick_run
 from tests.support.s3_proxy import Proxy
@@ -106,7 +108,8 @@ def test_the_reports_view_serves_the_bucket_to_those_who_are_logged_in(audited, 
     monkeypatch.setattr(reports_app, "_readable", lambda _: readable)
     for name in (page, "index.html", f"{WEEK}/items.html", f"{WEEK}/lists/week_items.csv"):
         answer = client.get(f"/memcensus/{name}")
-        assert answer.content == audited.read(f"reports/{name}")
+        shown = re.sub(rb'<a href="[./]+">All systems</a>', FLEET_LINK.encode(), answer.content)
+        assert shown == audited.read(f"reports/{name}")
         assert "default-src 'none'" in answer.headers["Content-Security-Policy"]
     for name in ("%2e%2e/archive/manifest.json", "/etc/x.json", "none.html", str(WEEK)):
         assert client.get(f"/memcensus/{name}").status_code == 404
