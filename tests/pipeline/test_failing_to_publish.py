@@ -89,7 +89,8 @@ def test_a_leak_is_alerted_though_its_report_fails(module, name, error, leak, we
 def test_a_full_disk_in_publishing_alerts_the_leak_and_no_recovery(leak, webhook, home):
     config, plan = leak
     for _ in range(2):
-        with files_of_at_most(20_000), pytest.raises(StepError) as failure:
+        # The limit ends with DuckDB's headers. Inside a block, it would tear a write in place.
+        with files_of_at_most(3 * 4096), pytest.raises(StepError) as failure:
             pipeline.run_step("publish", config, plan)
         assert str(failure.value).startswith("cannot write") and str(home) in str(failure.value)
         notify.after_crash(config, "publish", failure.value)

@@ -124,9 +124,8 @@ def test_the_report_names_the_edits_that_a_figure_rests_on(audited):
 
 
 def test_a_change_with_no_week_before_it_is_listed_and_not_compared(audited):
-    page = audited[1].html_path.read_text()
-    details = audited[1].html_path.with_name("details.html").read_text()
-    assert "k from 3 to &lt;b&gt;5" in page and "There is nothing to compare until" in details
+    page = audited[1].html_path.with_name("details.html").read_text()
+    assert "k from 3 to &lt;b&gt;5" in page and "There is nothing to compare until" in page
 
 
 def test_an_export_can_carry_its_system_and_week(audited):

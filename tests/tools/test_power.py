@@ -119,7 +119,7 @@ def test_traffic_is_the_weeks_new_tasks_with_what_they_selected(db):
     assert {x: y["draws_a_week"] for x, y in by_subject(found).items()} == thirds | others
     assert by_subject(planned(db, tasks_per_week=21))["fact"]["draws_a_week"] == 14
     text = [text for text, _ in lines.of(found)]
-    assert "Traffic: 2,100 tasks a week, 85.71% with an outcome." in text
+    assert "Traffic: 2,100 tasks a week, 85.7% with an outcome." in text
     assert any(each.startswith("  Kind fact") for each in text)
 
 
