@@ -1,5 +1,5 @@
 with served as (
-    select item_id from {{ ref('week_items') }}
+    select item_id from {{ ref('int_week_items') }}
     where organic_slots > 0
 )
 

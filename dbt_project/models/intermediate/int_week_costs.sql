@@ -6,7 +6,7 @@ with served as not materialized (
         item_id,
         organic_slots as slots,
         organic_requests as requests
-    from {{ ref('week_items') }}
+    from {{ ref('int_week_items') }}
     where organic_slots > 0
 ),
 

@@ -1,16 +1,4 @@
-with served as (
-    select
-        surface,
-        item_id,
-        count(*) as slots,
-        count(distinct request_id) as requests,
-        count(*) filter (where not is_probe) as organic_slots,
-        count(distinct request_id) filter (where not is_probe) as organic_requests
-    from {{ ref('int_week_serves') }}
-    group by all
-),
-
-totals as (
+with totals as (
     select
         surface,
         count(*) as requests,
@@ -32,7 +20,7 @@ select
     {{ ratio('served.organic_requests', 'totals.organic_requests') }} as organic_request_share,
     case when run.snapshot_id is not null then items.item_id is not null end as is_live,
     date_diff('day', items.last_accessed_at, run.as_of) as days_since_last_access
-from served
+from {{ ref('int_week_items') }} as served
 inner join totals on served.surface = totals.surface
 left join {{ ref('int_live_items') }} as items on served.item_id = items.item_id
 cross join {{ source('audit', 'run') }} as run
