@@ -100,7 +100,8 @@ def _corpus_and_log(folder: Path, items: int, repeats: int) -> None:
     homes = (folder / f"many {number}" for number in range(repeats))
     name = f"Extract {items:,} items of CSV and {items * 10:,} slots of JSON Lines"
     floor = "DuckDB's copy to Parquet", partial(_seconds, "benchmarks.floor", "--copy", folder)
-    _compare(repeats, (name, lambda: _timed("", *sources, "--home", next(homes))[1]()), floor)
+    extract = partial(_seconds, "memcensus", "extract", *sources, "--home")
+    _compare(repeats, (name, lambda: extract(next(homes))), floor)
 
 
 def _recorder(folder: Path, reads: int, repeats: int) -> None:

@@ -15,6 +15,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
+from benchmarks import measure
 from benchmarks.measure import Measured, module
 from benchmarks.stores import Store
 
@@ -104,10 +105,9 @@ def year(folder: Path, scale: float, repeats: int) -> list[Row]:
 
 
 def _table(headings: Iterable[str], lines: Iterable[Iterable[str]]) -> None:
-    names = list(headings)
-    print(f"\n| {' | '.join(names)} |\n|---|{'---:|' * (len(names) - 1)}")
+    measure.heading(*headings)
     for line in lines:
-        print(f"| {' | '.join(line)} |")
+        measure.row(*line)
 
 
 def show(rows: list[Row]) -> None:

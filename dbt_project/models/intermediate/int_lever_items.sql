@@ -29,7 +29,7 @@ select
     stored.item_number,
     -- A search returns one chunk of such an item, and two of them are not the same text.
     greatest(entries.chunks, 1) as chunks,
-    coalesce(stored.tokens, stored.size / 4) as tokens,
+    {{ item_tokens('stored') }} as tokens,
     stored.tokens is null and stored.size is not null as is_sized,
     stored.content_hash is not null or coalesce(stored.size = 0, false) as has_content,
     min(stored.item_number) over (

@@ -193,18 +193,20 @@ class Reader:
         earlier: list[_Corrected],
     ) -> Part:
         how = self._how(spec, source)
-        parse = partial(self._checked, spec, _digest(*how))
+        settings = _digest(*how)
+        parse = partial(self._checked, spec, settings)
         stamp, digest = _stamp(spec.path), _content_digest(spec, how)
         if any(each.is_untried for each in earlier):
             known = _Known({}, {})
         if digest in known.by_digest:
             return Part(known.by_digest[digest], parse)
         last = known.by_name.get(spec.label)
-        intake = (last and self._new_rows(spec, last, _digest(*how))) or parse()
-        if last and intake.resume == intake.earlier is not None and not intake.read.total():
-            return Part(last, parse)
+        intake = (last and self._new_rows(spec, last, settings)) or parse()
+        follows = last if intake.earlier else None
+        if follows and intake.resume == intake.earlier and not intake.read.total():
+            return Part(follows, parse)
         reading = reading_of(intake, digest if stamp == _stamp(spec.path) else None)
-        part = Part(reading, parse, intake, follows=last if intake.earlier else None)
+        part = Part(reading, parse, intake, follows=follows)
         if intake.has_new_rules and self._follows_format_1(source):
             part.as_before[""] = self._parsed(spec, is_as_format_1=True)
         elif intake.filled & _SINCE_FORMAT_2 and self._follows_format_1(source):

@@ -18,13 +18,13 @@ from memcensus.replay.traffic import Reach, Traffic
 from memcensus.warehouse import models
 from memcensus.warehouse.evidence import Basis
 
-# The dbt models that the composer reads.
 NO_POLICY = (
     "No policy is set for this system, so its briefs cannot be composed again. Describe it "
     "under policy, or give the ranker's own lists as replay.rankings."
 )
 NO_CORPUS = "Replay needs the corpus, and no source gives it."
 NO_BRIEF = "No brief is logged in this week, so there is none to replay."
+# The dbt models that the composer reads.
 MODELS = "+int_week_serves +int_brief_log +int_earlier_briefs +stg_item_changes"
 
 

@@ -61,7 +61,8 @@ def archived(
         # Such a column is often the hash of the file that a chunk came from.
         record.pop("content_hash", None)
     is_known = "content_hash" in declared and "content_hash" in record
-    if not text["is_stand_in"] if text else is_known:
+    is_stand_in = text["is_stand_in"] if text else not is_known
+    if not is_stand_in:
         record["merge_key"] = merge_key()
     if marks := [name for name in RETIRING if name in record and name in declared]:
         record["attributes"] = _as_attributes(*marks)
