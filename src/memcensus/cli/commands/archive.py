@@ -120,9 +120,8 @@ def repair(config_file: ConfigFile = None, home: HomeFolder = None, name: Name =
     from memcensus.tools import loads as listing
 
     with console.waiting("checking the hashes"):
-        lines = list(listing.repair(load_config(config_file, home=home, name=name)))
-    for line in lines:
-        console.say(line)
+        for line in listing.repair(load_config(config_file, home=home, name=name)):
+            console.say(line)
 
 
 def forget(
