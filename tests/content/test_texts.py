@@ -8,12 +8,12 @@ import pytest
 
 from memcensus.content import secrets
 from memcensus.content.marks import Marks
-from memcensus.readers.tables.labels import hash_and_size
+from memcensus.readers.tables.labels import fingerprint
 from tests.support.credentials import SENTENCES, credentials, look_alikes
 
 
 def marks(*texts):
-    found, hashes = Marks(), [hash_and_size(x.encode())["content_hash"] for x in texts]
+    found, hashes = Marks(), [fingerprint(x.encode())["content_hash"] for x in texts]
     found.add(pa.array(map(str, range(len(texts)))), pa.array(texts), pa.array(hashes))
     return {int(each.item_id): each.mark for each in found.found()}
 

@@ -1,4 +1,4 @@
-"""A log reads the same by column as row by row, and a few bad lines leave the rest by column."""
+"""A table reads the same by column as row by row, and a few bad lines leave the rest by column."""
 
 import gzip
 import json
@@ -20,9 +20,10 @@ from memcensus.readers.tables.formats import open_blocks
 from memcensus.readers.tables.times import Times
 from memcensus.sources import serves
 from tests.readers import test_table_forms as forms
-from tests.readers.messy_logs import messy_logs
+from tests.readers.messy_tables import messy_tables
 
 T = "2026-01-05T01:00:00Z"
+LOG_KINDS = ["serves", "serves", "serves", "deliveries", "searches"]
 
 
 def outcome(reading, kind, file, keys):
@@ -46,10 +47,11 @@ def by_row():
 
 
 @pytest.mark.parametrize("form", ["csv", "jsonl", "parquet"])
+@pytest.mark.parametrize("kinds", [LOG_KINDS, ["items"]], ids=["logs", "corpus"])
 @given(data=st.data(), chunk=st.sampled_from([100_000, 300, 40]))
 @settings(suppress_health_check=list(HealthCheck))
-def test_both_routes_give_the_same(form, write, reading, data, chunk):
-    kind, keys, content = data.draw(messy_logs(form))
+def test_both_routes_give_the_same(kinds, form, write, reading, data, chunk):
+    kind, keys, content = data.draw(messy_tables(form, kinds))
     file = write(f"log.{form}", content)
     with by_row():
         expected = outcome(reading, kind, file, keys)
@@ -57,6 +59,7 @@ def test_both_routes_give_the_same(form, write, reading, data, chunk):
         patch.object(lines, "FEWEST_FOR_SQL", 1),
         patch.object(lines, "CHUNK_CHARACTERS", chunk),
         patch.object(parquet, "_LOG_ROWS", chunk // 8),
+        patch.object(parquet, "_CORPUS_ROWS", chunk // 8),
         patch.object(batches, "_RECORDS_AT_ONCE", chunk // 20),
     ):
         assert outcome(reading, kind, file, keys) == expected
@@ -134,6 +137,40 @@ def test_only_the_bad_lines_and_the_ends_are_read_alone(name, write, reading):
     assert found("serves", "item_id log_order") == [(f"i{n}", n + 1) for n in range(1000)]
     assert len(found.rejects) == 3
     assert alone.call_count <= 3 + 3  # and the first row, the last, and one after a stray quote
+
+
+@pytest.mark.parametrize("form", ["i.csv", "i.jsonl"])
+def test_the_first_row_with_an_id_is_kept_by_whichever_route(form, write, reading):
+    table = [[f"m{n}", f"text {n}"] for n in range(1000)]
+    # Such a row is read alone, and the one with its id by column.
+    table[300], table[700] = [" m400", "first\n\ud800"], ["m600 ", "second\n\ud800"]
+    table[800] = ["m5", "second"]
+    if form == "i.csv":
+        content = forms.text([["id", "content"], *table]).replace("\ud800", "")
+    else:
+        content = "".join(json.dumps({"id": x, "content": y}) + "\n" for x, y in table)
+    record = reader.TableReader.record
+    with patch.object(reader.TableReader, "record", autospec=True, side_effect=record) as alone:
+        found = reading("items", write(form, content))
+    sizes = dict(found("items", "item_id size"))
+    assert (len(sizes), sizes["m5"], sizes["m600"]) == (997, len("text 5"), len("text 600"))
+    assert sizes["m400"] == len("first\n") + 3 * (form == "i.jsonl")
+    assert (len(found.rejects), alone.call_count <= 6 + 2) == (3, True)
+
+
+@pytest.mark.parametrize("value", ["nan", "[-inf]", "9" * 5000, "[" * 5000 + "]" * 5000], ids=len)
+def test_an_item_that_only_duckdb_takes_for_json_is_rejected(value, write, reading):
+    texts = [f'{{"id": {n}, "note": {value if n == 100 else 1}}}\n' for n in range(200)]
+    found = reading("items", write("i.jsonl", "".join(texts)))
+    assert (len(found("items", "item_id")), len(found.rejects)) == (199, 1)
+
+
+@pytest.mark.parametrize("chunk", range(20, 70, 7))
+def test_a_half_written_line_waits_wherever_a_chunk_ends(chunk, write, reading, monkeypatch):
+    monkeypatch.setattr(lines, "CHUNK_CHARACTERS", chunk)
+    file = write("l.csv", "ts,item_id\n" + f"{T},note-17\n" * 6 + f"{T},note-1")
+    found = reading("serves", file)
+    assert (found("serves", "item_id"), found.deferred) == (["note-17"] * 6, 1)
 
 
 def test_assigned_and_inferred_ids_keep_their_spelling(write, reading):

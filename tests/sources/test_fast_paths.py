@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from memcensus.readers.first_line import one_liner
 from memcensus.readers.sqlite import open_database
+from memcensus.readers.texts import first_lines
 from memcensus.sources.nox_mem import packed_log
-from memcensus.sources.nox_mem.first_lines import first_lines
 from tests.support.stores import NoxStore, at
 
 EXAMPLES = settings().max_examples

@@ -6,7 +6,7 @@ import pyarrow as pa
 
 from memcensus.archive.tables import TABLES
 from memcensus.project.checks import catalog
-from memcensus.sources.items import RETIRING
+from memcensus.sources.item_rows import RETIRING
 from tests.support import models
 from tests.support.stores import AS_OF, START, at
 

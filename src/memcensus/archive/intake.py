@@ -3,7 +3,7 @@
 import hashlib
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import datetime
 from functools import partial
 from pathlib import Path
@@ -20,7 +20,7 @@ from memcensus.config.sources import SourceSpec
 from memcensus.config.store import Store
 from memcensus.content import secrets
 from memcensus.content.marks import Marks
-from memcensus.content.vectors import Vectors
+from memcensus.content.vectors import Vector, Vectors
 from memcensus.core.progress import Progress
 
 BATCH_ROWS = 50_000
@@ -190,13 +190,16 @@ class Intake:
 
     def append(self, table: str, row: dict[str, Any]) -> None:
         """As `add`, with no copy of the row."""
-        for vector in row.pop("vectors", ()):
-            if self.vectors and not row.get("deleted_at"):
-                text = row.get("text") if vector.text is None else vector.text
-                self.vectors.add(row["item_id"], row.get("owner_id"), vector._replace(text=text))
+        self.add_vectors(row, row.pop("vectors", ()))
         self._buffers[table].append(row)
         if len(self._buffers[table]) >= BATCH_ROWS:
             self._flush(table)
+
+    def add_vectors(self, item: dict[str, Any], vectors: Iterable[Vector]) -> None:
+        for vector in vectors:
+            if self.vectors and not item.get("deleted_at"):
+                text = item.get("text") if vector.text is None else vector.text
+                self.vectors.add(item["item_id"], item.get("owner_id"), vector._replace(text=text))
 
     def reject(
         self, table: str, location: str, reason: str, *, row_kept: bool = False, text: str = ""
@@ -249,8 +252,8 @@ class Intake:
                 rows = rows.set_column(rows.column_names.index(name), name, shown)
         if "text_hash" in rows.column_names:
             if self.sign and rows["text_hash"].null_count < len(rows):
-                at = rows.column_names.index("signature")
-                rows = rows.set_column(at, "signature", self.sign(rows))
+                others = [x for x in rows.column_names if x != "signature"]
+                rows = rows.select(others).append_column("signature", self.sign(rows))
             rows = rows.drop_columns("text_hash")
         return rows.drop_columns("text")
 

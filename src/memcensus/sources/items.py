@@ -1,34 +1,38 @@
 """The corpus from anyone's table. Of an item's text, at most the first line is kept."""
 
-import json
-from collections.abc import Callable, Collection
-from datetime import datetime
-from functools import cache, lru_cache
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from functools import lru_cache
+from itertools import compress
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
 
 from memcensus.archive.intake import Intake
 from memcensus.config.source_kinds import Capability, SourceKind
 from memcensus.config.sources import SourceSpec
 from memcensus.content.vectors import Vector
+from memcensus.core.arrays import Mask
+from memcensus.errors import InputError
 from memcensus.readers import merge_keys
+from memcensus.readers.json_values import Fault
+from memcensus.readers.tables.batches import Batches
 from memcensus.readers.tables.layout import Column, column_key
 from memcensus.readers.tables.reader import HINTS, KEYS, ParsedRow, TableReader
+from memcensus.readers.tables.rows import Part, Row
 from memcensus.readers.tables.shapes import ITEMS
+from memcensus.readers.values import Unreadable
+from memcensus.sources import item_rows
+from memcensus.sources.item_rows import RETIRING
 
-# Stands in for the time of a deletion that has none. `unreadable` then names deleted_at.
-LONG_AGO = datetime(1970, 1, 1)
-_COLUMNS = {
-    "owner": "owner_id",
-    "superseded_by": "superseded_by_id",
-    "supersedes": "supersedes_ids",
-}
 # With one of these columns, no marked item is a measured zero.
 _MARKS = {
     "supersession": {"superseded_by", "supersedes"},
     "expiry": {"expires_at"},
     "tombstones": {"deleted_at", "is_deleted"},
 }
-# The marks on which an item may be retired, if they are no guess.
-RETIRING = ("expires_at", "superseded_by", "supersedes")
 # What a store keeps about an item, and in which its copies differ.
 BOOKKEEPING = ("created_at", "updated_at", "access_count", "last_accessed_at")
 # Names that are read as one of those, and may as well be the date of what is remembered.
@@ -41,45 +45,6 @@ def place(spec: SourceSpec, intake: Intake) -> object:
         return None
     server = spec.url and spec in intake.beside and intake.beside.index(spec)
     return str(spec.path), server, spec.table, spec.query, spec.sheet
-
-
-@cache
-def _as_attributes(*marks: str) -> str:
-    return json.dumps({"declared": marks})
-
-
-def archived(
-    record: ParsedRow,
-    unreadable: list[str],
-    *,
-    declared: Collection[str],
-    merge_key: Callable[[], str],
-) -> ParsedRow:
-    """A row's fields as the archive's columns, in place. `declared` are those that are no guess."""
-    text = record.pop("content", None)
-    if text and "content_hash" not in declared:
-        # Such a column is often the hash of the file that a chunk came from.
-        record.pop("content_hash", None)
-    is_known = "content_hash" in declared and "content_hash" in record
-    is_stand_in = text["is_stand_in"] if text else not is_known
-    if not is_stand_in:
-        record["merge_key"] = merge_key()
-    if marks := [name for name in RETIRING if name in record and name in declared]:
-        record["attributes"] = _as_attributes(*marks)
-    for name in _COLUMNS.keys() & record.keys():
-        record[_COLUMNS[name]] = record.pop(name)
-    record = text | record if text else record
-    record.pop("is_stand_in", None)
-    if (vector := record.pop("vector", None)) is not None:
-        record["vectors"] = [Vector(vector)]
-    is_deleted = record.pop("is_deleted", None)
-    if is_deleted is False:
-        record.pop("deleted_at", None)
-    elif (is_deleted or "deleted_at" in unreadable) and "deleted_at" not in record:
-        record["deleted_at"] = record.get("updated_at") or record.get("created_at") or LONG_AGO
-        unreadable = [*dict.fromkeys([*unreadable, "deleted_at"])]
-    record["unreadable"] = unreadable or None
-    return record
 
 
 def observe(
@@ -104,26 +69,70 @@ def _is_id(column: Column) -> bool:
     return column.field.name == "item_id" and not column_key(column.name).endswith("key")
 
 
-class _Items(TableReader):
-    def __init__(self, spec: SourceSpec, intake: Intake) -> None:
-        super().__init__(spec, intake, ITEMS)
-        self._place = place(spec, intake)
+class _Roles(NamedTuple):
+    declared: int
+    # The positions of what the application wrote, and a hash of their names.
+    written: list[int]
+    header: str
+    has_id: bool
+
+    def merge_key(self, item_id: str, written: Sequence[Any]) -> str:
+        meaning = (merge_keys.id_meaning if self.has_id else merge_keys.key_meaning)(item_id)
+        return merge_keys.of(self.header, meaning, [*written])
+
+
+class _Items(Batches):
+    """Of the rows with one id, the first is kept."""
+
+    def __init__(self, reader: TableReader) -> None:
+        super().__init__(reader, added=item_rows.ADDED)
+        self._place = place(reader.spec, reader.intake)
         self._roles = lru_cache(1000)(self._find_roles)
+        self._seen: set[str] = set()
 
-    def item(self, record: ParsedRow) -> ParsedRow:
-        """The row that was yielded last, for the archive."""
-        declared, header, written, has_id = self._roles(self.row.names)
+    def _completed(self, record: ParsedRow) -> ParsedRow | None:
+        reader = self._reader
+        # Only a table with no id column at all knows its items by something else.
+        key = next(name for name in ITEMS.needs[0] if name in reader.fields_seen)
+        if key not in record:
+            name = reader.columns[key].name if key in reader.columns else key
+            reader.reject(f"{name} is missing")
+            return None
+        if (item_id := record[key]) in self._seen:
+            reader.reject(f"repeats the id {item_id!r:.80}; the first row with it is kept")
+            return None
+        self._seen.add(item_id)
+        roles, cells = self._roles(reader.row.names), reader.row.cells
+        return record | {
+            "item_id": item_id,
+            "merge_key": roles.merge_key(item_id, [cells[at] for at in roles.written]),
+            "declared": roles.declared,
+            "unreadable": [*reader.unreadable] or None,
+        }
 
-        def merge_key() -> str:
-            item_id, cells = record["item_id"], self.row.cells
-            meaning = (merge_keys.id_meaning if has_id else merge_keys.key_meaning)(item_id)
-            return merge_keys.of(header, meaning, [cells[at] for at in written])
+    def _complete(self, part: Part, found: dict[str, pa.Array]) -> Mask:
+        roles, ids = self._roles(part.names), found["item_id"].to_pylist()
+        rows = zip(ids, *map(part.values, roles.written), strict=True)
+        keys = [item_id and roles.merge_key(item_id, written) for item_id, *written in rows]
+        found["merge_key"] = pa.array(keys, pa.string())
+        found["declared"] = pa.repeat(roles.declared, len(ids))
+        return np.array([x is not None for x in ids], bool)
 
-        return archived(record, [*self.unreadable], declared=declared, merge_key=merge_key)
+    def _unrivalled(self, rows: pa.Table, others: Iterable[Row | Fault | None]) -> Mask:
+        ids = rows["item_id"].to_pylist()
+        times = Counter([*ids, *(self._id_of(x) for x in others if isinstance(x, Row))])
+        is_new = [times[x] == 1 and x not in self._seen for x in ids]
+        self._seen.update(compress(ids, is_new))
+        return np.array(is_new, bool)
 
-    def _find_roles(self, names: tuple[str, ...]) -> tuple[set[str], str, list[int], bool]:
-        """The declared fields, a hash of the header, what the application wrote, and `_is_id`."""
-        columns = self.columns.values()
+    def _id_of(self, row: Row) -> str | None:
+        with suppress(KeyError, Unreadable, InputError):
+            column = self._reader.columns_of(row.names)["item_id"]
+            return str(self._reader.read_ahead(column)(row.cells[column.position]))
+        return None
+
+    def _find_roles(self, names: tuple[str, ...]) -> _Roles:
+        columns = self._reader.columns_of(names).values()
         declared = {x.field.name for x in columns if x.is_mapped}
         declared |= {x.field.name for x in columns if x.is_declared and x.field.name in RETIRING}
         free = {x.position for x in columns} - {x.position for x in columns if not _may_differ(x)}
@@ -132,28 +141,18 @@ class _Items(TableReader):
             key=names.__getitem__,
         )
         header = merge_keys.of(self._place, [names[at] for at in written])
-        return declared, header, written, any(map(_is_id, columns))
+        return _Roles(item_rows.declaring(declared), written, header, any(map(_is_id, columns)))
 
 
 def read(spec: SourceSpec, intake: Intake) -> None:
-    table = _Items(spec, intake)
-    seen: set[str] = set()
-    key = ""
-    for record in table.records():
-        # Only a table with no id column at all knows its items by something else.
-        if key != "item_id":
-            key = next(name for name in ITEMS.needs[0] if name in table.fields_seen)
-        if key not in record:
-            table.reject(f"{table.columns[key].name if key in table.columns else key} is missing")
-        elif record[key] in seen:
-            table.reject(f"repeats the id {record[key]!r:.80}; the first row with it is kept")
-        else:
-            seen.add(record[key])
-            table.keep()
-            record["item_id"] = record[key]
-            intake.expect("items", 1)
-            intake.append("items", table.item(record))
-    observe(intake, table.fields_seen, counts_all=spec.complete)
+    reader = TableReader(spec, intake, ITEMS)
+    for rows in _Items(reader):
+        vectors = [
+            [Vector(x.values.to_numpy(zero_copy_only=False))] if x.is_valid else []
+            for x in (rows["vector"] if rows["vector"].null_count < len(rows) else ())
+        ]
+        item_rows.Batch(item_rows.archived(rows, intake), vectors).add_to(intake)
+    observe(intake, reader.fields_seen, counts_all=spec.complete)
 
 
 SOURCE = SourceKind(

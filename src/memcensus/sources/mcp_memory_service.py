@@ -12,7 +12,7 @@ from memcensus.readers import merge_keys, sqlite_vec, values
 from memcensus.readers.jsonl import add_row
 from memcensus.readers.sqlite import has_table, open_database
 from memcensus.readers.tables.labels import fingerprint
-from memcensus.sources.items import LONG_AGO
+from memcensus.sources.item_rows import LONG_AGO
 
 _COLUMNS = ["content_hash", "content", "memory_type", "metadata", "created_at"]
 # The columns, and keys of the metadata, in which two copies of a memory differ.

@@ -1,8 +1,10 @@
 """The items of a store in which an application keeps keys of its own beside each one."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from functools import partial
+from itertools import islice
 from typing import Any, NamedTuple
+
+import pyarrow as pa
 
 from memcensus.archive.intake import Intake
 from memcensus.config.sources import SourceSpec
@@ -13,15 +15,17 @@ from memcensus.readers import merge_keys, values
 from memcensus.readers.json_values import Fault
 from memcensus.readers.jsonl import leave_out
 from memcensus.readers.streams import File
-from memcensus.readers.tables import labels
+from memcensus.readers.tables import casts, labels
 from memcensus.readers.tables.reader import ParsedRow, TableReader
 from memcensus.readers.tables.rows import Blocks, Row
 from memcensus.readers.tables.shapes import METADATA, ONLY_IF_MAPPED
-from memcensus.sources import items
+from memcensus.sources import item_rows, items
 
 KEYS = ("columns", "date_order", "timezone", "decimal", "list_separator")
 HINTS = {"columns: {kind: topic}": "your own metadata keys for owner, kind, content and others"}
 _SUGGESTED_KEYS = 50
+_BATCH_ROWS = 5000  # each may have vectors
+_FIELDS = pa.struct({"item_id": pa.string()} | casts.types_of(METADATA.fields) | item_rows.ADDED)
 
 
 class Stored(NamedTuple):
@@ -96,11 +100,22 @@ class MetadataReader(TableReader):
         # A time among an application's keys may be a part of the fact, unless the config names it.
         self._bookkeeping = {spec.columns.get(field) for field in items.BOOKKEEPING}
 
-    def items(self, *, is_copy: bool = False) -> Iterator[ParsedRow]:
-        """Rows for the archive, each id once. The caller counts and adds them.
+    def batches(self, *, is_copy: bool = False) -> Iterator[item_rows.Batch]:
+        """Rows for the archive, each id once. The caller adds them.
 
         `is_copy` marks an export, which lacks the tombstones that its store keeps.
         """
+        found = self._items(is_copy)
+        while held := list(islice(found, _BATCH_ROWS)):
+            records, vectors = zip(*held, strict=True)
+            rows = pa.Table.from_struct_array(pa.array(records, _FIELDS))
+            yield item_rows.Batch(item_rows.archived(rows, self.intake), vectors)
+
+    def add_all(self) -> None:
+        for batch in self.batches():
+            batch.add_to(self.intake)
+
+    def _items(self, is_copy: bool) -> Iterator[tuple[ParsedRow, Sequence[Vector]]]:
         self.intake.expect("items", 0)
         seen: set[str] = set()
         keys: set[str] = set()
@@ -122,13 +137,11 @@ class MetadataReader(TableReader):
             record = self.record(row) or {}
             declared = {*self.layout.mapped, *self._complete(record, stored)}
             self.keep()
-            unreadable = [name for name in self.unreadable if name not in record]
-            yield items.archived(
-                record | {"item_id": item_id},
-                unreadable,
-                declared=declared,
-                merge_key=partial(self._merge_key, stored),
-            ) | ({"vectors": stored.vectors} if stored.vectors else {})
+            own = [Vector(record.pop("vector"))] if "vector" in record else []
+            record["unreadable"] = [name for name in self.unreadable if name not in record] or None
+            record["item_id"], record["merge_key"] = item_id, self._merge_key(stored)
+            record["declared"] = item_rows.declaring(declared)
+            yield record, stored.vectors or own
         for field, key in self.layout.mapped.items():
             if seen and field not in self.fields_seen:
                 hint = suggestion(key, sorted(keys)) if keys else "none has any metadata"
@@ -148,7 +161,7 @@ class MetadataReader(TableReader):
             if field in self._left_out:
                 continue
             self._own_fields.add(field)
-            is_guess = field in items.RETIRING and field not in self.layout.mapped
+            is_guess = field in item_rows.RETIRING and field not in self.layout.mapped
             if (field not in record or is_guess) and value is not None:
                 try:
                     if (found := self._own_readers.get(field, values.instant)(value)) is not None:

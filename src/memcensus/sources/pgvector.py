@@ -163,12 +163,14 @@ def read(spec: SourceSpec, intake: Intake) -> None:
     of_keys = {x: each for x, each in spec.columns.items() if x not in ("item_id", "vector")}
     stored = partial(_stored, spec, table, bool(intake.vectors))
     reader = MetadataReader(spec.model_copy(update={"columns": of_keys}), intake, stored)
-    ids, owner_key = defaultdict(list), "user_id"
-    for item in reader.items():
-        if any(each.values.any() for each in item.get("vectors", ())):
-            ids[item.get("owner_id")].append(item["item_id"])
-            owner_key = reader.columns["owner"].name if "owner" in reader.columns else owner_key
-        add_row(intake, "items", **item)
+    ids = defaultdict(list)
+    for batch in reader.batches():
+        items = batch.rows.select(["item_id", "owner_id"]).to_pylist()
+        for item, vectors in zip(items, batch.vectors, strict=True):
+            if any(each.values.any() for each in vectors):
+                ids[item["owner_id"]].append(item["item_id"])
+        batch.add_to(intake)
+    owner_key = intake.columns.get("owner", "user_id")
     for trial in _try_index(spec, table, owner_key, ids) if table.operator else ():
         add_row(intake, "index_trials", **trial)
 

@@ -15,7 +15,6 @@ from memcensus.content.vectors import Vector
 from memcensus.errors import InputError, StepError
 from memcensus.readers import merge_keys, pickles, values
 from memcensus.readers.json_values import Fault
-from memcensus.readers.jsonl import add_row
 from memcensus.readers.sqlite import open_database
 from memcensus.sources import metadata
 from memcensus.sources.mem0 import defaults
@@ -124,8 +123,7 @@ def _stored(spec: SourceSpec, intake: Intake) -> Iterator[Stored | Fault]:
 
 
 def read(spec: SourceSpec, intake: Intake) -> None:
-    for item in MetadataReader(spec, intake, partial(_stored, spec, intake)).items():
-        add_row(intake, "items", **item)
+    MetadataReader(spec, intake, partial(_stored, spec, intake)).add_all()
 
 
 def _is_store(path: Path) -> bool:

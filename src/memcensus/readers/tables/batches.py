@@ -1,10 +1,10 @@
-"""A log's rows as Arrow tables, in the file's order.
+"""A table's rows as Arrow tables, in the file's order.
 
 A block is converted by column. A row with a cell that is refused there is read alone by
 `TableReader.record`, so only that method rejects, defers or stops the run.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import chain, groupby, islice
 from typing import Any
@@ -45,18 +45,22 @@ class Batches:
         reader: TableReader,
         defaults: dict[str, Default] | None = None,
         table_of_lists: str | None = None,
+        added: Mapping[str, pa.DataType] = {},
     ) -> None:
-        """From the first list that is kept, rejected rows count under `table_of_lists`."""
+        """From the first list that is kept, rejected rows count under `table_of_lists`.
+
+        `added` are the columns that a subclass fills.
+        """
         self._reader = reader
         self._defaults = defaults or {}
         self._table_of_lists = table_of_lists or reader.table
-        fields = [x for x in reader.layout.shape.fields if x.type != "unread"]
-        fields += [scores.IN_ENTRIES] if reader.has_scores else []
-        types = {x.name: casts.TYPES.get(x.type, pa.string()) for x in fields}
-        self._schema = pa.schema(types | {x: pa.string() for x in self._defaults if x not in types})
+        fields = [*reader.layout.shape.fields, *[scores.IN_ENTRIES] * reader.has_scores]
+        types = casts.types_of(fields)
+        self._schema = pa.schema(dict.fromkeys(self._defaults, pa.string()) | types | {**added})
 
     def __iter__(self) -> Iterator[pa.Table]:
-        for is_block, found in groupby(self._reader.scan_unread(), lambda x: isinstance(x, Block)):
+        scan = self._reader.scan_unread if self._reader.layout.shape.is_log else self._reader.scan
+        for is_block, found in groupby(scan(), lambda x: isinstance(x, Block)):
             if is_block:
                 yield from filter(None, chain.from_iterable(map(self._of_block, found)))
             else:
@@ -71,13 +75,19 @@ class Batches:
         reader = self._reader
         if row is None or (record := reader.record(row)) is None:
             return None
+        if (record := self._completed(record)) is not None:
+            reader.keep()
+        return record
+
+    def _completed(self, record: ParsedRow) -> ParsedRow | None:
+        """A row that was read alone. None if it is rejected after all."""
+        reader = self._reader
         for name, default in self._defaults.items():
             if name not in record:
                 record[name] = default(reader.columns)
                 if record[name] is None:
                     reader.reject(f"{name} is missing; set {name} on the source for such rows")
                     return None
-        reader.keep()
         if isinstance(record.get("item_id"), list):
             record.setdefault("item_ids", record.pop("item_id"))
         if "item_ids" in record:
@@ -102,7 +112,11 @@ class Batches:
                 if "item_ids" in table.column_names:
                     is_list = is_settled & arrays.mask(table["item_ids"].is_valid())
                     first_list = min([first_list, *part.at[is_list][:1]])
-        alone = np.setdiff1d(left, np.concatenate(order), assume_unique=True).tolist()
+        if len(settled := np.concatenate(order)):
+            table, others = pa.concat_tables(tables), one_by_one([_without(block, left, settled)])
+            is_kept = self._unrivalled(table, others)
+            tables, order = [arrays.select(table, is_kept)], [settled[is_kept]]
+        alone = _without(block, left, np.concatenate(order)).at.tolist()
         records = {}
         for at, row in zip(alone, block.rows(alone) if alone else (), strict=True):
             if at > first_list:
@@ -127,19 +141,30 @@ class Batches:
             for name, cast, failed in self._converted(part, column, columns.get("date")):
                 found[name] = arrays.either(found[name], cast)
                 is_settled &= ~failed
-        for name, default in self._defaults.items():
-            if (value := default(columns)) is not None:
-                found[name] = arrays.either(found[name], pa.repeat(value, size))
-        for group in (*self._reader.row_needs, *([x] for x in self._defaults)):
+        is_settled &= self._complete(part, found)
+        for group in self._reader.row_needs:
             filled = [arrays.mask(found[x].is_valid()) for x in group if x in found]
             is_settled &= np.any(filled, axis=0)
         return pa.table(found, self._schema), is_settled & ~scores.have_misfits(found, size)
+
+    def _complete(self, part: Part, found: dict[str, pa.Array]) -> Mask:
+        """As `_completed`, in place, of a part's columns. Gives the rows that it could complete."""
+        is_whole = np.ones(len(part.at), bool)
+        for name, default in self._defaults.items():
+            if (value := default(self._reader.columns_of(part.names))) is not None:
+                found[name] = arrays.either(found[name], pa.repeat(value, len(part.at)))
+            is_whole &= arrays.mask(found[name].is_valid())
+        return is_whole
+
+    def _unrivalled(self, rows: pa.Table, others: Iterable[Row | Fault | None]) -> Mask:
+        """Those of a block's settled rows that no other row bears on. They are then kept."""
+        return np.ones(len(rows), bool)
 
     def _converted(
         self, part: Part, column: Column, day: Column | None
     ) -> Iterator[tuple[str, pa.Array, Mask]]:
         field, spec, size = column.field, self._reader.spec, len(part.at)
-        if field.type == "unread":
+        if field.type == "unread" or (field.type == "vector" and not self._reader.intake.vectors):
             return
         cells = casts.cells_of(part, column, day if field.type == "time" else None)
         if cells is None:
@@ -153,6 +178,10 @@ class Batches:
                 yield "item_ids", *casts.converted(lists, part.is_json, *of_lists)
             cells, read = arrays.only(cells, ~is_list), _expecting(read, is_list=False)
         yield field.name, *casts.converted(cells, part.is_json, column, spec, read)
+
+
+def _without(block: Block, at: Positions, settled: Positions) -> Block:
+    return block._replace(at=np.setdiff1d(at, settled, assume_unique=True))
 
 
 def _sorted(table: pa.Table, order: Positions) -> pa.Table:

@@ -7,7 +7,7 @@ distinct cell goes to that parser, and only it refuses one.
 import json
 import re
 import string
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
@@ -22,7 +22,7 @@ from memcensus.core.arrays import REALS, TEXTS, TIME, Mask
 from memcensus.readers import lines, values
 from memcensus.readers.tables import scores
 from memcensus.readers.tables.ids import ID_KEYS
-from memcensus.readers.tables.layout import Column, Type
+from memcensus.readers.tables.layout import Column, Field, Type
 from memcensus.readers.tables.rows import Part
 from memcensus.readers.values import MAX_ID_CHARACTERS, Unreadable
 
@@ -30,7 +30,9 @@ Read = Callable[[Any], Any]
 
 _WORDS: tuple[Type, ...] = ("id", "id_or_ids", "request", "label")
 _SCALES: dict[Type, int] = {"real": 1, "outcome": 1, "milliseconds": 1, "seconds": 1000}
-TYPES: dict[Type, pa.DataType] = {
+_TYPES: dict[Type, pa.DataType] = {
+    "content": pa.large_binary(),
+    "vector": pa.list_(pa.float32()),
     "ids": TEXTS,
     "scores": REALS,
     "entry_scores": REALS,
@@ -62,6 +64,10 @@ class _Form(NamedTuple):
     text: str | None
     bare: str | None
     cast: str
+
+
+def types_of(fields: Iterable[Field]) -> dict[str, pa.DataType]:
+    return {x.name: _TYPES.get(x.type, pa.string()) for x in fields if x.type != "unread"}
 
 
 def _list_of(entry: str) -> str:
@@ -110,7 +116,7 @@ def _forms(column: Column, spec: SourceSpec, cells: pa.Array, read: Read) -> lis
             is_in_doubt = column.inside or _matching(cells, _MAY_BE_THOUSANDS).any()
             has_point = not is_in_doubt or (not column.inside and _is_point(read, "1.234"))
         return [_Form(_POINT if has_point else _WHOLE, _POINT, f"t::double * {_SCALES[kind]}")]
-    if kind in ("scores", "entry_scores"):
+    if kind in ("scores", "entry_scores", "vector"):
         many = _Form(_list_of(_NUMBER), _list_of(_NUMBER), """from_json(t, '["double"]')""")
         one = _Form(f"-?{_POINT if has_point else _WHOLE}", _NUMBER, "[t::double]")
         return [many, one] if kind == "scores" else [many]
@@ -161,7 +167,7 @@ def _plain(cells: pa.Array, is_json: bool, column: Column, forms: list[_Form]) -
             rival = sql.literal(f'(?i)"(?:{before})" *:')
             steps += [f"if(regexp_matches(x, {rival}), null, x) as x", _inside(key)]
     is_json = is_json or bool(steps)
-    cases = f"when strlen(x) > {MAX_ID_CHARACTERS} then null"
+    cases = f"when strlen(x) > {MAX_ID_CHARACTERS} then null" * (column.field.type != "vector")
     for form in forms:
         patterns = [form.text and f'"(?:{form.text})"', form.bare] if is_json else [form.text]
         if pattern := "|".join(filter(None, patterns)):
@@ -178,6 +184,11 @@ def _can_cast(kind: pa.DataType) -> bool:
         return all(_can_cast(each.type) for each in kind)
     is_number = pa.types.is_integer(kind) or kind == pa.float64()
     return is_number or kind in (pa.string(), pa.large_string(), pa.bool_(), TIME, _UTC_TIME)
+
+
+def _is_of_floats(kind: pa.DataType) -> bool:
+    is_list = isinstance(kind, pa.ListType | pa.LargeListType | pa.FixedSizeListType)
+    return is_list and pa.types.is_floating(kind.value_type)
 
 
 def _from_local(cells: pa.Array, is_json: bool, column: Column, read: Read) -> pa.Array:
@@ -215,10 +226,15 @@ def converted(
 ) -> tuple[pa.Array, Mask]:
     """A column's values, and where `read` refused a cell."""
     kind, is_text = column.field.type, cells.type == pa.string()
-    found = pa.nulls(len(cells), TYPES.get(kind, pa.string()))
+    found = pa.nulls(len(cells), _TYPES.get(kind, pa.string()))
     if kind in _WORDS and not column.inside and (is_text or pa.types.is_integer(cells.type)):
         found = _words(cells, is_json, spec.list_separator)
         cells = arrays.only(cells, arrays.mask(found.is_null()))
+    elif kind == "content" and is_text and not (is_json or column.inside):
+        is_given = arrays.mask(pc.not_equal(cells, ""))
+        found, cells = arrays.only(cells, is_given).cast(found.type), found
+    elif kind == "vector" and _is_of_floats(cells.type) and not column.inside:
+        found, cells = cells.cast(found.type), found
     elif kind == "entry_scores" and is_text:
         cells = arrays.only(cells, _matching(cells, scores.KEY))
     elif kind == "entry_scores" and _can_cast(cells.type) and scores.KEY not in str(cells.type):

@@ -35,6 +35,8 @@ _LONGEST_HEADER = 100_000
 # For rows that end in more separators than the header does.
 _SPARE_COLUMNS = 8
 _GROWING_SECONDS = 300
+# Characters of earlier chunks, with which a last line that may be half written is compared.
+_RECALLED = 1_000_000
 _IF_WHOLE = "if the file is whole, add a line end"
 
 
@@ -93,14 +95,15 @@ def read(file: File, layout: Layout, delimiter: str | None) -> Blocks:
     if len(names) < 2 and not layout.resemblance(names) and file.is_log:
         raise InputError(f"{layout.label}, line {at + 1}: not valid JSON, nor a table's header")
     layout.require(names)
-    held, before = "", at + 1
+    held, above, before = "", "", at + 1
     for text in itertools.chain(text_lines.chunks(file, before, (names, marks[way])), [""]):
         held += text
         may_go_on = is_ended(text) and len(held) <= file.max_line_characters
         while held:
-            chunk = _Chunk(file, layout, Lines(held), before, names, marks[way])
+            chunk = _Chunk(file, layout, Lines(held), before, names, marks[way], above)
             done = yield from chunk.read(may_go_on)
-            held, before, names = chunk.lines[done:], before + done, chunk.next_names
+            rest, before, names = chunk.lines[done:], before + done, chunk.next_names
+            above, held = (above + held.removesuffix(rest)[-_RECALLED:])[-_RECALLED:], rest
             if chunk.needs_more:
                 break
 
@@ -116,10 +119,11 @@ class _Chunk:
         before: int,
         names: tuple[str, ...],
         delimiter: str,
+        above: str,
     ) -> None:
         self.lines, self.next_names, self.needs_more = lines, names, False
         self._file, self._layout, self._before = file, layout, before
-        self._names, self._delimiter = names, delimiter
+        self._names, self._delimiter, self._above = names, delimiter, above
         self._width = max(at for at, name in enumerate(names, 1) if name.strip())
         # DuckDB's cells, with a row for each line, and the lines that need nothing more.
         self._cells = [pa.nulls(len(lines), pa.string())] * len(names)
@@ -198,7 +202,13 @@ class _Chunk:
             is_inner[at[[0, -1]]] = False
             used = {x.position for x in self._layout.likeliest(self._names).values()}
             inner = {x: arrays.select(cells[x], is_inner) for x in used}
-            yield Block(at[1:-1], [Part(self._names, np.flatnonzero(is_inner), inner)].copy, rows)
+            part = Part(
+                self._names,
+                np.flatnonzero(is_inner),
+                inner,
+                lambda x: arrays.select(cells[x], is_inner).fill_null("").to_pylist(),
+            )
+            yield Block(at[1:-1], [part].copy, rows)
         yield from rows(at[-1:].tolist()) if len(at) > 1 else ()
         return stop
 
@@ -303,5 +313,5 @@ class _Chunk:
         begun, mark = re.escape(last_cell), re.escape(self._delimiter)
         if len(last_cell) >= len("2026-01-05"):  # a time begins like others, whatever its digits
             begun = re.sub(r"\d", r"\\d", begun)
-        rests = re.findall(rf"{mark}{begun}([^{mark}\r\n]*)[\r\n]", self.lines[:])
+        rests = re.findall(rf"{mark}{begun}([^{mark}\r\n]*)[\r\n]", self._above + self.lines[:])
         return bool(rests) and all(rests)

@@ -6,11 +6,21 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from memcensus.core import arrays, sql
 from memcensus.readers import lines as text_lines
-from memcensus.readers.json_values import Fault, Place, Value, is_document, json_line, json_values
+from memcensus.readers import merge_keys
+from memcensus.readers.json_values import (
+    MAX_DEPTH,
+    Fault,
+    Place,
+    Value,
+    is_document,
+    json_line,
+    json_values,
+)
 from memcensus.readers.lines import Lines
 from memcensus.readers.streams import File
 from memcensus.readers.tables.layout import Layout
@@ -18,6 +28,8 @@ from memcensus.readers.tables.rows import Block, Blocks, Part, Row
 
 # DuckDB takes a comma before a closing bracket, which is not JSON.
 _LAST_COMMA = r",\s*[}\]]"
+# And these numbers, of which Python refuses some.
+_ODD_NUMBER = r"(?i)[:,\[]\s*-?(?:(?:nan|inf|infinity)\s*[,\]}]|\d{40})"
 _WRAPPERS = ("items", "memories", "results", "data", "rows", "records", "events")
 
 
@@ -59,6 +71,10 @@ def _rows(file: File, lines: Lines, before: int, at: Sequence[int]) -> Iterator[
         yield _row(*found) if isinstance(found, Value) else found
 
 
+def _column(cells: dict[int, pa.Array], position: int) -> list[Any]:
+    return list(json.loads(f"[{','.join(cells[position].fill_null('null').to_pylist())}]"))
+
+
 def _parts(lines: Lines, start: int, layout: Layout) -> list[Part]:
     """A part for each set of keys that many lines have, from line `start` on."""
     if len(lines) - start < text_lines.FEWEST_FOR_SQL:
@@ -69,18 +85,24 @@ def _parts(lines: Lines, start: int, layout: Layout) -> list[Part]:
     codes = arrays.integers(sets.indices)
     is_usable = arrays.mask(keys.is_valid()) & ~is_undecoded & ~lines.matching(_LAST_COMMA)
     is_usable[:start] = False
+    if layout.shape.reads_every_column:
+        # So that Python can read each of a part's cells.
+        brackets = sum(arrays.integers(pc.count_substring(texts, x)) for x in "[{")
+        is_usable &= (brackets <= MAX_DEPTH) & ~lines.matching(_ODD_NUMBER)
     parts = []
     for code in np.flatnonzero(np.bincount(codes[is_usable]) >= text_lines.FEWEST_FOR_SQL):
         is_alike = is_usable & (codes == code)
         at = np.flatnonzero(is_alike)
         names = tuple(keys[at[0]].as_py())
         used = sorted({x.position for x in layout.likeliest(names).values()})
+        if used and layout.shape.reads_every_column:
+            used = [at for at, x in enumerate(names) if at in used or not merge_keys.is_vector(x)]
         if used and len(set(names)) == len(names) and all(map(str.isprintable, names)):
             paths = ", ".join(sql.json_path(names[x]) for x in used)
             query = f"json_extract(x, [{paths}])"
             found = text_lines.evaluated(arrays.select(texts, is_alike), query)
             cells = {x: pc.list_element(found, index) for index, x in enumerate(used)}
-            parts.append(Part(names, at, cells, is_json=True))
+            parts.append(Part(names, at, cells, partial(_column, cells), is_json=True))
     return parts
 
 

@@ -8,8 +8,7 @@ from decimal import Decimal
 from unicodedata import normalize
 from uuid import UUID
 
-from memcensus.readers import merge_keys, values
-from memcensus.readers.first_line import one_liner
+from memcensus.readers import values
 
 # How database exports write NULL.
 NULLS = {"", "NULL", "\\N"}
@@ -64,27 +63,17 @@ def surface(value: object) -> str | None:
     return word and _SURFACES[word]
 
 
-def hash_and_size(body: bytes) -> dict[str, object]:
-    return {"content_hash": hashlib.sha256(body).hexdigest(), "size": len(body)}
-
-
 def fingerprint(body: bytes) -> dict[str, object]:
     """With `text_hash`, the intake signs the text."""
-    found = hash_and_size(body)
-    found["text"], found["text_hash"] = body.decode(errors="replace"), found["content_hash"]
-    return found
+    digest, text = hashlib.sha256(body).hexdigest(), body.decode(errors="replace")
+    return {"content_hash": digest, "size": len(body), "text": text, "text_hash": digest}
 
 
-def digest(value: object, *, with_first_line: bool = False) -> dict[str, object]:
-    """A text, and all that is kept of it: its hash and size, and its first line."""
+def body(value: object) -> bytes:
+    """The bytes of an item's text, which are what is hashed."""
     if isinstance(value, dict | list):
         value = json.dumps(value, sort_keys=True, default=str)
-    body = value if isinstance(value, bytes) else str(value).encode(errors="surrogatepass")
-    found = fingerprint(body)
-    if with_first_line:
-        found["one_liner"] = one_liner(body.decode(errors="replace"))
-    found["is_stand_in"] = merge_keys.is_stand_in(body)
-    return found
+    return value if isinstance(value, bytes) else str(value).encode(errors="surrogatepass")
 
 
 def error_class(value: object) -> str | None:

@@ -67,6 +67,10 @@ def _require_readable(column: pa.Array) -> None:
         _values(column)
 
 
+def _column(cells: dict[int, pa.Array], size: int, position: int) -> list[object]:
+    return _values(cells.get(position, pa.nulls(size)))
+
+
 def _rows(part: Part, before: int, at: Sequence[int]) -> Iterator[Row]:
     columns: list[Sequence[object]] = [[None] * len(at)] * len(part.names)
     for position, cells in part.cells.items():
@@ -114,9 +118,10 @@ def read(file: File, layout: Layout) -> Blocks:
         }
         most, before = _LOG_ROWS if file.is_log else _CORPUS_ROWS, 0
         for batch in table.iter_batches(most, columns=[names[at] for at in used | compared]):
-            part = Part(names, np.arange(len(batch)), {x: _cells(batch[names[x]]) for x in used})
-            for cells in part.cells.values():
-                _require_readable(cells)
-            part.cells.update({at: _comparable(batch[names[at]], before) for at in compared})
+            cells = {x: _cells(batch[names[x]]) for x in used}
+            for each in cells.values():
+                _require_readable(each)
+            cells |= {at: _comparable(batch[names[at]], before) for at in compared}
+            part = Part(names, np.arange(len(batch)), cells, partial(_column, cells, len(batch)))
             yield Block(part.at, [part].copy, partial(_rows, part, before))
             before += len(batch)

@@ -102,7 +102,7 @@ class TableReader:
         self._current_steps: list[_Step] = []
         self.intake = intake
         self._file = File.of(spec, intake, is_log=shape.is_log)
-        self._columns_of = lru_cache(_CACHED_HEADERS)(self._find_columns)
+        self.columns_of = lru_cache(_CACHED_HEADERS)(self._find_columns)
         self._has_lists = cache(self._find_lists)
         self._numbers = Numbers(spec.decimal, partial(self._texts, *_NUMBER_TYPES))
         self._times = Times(spec.date_order, spec.timezone, partial(self._texts, "time"))
@@ -126,7 +126,7 @@ class TableReader:
             "keyword": labels.keyword,
             "switch": labels.switch,
             "surface": labels.surface,
-            "content": partial(labels.digest, with_first_line=intake.keeps_one_liners),
+            "content": labels.body,
             "vector": _nullable(values.vector) if intake.vectors else lambda _: None,
             "error": labels.error_class,
         }
@@ -171,7 +171,7 @@ class TableReader:
             return None
         if row.names != self._names:
             self._names = row.names
-            self.columns = self._columns_of(row.names)
+            self.columns = self.columns_of(row.names)
             self.fields_seen |= self.columns.keys()
             self._current_steps = self._steps()
             self.intake.columns |= {field: x.name.strip() for field, x in self.columns.items()}
@@ -190,7 +190,7 @@ class TableReader:
     def known_columns(self, names: tuple[str, ...]) -> dict[str, Column] | None:
         """The columns of a row with these names, if the names would teach `record` nothing."""
         with suppress(InputError):
-            columns = self._columns_of(names)
+            columns = self.columns_of(names)
             if self._has_fit and columns.keys() <= self.fields_seen:
                 return columns
         return None
@@ -329,6 +329,6 @@ class TableReader:
     def _surveyed(
         self, names: tuple[str, ...], types: tuple[Type, ...]
     ) -> list[tuple[Column, Column | None]]:
-        columns = self._columns_of(names)
+        columns = self.columns_of(names)
         self.fields_seen |= columns.keys()
         return [(x, columns.get("date")) for x in columns.values() if x.field.type in types]

@@ -34,6 +34,8 @@ class Part(NamedTuple):
     at: Positions
     # By position among the names: the columns that hold a field.
     cells: dict[int, pa.Array]
+    # Any column's cells by its position, as a row has them.
+    values: Callable[[int], Sequence[Any]]
     # Each cell is its value's JSON text.
     is_json: bool = False
 

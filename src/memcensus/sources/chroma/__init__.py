@@ -13,7 +13,6 @@ from memcensus.config.sources import SourceSpec
 from memcensus.content.vectors import Vector
 from memcensus.errors import InputError
 from memcensus.readers import decoding, merge_keys
-from memcensus.readers.jsonl import add_row
 from memcensus.readers.sqlite import Database, has_table, open_database
 from memcensus.sources import metadata
 from memcensus.sources.chroma.segments import Segment
@@ -112,8 +111,7 @@ def read(spec: SourceSpec, intake: Intake) -> None:
         db.require("embeddings", ["segment_id", "embedding_id", "created_at"])
         db.require("embedding_metadata", ["key", "string_value", "int_value"])
         stored = partial(_stored, spec, db, file.parent if intake.vectors else None)
-        for item in MetadataReader(spec, intake, stored).items():
-            add_row(intake, "items", **item)
+        MetadataReader(spec, intake, stored).add_all()
 
 
 def _recognise(path: Path) -> bool:

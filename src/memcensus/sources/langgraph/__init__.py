@@ -17,7 +17,6 @@ from memcensus.content.vectors import Vector
 from memcensus.errors import InputError
 from memcensus.readers import merge_keys, values
 from memcensus.readers.json_values import Fault
-from memcensus.readers.jsonl import add_row
 from memcensus.readers.sqlite import columns_by_table
 from memcensus.readers.tables import databases
 from memcensus.readers.tables.layout import column_key
@@ -134,8 +133,7 @@ def read(spec: SourceSpec, intake: Intake) -> None:
     stored = partial(_stored, spec, intake.folder, prefixes, bool(intake.vectors))
     # Searches are scoped by namespace, so it outranks a key that is merely called `owner`.
     reader = MetadataReader(spec, intake, stored, only_if_mapped=["owner"] * bool(spec.namespace))
-    for item in reader.items():
-        add_row(intake, "items", **item)
+    reader.add_all()
 
 
 def _values_name_users(spec: SourceSpec) -> bool:

@@ -10,7 +10,7 @@ from memcensus.config.sources import SourceSpec
 from memcensus.errors import InputError
 from memcensus.readers import sqlite
 from memcensus.sources import metadata
-from memcensus.sources.items import LONG_AGO
+from memcensus.sources.item_rows import LONG_AGO
 from memcensus.sources.mem0 import defaults, ledger
 from memcensus.sources.mem0.export import Export, is_export
 

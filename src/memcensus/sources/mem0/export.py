@@ -111,9 +111,9 @@ class Export:
 
     def items(self, *, has_ledger: bool) -> Iterator[ParsedRow]:
         stored: list[Stored | Fault] = [*self._entries.values(), *self._faults]
-        return MetadataReader(self._spec, self._intake, lambda: stored).items(
-            is_copy=not has_ledger
-        )
+        reader = MetadataReader(self._spec, self._intake, lambda: stored)
+        for rows, vectors in reader.batches(is_copy=not has_ledger):
+            yield from (x | {"vectors": y} for x, y in zip(rows.to_pylist(), vectors, strict=True))
 
     def require_whole(self) -> None:
         if self._promised > self._listed:

@@ -11,7 +11,7 @@ from memcensus.readers.json_values import Fault
 from memcensus.readers.jsonl import Fields, leave_out
 from memcensus.readers.sqlite import has_table, open_database
 from memcensus.readers.tables.labels import fingerprint
-from memcensus.sources.items import LONG_AGO
+from memcensus.sources.item_rows import LONG_AGO
 
 # The table of the Python library and of the TypeScript one, with its event and its new text.
 _TABLES = {"history": ("event", "new_memory"), "memory_history": ("action", "new_value")}

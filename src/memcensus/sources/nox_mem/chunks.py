@@ -1,6 +1,5 @@
 """The corpus. A chunk's text is hashed and measured. At most its first line is kept."""
 
-import hashlib
 from collections import defaultdict
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -11,11 +10,11 @@ import pyarrow.compute as pc
 
 from memcensus.archive.intake import Intake
 from memcensus.content.vectors import Vector
+from memcensus.core import arrays
 from memcensus.core.sql import identifier
-from memcensus.readers import columns, merge_keys, sqlite_vec
+from memcensus.readers import columns, merge_keys, sqlite_vec, texts
 from memcensus.readers.first_line import AROUND_TITLE
 from memcensus.readers.sqlite import Database
-from memcensus.sources.nox_mem.first_lines import first_lines
 
 TABLE = "chunks"
 _VECTOR_MAP = "vec_chunk_map"
@@ -53,9 +52,11 @@ def read(db: Database, intake: Intake) -> None:
     with ThreadPoolExecutor(1) as worker:
         pending = worker.submit(lambda: None)
         for raw in db.batches(query, rows=_BATCH_ROWS):
-            hashes = [None if x is None else hashlib.sha256(x).hexdigest() for x in raw["body"]]
+            bodies = pa.array(raw["body"], pa.large_binary())
+            item, is_stand_in = texts.described(bodies, with_first_lines=intake.keeps_one_liners)
+            item["merge_key"] = arrays.only(_merge_keys(raw["written"]), ~is_stand_in)
             pending.result()
-            pending = worker.submit(_write, raw, hashes, intake)
+            pending = worker.submit(_write, raw, item, intake)
         pending.result()
     if intake.vectors and db.columns(_VECTOR_MAP) >= {"vec_rowid", "chunk_id"}:
         stored = sqlite_vec.Table(db, "vec_chunks")
@@ -65,27 +66,17 @@ def read(db: Database, intake: Intake) -> None:
             intake.vectors.add(str(row["chunk_id"]), None, Vector(stored[row["vec_rowid"]], text))
 
 
-def _merge_keys(raw: dict[str, Sequence[Any]]) -> list[str | None]:
+def _merge_keys(rows: Sequence[bytes]) -> pa.Array:
     """A file's chunks mostly agree in all but their text, so the key leaves that to its hash."""
-    rows = raw["written"]
     keys = {row: merge_keys.of(row) for row in set(rows)}
-    return [
-        None if body is None or merge_keys.is_stand_in(body) else keys[row]
-        for row, body in zip(rows, raw["body"], strict=True)
-    ]
+    return pa.array(map(keys.get, rows), pa.string())
 
 
-def _write(raw: dict[str, Sequence[Any]], hashes: list[str | None], intake: Intake) -> None:
+def _write(raw: dict[str, Sequence[Any]], item: dict[str, pa.Array], intake: Intake) -> None:
     ids = columns.required(columns.whole_numbers(raw["id"]))
     for reason in ids.faults.values():
         intake.reject("items", "chunks", f"id {reason}")
-    bodies = pa.array(raw["body"], pa.large_binary())
-    item = {
-        "item_id": ids.array.cast(pa.string()),
-        "content_hash": pa.array(hashes, pa.string()),
-        "merge_key": pa.array(_merge_keys(raw), pa.string()),
-        "size": pc.binary_length(bodies),
-    }
+    item["item_id"] = ids.array.cast(pa.string())
 
     # A chunk with a bad value is still in the corpus; leaving it out would read as a deletion.
     unreadable: dict[int, list[str]] = defaultdict(list)
@@ -95,14 +86,8 @@ def _write(raw: dict[str, Sequence[Any]], hashes: list[str | None], intake: Inta
             unreadable[row].append(field)
             where = f"chunks id {ids.array[row]}"
             intake.reject("items", where, f"{name} {reason}", row_kept=True)
-    if intake.keeps_one_liners:
-        item["one_liner"] = first_lines(bodies)
-    try:
-        item["text"] = bodies.cast(pa.large_string())
-    except pa.ArrowInvalid:
-        item["text"] = pa.array([(x or b"").decode(errors="replace") for x in raw["body"]])
     item["title"] = pc.replace_substring_regex(item["path"], AROUND_TITLE, "")
     if unreadable:
-        fields = map(unreadable.get, range(len(bodies)))
+        fields = map(unreadable.get, range(len(ids.array)))
         item["unreadable"] = pa.array(fields, pa.list_(pa.string()))
     intake.write("items", pa.table(item).filter(ids.array.is_valid()))

@@ -95,7 +95,7 @@ def _id(document: Any, *, may_be_lost: bool = False) -> str | None:
         return None
     if may_be_lost or document.get("content") in (None, "", "__REDACTED__"):
         return None
-    return f"{BY_CONTENT}{labels.digest(document['content'])['content_hash']}"
+    return f"{BY_CONTENT}{labels.fingerprint(labels.body(document['content']))['content_hash']}"
 
 
 def _results(

@@ -1,4 +1,4 @@
-"""Hypothesis strategies for logs that are mostly regular, with every kind of fault mixed in."""
+"""Hypothesis strategies for tables that are mostly regular, with every kind of fault mixed in."""
 
 import csv
 import io
@@ -37,7 +37,13 @@ NUMBERS = [[1, 2, 30], [0.5, 12.25, 1e-7], ["1.234", "12.5", "7"], ["1,5", "1,23
 SCORES = [[0.5, -12.25, 1e-7, 3], ["1.234", "-0.5", "7", "0,5", "1,234"], [[0.5, 0.25], [1.5], []]]
 SCORES += [[[2, 1], [3], [3, 2, 1]], ["[0.5, 0.25]", "{1,2}", "0.5;0.25", "0.5,0.25", "1,2", "[]"]]
 ODD_SCORES = [[0.5, None], [float("nan"), 1.0], float("inf"), ["0.5", "x"], [True], 10**400, "-0"]
+TEXTS = [["Likes green tea a lot", "Lives in Lisbon now", "[REDACTED]", "cut short..."]]
+TEXTS += [["# A note\non two lines", 'says "hi", twice', "été à Paris"], [{"b": 1, "a": [2]}, {}]]
+VECTORS = [[[0.1, -2.5e-7], [1.0, 2.0], [0.0, 0.0]], ["[0.1, 0.2]", "0.5 0.25", "{1,2}"], [[1, 2]]]
 SORTS = {
+    "own_id": ([[f"m{n}" for n in range(60)], [*range(60)], ["a", " a", "é", "e\u0301"]], ODD_IDS),
+    "text": (TEXTS, [7, "\ud800", 10**50, float("nan")]),
+    "vector": (VECTORS, [[], [0.5, None], [[1.0]], "[1e99, 2]"]),
     "score": (SCORES, ODD_SCORES),
     "time": (TIMES, ODD_TIMES),
     "day": ([["2026-01-05", "2026-10-25"], ["05/01/2026", "13/01/2026"]], ["10:00"]),
@@ -53,6 +59,16 @@ SORTS = {
 ODD_ANYWHERE = [None, "", " ", " a", "a ", "NULL", "\\N", "n/a", "ts", "soon", True, {"a": [1]}]
 # A table has one column of each group, where None stands for none.
 COLUMNS = {
+    "items": [
+        ["id:own_id"] * 4 + ["key:own_id", "file:own_id"],
+        ["content:text", "content:text", "text:id", None],
+        ["created_at:time", "ts:time", None],
+        ["deleted_at:time", "expires_at:time", "updated_at:time", None],
+        ["is_deleted:switch", "hash:id", "content_hash:id", None],
+        ["user_id:label", "kind:label", None],
+        ["superseded_by:request", "supersedes:list", "size:number", "importance:number", None],
+        ["embedding:vector", "topic:label", "details:object", "seen:score", None],
+    ],
     "serves": [
         ["ts:time"] * 4 + ["date:time"],
         ["item_id:id", "chunk_id:id", "item_ids:list", "results:list", "chunk_id:list"],
@@ -88,6 +104,7 @@ ODD_JSON = [
     "{} {}",
     '{"ts": 1, "ts": 2}',
     '{"surface": "brief"}',
+    '{"id": "m1", "memory": "under other keys"}',
 ]
 ODD_JSON += ['{"data": [{"ts": 1767574800, "item_id": "w", "request_id": "w"}]}']
 
@@ -146,9 +163,9 @@ def _as_parquet(random, names, rows):
 
 
 @st.composite
-def messy_logs(draw, form):
+def messy_tables(draw, form, kinds):
     """A source's kind, its keys, and a file's bytes."""
-    kind = draw(st.sampled_from(["serves", "serves", "serves", "deliveries", "searches"]))
+    kind = draw(st.sampled_from(kinds))
     keys = dict(draw(st.sampled_from(KEYS)))
     odd_share = draw(st.sampled_from([0.03, 0.15, 0]))
     # A draw for each cell would take longer than reading the file.
