@@ -34,16 +34,31 @@ orders as (
 ),
 
 -- An item that was stored again under its id was served long before its date, and not hours.
+first_served as (
+    select
+        totals.item_id,
+        items.created_at,
+        epoch(items.created_at - min(totals.first_served_at)) / 3600 as hours
+    from {{ ref('int_serve_totals') }} as totals
+    inner join {{ ref('int_live_items') }} as items on totals.item_id = items.item_id
+    inner join run on items.created_at >= run.week_start
+    group by totals.item_id, items.created_at
+),
+
+recent as (
+    select serves.*
+    from {{ ref('int_serves') }} as serves
+    inner join run on serves.served_at >= run.week_start - interval 14 hour
+),
+
 early as (
     select
-        serves.item_id,
-        items.created_at,
-        count(*) filter (where serves.served_at < items.created_at) as slots,
-        epoch(items.created_at - min(serves.served_at)) / 3600 as hours
-    from {{ ref('int_serves') }} as serves
-    inner join {{ ref('int_live_item_details') }} as items on serves.item_id = items.item_id
-    inner join run on items.created_at >= run.week_start
-    group by serves.item_id, items.created_at
+        first_served.item_id,
+        first_served.hours,
+        count(*) filter (where recent.served_at < first_served.created_at) as slots
+    from first_served
+    left join recent on first_served.item_id = recent.item_id
+    group by all
 ),
 
 owned as (

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from memcensus.archive import active_rows, changes, ranges, reused_ids
-from memcensus.archive.manifest import Gap, Manifest
+from memcensus.archive.manifest import File, Gap, Manifest
 from memcensus.archive.ranges import Ranges
 from memcensus.archive.requests import LONGEST_REQUEST
 from memcensus.archive.store import Archive
@@ -11,6 +11,8 @@ from memcensus.archive.tables import SURFACE_LOGS, TABLES, Table
 from memcensus.core.sql import Connection
 
 _REQUEST = "source, surface, request_id"
+# Copying a file with fewer rows takes less time than all the models take to open it.
+_SMALL_FILE_ROWS, _FEWEST_TO_GATHER = 20_000, 4
 
 
 def create(db: Connection, archive: Archive, manifest: Manifest) -> tuple[list[str], list[Gap]]:
@@ -19,7 +21,9 @@ def create(db: Connection, archive: Archive, manifest: Manifest) -> tuple[list[s
     Gives the tables whose view is not simply their files, and the gaps that their rows show.
     """
     counting = ranges.minus(active_rows.counted(manifest), manifest.expired)
-    stored = {name: archive.rows(table, manifest.files(name)) for name, table in TABLES.items()}
+    stored = {
+        name: _stored(db, archive, table, manifest.files(name)) for name, table in TABLES.items()
+    }
     rows, numbered = dict(stored), {}
     for name, table in TABLES.items():
         if table.is_snapshot:
@@ -44,6 +48,17 @@ def create(db: Connection, archive: Archive, manifest: Manifest) -> tuple[list[s
             query = _with_last_load(db, manifest, table, renamed.get(name, numbered[name]))
         db.execute(f"create or replace view archive.{name} as {query}")
     return [name for name in TABLES if rows[name] != stored[name]], gaps + doubts
+
+
+def _stored(db: Connection, archive: Archive, table: Table, listed: list[File]) -> str:
+    """Each load adds a file, so the small ones are gathered in one table."""
+    small = [x for x in listed if x.rows < _SMALL_FILE_ROWS and x.has_nfc_ids]
+    if len(small) < _FEWEST_TO_GATHER:
+        return archive.rows(table, listed)
+    large = [x for x in listed if x.rows >= _SMALL_FILE_ROWS or not x.has_nfc_ids]
+    name = f"archive.gathered_{table.name}"
+    db.execute(f"create or replace table {name} as from {archive.rows(table, small)}")
+    return f"(from {archive.rows(table, large)} union all by name from {name})"
 
 
 def _with_last_load(db: Connection, manifest: Manifest, table: Table, numbered: str) -> str:
