@@ -78,6 +78,7 @@ bench: install-bench
 	$(BIN)/python -m benchmarks.extraction
 	$(BIN)/python -m benchmarks.sources
 	$(BIN)/python -m benchmarks.commands
+	$(BIN)/python -m benchmarks.hourly
 	$(BIN)/python -m benchmarks.fleet
 	$(BIN)/python -m benchmarks.items_page
 	$(BIN)/python -m benchmarks.editing

@@ -39,7 +39,9 @@ def state(system):
     load = manifest.loads[-1]
     readings = active_rows.readings_of(load.sources[1:], manifest.readings())
     return found | {
-        "readings": [x.model_dump(exclude={"number", "digest", "resume"}) for x in readings],
+        "readings": [
+            {**dict(x), "number": 0, "digest": 0, "resume": 0, "follows": 0} for x in readings
+        ],
         "ledger": sorted(load.ledger, key=lambda x: x.table),
         "gaps": gaps.find(manifest, AS_OF),
     }

@@ -44,7 +44,7 @@ class _Log:
     # The latest as-of at which it was read, and that at which its newest request was first seen.
     read_at: datetime = datetime.min
     grew_at: datetime | None = None
-    rows: Ranges = field(default_factory=list)
+    readings: list[Reading] = field(default_factory=list)
     # The spans of its files, at the last load that found any and at every load.
     latest: list[Span] = field(default_factory=list)
     spans: dict[int, Span] = field(default_factory=dict)
@@ -80,7 +80,8 @@ class _Log:
             for x in self.skips
             if not (x.first_at and x.last_at and first <= x.first_at and x.last_at <= last)
         ]
-        is_joined = any(x.is_numbered or ranges.common(x.rows, self.rows) for x in readings + older)
+        is_numbered = any(x.is_numbered for x in readings + older)
+        is_joined = is_numbered or active_rows.share_rows(readings + older, self.readings)
         pause = max(longest_pause(self.latest), longest_pause(spans))
         if self.grew_at and not is_joined and first - self.grew_at > pause:
             reason = (
@@ -91,7 +92,7 @@ class _Log:
         if all(last > x.last_at for x in self.latest):
             self.grew_at = max(as_of, last)
         self.read_at = max(self.read_at, last)
-        self.rows, self.latest = active_rows.rows_of(readings), spans
+        self.readings, self.latest = readings, spans
         self.spans |= found
 
     @property
@@ -111,7 +112,7 @@ class _Log:
         if not other.latest or other.last_at < self.last_at:
             return False
         begins = min(x.first_at for x in other.latest)
-        if ranges.common(self.rows, other.rows):
+        if active_rows.share_rows(self.readings, other.readings):
             return (other.last_at, other.read_at) > (self.last_at, self.read_at)
         is_next = self.last_at <= begins and self.last_at < other.last_at
         return bool(self.spans) and is_next and not self.is_silent_until(begins)
@@ -128,7 +129,7 @@ class _Log:
 
 def breaks(manifest: Manifest, surface: str, rows: Ranges, as_of: datetime) -> Iterator[Gap]:
     every = manifest.readings()
-    counting = {x.number for x in every if not x.spans or ranges.common(x.rows, rows)}
+    counting = {x.number for x in every if not x.spans or ranges.overlap(x.rows, rows)}
     logs: dict[str, _Log] = {}
     for load in manifest.active:
         # A load that is far ahead of this audit was mistyped, and shows nothing of it.
@@ -142,9 +143,8 @@ def breaks(manifest: Manifest, surface: str, rows: Ranges, as_of: datetime) -> I
                 present[place] = source, present.get(place, (source, []))[1] + own
         gone = [place for place in logs if place not in present]
         for place, (source, readings) in present.items():
-            seen = active_rows.rows_of(readings)
             # It takes over from the logs whose rows it has. If new, then from any that is gone.
-            heirs = [x for x in gone if ranges.common(seen, logs[x].rows)]
+            heirs = [x for x in gone if active_rows.share_rows(readings, logs[x].readings)]
             heirs = heirs or (gone[-1:] if place not in logs else [])
             earlier = [logs.pop(x) for x in heirs]
             gone = [x for x in gone if x in logs]

@@ -15,7 +15,7 @@ def find(manifest: Manifest, rows: Ranges) -> Iterator[Gap]:
     found: dict[int, tuple[int, Source, Reading]] = {}
     for load, source in ((x, each) for x in manifest.active for each in x.sources):
         for reading in active_rows.readings_of([source], every):
-            if not reading.rows or ranges.common(reading.rows, rows):
+            if not reading.rows or ranges.overlap(reading.rows, rows):
                 found.setdefault(reading.number, (load.load_id, source, reading))
     for load_id, source, reading in found.values():
         for gap in reading.gaps:
@@ -31,7 +31,7 @@ def find(manifest: Manifest, rows: Ranges) -> Iterator[Gap]:
 def _fills(gap: Gap, own: Reading, other: Reading, *, is_later: bool) -> bool:
     """Whether the other reading is of the same log and time. What it lacks, it declares itself."""
     span, start = hull([other]), (hull([own]) or [None])[0]
-    if not span or (own.rows and not ranges.common(own.rows, other.rows)):
+    if not span or (own.rows and not ranges.overlap(own.rows, other.rows)):
         return False
     if is_later:
         return span[0] <= max(filter(None, [start, gap.first_at or gap.last_at]))

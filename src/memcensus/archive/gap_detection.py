@@ -35,7 +35,7 @@ def is_same_log(new: Reading, old: Reading) -> bool:
     begins_alike = any(
         x.first_at == old.spans[y].first_at for y, x in new.spans.items() if y in old.spans
     )
-    return bool(ranges.common(new.rows, old.rows)) or (begins_alike and new.name == old.name)
+    return ranges.overlap(new.rows, old.rows) or (begins_alike and new.name == old.name)
 
 
 def rejected_rows(drafts: Drafts, intake: Intake, reading: Reading, rejects: Ranges) -> list[Gap]:
@@ -51,8 +51,8 @@ def rejected_rows(drafts: Drafts, intake: Intake, reading: Reading, rejects: Ran
     first_at = last_at = None
     if span := hull([reading]):
         pause = max(each.pause for each in reading.spans.values())
-        earlier = [x for x in drafts.before.readings() if ranges.common(x.rows, reading.rows)]
-        known = hull(earlier)
+        earlier = active_rows.fullest(drafts.before.readings())
+        known = hull([x for x in earlier if ranges.overlap(x.rows, reading.rows)])
         first_at = known[1] if known and known[0] <= span[0] else span[0] - pause
         last_at = max(span[1] + pause, first_at)
     reason = f"{reading.name} has rows that could not be read."
@@ -129,8 +129,8 @@ def restored(drafts: Drafts) -> dict[str, Ranges]:
         listed = [x for x in drafts.load.files if x.table == lost.table and x.numbers]
         if not listed or not lost.numbers or lost.follows_serves:
             continue
-        rows_of = ((x, active_rows.rows_of(active_rows.readings_of([x], every))) for x in earlier)
-        had = [source for source, rows in rows_of if ranges.common(lost.numbers, rows)]
+        read = ((x, each) for x in earlier for each in active_rows.readings_of([x], every))
+        had = [source for source, each in read if ranges.overlap(lost.numbers, each.rows)]
         places = {source.place for source in drafts.load.sources}
         moved = {source.kind for source in had if source.place not in places}
         same = {source.place for source in had}

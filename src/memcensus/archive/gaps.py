@@ -50,7 +50,7 @@ def _lost_files(manifest: Manifest, rows: Ranges) -> Iterator[Gap]:
         missing = ranges.size(ranges.common(file.numbers, rows)) - ranges.size(restored)
         if missing <= 0:
             continue
-        own = [x for x in every if ranges.common(x.rows, file.numbers)]
+        own = [x for x in every if ranges.overlap(x.rows, file.numbers)]
         named = {x for each in own for x in subjects(each)}
         surfaces = [x for x in SURFACES if x in named]
         for subject in surfaces if file.table in SURFACE_LOGS else [file.table]:
@@ -88,7 +88,7 @@ class _Found(NamedTuple):
     def makes_up_for(self, cut: "_Found") -> bool:
         """Whether this is the whole of that file, or a longer export of its log."""
         own, other = self.reading, cut.reading
-        if not ranges.common(own.rows, other.rows):
+        if not ranges.overlap(own.rows, other.rows):
             return False
         if not (whole := hull([own])) or not (part := hull([other])):
             return False
@@ -109,7 +109,7 @@ def _cut_files(manifest: Manifest, rows: Ranges) -> Iterator[Gap]:
         found += [_Found(load, source.kind, each, readings) for each in readings]
     for cut in {each.reading.number: each for each in reversed(found) if each.is_cut}.values():
         span = hull([cut.reading])
-        is_replaced = span and not ranges.common(cut.reading.rows, rows)
+        is_replaced = span and not ranges.overlap(cut.reading.rows, rows)
         if not is_replaced and not any(each.makes_up_for(cut) for each in found):
             yield from _for_each(
                 cut.beside,
@@ -162,16 +162,17 @@ def _successive(manifest: Manifest) -> Iterator[tuple[Load, Reading, Load, Sourc
 
 def _rewritten_files(manifest: Manifest, rows: Ranges) -> Iterator[Gap]:
     every, lost = manifest.readings(), active_rows.lost(manifest)
-    seen = {
-        load.load_id: ranges.union(
-            active_rows.seen_by([load], every), active_rows.replaced_by(load.readings)
-        )
-        for load in manifest.active
-    }
+    seen: dict[int, Ranges] = {}
     for before, old, load, source, new in _successive(manifest):
-        is_whole = ranges.common(old.rows, rows) and not ranges.common(old.rows, lost)
         # A log that tells of its own deletions may keep an idle writer's old lines, and no others.
-        if is_whole and not new.uptime and _is_other_content(old, new, seen[load.load_id]):
+        if new.follows == old.number or new.uptime:
+            continue
+        if not ranges.overlap(old.rows, rows) or ranges.overlap(old.rows, lost):
+            continue
+        if load.load_id not in seen:
+            replaced = active_rows.replaced_by(load.readings)
+            seen = {load.load_id: ranges.union(active_rows.seen_by([load], every), replaced)}
+        if _is_other_content(old, new, seen[load.load_id]):
             first_at, last_at = hull([old, new]) or (None, None)
             yield from _for_each(
                 [new],

@@ -124,7 +124,7 @@ class _Batch:
         """Store each reject once for its log, whatever the file is called. Gives their rows."""
         if not self._has("rejects"):
             return {}
-        known = [each for each in earlier if each.log is not None]
+        known = active_rows.fullest(each for each in earlier if each.log is not None)
         for intake, reading in zip(self.intakes, self.readings, strict=True):
             if intake.written["rejects"]:
                 same = (each.log for each in known if gap_detection.is_same_log(reading, each))
@@ -187,6 +187,14 @@ class Logs:
         self._load.restored = gap_detection.restored(self._drafts)
         for each in self._sources:
             self._to_ledger(each)
+            earlier = {x.name: x for x in self._last_readings(each)}
+            for part in (x for x in each.parts if x.intake and x.reading.name in earlier):
+                part.reading.follow(earlier[part.reading.name])
+
+    def _last_readings(self, each: SourceParts) -> list[Reading]:
+        own = [x for load in self._drafts.before.loads for x in load.sources]
+        last = [x for x in own if x.id == each.source.id][-1:]
+        return active_rows.readings_of(last, self._earlier)
 
     def _number_readings(self) -> None:
         for part in self._parsed:
@@ -199,9 +207,7 @@ class Logs:
         for each in self._sources:
             numbers = (part.reading.number for part in each.parts)
             each.source.readings = ranges.union([(x, x + 1) for x in numbers])
-            own = [x for load in self._drafts.before.loads for x in load.sources]
-            last = [x for x in own if x.id == each.source.id][-1:]
-            for old in active_rows.readings_of(last, self._earlier):
+            for old in self._last_readings(each):
                 if not ranges.common([(old.number, old.number + 1)], each.source.readings):
                     old.resume = None
             self._load.sources.append(each.source)

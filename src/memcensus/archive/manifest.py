@@ -1,11 +1,12 @@
 """The manifest: the one file whose replacement makes a load visible."""
 
 from datetime import date, datetime, timedelta
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
-from pydantic import BaseModel
+from pydantic import BaseModel, field_serializer, field_validator, model_validator
 
-from memcensus.archive.ranges import Ranges
+from memcensus.archive import ranges
+from memcensus.archive.ranges import Continued, Ranges
 
 FORMAT_VERSION = 3
 # What comes before the name of a table of the user's own, in `File.table`.
@@ -113,13 +114,22 @@ class Loss(BaseModel):
 class Uptime(BaseModel):
     """What a log says of its own writers. `archive/uptime.py` makes gaps of it."""
 
-    # The times of its oldest and newest lines, and the UTC days on which a writer ran.
+    # The times of its oldest and newest lines, and the UTC days with a writer, as ordinals.
     first_at: datetime
     last_at: datetime
-    days: list[date]
+    days: Ranges
     # Lines up to this time may have been deleted. All later ones were there.
     deleted_until: datetime | None = None
     losses: list[Loss] = []
+
+    @field_validator("days", mode="before")
+    @classmethod
+    def _as_ranges(cls, days: list[Any]) -> Any:
+        """A source gives dates, and format 2 stored them."""
+        if days and isinstance(days[0], str | date):
+            ordinals = (date.fromisoformat(str(each)).toordinal() for each in days)
+            return ranges.union([(each, each + 1) for each in ordinals])
+        return days
 
 
 class Prefix(BaseModel):
@@ -149,6 +159,9 @@ class Reading(BaseModel):
     digest: str | None = None
     # The archive's rows that it held, whichever load stored them.
     rows: Ranges = []
+    # The number of a reading that has no row but these. A log gains a range with each load, so
+    # only the ranges from that reading's last one on are stored.
+    follows: int | None = None
     # The rows that the same content gave under earlier settings, by the id of that source.
     replaces: dict[str, Ranges] = {}
     # By surface, or for the other logs by table.
@@ -170,6 +183,17 @@ class Reading(BaseModel):
     uptime: Uptime | None = None
     # Only a log's latest reading keeps this.
     resume: Resume | None = None
+
+    def follow(self, earlier: "Reading") -> None:
+        """Do so if this has its rows, and no others but later ones."""
+        kept = len(earlier.rows) - 1
+        is_start = kept > 0 and self.rows[:kept] == earlier.rows[:kept]
+        if is_start and not ranges.minus(earlier.rows[-1:], self.rows):
+            self.follows, self.rows = earlier.number, Continued(earlier.rows, self.rows[kept:])
+
+    @field_serializer("rows")
+    def _as_stored(self, rows: Ranges) -> list[ranges.Range]:
+        return [*(rows.tail if isinstance(rows, Continued) else rows)]
 
 
 class Source(BaseModel):
@@ -286,6 +310,13 @@ class Manifest(BaseModel):
     # No log row from before this is stored. These are the numbers of those that were.
     expired_before: datetime | None = None
     expired: Ranges = []
+
+    @model_validator(mode="after")
+    def _with_whole_readings(self) -> Self:
+        for each in (every := self.readings()):
+            if each.follows is not None and not isinstance(each.rows, Continued):
+                each.rows = Continued(every[each.follows].rows, each.rows)
+        return self
 
     @property
     def active(self) -> list[Load]:

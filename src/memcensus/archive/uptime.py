@@ -1,7 +1,7 @@
 """The gaps in logs whose writers mark when they ran, and what they dropped or deleted."""
 
 from collections.abc import Iterator
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -21,8 +21,8 @@ class _Seen(NamedTuple):
     as_of: datetime
 
     def is_same_log(self, other: "_Seen") -> bool:
-        is_moved = bool(ranges.common(self.reading.rows, other.reading.rows))
-        return is_moved or self.source.place == other.source.place
+        is_in_place = self.source.place == other.source.place
+        return is_in_place or ranges.overlap(self.reading.rows, other.reading.rows)
 
     def still_has(self, time: datetime) -> bool:
         return self.uptime.first_at <= time and (self.uptime.deleted_until or datetime.min) < time
@@ -61,7 +61,8 @@ def _logs(manifest: Manifest) -> list[list[_Seen]]:
         for reading in active_rows.readings_of([source], every):
             if reading.uptime:
                 seen = _Seen(source, reading, reading.uptime, load.as_of)
-                if own := next((x for x in logs if seen.is_same_log(x[-1])), None):
+                likeliest = sorted(logs, key=lambda x: x[-1].source.place != source.place)
+                if own := next((x for x in likeliest if seen.is_same_log(x[-1])), None):
                     own.append(seen)
                 else:
                     logs.append([seen])
@@ -83,7 +84,8 @@ def _deleted(log: list[_Seen]) -> Iterator[_Found]:
 
 def _days_off(log: list[_Seen], as_of: datetime) -> Iterator[_Found]:
     end = min(as_of, max(each.as_of for each in log)).date()
-    days = sorted({day for each in log for day in each.uptime.days if day < end} | {end})
+    ran = (x for run in ranges.union(*(each.uptime.days for each in log)) for x in range(*run))
+    days = [*(day for day in map(date.fromordinal, ran) if day < end), end]
     deleted = list(_deleted(log))
     for before, after in pairwise(days):
         first, last = before + _DAY, after - _DAY
@@ -99,12 +101,11 @@ def _days_off(log: list[_Seen], as_of: datetime) -> Iterator[_Found]:
 def _losses(log: list[_Seen]) -> Iterator[_Found]:
     latest: dict[tuple[object, ...], Loss] = {}
     for at, each in enumerate(log):
-        later = log[at + 1 :]
         for loss in each.uptime.losses:
             # A silent writer may yet go on, so the last reading that has its lines decides.
             if loss.cause == "killed" and (
-                any(x.still_has(loss.first_at) for x in later)
-                or (not later and each.as_of < loss.last_at)
+                any(log[x].still_has(loss.first_at) for x in range(at + 1, len(log)))
+                or (each is log[-1] and each.as_of < loss.last_at)
             ):
                 continue
             latest[loss.cause, loss.first_at, *loss.subjects] = loss

@@ -3,16 +3,14 @@
 from collections.abc import Iterator
 
 from memcensus.archive import active_rows, changes, ranges, reused_ids
-from memcensus.archive.manifest import File, Gap, Manifest
-from memcensus.archive.ranges import Ranges
+from memcensus.archive.gathered import Stored
+from memcensus.archive.manifest import Gap, Manifest
 from memcensus.archive.requests import LONGEST_REQUEST
 from memcensus.archive.store import Archive
 from memcensus.archive.tables import SURFACE_LOGS, TABLES, Table
 from memcensus.core.sql import Connection
 
 _REQUEST = "source, surface, request_id"
-# Copying a file with fewer rows takes less time than all the models take to open it.
-_SMALL_FILE_ROWS, _FEWEST_TO_GATHER = 20_000, 4
 
 
 def create(db: Connection, archive: Archive, manifest: Manifest) -> tuple[list[str], list[Gap]]:
@@ -21,19 +19,17 @@ def create(db: Connection, archive: Archive, manifest: Manifest) -> tuple[list[s
     Gives the tables whose view is not simply their files, and the gaps that their rows show.
     """
     counting = ranges.minus(active_rows.counted(manifest), manifest.expired)
-    stored = {
-        name: _stored(db, archive, table, manifest.files(name)) for name, table in TABLES.items()
-    }
+    tables = {x: Stored(db, archive, table, manifest.files(x)) for x, table in TABLES.items()}
+    stored = {name: each.rows() for name, each in tables.items()}
     rows, numbered = dict(stored), {}
     for name, table in TABLES.items():
         if table.is_snapshot:
             rows[name] = _snapshots(db, table, stored[name], manifest)
             continue
-        listed = manifest.files(name)
-        numbered[name] = archive.rows(table, listed, with_numbers=True)
-        own = ranges.union(*(file.numbers for file in listed if not file.follows_serves))
+        numbered[name] = tables[name].rows(with_numbers=True)
+        own = ranges.union(*(x.numbers for x in manifest.files(name) if not x.follows_serves))
         if unwanted := ranges.minus(own, counting):
-            numbered[name] = _without(archive, manifest, table, unwanted)
+            numbered[name] = tables[name].without(unwanted)
             rows[name] = f"(select * exclude (number) from {numbered[name]})"
     gaps: list[Gap] = []
     is_lost = any(file.table in SURFACE_LOGS for file in manifest.lost_files())
@@ -50,23 +46,14 @@ def create(db: Connection, archive: Archive, manifest: Manifest) -> tuple[list[s
     return [name for name in TABLES if rows[name] != stored[name]], gaps + doubts
 
 
-def _stored(db: Connection, archive: Archive, table: Table, listed: list[File]) -> str:
-    """Each load adds a file, so the small ones are gathered in one table."""
-    small = [x for x in listed if x.rows < _SMALL_FILE_ROWS and x.has_nfc_ids]
-    if len(small) < _FEWEST_TO_GATHER:
-        return archive.rows(table, listed)
-    large = [x for x in listed if x.rows >= _SMALL_FILE_ROWS or not x.has_nfc_ids]
-    name = f"archive.gathered_{table.name}"
-    db.execute(f"create or replace table {name} as from {archive.rows(table, small)}")
-    return f"(from {archive.rows(table, large)} union all by name from {name})"
-
-
 def _with_last_load(db: Connection, manifest: Manifest, table: Table, numbered: str) -> str:
     """A value that is changed and changed back is stored once, so `load_id` cannot order them."""
     every, runs = manifest.readings(), []
     left = ranges.union(*(file.numbers for file in manifest.files(table.name)))
-    for load in reversed(manifest.active):
-        if left and (seen := ranges.common(left, active_rows.seen_by([load], every))):
+    loads = manifest.active[::-1]
+    unseen = active_rows.last_seen(active_rows.readings_of(x.sources, every) for x in loads)
+    for load, readings in zip(loads, unseen, strict=True):
+        if left and (seen := ranges.common(left, active_rows.rows_of(readings))):
             runs += [[start, end, load.load_id] for start, end in seen]
             left = ranges.minus(left, seen)
     columns = f"{', '.join(table.stored_columns)}, number"
@@ -81,23 +68,6 @@ def _with_last_load(db: Connection, manifest: Manifest, table: Table, numbered: 
         select {columns}, if(number < end_row, seen_in, load_id) as last_load_id
         from {numbered} asof left join archive.seen_{table.name} on number >= first_row
     """
-
-
-def _without(archive: Archive, manifest: Manifest, table: Table, unwanted: Ranges) -> str:
-    """Only the files that hold both kinds of row are filtered."""
-    whole, mixed = [], []
-    for file in manifest.files(table.name):
-        if not (dropped := ranges.common(file.numbers, unwanted)):
-            whole.append(file)
-        elif dropped != file.numbers:
-            mixed.append(file)
-    dropped = ranges.common(unwanted, ranges.union(*(file.numbers for file in mixed)))
-    return f"""(
-        from {archive.rows(table, whole, with_numbers=True)}
-        union all by name
-        from {archive.rows(table, mixed, with_numbers=True)}
-        where number not in ({ranges.as_sql(dropped)})
-    )"""
 
 
 def _requests(

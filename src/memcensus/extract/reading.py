@@ -164,7 +164,7 @@ class Reader:
                 continue
             own = (x for load in loads for x in load.sources if x.id == old.id)
             readings = {x.number: x for x in active_rows.readings_of(own, self._readings)}.values()
-            left = [x for x in readings if ranges.common(x.rows, self._counting)]
+            left = [x for x in readings if ranges.overlap(x.rows, self._counting)]
             if left and source_kinds.is_kind(old.kind):
                 is_untried = not with_this or with_this[-1].load_id < load_id
                 found.append(_Corrected(old, left, is_untried))
@@ -179,7 +179,7 @@ class Reader:
         load, last = earlier[-1]
         usable = ranges.minus(self._counting, active_rows.lost(self._manifest))
         readings = active_rows.readings_of([last], self._readings)
-        readings = [x for x in readings if ranges.common(x.rows, usable) == x.rows]
+        readings = [x for x in readings if not ranges.minus(x.rows, usable)]
         return _Known(
             {x.digest: x for x in readings if x.digest},
             {x.name: x for x in readings if x.resume and not load.is_retracted},
