@@ -114,7 +114,7 @@ def test_a_pause_leaves_the_span_after_four_weeks(tmp_path, parsed):
     versions = [as_lists(x - 1200 for x in hours[:count]) for count in (1, 2, 30, len(hours))]
     both_ways(tmp_path, parsed, "log.jsonl", versions)
     (reading,) = state(System(tmp_path / "resumed"))["readings"]
-    assert reading["spans"]["brief"]["pause"] == timedelta(hours=10)
+    assert reading["spans"]["brief"].pause == timedelta(hours=10)
 
 
 FIRST, MORE = as_csv(briefs(range(3))), as_csv(briefs(range(3, 6))).partition("\n")[2]
