@@ -8,6 +8,8 @@ from datetime import date, datetime
 from functools import partial
 from typing import Any, cast
 
+import duckdb
+
 from memcensus import warehouse
 from memcensus.alerts import notify
 from memcensus.archive.store import Archive
@@ -103,6 +105,9 @@ def _naming_urls() -> Iterator[None]:
     except MemcensusError as error:
         error.args = tuple(map(urls.shown, error.args))
         raise
+    except duckdb.OutOfMemoryException as error:
+        cause = str(error).splitlines()[0]
+        raise StepError(f"{cause}; raise limits.memory_mb") from error
     except Exception as error:
         if line := full_disk(error):
             raise StepError(line) from error

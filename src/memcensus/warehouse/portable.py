@@ -19,5 +19,13 @@ def store_views(db: Connection, *, late: bool) -> None:
         view = identifier(name)
         # Whatever reads a broken view reports it, with the check or figure that it belongs to.
         with suppress(duckdb.ProgrammingError, duckdb.DataError):
-            db.execute(f"create or replace table __stored as from {view}")
+            _execute_frugally(db, f"create or replace table __stored as from {view}")
             db.execute(f"begin; drop view {view}; alter table __stored rename to {view}; commit")
+
+
+def _execute_frugally(db: Connection, statement: str) -> None:
+    """Each thread holds memory that DuckDB cannot spill, so one may do what two cannot."""
+    try:
+        db.execute(statement)
+    except duckdb.OutOfMemoryException:
+        db.execute(f"set threads = 1; {statement}; reset threads")

@@ -1,0 +1,38 @@
+"""A week that only just fits its memory limit, and one that does not."""
+
+from types import SimpleNamespace
+
+import duckdb
+import pytest
+
+from memcensus import pipeline
+from memcensus.core import sql
+from memcensus.errors import StepError
+from memcensus.plan import Request
+from memcensus.warehouse import models, portable
+
+
+def test_a_mart_that_two_threads_cannot_store_is_stored_by_one(monkeypatch):
+    db = sql.connect()
+    db.execute("create view mart as select current_setting('threads') as threads")
+    mart = SimpleNamespace(is_internal=False, reads_figures=False)
+    monkeypatch.setattr(models, "read", lambda _: {"mart": mart})
+
+    def execute(statement):
+        if statement.startswith("create"):
+            raise duckdb.OutOfMemoryException("Out of Memory Error")
+        return db.execute(statement)
+
+    portable.store_views(SimpleNamespace(execute=execute), late=False)
+    assert db.sql("select table_name from duckdb_tables()").fetchall() == [("mart",)]
+    assert db.sql("from mart").fetchall() == [(1,)]
+
+
+def test_running_out_of_memory_names_the_setting(tmp_path, monkeypatch):
+    def extract(*_):
+        db = sql.connect(memory_limit="1MB")
+        db.execute("select list(x) from range(10_000_000) as numbers(x)").fetchall()
+
+    monkeypatch.setattr(pipeline, "extract", extract)
+    with pytest.raises(StepError, match=r"^Out of Memory Error: [^\n]*; raise limits.memory_mb$"):
+        pipeline.run_step("extract", SimpleNamespace(home=tmp_path), Request())
