@@ -9,6 +9,7 @@ from functools import partial
 from typing import Any, cast
 
 import duckdb
+import pyarrow as pa
 
 from memcensus import warehouse
 from memcensus.alerts import notify
@@ -77,6 +78,7 @@ def run_step(
         stack.callback(Home(config.home).restrict)
         if isinstance(given, Request):
             plan = extract(config, given, progress)
+            pa.default_memory_pool().release_unused()  # the next step may be another process's
             return project_version.held(config, plan, one_machine=one_machine)
         if not one_machine:
             stack.enter_context(work_sync.around(name, project_version.home(config, given), given))
