@@ -11,10 +11,6 @@ from memcensus.core.sql import Connection
 _SMALL_FILE_ROWS, FEWEST_FILES = 20_000, 4
 
 
-def _numbers(listed: list[File]) -> Ranges:
-    return ranges.union(*(file.numbers for file in listed))
-
-
 class Stored:
     def __init__(self, db: Connection, archive: Archive, table: Table, listed: list[File]) -> None:
         self._archive, self._table = archive, table
@@ -45,7 +41,7 @@ class Stored:
         kept, rest = (self._archive.rows(self._table, x, with_numbers=True) for x in (whole, mixed))
         if self._small:
             rest = f"(from {rest} union all by name from {self._gathered})"
-        dropped = ranges.common(unwanted, _numbers(mixed + self._small))
+        dropped = ranges.common(unwanted, ranges.union(*(x.numbers for x in mixed + self._small)))
         return f"""(
             from {kept} union all by name from {rest} where number not in ({ranges.as_sql(dropped)})
         )"""

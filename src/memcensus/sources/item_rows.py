@@ -22,10 +22,10 @@ RETIRING = ("expires_at", "superseded_by", "supersedes")
 ADDED = {"merge_key": pa.string(), "declared": pa.int64(), "unreadable": arrays.TEXTS}
 
 _DECLARABLE = (*RETIRING, "content_hash")
-_ATTRIBUTES = pa.array(
+_ATTRIBUTES = [
     json.dumps({"declared": [x for at, x in enumerate(RETIRING) if bits >> at & 1]})
     for bits in range(2 ** len(RETIRING))
-)
+]
 _COLUMNS = {
     "owner": "owner_id",
     "superseded_by": "superseded_by_id",
@@ -67,7 +67,7 @@ def archived(rows: pa.Table, intake: Intake) -> pa.Table:
         "text_hash": text["content_hash"],
         "size": arrays.either(found["size"], text["size"]),
         "merge_key": arrays.only(found["merge_key"], np.where(has_text, ~is_stand_in, has_hash)),
-        "attributes": _ATTRIBUTES.take(pa.array(marks, mask=marks == 0)),
+        "attributes": pa.array(_ATTRIBUTES).take(pa.array(marks, mask=marks == 0)),
     }
     _date_deletions(found, found.pop("is_deleted"))
     return pa.table(found).rename_columns(_COLUMNS)
