@@ -58,7 +58,7 @@ def test_the_clean_up_list_follows_the_verdicts(audited):
         "bad": ("review", None),
         "expired": ("review", None),
         "deleted-by-rule": ("retire", None),
-        "copy-1": ("merge", "copy-2"),
+        "copy-2": ("review", "copy-1"),
     }
 
 

@@ -92,9 +92,16 @@ def test_nothing_goes_in_favour_of_an_item_that_will_not_last(world):
     items = [item("x0", content_hash="x", expires_at=at(days=30)), item("x1", content_hash="x")]
     items += [item("old", superseded_by_id="new"), item("new", deleted_at=at(days=30))]
     assert world.set(items, sql=effects(x0="helps")).actions() == {
-        "x1": ("review", "x0"),
+        "x0": ("review", "x1"),
         "old": ("review", None),
     }
+
+
+@pytest.mark.parametrize("verdicts", [{"x1": "helps"}, {"x2": "helps", "x0": "hurts"}])
+def test_two_systems_that_share_a_store_keep_the_same_copy(world, verdicts):
+    lists = [world.set(copies("x", 3), sql=sql).actions() for sql in (None, effects(**verdicts))]
+    merged = {key for each in lists for key, (action, _) in each.items() if action == "merge"}
+    assert merged == {"x1", "x2"}
 
 
 def test_an_older_archives_items_are_only_reviewed_and_a_plugins_marks_count(world):

@@ -45,13 +45,13 @@ copies as (
         items.owner_id is null
         and items.source in (select unowned.source from unowned) as is_owner_unknown,
         items.source,
+        -- By the items alone, never by the log: two audits of one store must keep the same copy.
         row_number() over (
             partition by items.owner_id, items.content_hash
             order by
                 is_stale asc,
                 items.role is not distinct from 'always_loaded' desc,
                 items.role is not distinct from 'machine_written' asc,
-                is_helpful desc,
                 {{ expiry('items') }} desc nulls first,
                 items.created_at asc nulls last,
                 items.item_id asc
