@@ -74,6 +74,12 @@ def full_disk(error: BaseException | str, *folders: Path) -> str | None:
     return f"cannot write to the disk of {path}: {found['cause']}"
 
 
+def out_of_memory(error: BaseException | str) -> str | None:
+    """One line with the setting to change. dbt passes DuckDB's error on as text."""
+    found = re.search(r"^\s*(Out of Memory Error: .*)", str(error), re.M)
+    return found and f"{found[1]}; raise limits.memory_mb"
+
+
 def describe(error: BaseException) -> str:
     """One line, with no password that a library may have put in a URL."""
     if not isinstance(error, MemcensusError) and (line := full_disk(error)):

@@ -9,7 +9,9 @@ from memcensus import pipeline
 from memcensus.core import sql
 from memcensus.errors import StepError
 from memcensus.plan import Request
+from memcensus.project import overlay
 from memcensus.warehouse import models, portable
+from tests.support.stores import AS_OF, WEEK
 
 
 def test_a_mart_that_two_threads_cannot_store_is_stored_by_one(monkeypatch):
@@ -36,3 +38,15 @@ def test_running_out_of_memory_names_the_setting(tmp_path, monkeypatch):
     monkeypatch.setattr(pipeline, "extract", extract)
     with pytest.raises(StepError, match=r"^Out of Memory Error: [^\n]*; raise limits.memory_mb$"):
         pipeline.run_step("extract", SimpleNamespace(home=tmp_path), Request())
+
+
+@pytest.mark.slow
+def test_so_does_a_model_that_runs_out_of_it(tmp_path, configure):
+    (tmp_path / "items.csv").write_text("id\na\n")
+    greedy = b"""{{ config(materialized='table') }}
+        select len(list(x)) as n from range(100_000_000) as numbers (x)"""
+    overlay.write(tmp_path / "project", {"dbt_project/models/own/greedy.sql": greedy})
+    sources = [{"kind": "items", "path": "items.csv"}]
+    config = configure(tmp_path, sources, project="project", limits={"memory_mb": 128})
+    with pytest.raises(StepError, match=r"^Out of Memory Error: [^\n]*; raise limits.memory_mb$"):
+        pipeline.run(config, Request(WEEK, AS_OF))

@@ -8,7 +8,6 @@ from datetime import date, datetime
 from functools import partial
 from typing import Any, cast
 
-import duckdb
 import pyarrow as pa
 
 from memcensus import warehouse
@@ -17,7 +16,7 @@ from memcensus.archive.store import Archive
 from memcensus.config import Config
 from memcensus.core import files
 from memcensus.core.progress import Progress, log
-from memcensus.errors import MemcensusError, StepError, full_disk
+from memcensus.errors import MemcensusError, StepError, full_disk, out_of_memory
 from memcensus.extract import extract, extract_only
 from memcensus.late_build import has_work, late_build
 from memcensus.pipeline import expiry, project_version, resuming, warm_process, work_sync
@@ -107,11 +106,8 @@ def _naming_urls() -> Iterator[None]:
     except MemcensusError as error:
         error.args = tuple(map(urls.shown, error.args))
         raise
-    except duckdb.OutOfMemoryException as error:
-        cause = str(error).splitlines()[0]
-        raise StepError(f"{cause}; raise limits.memory_mb") from error
     except Exception as error:
-        if line := full_disk(error):
+        if line := full_disk(error) or out_of_memory(error):
             raise StepError(line) from error
         raise
 

@@ -12,7 +12,7 @@ from typing import Any
 
 from memcensus.config import Config
 from memcensus.core.progress import Progress, log
-from memcensus.errors import StepError, full_disk
+from memcensus.errors import StepError, full_disk, out_of_memory
 from memcensus.project import assembly, folders
 from memcensus.project import cache as project_cache
 from memcensus.warehouse import FILE_NAME, RUN_RESULTS
@@ -66,7 +66,8 @@ def _invoke(
         if x.status == "error" and (x.node.resource_type != "test" or "keys" in x.node.tags)
     ]
     if cause := outcome.exception or next(iter(errors), None):
-        if line := next(filter(None, (full_disk(x, output) for x in (cause, *errors))), None):
+        lines = (full_disk(x, output) or out_of_memory(x) for x in (cause, *errors))
+        if line := next(filter(None, lines), None):
             raise StepError(line)
         hint = f"log: {output / 'dbt.log'}" if is_logged else "MEMCENSUS_DEBUG=1 keeps dbt's log"
         said = f"dbt failed: {' '.join(str(cause).split())}"
