@@ -125,6 +125,7 @@ class Store:
 
 def levers(db, **values):
     db.execute("delete from audit.settings where key like 'what_if.%'")
+    db.execute("drop table if exists int_levers")
     for key, value in values.items():
         db.execute("insert into audit.settings values (?, ?)", [f"what_if.{key}", float(value)])
     return sorted(models.rows("result_levers", db), key=lambda row: row["step"])
