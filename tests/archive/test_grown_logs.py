@@ -10,8 +10,8 @@ from memcensus.archive import active_rows, gaps, retract_and_repair
 from memcensus.archive.intake import Intake
 from memcensus.archive.tables import TABLES
 from memcensus.core import sql
-from tests.sources.test_recorder import App, line
 from tests.support.operation import System, as_csv, briefs
+from tests.support.recorded import App, line
 from tests.support.stores import AS_OF, at
 
 

@@ -1,4 +1,7 @@
 {% set fewest_requests, fewest_items = 10, 3 %}
+{# The furthest that a time zone is from UTC. #}
+{% set most_hours = 14 %}
+{% set is_zone = "hours between 0.25 and " ~ most_hours %}
 
 with run as (
     select * from {{ source('audit', 'run') }}
@@ -48,7 +51,7 @@ first_served as (
 recent as (
     select serves.*
     from {{ ref('int_serves') }} as serves
-    inner join run on serves.served_at >= run.week_start - interval 14 hour
+    inner join run on serves.served_at >= run.week_start - interval {{ most_hours }} hour
 ),
 
 early as (
@@ -133,17 +136,16 @@ where
 union all
 select
     'served_before_written' as fault,
-    cast(sum(slots) filter (where hours <= 14) as bigint) as affected,
+    cast(sum(slots) filter (where hours <= {{ most_hours }}) as bigint) as affected,
     format(
         '{:,} items were served up to {:.0f} hours before they were written, in {:,} results.',
-        count(*) filter (where hours between 0.25 and 14),
-        max(hours) filter (where hours <= 14),
+        count(*) filter (where {{ is_zone }}),
+        max(hours) filter (where hours <= {{ most_hours }}),
         affected
     ) as says,
-    unnest(list(item_id) filter (where hours between 0.25 and 14)) as item_id
+    unnest(list(item_id) filter (where {{ is_zone }})) as item_id
 from early
-having
-    count(*) filter (where hours between 0.25 and 14) >= greatest({{ fewest_items }}, count(*) / 4)
+having count(*) filter (where {{ is_zone }}) >= greatest({{ fewest_items }}, count(*) / 4)
 union all
 select
     'short_searches' as fault,

@@ -52,7 +52,7 @@ def counted(manifest: Manifest, *, with_retracted: bool = False) -> Ranges:
         replacing = [each for each in by_load[at] if each.replaces]
         later = [each for readings in by_load[at + 1 :] for each in readings] if replacing else []
         built_on = ranges.union(rows_of(later), replaced_by(later))
-        by_load[at] = [each for each in replacing if ranges.common(each.rows, built_on)]
+        by_load[at] = [each for each in replacing if ranges.overlap(each.rows, built_on)]
     by_load.reverse()
     rows: list[Ranges] = []
     replaced: Ranges = []

@@ -174,6 +174,6 @@ def _retracted_start(manifest: Manifest, place: str, log: _Log, rows: Ranges) ->
         # An export may have cut its times to the minute.
         if begins and spans and (first := min(x.first_at for x in spans)) < begins - _MINUTE:
             is_earlier = max(x.last_at for x in spans) < begins
-            if is_earlier or ranges.common(active_rows.rows_of(own), rows):
+            if is_earlier or ranges.overlap(active_rows.rows_of(own), rows):
                 reason = f"has rows before {instant(begins)} only in retracted load {load.load_id}"
                 yield log.gap("retracted", reason, first, begins)

@@ -165,7 +165,7 @@ def check_kinds(drafts: Drafts, sources: list[SourceParts], counting: Ranges) ->
         calls = ranges.minus(_same_calls(drafts, kind, parsed, other, theirs), seen)
         if not same and not calls:
             continue
-        if ranges.common(same, seen):
+        if ranges.overlap(same, seen):
             labels = [
                 next(x.source.label for x in sources if x.source.kind == k) for k in (kind, other)
             ]

@@ -17,7 +17,7 @@ def find(manifest: Manifest, as_of: datetime) -> list[Gap]:
         gap
         for load in manifest.loads
         for gap in load.gaps
-        if (ranges.common(gap.rows, rows) if gap.rows else not load.is_retracted)
+        if (ranges.overlap(gap.rows, rows) if gap.rows else not load.is_retracted)
     ]
     found += _lost_files(manifest, rows)
     found += _cut_files(manifest, rows)

@@ -208,7 +208,7 @@ class Logs:
             numbers = (part.reading.number for part in each.parts)
             each.source.readings = ranges.union([(x, x + 1) for x in numbers])
             for old in self._last_readings(each):
-                if not ranges.common([(old.number, old.number + 1)], each.source.readings):
+                if not ranges.overlap([(old.number, old.number + 1)], each.source.readings):
                     old.resume = None
             self._load.sources.append(each.source)
 

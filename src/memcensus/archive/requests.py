@@ -5,7 +5,8 @@ from memcensus.archive.tables import TABLES
 from memcensus.core import sql
 
 # Rows of one file with one id are one request, unless they are further apart than this.
-LONGEST_REQUEST = "interval 60 second"
+LONGEST_SECONDS = 60
+LONGEST_REQUEST = f"interval {LONGEST_SECONDS} second"
 _ID = "part, surface, request_id, agent, user_id"
 _SUMMARY = """
     min(scope) as scope, min(session_id) as session_id, min(id_origin) as id_origin,

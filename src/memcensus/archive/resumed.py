@@ -5,13 +5,13 @@ from datetime import date, datetime, timedelta
 
 from memcensus.archive import ranges
 from memcensus.archive.manifest import Reading, Span
-from memcensus.archive.requests import LONGEST_REQUEST
+from memcensus.archive.requests import LONGEST_SECONDS
 from memcensus.archive.source_files import Part, reading_of, staged
 from memcensus.archive.tables import SURFACES, TABLES
 from memcensus.archive.uncommitted import Drafts
 from memcensus.core.sql import literal
 
-_RECENT, _MARGIN = timedelta(days=28), timedelta(minutes=2)
+_RECENT, _MARGIN = timedelta(days=28), timedelta(seconds=2 * LONGEST_SECONDS)
 
 
 def span_of(first_at: datetime, last_at: datetime, pauses: Mapping[date, timedelta]) -> Span:
@@ -68,12 +68,14 @@ def _splits_a_request(drafts: Drafts, part: Part) -> bool:
         f"select request_id, {x.time} as seen_at from {staged([intake], x, drafts.scratch)}"
         for x in (table, TABLES["serves"])
     )
-    shared = drafts.db.execute(f"""
+    shared = drafts.db.execute(
+        f"""
         from (from ({new}) where seen_at <= {literal(until)}) as new
         semi join (from {drafts.rows(table, listed)} where requested_at >= {literal(since)}) as old
             on old.request_id = new.request_id
-            and seen_at between requested_at - 2 * {LONGEST_REQUEST}
-                and requested_at + 2 * {LONGEST_REQUEST}
+            and seen_at between requested_at - $1 and requested_at + $1
         limit 1
-    """)
+    """,
+        [_MARGIN],
+    )
     return shared.fetchone() is not None
