@@ -82,7 +82,11 @@ bench: install-bench
 	$(BIN)/python -m benchmarks.fleet
 	$(BIN)/python -m benchmarks.items_page
 	$(BIN)/python -m benchmarks.editing
-	$(BIN)/python -m benchmarks.many_users
+	$(BIN)/python benchmarks/linked_store.py --audit
+	$(BIN)/python benchmarks/replay_week.py
+	$(BIN)/python benchmarks/replay_week.py --scale 10
+	$(BIN)/python -m benchmarks.many_users --items 1000000 --memory-mb 410
+	$(BIN)/python -m benchmarks.many_users --items 10000000 --memory-mb 3500
 	$(RECORDER_VENV)/bin/python benchmarks/recorder_overhead.py
 	$(BIN)/python -m benchmarks.scale $(BENCH)
 
