@@ -19,7 +19,7 @@ from benchmarks.embeddings import sample
 from memcensus.content.judge import Judge
 from memcensus.content.marks import Marks
 from memcensus.extract.judging import candidates, credible
-from memcensus.readers.tables.labels import hash_and_size
+from memcensus.readers.tables.labels import fingerprint
 from tests.support.credentials import SENTENCES, credentials, look_alikes
 
 _RIVAL = Path(__file__).parents[1] / ".venv-bench/rival/bin/mimvo"
@@ -27,7 +27,7 @@ _MODEL = "cross-encoder/nli-deberta-v3-xsmall"
 
 
 def _marks(texts: list[str]) -> Counter[str]:
-    found, hashes = Marks(), [hash_and_size(x.encode())["content_hash"] for x in texts]
+    found, hashes = Marks(), [fingerprint(x.encode())["content_hash"] for x in texts]
     found.add(pa.array(map(str, range(len(texts)))), pa.array(texts), pa.array(hashes))
     return Counter(each.mark for each in found.found())
 
