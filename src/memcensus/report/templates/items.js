@@ -74,7 +74,12 @@ function tally(name, rows) {
   return [...counts].sort((a, b) => b[1] - a[1]).slice(0, MOST_OPTIONS);
 }
 
-const itemsOf = (rows) => new Set(rows.map(([at]) => at));
+// A Set of 100,000 numbers takes several times as long.
+function itemsOf(rows) {
+  const held = new Uint8Array(EVERY.length);
+  for (const row of rows) held[row[0]] = 1;
+  return EVERY.filter((at) => held[at]);
+}
 
 // Each item's rank by a column, or -1 without a value, so that a sort compares only numbers.
 const ranks = cached((name) => {
@@ -138,8 +143,8 @@ function filtered(rows, wanted, except) {
   return chosen.length ? rows.filter(([at]) => chosen.every(([name, value]) => valuesAt(name, at).includes(value))) : rows;
 }
 
-function matching(wanted, rows = searchedIn(wanted)) {
-  const found = filtered(rows, wanted), query = (wanted.get("q") ?? "").trim();
+function matching(wanted, found = filtered(searchedIn(wanted), wanted)) {
+  const query = (wanted.get("q") ?? "").trim();
   if (wanted.get("sort")) return sorted(found, wanted.get("sort"));
   const exact = query ? found.findIndex(([at]) => columns.id[at] === query) : -1;
   return exact > 0 ? [found[exact]].concat(found.slice(0, exact), found.slice(exact + 1)) : found;
@@ -163,23 +168,24 @@ function ownCell(value, { name, unit }) {
 const ownCells = (row, own) => own.map((column, at) =>
   element("td", { className: "own" }, row[at + 1] !== null && element("i", {}, column.label), ownCell(row[at + 1], column)));
 
-function choices(name, wanted, rows) {
+function choices(name, wanted, rows, kept) {
   if (name === "list") return Object.entries(about.lists).map(([id, each]) => [id, `${each.title} (${count(each.named)})`]);
   if (name === "sort") {
     return SORTS.flatMap((each) => [[each, `${capital(each)} ↑`], [`-${each}`, `${capital(each)} ↓`]]);
   }
   const label = (value) => ({ state: about.states, reason: about.reasons })[name]?.[value] ?? clip(value);
-  const others = filtered(rows, wanted, name), counts = others === everyRow() ? wholeTally(name) : tally(name, others);
+  const others = wanted.get(name) ? filtered(rows, wanted, name) : kept;
+  const counts = others === everyRow() ? wholeTally(name) : tally(name, others);
   return counts.map(([value, number]) => [value, `${label(value)} (${count(number)})`]);
 }
 
 const wholeTally = cached((name) => tally(name, everyRow()));
 
-function showControls(wanted, rows) {
+function showControls(wanted, rows, kept) {
   if (byId("q").value !== (wanted.get("q") ?? "")) byId("q").value = wanted.get("q") ?? "";
   for (const name of ["list", ...FILTERS, "sort"]) {
     const select = byId(name), value = wanted.get(name) ?? "";
-    const options = [["", name === "sort" ? "Default" : "All"], ...choices(name, wanted, rows)];
+    const options = [["", name === "sort" ? "Default" : "All"], ...choices(name, wanted, rows, kept)];
     if (!options.some(([each]) => each === value)) options.push([value, clip(value)]);
     select.replaceChildren(...options.map(([value, label]) => element("option", { value }, label)));
     select.value = value;
@@ -216,12 +222,12 @@ function aboutList(id) {
 let pageNumber = 1;
 
 function showTable(wanted) {
-  const searchedRows = searchedIn(wanted), found = matching(wanted, searchedRows);
-  const pages = Math.max(1, Math.ceil(found.length / PAGE_ROWS)), items = itemsOf(found).size;
+  const searchedRows = searchedIn(wanted), kept = filtered(searchedRows, wanted), found = matching(wanted, kept);
+  const pages = Math.max(1, Math.ceil(found.length / PAGE_ROWS)), items = itemsOf(found).length;
   pageNumber = Math.min(pages, Math.max(1, parseInt(wanted.get("page"), 10) || 1));
   const first = (pageNumber - 1) * PAGE_ROWS, rows = found.slice(first, first + PAGE_ROWS);
   const own = ownColumns(wanted.get("list")), general = own.length ? ["title"] : SHOWN;
-  showControls(wanted, searchedRows);
+  showControls(wanted, searchedRows, kept);
   showHead(general, own, wanted.get("sort"));
   byId("heading").textContent = plain(listNamed(wanted.get("list"))?.title ?? capital(words.items));
   byId("about-list").replaceChildren(element("span", {}, aboutList(wanted.get("list"))));
