@@ -76,7 +76,8 @@ def full_disk(error: BaseException | str, *folders: Path) -> str | None:
 
 def out_of_memory(error: BaseException | str) -> str | None:
     """One line with the setting to change. dbt passes DuckDB's error on as text."""
-    found = re.search(r"^\s*(Out of Memory Error: .*)", str(error), re.M)
+    # Only at the start, since any other error may quote a user's text.
+    found = re.match(r"(?:Runtime Error.*\n\s*)?(Out of Memory Error: .*)", str(error))
     return found and f"{found[1]}; raise limits.memory_mb"
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from memcensus import pipeline
 from memcensus.core import sql
-from memcensus.errors import StepError
+from memcensus.errors import StepError, out_of_memory
 from memcensus.plan import Request
 from memcensus.project import overlay
 from memcensus.warehouse import models, portable
@@ -50,3 +50,10 @@ def test_so_does_a_model_that_runs_out_of_it(tmp_path, configure):
     config = configure(tmp_path, sources, project="project", limits={"memory_mb": 128})
     with pytest.raises(StepError, match=r"^Out of Memory Error: [^\n]*; raise limits.memory_mb$"):
         pipeline.run(config, Request(WEEK, AS_OF))
+
+
+@pytest.mark.parametrize("wrapper", ["", "Runtime Error in model own (models/own.sql)\n  "])
+def test_a_text_that_an_error_quotes_is_not_taken_for_it(wrapper):
+    with pytest.raises(duckdb.ConversionException) as caught:
+        sql.connect().execute("select ?::int", ["a log:\nOut of Memory Error: heap"]).fetchall()
+    assert out_of_memory(f"{wrapper}{caught.value}") is None
