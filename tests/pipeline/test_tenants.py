@@ -16,7 +16,7 @@ GUIDE = Path(__file__).parents[2] / "docs/guides/deployment.md"
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("tenant", "status", "items"), [("acme", "fail", 8), ("zed", "pass", 5)])
+@pytest.mark.parametrize(("tenant", "status", "items"), [("acme", "fail", 9), ("zed", "pass", 5)])
 def test_a_part_finds_the_leak_that_it_received_and_cleans_up_only_its_own(
     tmp_path, configure, tenant, status, items
 ):
@@ -30,6 +30,9 @@ def test_a_part_finds_the_leak_that_it_received_and_cleans_up_only_its_own(
             item = f"zed{n}" if n < 3 else f"{own}{n}"
             row = [f"r-{own}{n}", str(at(days=n)), f"{own}-ana", item, own]
             db.execute("insert into reads values (?, ?, 'search', ?, ?, ?)", row)
+        db.execute("insert into memories values ('old', 'bob', null, 'From before tenants')")
+        row = ["r-old", str(at(days=5)), "acme-ana", "old", "acme"]
+        db.execute("insert into reads values (?, ?, 'search', ?, ?, ?)", row)
     example = re.search(r"# memcensus/acme.yml\n(.*?)```", GUIDE.read_text(), re.S)[1]
     sources = yaml.safe_load(example.replace("acme", tenant))["sources"]
     report = models.quick_run(configure(tmp_path, sources), Request(WEEK, AS_OF)).report
