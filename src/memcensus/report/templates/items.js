@@ -74,7 +74,7 @@ function tally(name, rows) {
   return [...counts].sort((a, b) => b[1] - a[1]).slice(0, MOST_OPTIONS);
 }
 
-// A Set of 100,000 numbers takes several times as long.
+// Not a Set, which is slower on a large page.
 function itemsOf(rows) {
   const held = new Uint8Array(EVERY.length);
   for (const row of rows) held[row[0]] = 1;
